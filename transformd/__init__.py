@@ -1,0 +1,1 @@
+"""Exact, incremental rollups for ordinary PostgreSQL."""

@@ -1,0 +1,50 @@
+"""Errors that a user can act on. Each message names the cause and the cure."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+Location = tuple[str | int, ...]
+
+
+class TransformdError(Exception):
+    """Something failed, though the request was sound. Exit status 1."""
+
+
+class Invalid(TransformdError):
+    """A bad call, config or search body. Exit status 2."""
+
+    def __init__(self, reason: str, *location: str | int) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.location: Location = location
+        self.origin = ""  # "file:line", once known
+
+    def __str__(self) -> str:
+        path = ".".join(map(str, self.location))
+        return ": ".join(part for part in (self.origin, path, self.reason) if part)
+
+
+class NotFound(Invalid):
+    """No transform has that id."""
+
+
+@contextmanager
+def at(*location: str | int) -> Iterator[None]:
+    """Say where in the config or request any `Invalid` from this block belongs."""
+    try:
+        yield
+    except Invalid as error:
+        error.location = (*location, *error.location)
+        raise
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, else the choices."""
+    by_lowercase = {choice.lower(): choice for choice in known}
+    if close := get_close_matches(word.lower(), by_lowercase, n=1):
+        return f'; did you mean "{by_lowercase[close[0]]}"?'
+    choices = sorted(by_lowercase.values())
+    if not choices:
+        return ""
+    return f"; choose from {', '.join(choices[:40])}{', ...' if len(choices) > 40 else ''}"

@@ -1,0 +1,183 @@
+"""Small builders over SQLAlchemy Core. Users' text enters SQL only through `quote` and `literal`.
+
+Statements are rendered once, with their constants inline and `$n` for what varies, and then run
+many times. Columns are referred to by name, so that one expression serves raw rows, logged rows
+and stored cells alike.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+import sqlalchemy as sa
+from psycopg import sql as escaping
+from sqlalchemy.dialects.postgresql.base import PGDialect
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.elements import ClauseElement, Grouping
+from sqlalchemy.types import TypeEngine, UserDefinedType
+
+from transformd.errors import Invalid
+
+Expr = sa.ColumnElement[Any]
+Select = sa.Select[Any]
+Scalar = str | int | float | bool | Decimal | None
+
+MAX_NAME_BYTES = 63
+
+# The "named" style leaves percent signs alone.
+_DIALECT = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
+
+
+class SqlType(UserDefinedType[Any]):
+    """A PostgreSQL type, by its name."""
+
+    cache_ok = True
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def get_col_spec(self, **_: Any) -> str:
+        return self.name
+
+    def coerce_compared_value(self, op: Any, value: Any) -> TypeEngine[Any]:
+        return TypeEngine.coerce_compared_value(self, op, value)
+
+
+def render(statement: ClauseElement) -> str:
+    return str(statement.compile(dialect=_DIALECT, compile_kwargs={"literal_binds": True}))
+
+
+def raw(text: str) -> Expr:
+    """SQL of our own, or that a trusted config gives."""
+    return sa.literal_column(text)
+
+
+def quote(*names: str) -> str:
+    return ".".join('"' + name.replace('"', '""') + '"' for name in names)
+
+
+def ref(*names: str) -> Expr:
+    """A column, as `ref(column)` or `ref(relation, column)`."""
+    return raw(quote(*names)) if names[1:] else sa.column(sa.quoted_name(names[0], quote=True))
+
+
+def label(value: Expr, name: str) -> Expr:
+    return value.label(sa.quoted_name(name, quote=True))
+
+
+def quote_text(text: str) -> str:
+    if "\0" in text or (not text.isascii() and any("\ud800" <= char <= "\udfff" for char in text)):
+        raise Invalid("PostgreSQL can't hold a NUL or half a surrogate pair in text; remove it")
+    return escaping.Literal(text).as_string().strip()
+
+
+def literal(value: Scalar, type_name: str | None = None) -> Expr:
+    """A constant. Text with no type takes the type that its context needs."""
+    if value is None:
+        constant = raw("NULL")
+    elif isinstance(value, str):
+        constant = raw(quote_text(value))
+    elif isinstance(value, bool):
+        constant = raw(str(value).upper())
+    elif isinstance(value, int):
+        constant = raw(f"({value})" if value < 0 else str(value))
+    else:
+        constant = raw(quote_text(str(value)))
+        type_name = type_name or ("float8" if isinstance(value, float) else "numeric")
+    return cast(constant, type_name) if type_name else constant
+
+
+def array_text(items: Iterable[str | None]) -> str:
+    """PostgreSQL's text form of an array, from the text forms of its items."""
+    quoted = (
+        "NULL" if item is None else '"' + item.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        for item in items
+    )
+    return "{" + ",".join(quoted) + "}"
+
+
+def array_literal(items: Iterable[str | None], item_type: str) -> Expr:
+    return literal(array_text(items), f"{item_type}[]")
+
+
+def cast(value: Expr, type_name: str) -> Expr:
+    return sa.cast(value, SqlType(type_name))
+
+
+def op(left: Expr, operator: str, right: Expr) -> Expr:
+    """`((left) operator (right))`, with PostgreSQL's meaning. SQLAlchemy's own `/` adds casts."""
+    return Grouping(Grouping(left).op(operator)(Grouping(right)))
+
+
+def divide(dividend: Expr, divisor: Expr) -> Expr:
+    """Division by zero is NULL."""
+    return op(dividend, "/", sa.func.nullif(divisor, 0))
+
+
+def item(array: Expr, index: Expr) -> Expr:
+    return _Template("({})[{}]", array, index)
+
+
+def template(text: str, *parts: ClauseElement) -> Expr:
+    """Syntax that SQLAlchemy lacks: `text` is ours, and each `{}` in it takes one of `parts`."""
+    return _Template(text, *parts)
+
+
+def array_of(*items: Expr) -> Expr:
+    return template("ARRAY[" + ", ".join("{}" for _ in items) + "]", *items)
+
+
+def row_of(*items: Expr) -> Expr:
+    return template("ROW(" + ", ".join("{}" for _ in items) + ")", *items)
+
+
+def collect(query: Select) -> Expr:
+    """`ARRAY(query)`."""
+    return template("ARRAY{}", query.scalar_subquery())
+
+
+def unnest(name: str, **arrays: Expr) -> sa.FromClause:
+    """`unnest(arrays) AS name(columns)`."""
+    return sa.func.unnest(*arrays.values()).table_valued(*arrays).render_derived(name=name)
+
+
+def table(schema: str, name: str, *columns: str) -> sa.TableClause:
+    def exactly(text: str) -> sa.quoted_name:
+        return sa.quoted_name(text, quote=True)
+
+    return sa.table(
+        exactly(name), *(sa.column(exactly(c)) for c in columns), schema=exactly(schema)
+    )
+
+
+def all_of(conditions: Iterable[Expr]) -> Expr:
+    return sa.and_(sa.true(), *conditions)
+
+
+def any_of(conditions: Iterable[Expr]) -> Expr:
+    return sa.or_(sa.false(), *conditions)
+
+
+def digest(*parts: str) -> str:
+    """A short name that follows from `parts` alone."""
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
+
+
+class _Template(sa.sql.expression.ColumnElement[Any]):
+    __visit_name__ = "template"
+    inherit_cache = False
+    _traverse_internals = [  # noqa: RUF012
+        ("parts", sa.sql.visitors.InternalTraversal.dp_clauseelement_tuple)
+    ]
+
+    def __init__(self, text: str, *parts: ClauseElement) -> None:
+        self.text = text
+        self.parts = parts
+
+
+@compiles(_Template)
+def _render_template(element: _Template, compiler: SQLCompiler, **options: Any) -> str:
+    options["within_columns_clause"] = False
+    return element.text.format(*(compiler.process(part, **options) for part in element.parts))

@@ -1,0 +1,1 @@
+"""Instants, durations, zones, rounding and ranges."""

@@ -1,0 +1,1 @@
+"""One file for each aggregation or close family: its options, states and outputs."""

@@ -1,0 +1,1 @@
+"""Config and column types in, SQLAlchemy Core out. No I/O."""

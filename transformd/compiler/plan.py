@@ -1,0 +1,209 @@
+"""A transform's config, checked against its table and lowered to levels and columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from transformd import sql
+from transformd.aggregations import tree
+from transformd.aggregations.base import Node
+from transformd.aggregations.levels import Grain, Key, Level
+from transformd.aggregations.scope import Scope
+from transformd.config.models import TransformConfig
+from transformd.errors import Invalid, at
+from transformd.expressions.fields import Fields
+from transformd.expressions.times import TimeColumn
+from transformd.expressions.types import Table
+from transformd.expressions.values import Condition
+from transformd.time import instants
+from transformd.time.datemath import parse_date
+from transformd.time.durations import describe
+from transformd.time.rounding import Rounding
+from transformd.time.zones import zone
+
+# Options in which a key called "sql" is the user's own word, such as a column's name.
+_PLAIN_DATA = ("params", "meta", "labels", "term", "prefix", "wildcard", "order", "buckets_path")
+
+
+@dataclass(frozen=True)
+class Bucketing:
+    """The date bucket by which work is divided, history sealed and changes located."""
+
+    key: Key
+    column: TimeColumn
+    rounding: Rounding
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: TransformConfig
+    fields: Fields
+    grain: Grain
+    """Of the destination's rows."""
+    keys: dict[str, Key]
+    """By destination column."""
+    nodes: dict[str, Node]
+    meanings: dict[str, str]
+    """What each of `nodes` computes, as a signature."""
+    admitted: tuple[Condition, ...]
+    """Which rows are read at all: `source.where` and `source.start`."""
+    sync: TimeColumn | None
+    bucketing: Bucketing | None
+    """None if the whole rollup is one bucket, with no time."""
+    counts_rows: bool = True
+    """Whether the destination has `doc_count`."""
+
+    @property
+    def table(self) -> Table:
+        return self.fields.table
+
+    @property
+    def root(self) -> Level:
+        return self.grain.main
+
+    @property
+    def levels(self) -> list[Level]:
+        return self.grain.all_levels()
+
+    @property
+    def is_shifted(self) -> bool:
+        return any(level.shifted for level in self.levels)
+
+    @property
+    def other_keys(self) -> list[Key]:
+        """The destination's keys without the date bucket."""
+        return [k for k in self.grain.keys if not self.bucketing or k is not self.bucketing.key]
+
+    @property
+    def follows_buckets(self) -> bool:
+        """Whether the sync field is the date bucket's field."""
+        if self.sync is None or self.bucketing is None:
+            return False
+        return self.sync.column == self.bucketing.column.column
+
+    @property
+    def is_clipped(self) -> bool:
+        """Whether rows at or after the frontier are left out. A polled `updated_at` can't be."""
+        return self.sync is not None and (self.follows_buckets or self.config.uses_triggers)
+
+
+def compile_plan(config: TransformConfig, table: Table, now: int) -> Plan:
+    fields = Fields(table, zone(config.source.time_zone), now=None if config.is_continuous else now)
+    with at("sync", "time", "field"):
+        fields, sync = _with_sync(config, fields)
+    with at("source", "query"):
+        where = (config.source.query.condition(fields),) if config.source.query else ()
+    scope = Scope.root(fields, where, in_pivot=True)
+    groupings = []
+    for name, entry in config.pivot.group_by.items():
+        with at("pivot", "group_by", name):
+            if entry.aggregations:
+                raise Invalid('a group takes no sub-aggregations; put them in "aggregations"')
+            with at(entry.options.type_name):
+                groupings.append(entry.options.grouping(scope))
+    scope = scope.group(*groupings)
+    with at("pivot", "aggregations"):
+        nodes = tree.lower(config.pivot.aggregations, scope)
+    bucketing = _bucketing(scope.grain, sync)
+    plan = Plan(
+        config,
+        fields,
+        scope.grain,
+        dict(zip(config.pivot.group_by, scope.grain.keys, strict=True)),
+        nodes,
+        {name: fields.signature(e.written()) for name, e in config.pivot.aggregations.items()},
+        tuple(_admitted(config, fields, sync or (bucketing.column if bucketing else None))),
+        sync,
+        bucketing,
+    )
+    _check_history(plan)
+    return plan
+
+
+def sql_expressions(config: Any) -> Iterator[tuple[str, tuple[str | int, ...]]]:
+    """Each `sql` option in a config or request, with its location. The catalog must type them."""
+    if isinstance(config, dict):
+        for key, value in config.items():
+            if key == "sql" and isinstance(value, str):
+                yield value, (key,)
+            elif key not in _PLAIN_DATA or _is_aggregation(value):
+                yield from ((text, (key, *path)) for text, path in sql_expressions(value))
+    elif isinstance(config, list):
+        for index, value in enumerate(config):
+            yield from ((text, (index, *path)) for text, path in sql_expressions(value))
+
+
+def _is_aggregation(value: object) -> bool:
+    """Users may give an aggregation any name, such as `params`."""
+    return isinstance(value, dict) and any(
+        key in tree.TYPES and isinstance(options, dict) for key, options in value.items()
+    )
+
+
+def _with_sync(config: TransformConfig, fields: Fields) -> tuple[Fields, TimeColumn | None]:
+    if config.sync is None or config.sync.time is None:
+        return fields, None
+    time = config.sync.time
+    column = fields.column(time.field)
+    if time.format:
+        fields = replace(fields, epochs={column.name: time.format})
+    sync = fields.time(column.name).time
+    if sync is None:
+        raise Invalid(
+            f'"{column.name}" is {column.declared_type}; use a timestamptz, timestamp or date '
+            "column, or an integer with format: epoch_millis or epoch_second"
+        )
+    return fields, sync
+
+
+def _bucketing(grain: Grain, sync: TimeColumn | None) -> Bucketing | None:
+    found = [Bucketing(k, k.time, k.rounding) for k in grain.keys if k.time and k.rounding]
+    found.sort(key=lambda b: (not sync or b.column.column != sync.column, b.rounding.longest))
+    return found[0] if found else None
+
+
+def _admitted(
+    config: TransformConfig, fields: Fields, time: TimeColumn | None
+) -> Iterator[Condition]:
+    source = config.source
+    if source.where:
+        yield Condition(fields.trusted_sql(source.where), f"where {source.where.strip()}")
+    if source.start is not None:
+        with at("source", "start"):
+            if time is None:
+                raise Invalid('this needs a time; add "sync.time.field", or use "source.query"')
+            start = parse_date(source.start, zone("UTC"), now=None)
+        yield Condition(time.at_or_after(instants.to_sql(start)), f"start {start}")
+
+
+def _check_history(plan: Plan) -> None:
+    config, bucketing = plan.config, plan.bucketing
+    if config.source.transform is not None:
+        return
+    if bucketing and config.source.retention is None:
+        raise Invalid(
+            'say how long the raw rows are kept: add "retention: 90d" (or another age) to keep '
+            'older buckets when their rows are purged, or "retention: forever" to mirror the table',
+            "source",
+        )
+    if config.retention is None:
+        return
+    with at("source", "retention"):
+        if bucketing is None:
+            raise Invalid(
+                "only date buckets can be sealed, and this transform has no date_histogram of a "
+                'time column; add one, or write "forever"'
+            )
+        least = bucketing.rounding.longest + config.delay
+        if config.retention <= least:
+            raise Invalid(
+                f"this must be over one bucket plus the delay ({describe(least)}), or rows could "
+                "be purged before their bucket is whole; keep the rows longer, or roll up into "
+                'shorter buckets and chain this transform to those with "source.transform"'
+            )
+
+
+def check_name(name: str, what: str) -> None:
+    sql.quote_text(name)
+    if len(name.encode()) > sql.MAX_NAME_BYTES:
+        raise Invalid(f'the {what} "{name}" is over PostgreSQL\'s 63 bytes; use a shorter name')

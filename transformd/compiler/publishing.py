@@ -1,0 +1,258 @@
+"""Statements that turn stored cells into destination rows, writing only those that differ."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from transformd import sql
+from transformd.aggregations.levels import ROW_COUNT, Level
+from transformd.aggregations.states import differ
+from transformd.compiler.outputs import DestColumn, StoredReader, dest_columns
+from transformd.compiler.plan import Plan
+from transformd.compiler.statement import parameter
+from transformd.compiler.storage import (
+    BUCKET,
+    ID,
+    NO_BUCKET,
+    CellTable,
+    identity,
+    listed_ranges,
+)
+from transformd.compiler.writing import REBUILD_TOLERANCE, is_among
+from transformd.errors import Invalid, at, suggest
+from transformd.expressions.types import Type
+from transformd.sql import Expr, Select
+from transformd.time import instants
+
+_KEEP, _ROW = sql.ref("_keep"), sql.ref("_row")
+_CUTOFF = parameter("dropped_before", "timestamptz")
+
+
+@dataclass(frozen=True)
+class Publishing:
+    plan: Plan
+    tables: Mapping[Level, CellTable]
+    schema: str
+    name: str
+    long_keys: bool = False
+    """Whether a key has outgrown an index entry, so that the index holds hashes of text keys."""
+    filled_from: Mapping[str, int] | None = None
+    """For columns added after some buckets were sealed: the first bucket that has them."""
+
+    @cached_property
+    def columns(self) -> list[DestColumn]:
+        return dest_columns(self.plan, StoredReader(self.tables))
+
+    @cached_property
+    def keys(self) -> list[DestColumn]:
+        """In the index's order: the date bucket first."""
+        keys = [column for column in self.columns if column.key]
+        return sorted(keys, key=lambda column: column is not self.time_column)
+
+    @cached_property
+    def time_column(self) -> DestColumn | None:
+        bucketing = self.plan.bucketing
+        return next((c for c in self.columns if bucketing and c.key is bucketing.key), None)
+
+    @cached_property
+    def expiring_column(self) -> DestColumn | None:
+        """The one that `retention_policy` goes by."""
+        policy = self.plan.config.retention_policy
+        if policy is None:
+            return None
+        times = {c.name: c for c in self.columns if c.output.sql_type in ("timestamptz", "date")}
+        with at("retention_policy", "time", "field"):
+            if policy.time.field not in times:
+                cure = suggest(policy.time.field, times) or "; add one, such as a max of a time"
+                raise Invalid(f'the destination has no time column "{policy.time.field}"{cure}')
+        return times[policy.time.field]
+
+    @cached_property
+    def relation(self) -> sa.TableClause:
+        return sql.table(self.schema, self.name, *(column.name for column in self.columns))
+
+    @property
+    def qualified(self) -> str:
+        return sql.quote(self.schema, self.name)
+
+    @property
+    def index_terms(self) -> list[str]:
+        def term(column: DestColumn) -> str:
+            name = sql.quote(column.name)
+            if self.long_keys and column.output.sql_type in (Type.TEXT.value, Type.JSON.value):
+                # Unlike `convert_to`, this cast may stand in an index. It reads backslashes.
+                return f"sha256(CAST(replace(CAST({name} AS text), E'\\\\', E'\\\\\\\\') AS bytea))"
+            return name
+
+        return [term(column) for column in self.keys]
+
+    def rows(self, *, listed: bool) -> Select:
+        """The selected cells' rows as `c0`, `c1`, ..., and whether each belongs in the table."""
+        root, reader = self.tables[self.plan.root], StoredReader(self.tables)
+        values = {column.name: self._value(column) for column in self.columns}
+        keeps = [sql.ref(ROW_COUNT) > 0]
+        keeps += [keep for node in self.plan.nodes.values() if (keep := node.keeps()) is not None]
+        if self.expiring_column:
+            keeps.append((values[self.expiring_column.name] < _CUTOFF).is_not(True))
+        return sa.select(
+            *(sql.label(value, f"c{index}") for index, value in enumerate(values.values())),
+            sql.label(sql.all_of(keeps).is_(True), "_keep"),
+            *map(sql.ref, (BUCKET, ID, ROW_COUNT)),
+            sql.label(sql.ref(reader.alias, "ctid"), "_row"),
+        ).select_from(reader.joined(self.plan.grain, root.selected(listed=listed, by=BUCKET)))
+
+    def publish_cells(self) -> Select:
+        """Gives the numbers of rows written and deleted, as do the next two."""
+        rows = self.rows(listed=True).cte("_rows")
+        gone = sa.select(rows).where(sa.not_(_KEEP)).cte("_gone")
+        pairs = [(self.relation.c[key.name], gone.c[self._alias(key)]) for key in self.keys]
+        terms = [self._indexed(key, gone) for key in self.keys]
+        by_index = sa.select(sql.ref(self.name, "ctid")).select_from(self.relation).where(*terms)
+        found = by_index.offset(sql.raw("0")).lateral("_found")
+        plain = sa.select(sql.ref("_found", "ctid")).select_from(gone.join(found, sa.true()))
+        # No index finds a row by `IS NOT DISTINCT FROM`, so rows with NULL keys are found apart.
+        has_null = sql.any_of(theirs.is_(None) for _, theirs in pairs)
+        with_nulls = sa.select(sql.ref(self.name, "ctid")).where(
+            sa.exists().select_from(gone).where(has_null).correlate(None),
+            sql.any_of(ours.is_(None) for ours, _ in pairs),
+            *self._near(gone),
+            sa.tuple_(self._bucket(), self._id()).in_(
+                sa.select(gone.c[BUCKET], gone.c[ID]).where(has_null)
+            ),
+        )
+        doomed = sa.select(sql.raw("*")).select_from(
+            sa.union_all(plain, with_nulls).subquery("_all")
+        )
+        return self._apply(rows, sa.select(*self._aliases()).select_from(rows).where(_KEEP), doomed)
+
+    def publish_buckets(self) -> Select:
+        """Also mends rows that were changed, added or removed behind our back."""
+        rows = self.rows(listed=False).cte("_rows")
+        differences = self.differences(rows, REBUILD_TOLERANCE).cte("_differences")
+        wanted = sa.select(*self._aliases()).select_from(differences).where(_KEEP)
+        doomed = sa.select(_ROW).select_from(differences).where(_KEEP.is_not(True))
+        return self._apply(rows, wanted, doomed)
+
+    def publish_new_buckets(self) -> Select:
+        """For buckets that have no rows in the destination and no emptied cells."""
+        rows = self.rows(listed=False).subquery("_rows")
+        wanted = sa.select(*self._aliases()).select_from(rows).where(_KEEP)
+        added = insert(self.relation).from_select(list(self.relation.c), wanted)
+        return sa.select(_count(added.returning(sql.literal(1)).cte("_added")), sql.literal(0))
+
+    def clear_emptied(self, *, listed: bool) -> sa.Delete:
+        """What publishing does to the cells, for when the destination must stay as it is."""
+        root = self.tables[self.plan.root]
+        cells = root.selected(listed=listed, by=BUCKET).subquery("_cells")
+        emptied = sa.select(cells.c.ctid).where(cells.c[ROW_COUNT] == 0)
+        return sa.delete(root.relation).where(is_among(emptied))
+
+    def differences(self, rows: sa.FromClause, tolerance: float) -> Select:
+        """Where `rows` and the selected buckets of the destination disagree."""
+        wanted = sa.select(rows).where(_KEEP).subquery("_wanted")
+        shown = self.shown().subquery("_shown")
+        same = sql.all_of(wanted.c[name] == shown.c[name] for name in (BUCKET, ID))
+        changes = [
+            differ(wanted.c[alias], shown.c[alias], column.output.sql_type, tolerance)
+            for column in self.columns
+            for alias in [self._alias(column)]
+        ]
+        return (
+            sa.select(
+                *(wanted.c[self._alias(column)] for column in self.columns),
+                wanted.c._keep,
+                shown.c._row,
+                sa.func.coalesce(wanted.c[BUCKET], shown.c[BUCKET]).label(BUCKET),
+            )
+            .select_from(wanted.join(shown, same, full=True))
+            .where(sa.or_(wanted.c._keep.is_(None), shown.c._row.is_(None), *changes))
+        )
+
+    def shown(self) -> Select:
+        """The destination's rows in the selected buckets."""
+        rows = sa.select(
+            *(self.relation.c[column.name].label(self._alias(column)) for column in self.columns),
+            sql.label(sql.ref(self.name, "ctid"), "_row"),
+            self._bucket().label(BUCKET),
+            self._id().label(ID),
+        )
+        if self.time_column is None:
+            return rows
+        time, ranges = self.relation.c[self.time_column.name], listed_ranges()
+        start, end = sql.ref("_ranges", "_start"), sql.ref("_ranges", "_end")
+        found = sa.union_all(
+            rows.where(time >= start, time < end), rows.where(start == NO_BUCKET, time.is_(None))
+        )
+        lateral = found.offset(sql.raw("0")).lateral("_found")
+        return sa.select(lateral).select_from(ranges.join(lateral, sa.true()))
+
+    def expired(self) -> Expr:
+        assert self.expiring_column
+        return self.relation.c[self.expiring_column.name] < _CUTOFF
+
+    def _apply(self, rows: sa.CTE, wanted: Select, doomed: Select) -> Select:
+        upsert = insert(self.relation).from_select(list(self.relation.c), wanted)
+        values = [column for column in self.columns if not column.key]
+        changes = (
+            differ(sql.ref("excluded", c.name), self.relation.c[c.name], c.output.sql_type, 0)
+            for c in values
+        )
+        target = list(map(sql.raw, self.index_terms))
+        settings = {c.name: sql.ref("excluded", c.name) for c in values}
+        if settings:
+            upsert = upsert.on_conflict_do_update(
+                index_elements=target, set_=settings, where=sql.any_of(changes)
+            )
+        else:
+            upsert = upsert.on_conflict_do_nothing(index_elements=target)
+        written = upsert.returning(sql.literal(1))
+        deleted = sa.delete(self.relation).where(is_among(doomed)).returning(sql.literal(1))
+        emptied = sa.select(_ROW).select_from(rows).where(sql.ref(ROW_COUNT) == 0)
+        cleared = sa.delete(self.tables[self.plan.root].relation).where(is_among(emptied))
+        counts = sa.select(_count(written.cte("_written")), _count(deleted.cte("_deleted")))
+        return counts.add_cte(cleared.cte("_cleared"))
+
+    def _value(self, column: DestColumn) -> Expr:
+        value = sql.cast(column.output.sql, column.output.sql_type)
+        if self.filled_from and column.name in self.filled_from:
+            bucket, first = sql.ref(BUCKET), instants.to_sql(self.filled_from[column.name])
+            return sa.case((sa.or_(bucket >= first, bucket == NO_BUCKET), value))
+        return value
+
+    def _alias(self, column: DestColumn) -> str:
+        return f"c{[c.name for c in self.columns].index(column.name)}"
+
+    def _aliases(self) -> list[Expr]:
+        return [sql.ref(f"c{index}") for index in range(len(self.columns))]
+
+    def _indexed(self, key: DestColumn, gone: sa.CTE) -> Expr:
+        term = self.index_terms[self.keys.index(key)]
+        theirs = term.replace(sql.quote(key.name), sql.quote(gone.name, self._alias(key)))
+        return sql.raw(term) == sql.raw(theirs)
+
+    def _near(self, gone: sa.CTE) -> list[Expr]:
+        if self.time_column is None:
+            return []
+        time = self.relation.c[self.time_column.name]
+        first, last = (
+            sa.select(pick(gone.c[self._alias(self.time_column)])).scalar_subquery()
+            for pick in (sa.func.min, sa.func.max)
+        )
+        return [sa.or_(time.is_(None), time.between(first, last))]
+
+    def _bucket(self) -> Expr:
+        if self.time_column is None:
+            return NO_BUCKET
+        time = sql.cast(self.relation.c[self.time_column.name], "timestamptz")
+        return sa.func.coalesce(time, NO_BUCKET)
+
+    def _id(self) -> Expr:
+        others = [c for c in self.columns if c.key and c is not self.time_column]
+        return identity([(self.relation.c[c.name], c.key.type) for c in others if c.key])
+
+
+def _count(rows: sa.CTE) -> Expr:
+    return sa.select(sa.func.count()).select_from(rows).scalar_subquery()

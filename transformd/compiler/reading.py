@@ -1,0 +1,390 @@
+"""From source rows to *parts*: for each group, the states of the rows that were read.
+
+Every way of reading gives the columns of a level's `CellTable`, then a sign.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import islice
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.levels import Key
+from transformd.aggregations.states import SIGN
+from transformd.compiler.plan import Plan
+from transformd.compiler.selection import (
+    MOST_LISTED,
+    Selection,
+    cell_parameters,
+    range_parameters,
+    times_text,
+)
+from transformd.compiler.statement import Parameters, parameter
+from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, ORIGIN, CellTable, listed_cells
+from transformd.expressions.types import Column
+from transformd.sql import Expr, Select
+from transformd.time.instants import EARLIEST, LATEST, to_sql_text
+from transformd.time.ranges import NOTHING, TIMELESS, Range, Ranges
+
+_MOST_SEEKS = 1000
+_START, _END = parameter("start", "timestamptz"), parameter("end", "timestamptz")
+_FRONTIER = parameter("frontier", "timestamptz")
+_LOG_ORIGIN = sql.ref("_origin")
+
+
+class Form(Enum):
+    SEEK = auto()
+    """One index scan for each bucket, so that no row's time is rounded."""
+    SCAN = auto()
+    """One pass over a stretch of the bucket's field."""
+    TIMELESS = auto()
+    """The rows with no usable time, which is all of them if there is no date bucket."""
+    SCAN_AND_TIMELESS = auto()
+    WINDOW = auto()
+    """A stretch of the sync field."""
+    LOG = auto()
+    """Signed images from the capture log."""
+
+
+@dataclass(frozen=True)
+class Read:
+    form: Form
+    listed: bool = False
+    """Only the cells that `cell_parameters` name."""
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One read of the source, and the buckets that it speaks for."""
+
+    read: Read
+    parameters: Parameters
+    buckets: Ranges
+    is_rebuild: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    plan: Plan
+    seeks: bool
+    """Whether an index finds the rows of a bucket."""
+    log: str | None = None
+    """The capture log's name in the transformd schema."""
+
+    def passes(self, selection: Selection, frontier: int) -> Iterator[Pass]:
+        """The reads that recompute a selection. Rows from `frontier` on are left out."""
+        clip = {"frontier": to_sql_text(frontier)}
+        end = frontier if self.plan.follows_buckets else LATEST
+        for form, buckets, where in self._reads(selection.buckets, end):
+            yield Pass(Read(form), {**where, **clip, **range_parameters(buckets)}, buckets, True)
+        for form, buckets, where in self._reads(self.buckets_of(selection), end):
+            cells = {cell: keys for cell, keys in selection.cells.items() if cell[0] in buckets}
+            listed = {**cell_parameters(cells), **self._key_parameters(list(cells.values()))}
+            yield Pass(Read(form, listed=True), {**where, **clip, **listed}, buckets)
+
+    def window(self, start: int, end: int) -> Iterator[Pass]:
+        """The reads of rows whose sync time is in a range."""
+        if start >= end:
+            return
+        if self.plan.follows_buckets:
+            for form, part, where in self._reads(Ranges.between(start, end), end):
+                yield Pass(Read(form), where, part)
+        else:
+            yield Pass(Read(Form.WINDOW), bounds(start, end), NOTHING)
+
+    def buckets_of(self, selection: Selection) -> Ranges:
+        """The buckets in which a selection's single cells lie."""
+        return self.buckets_at({start for start, _ in selection.cells})
+
+    def buckets_at(self, starts: Sequence[int] | set[int]) -> Ranges:
+        if self.plan.bucketing is None:
+            return TIMELESS if starts else NOTHING
+        return Ranges.of((start, self.plan.bucketing.rounding.next(start)) for start in starts)
+
+    def is_pinned(self, read: Read) -> bool:
+        return read.form is Form.LOG or (read.form is Form.SEEK and not read.listed)
+
+    def parts(self, table: CellTable, read: Read) -> Select:
+        grouped = self._grouped(table, read, with_states=True)
+        computed = {column.name: column for column in table.ids()}
+        columns = [computed.get(name, sql.ref(name)) for name in table.columns]
+        sign = SIGN if read.form is Form.LOG else sql.label(sql.literal(1), "_sign")
+        parts = sa.select(*columns, sign).select_from(grouped)
+        if not read.listed:
+            return parts
+        # The keys were only narrowed one by one, which lets other combinations through.
+        address = sa.tuple_(sql.ref(table.origin), computed[ID].element)
+        return parts.where(address.in_(sa.select(listed_cells())))
+
+    def cells(self, table: CellTable, read: Read) -> Select:
+        """Just which cells some rows belong to: their buckets, and the first few with keys."""
+        keys = [sql.cast(key.column, "text") for key in self.plan.other_keys]
+        found = (
+            sa.select(sql.ref(table.origin), table.ids()[0], key_texts(keys).label("keys"))
+            .select_from(self._grouped(table, read, with_states=False))
+            .distinct()
+            .cte("_touched")
+        )
+        return sa.select(*listing(sa.select(found), table.origin, with_keys=True))
+
+    def oldest_row(self) -> Select:
+        """The time of the first row in a range that the transform would aggregate."""
+        assert self.plan.bucketing
+        time, root = self.plan.bucketing.column, self.plan.root
+        conditions = [c.sql for c in (*self.plan.admitted, *root.where)]
+        oldest = sa.select(time.to_instant(sa.func.min(time.native)))
+        return oldest.select_from(root.rows(self.source)).where(
+            time.within(_START, _END), *conditions
+        )
+
+    def newest_row(self, *, by_sync: bool, start: Expr = _START, end: Expr = _END) -> Select:
+        """The time of the last row in a range, whatever the transform's filters."""
+        time = self.plan.sync if by_sync or not self.plan.bucketing else self.plan.bucketing.column
+        assert time
+        newest = sa.select(time.to_instant(sa.func.max(time.native)))
+        return newest.select_from(self.source).where(time.within(start, end))
+
+    def too_late(self) -> Select:
+        """How many new log entries are inserts or updates that reach a sealed bucket."""
+        root = self.plan.root
+        late = sa.or_(sql.op(_LOG_ORIGIN, "<@", parameter("sealed", "tstzmultirange")), _has_aged())
+        left_to_window = sa.and_(SIGN > 0, late, sa.not_(self._before_frontier()))
+        entries = (
+            sa.select(sql.literal(1))
+            .select_from(root.rows(self._logged_rows()))
+            .where(sql.ref("_kept"), *(c.sql for c in (*self.plan.admitted, *root.where)))
+            .group_by(sql.ref("_entry"))
+            .having(sa.func.bool_or(late), sa.not_(sa.func.bool_or(left_to_window)))
+        )
+        return sa.select(sa.func.count()).select_from(entries.subquery("_late"))
+
+    @property
+    def source(self) -> sa.FromClause:
+        table = self.plan.table
+        return sql.table(table.schema, table.name)
+
+    @property
+    def logged_columns(self) -> list[Column]:
+        """What an image in the log holds, in order."""
+        return [self.plan.table.columns[name] for name in sorted(self.plan.fields.used)]
+
+    def _reads(self, buckets: Ranges, end: int) -> Iterator[tuple[Form, Ranges, Parameters]]:
+        timeless, timed = buckets & TIMELESS, buckets - TIMELESS
+        if self.plan.bucketing is None:
+            if buckets:
+                yield Form.TIMELESS, buckets, {}
+            return
+        if timed and not self.seeks:
+            form = Form.SCAN_AND_TIMELESS if timeless else Form.SCAN
+            yield form, buckets, _scan_bounds(timed, end)
+            return
+        rounding = self.plan.bucketing.rounding
+        short = []
+        for start, stop in timed:
+            if min(stop, end) - start > _MOST_SEEKS * rounding.longest:
+                whole = Ranges.between(start, stop)
+                yield Form.SCAN, whole, _scan_bounds(whole, end)
+            else:
+                short.append((start, stop))
+        pieces = (piece for part in short for piece in self._pieces(part, end))
+        while batch := list(islice(pieces, _MOST_SEEKS)):
+            starts, froms, stops = zip(*batch, strict=True)
+            seeks = {
+                "seek_buckets": times_text(starts),
+                "seek_starts": times_text(min(start, end) for start in froms),
+                "seek_ends": times_text(min(stop, end) for stop in stops),
+            }
+            yield Form.SEEK, Ranges.of(zip(froms, stops, strict=True)), seeks
+        if timeless:
+            yield Form.TIMELESS, timeless, {}
+
+    def _pieces(self, part: Range, end: int) -> Iterator[tuple[int, int, int]]:
+        """`(bucket, from, to)`. What lies past `end` has no rows to read, so it is one piece."""
+        assert self.plan.bucketing
+        start, stop = part
+        if start >= end:
+            yield start, start, stop
+            return
+        for bucket, following in self.plan.bucketing.rounding.buckets(start, min(stop, end)):
+            yield bucket, max(bucket, start), stop if following >= end else min(following, stop)
+
+    def _key_parameters(self, cells: list[tuple[str | None, ...]]) -> Parameters:
+        parameters: dict[str, str | int | None] = {}
+        for index, key in enumerate(self.plan.other_keys):
+            wanted = {keys[index] for keys in cells}
+            parameters[f"{key.name}_values"] = sql.array_text(wanted - {None})
+            parameters[f"{key.name}_null"] = str(None in wanted)
+        return parameters
+
+    def _grouped(self, table: CellTable, read: Read, *, with_states: bool) -> sa.FromClause:
+        level, bucketing, form = table.level, self.plan.bucketing, read.form
+        seeks = sql.unnest(
+            "_seek",
+            _bucket=parameter("seek_buckets", "timestamptz[]"),
+            _start=parameter("seek_starts", "timestamptz[]"),
+            _end=parameter("seek_ends", "timestamptz[]"),
+        )
+        groups = {key.name: key.sql for key in table.keys}
+        constants: dict[str, Expr] = {}
+        if form is Form.SEEK:
+            constants[table.origin] = sql.ref("_seek", "_bucket")
+        elif form is Form.TIMELESS or bucketing is None:
+            constants[table.origin] = NO_BUCKET
+        else:
+            groups[table.origin] = _LOG_ORIGIN if form is Form.LOG else self._origin()
+        if bucketing and table.origin == ORIGIN:
+            (looking,) = (key for key in level.keys if key.name == bucketing.key.name)
+            groups[BUCKET] = sa.func.coalesce(looking.sql, NO_BUCKET)
+        if form is Form.LOG:
+            groups["_sign"] = SIGN
+        conditions = [c.sql for c in (*self.plan.admitted, *level.where)]
+        conditions += self._row_conditions(form)
+        if read.listed:
+            conditions += map(_among_listed, table.keys[: len(self.plan.other_keys)])
+        states = {
+            name: slot.aggregate(signed=form is Form.LOG)
+            for name, slot in level.slots.items()
+            if with_states
+        }
+        rows = self._logged_rows() if form is Form.LOG else self.source
+        query = (
+            sa.select(*(sql.label(v, name) for name, v in (groups | constants | states).items()))
+            .select_from(level.rows(rows))
+            .where(*conditions)
+            .group_by(*(sql.raw(str(position + 1)) for position in range(len(groups))))
+        )
+        if not groups:
+            query = query.having(sa.func.count() > 0)
+        # The fence keeps per-cell work, such as ids, from being pushed down to each row.
+        query = query.offset(sql.raw("0"))
+        typed = {key.name: key.type.value for key in table.keys}
+        columns = [
+            sql.label(sql.cast(value, typed[name]) if name in typed else value, name)
+            for name in (*groups, *constants, *states)
+            for value in [sql.ref("_grouped", name)]
+        ]
+        if form is Form.SEEK:
+            grouped: sa.FromClause = seeks.join(query.lateral("_grouped"), sa.true())
+        else:
+            grouped = query.subquery("_grouped")
+        return sa.select(*columns).select_from(grouped).subquery("_typed")
+
+    def _origin(self) -> Expr:
+        if self.plan.bucketing is None:
+            return NO_BUCKET
+        return sa.func.coalesce(self.plan.bucketing.key.sql, NO_BUCKET)
+
+    def _row_conditions(self, form: Form) -> list[Expr]:
+        if form is Form.WINDOW:
+            assert self.plan.sync
+            return [self.plan.sync.within(_START, _END)]
+        if form is Form.LOG:
+            return [self._before_frontier(), sa.not_(_has_aged()), sa.not_(_was_built_in())]
+        clipped = self.plan.is_clipped and not self.plan.follows_buckets
+        conditions = [self._before_frontier()] if clipped else []
+        if self.plan.bucketing is None:
+            return conditions
+        time = self.plan.bucketing.column
+        if form is Form.SEEK:
+            return [*conditions, time.within(sql.ref("_seek", "_start"), sql.ref("_seek", "_end"))]
+        wanted = parameter("only", "tstzmultirange")
+        in_wanted = sa.or_(wanted.is_(None), sql.op(time.to_instant(time.native), "<@", wanted))
+        scanned = sa.and_(time.within(_START, _END), in_wanted)
+        if form is Form.SCAN:
+            return [*conditions, scanned]
+        if form is Form.TIMELESS:
+            return [*conditions, time.is_timeless]
+        return [*conditions, sa.or_(scanned, time.is_timeless)]
+
+    def _before_frontier(self) -> Expr:
+        sync = self.plan.sync
+        return sa.or_(sync.is_timeless, sync.before(_FRONTIER)) if sync else sa.true()
+
+    def _logged_rows(self) -> sa.FromClause:
+        """The images that the last checkpoint did not see, under the table's own name."""
+        assert self.log
+        images = sql.unnest("_images", _sign=sql.literal("{-1,1}", "int[]"))
+        image = sa.case((SIGN > 0, sql.ref("new")), else_=sql.ref("old"))
+        columns = [
+            sql.label(_decoded(sql.item(image, sql.literal(position)), column), column.name)
+            for position, column in enumerate(self.logged_columns, 1)
+        ]
+        entry = {
+            "_sign": SIGN,
+            "_xid": sql.ref("xid"),
+            "_logged_at": sql.ref("logged_at"),
+            "_entry": sql.ref(self.log, "ctid"),
+            "_kept": sql.ref("new").is_not(None),
+        }
+        seen = sa.func.pg_visible_in_snapshot(sql.ref("xid"), parameter("snapshot", "pg_snapshot"))
+        name = sa.quoted_name(self.plan.table.name, quote=True)
+        decoded = (
+            sa.select(*columns, *(sql.label(value, alias) for alias, value in entry.items()))
+            .select_from(sql.table("transformd", self.log).join(images, sa.true()))
+            .where(image.is_not(None), sa.not_(seen))
+            .offset(sql.raw("0"))
+            .subquery(name)
+        )
+        located = sa.select(sql.raw("*"), sql.label(self._origin(), "_origin")).select_from(decoded)
+        return located.offset(sql.raw("0")).subquery(name)
+
+
+def key_texts(keys: list[Expr]) -> Expr:
+    return sql.cast(sql.array_of(*keys), "text[]")
+
+
+def listing(cells: Select, bucket: str, *, with_keys: bool) -> list[Expr]:
+    """Three or four columns that `engine.cells.selection_of` turns into a `Selection`.
+
+    They are the distinct buckets, then the buckets, ids and keys of the first cells.
+    """
+    every = cells.subquery("_every")
+    first = cells.limit(sql.literal(MOST_LISTED + 1)).subquery("_first")
+    arrays = [sql.collect(sa.select(every.c[bucket]).distinct())]
+    arrays += [sql.collect(sa.select(first.c[name])) for name in (bucket, ID)]
+    if with_keys:
+        arrays.append(sql.collect(sa.select(sa.func.to_json(first.c["keys"]))))
+    return arrays
+
+
+def _decoded(text: Expr, column: Column) -> Expr:
+    value = sql.cast(text, column.declared_type)
+    return (
+        sql.template("({} COLLATE {})", value, sql.raw(column.collation))
+        if column.collation
+        else value
+    )
+
+
+def _among_listed(key: Key) -> Expr:
+    values = parameter(f"{key.name}_values", f"{key.type.value}[]")
+    is_null = sa.and_(parameter(f"{key.name}_null", "boolean"), key.sql.is_(None))
+    return sa.or_(sql.template("({}) = ANY({})", key.sql, values), is_null)
+
+
+def _has_aged() -> Expr:
+    """Whether an entry came after its bucket was due to be sealed. A purge looks like this."""
+    aged_before = sql.ref("_logged_at") - parameter("retention", "interval")
+    return sa.and_(_LOG_ORIGIN > NO_BUCKET, aged_before > _LOG_ORIGIN).is_(True)
+
+
+def _was_built_in() -> Expr:
+    """Whether a build has read the entry's bucket since the entry was committed."""
+    built = sql.unnest(
+        "_built",
+        _range=parameter("built_ranges", "tstzmultirange[]"),
+        _snapshot=parameter("built_snapshots", "pg_snapshot[]"),
+    )
+    seen = sa.func.pg_visible_in_snapshot(sql.ref("_xid"), sql.ref("_snapshot"))
+    return sa.exists().select_from(built).where(sql.op(_LOG_ORIGIN, "<@", sql.ref("_range")), seen)
+
+
+def bounds(start: int, end: int) -> Parameters:
+    return {"start": to_sql_text(max(start, EARLIEST)), "end": to_sql_text(min(end, LATEST))}
+
+
+def _scan_bounds(ranges: Ranges, end: int) -> Parameters:
+    only = ranges.to_sql_text() if len(ranges.parts) > 1 else None
+    return {**bounds(min(ranges.start, end), min(ranges.end, end)), "only": only}

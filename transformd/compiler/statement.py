@@ -1,0 +1,63 @@
+"""A rendered statement with named parameters."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from sqlalchemy.sql.elements import ClauseElement
+
+from transformd import sql
+from transformd.sql import Expr
+
+Parameters = Mapping[str, str | int | None]
+"""Values in PostgreSQL's text form."""
+
+# No user's text can hold a NUL, so none can pose as a parameter.
+_MARKER = re.compile("\0(\\w+)\0")
+
+
+def marker(name: str, type_name: str) -> str:
+    return f"CAST(\0{name}\0 AS {type_name})"
+
+
+def parameter(name: str, type_name: str) -> Expr:
+    return sql.raw(marker(name, type_name))
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    names: tuple[str, ...] = ()
+    pinned: bool = False
+    """Its one good plan goes through indexes whatever the parameters and statistics say.
+
+    It is planned once for each connection, with sequential scans discouraged.
+    """
+    marked_text: str = ""
+
+    @classmethod
+    def of(cls, source: ClauseElement | str, *, pinned: bool = False) -> Self:
+        text = source if isinstance(source, str) else sql.render(source)
+        names = tuple(dict.fromkeys(_MARKER.findall(text)))
+        numbered = _MARKER.sub(lambda found: f"${names.index(found[1]) + 1}", text)
+        return cls(numbered, names, pinned, text)
+
+    def inline(self, parameters: Parameters) -> str:
+        """With its parameters as constants, for commands that take none."""
+
+        def constant(found: re.Match[str]) -> str:
+            value = parameters[found[1]]
+            return "NULL" if value is None else sql.quote_text(str(value))
+
+        return _MARKER.sub(constant, self.marked_text or self.text)
+
+    @classmethod
+    def fixed(cls, text: str, *, pinned: bool = False) -> Self:
+        """From SQL of our own, with parameters written as `%(name)s`."""
+        return cls.of(cls.marked(text), pinned=pinned)
+
+    @staticmethod
+    def marked(text: str) -> str:
+        """SQL of our own with `%(name)s` parameters, ready to be joined with rendered SQL."""
+        return re.sub(r"%\((\w+)\)s", "\0\\1\0", text)

@@ -1,0 +1,171 @@
+"""Statements that bring stored cells up to date: merge parts into them, or replace them.
+
+Each first selects the *outcome*, the cells as they should be, and then writes it.
+"""
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from transformd import sql
+from transformd.aggregations.levels import ROW_COUNT
+from transformd.aggregations.states import IS_STORED, SIGN, Parts
+from transformd.compiler.reading import key_texts, listing
+from transformd.compiler.statement import parameter
+from transformd.compiler.storage import BUCKET, ID, STALE, CellTable
+from transformd.sql import Expr, Select
+
+REBUILD_TOLERANCE = 1e-12
+VERIFY_TOLERANCE = 1e-9
+
+OUTCOME_EXTRAS = {STALE: "boolean", "_row": "tid", "_lost": "boolean", "_malformed": "bigint"}
+"""What an outcome has after a cell's columns: where it is stored, whether it lacks rows that the
+stored cell has, and by how much its count of malformed values grows."""
+
+_COUNT, _ROW = sql.ref(ROW_COUNT), sql.ref("_row")
+
+
+def merged(table: CellTable, parts: sa.CTE) -> Select:
+    """The outcome of applying signed parts to the cells in the `open` buckets."""
+    columns = [sql.ref(name) for name in table.columns]
+    is_open = sql.op(sql.ref(table.origin), "<@", parameter("open", "tstzmultirange"))
+    nowhere = sql.label(sql.literal(None, "tid"), "_row")
+    arriving = sa.select(*columns, SIGN, sql.label(sa.false(), "_is_stored"), nowhere)
+    addresses = sa.select(*map(sql.ref, table.address)).select_from(parts).where(is_open)
+    wanted = addresses.distinct().subquery("_wanted")
+    found = table.lookup(
+        "_found", *(table.relation.c[name] == sql.ref("_wanted", name) for name in table.address)
+    )
+    stored = sa.select(
+        *(found.c[name] for name in table.columns), sql.literal(1), sa.true(), found.c.ctid
+    ).select_from(wanted.join(found, sa.true()))
+    both = sa.union_all(arriving.select_from(parts).where(is_open), stored).subquery("_parts")
+
+    states = {
+        name: (slot.state, Parts(sql.ref(name), True)) for name, slot in table.level.slots.items()
+    }
+    combined = {n: sql.cast(state.combine(p), state.sql_type) for n, (state, p) in states.items()}
+    doubts = [doubt for state, p in states.values() if (doubt := state.stale(p)) is not None]
+    count = combined[ROW_COUNT]
+    stale = sa.or_(count < 0, sa.and_(count > 0, sql.any_of(doubts))).is_(True)
+    malformed = sa.func.sum(_malformed(table, "_parts") * SIGN).filter(sa.not_(IS_STORED))
+    groups = [name for name in table.columns if name not in states]
+    return (
+        sa.select(
+            *map(sql.ref, groups),
+            *(sql.label(value, name) for name, value in combined.items()),
+            *_extras(stale, sa.func.max(_ROW), sa.false(), malformed),
+        )
+        .select_from(both)
+        .group_by(*map(sql.ref, groups))
+    )
+
+
+def rebuilt(table: CellTable, parts: sa.CTE, *, listed: bool, tolerance: float) -> Select:
+    """The outcome of replacing the selected cells with `parts`: only those that differ."""
+    stored = table.selected(listed=listed, by=table.origin).subquery("_stored")
+    fresh = parts.alias("_fresh")
+
+    def new(name: str) -> Expr:
+        return sql.ref("_fresh", name)
+
+    def old(name: str) -> Expr:
+        return sql.ref("_stored", name)
+
+    # A full join can only hash or merge, so no estimate can make it quadratic.
+    both = fresh.join(stored, sql.all_of(new(n) == old(n) for n in table.address), full=True)
+    changes = [
+        change
+        for name, slot in table.level.slots.items()
+        if (change := slot.state.differs(new(name), old(name), tolerance)) is not None
+    ]
+    count = sa.func.coalesce(new(ROW_COUNT), 0)
+    lost = sa.or_(count < old(ROW_COUNT), sa.and_(count == old(ROW_COUNT), sa.not_(old(STALE))))
+    values: dict[str, Expr] = {
+        name: sa.func.coalesce(new(name), old(name)) for name in table.columns
+    }
+    values |= {name: new(name) for name in table.states} | {ROW_COUNT: count}
+    malformed = _malformed(table, "_fresh") - _malformed(table, "_stored")
+    return (
+        sa.select(
+            *(sql.label(value, name) for name, value in values.items()),
+            *_extras(sa.false(), old("ctid"), lost, malformed),
+        )
+        .select_from(both)
+        .where(sa.or_(old(STALE), *changes))
+    )
+
+
+def write(table: CellTable, outcome: Select, parts: sa.CTE) -> Select:
+    """Store an outcome, and give one row that tells what changed.
+
+    An emptied cell of the root stays, with a count of 0, until publishing has seen its keys.
+    """
+    cells = outcome.cte("_outcome")
+    names = [*table.columns, STALE]
+    kept = sa.or_(_COUNT != 0, _ROW.is_not(None)) if table.is_root else _COUNT != 0
+    upsert = insert(table.relation).from_select(
+        names, sa.select(*map(sql.ref, names)).select_from(cells).where(kept)
+    )
+    changes = [
+        upsert.on_conflict_do_update(
+            index_elements=list(table.address),
+            set_={name: sql.ref("excluded", name) for name in (*table.states, STALE)},
+        ).cte("_written")
+    ]
+    if not table.is_root:
+        emptied = sa.select(_ROW).select_from(cells).where(_COUNT == 0)
+        changes.append(sa.delete(table.relation).where(is_among(emptied)).cte("_removed"))
+    keys = key_texts([sql.cast(key.column, "text") for key in table.plan.other_keys])
+    changed = sa.select(cells.c[BUCKET], cells.c[ID])
+    stale = sa.select(cells.c[table.origin], cells.c[ID], keys.label("keys")).where(cells.c[STALE])
+    lost = sa.select(cells.c[table.origin]).where(cells.c._lost).distinct()
+    sealed = sql.op(sql.ref(table.origin), "<@", parameter("sealed", "tstzmultirange"))
+    return sa.select(
+        _total(_COUNT, parts),
+        _total(sa.case((sealed, _COUNT)), parts),
+        _total(cells.c._malformed, cells),
+        sql.collect(lost),
+        *listing(changed, BUCKET, with_keys=False),
+        *listing(stale, table.origin, with_keys=True),
+    ).add_cte(*changes)
+
+
+def fill(table: CellTable, parts: Select) -> Select:
+    """Store parts in buckets that have no cells yet. Gives the rows, buckets and malformed values."""
+    columns = sa.select(*map(sql.ref, table.columns), sa.false()).select_from(
+        parts.subquery("_parts")
+    )
+    added = insert(table.relation).from_select([*table.columns, STALE], columns)
+    results = [sql.ref(table.origin), _COUNT, _malformed(table, table.name).label("_malformed")]
+    cells = added.returning(*results).cte("_added")
+    return sa.select(
+        _total(_COUNT, cells),
+        sa.select(sa.func.count(sa.distinct(sql.ref(table.origin))))
+        .select_from(cells)
+        .scalar_subquery(),
+        _total(sql.ref("_malformed"), cells),
+    )
+
+
+def is_among(rows: Select) -> Expr:
+    """For rows named by their `ctid`. As an array, it can only be a direct fetch."""
+    return sql.template("ctid = ANY({})", sql.collect(rows.correlate(None)))
+
+
+def _extras(*values: Expr) -> list[Expr]:
+    return [
+        sql.label(sql.cast(value, kind), name)
+        for value, (name, kind) in zip(values, OUTCOME_EXTRAS.items(), strict=True)
+    ]
+
+
+def _malformed(table: CellTable, relation: str) -> Expr:
+    counts = (
+        sa.func.coalesce(sql.ref(relation, name), 0) for name in sorted(table.level.malformed)
+    )
+    return sum(counts, start=sql.literal(0))
+
+
+def _total(value: Expr, relation: sa.FromClause) -> Expr:
+    total = sql.cast(sa.func.coalesce(sa.func.sum(value), 0), "bigint")
+    return sa.select(total).select_from(relation).scalar_subquery()

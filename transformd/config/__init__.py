@@ -1,0 +1,1 @@
+"""Transform files: YAML with line numbers, and strict models."""

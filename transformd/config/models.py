@@ -1,0 +1,187 @@
+"""A transform, as its file describes it."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from transformd.aggregations.tree import Entry
+from transformd.errors import Invalid
+from transformd.expressions.queries import Query
+from transformd.expressions.times import EpochFormat
+from transformd.options import Options, checked_by, refusal
+from transformd.time.durations import DurationText, number_as_text, parse_duration
+from transformd.time.instants import MILLISECOND, SECOND
+from transformd.time.zones import ZoneName
+
+
+def parse_share(text: str) -> float:
+    """`2%` as 0.02."""
+    match = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*|0", text)
+    if match is None or float(match[1] or 0) > 100:
+        raise Invalid(f'"{text}" is not a share; write one from 0% to 100%, with the percent sign')
+    return float(match[1] or 0) / 100
+
+
+def parse_retention(text: str) -> int | None:
+    return None if text.strip().lower() == "forever" else parse_duration(text)
+
+
+Share = Annotated[str, BeforeValidator(number_as_text), checked_by(parse_share)]
+Retention = Annotated[str, BeforeValidator(number_as_text), checked_by(parse_retention)]
+Name = Annotated[str, Field(min_length=1)]
+
+
+class Source(Options):
+    retired: ClassVar[Mapping[str, str]] = {"index": 'write "table"'}
+
+    table: Name | None = None
+    transform: Name | None = None
+    url: Name | None = None
+    query: Query | None = None
+    where: Name | None = None
+    start: str | int | None = None
+    retention: Retention | None = None
+    time_zone: ZoneName = "UTC"
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if (self.table is None) == (self.transform is None):
+            raise refusal('give either "table", or "transform" to roll up another transform')
+        return self
+
+
+class Dest(Options):
+    retired: ClassVar[Mapping[str, str]] = {"index": 'write "table"'}
+
+    table: Name | None = None
+    url: Name | None = None
+
+
+class SyncTime(Options):
+    field: Name
+    format: EpochFormat | None = None
+    delay: DurationText | None = None
+
+
+class Sync(Options):
+    capture: Literal["poll", "triggers"] = "poll"
+    time: SyncTime | None = None
+    sweep: Share | None = None
+
+    @model_validator(mode="after")
+    def _can_poll(self) -> Self:
+        if self.capture == "poll" and self.time is None:
+            raise refusal('polling needs "time: {field: ...}"; add it, or use "capture: triggers"')
+        return self
+
+
+class Settings(Options):
+    align_checkpoints: bool = False
+    workers: Annotated[int, Field(ge=1, le=32)] = 2
+    max_load: Share = "100%"
+    statement_timeout: DurationText = "5m"
+
+    @field_validator("max_load")
+    @classmethod
+    def _some_load(cls, share: str) -> str:
+        if parse_share(share) == 0:
+            raise refusal('0% would never finish; use more, or "transformd stop"')
+        return share
+
+
+class Pivot(Options):
+    synonyms: ClassVar[Mapping[str, str]] = {"aggs": "aggregations"}
+
+    group_by: Annotated[dict[Name, Entry], Field(min_length=1, max_length=31)]
+    aggregations: dict[Name, Entry] = {}  # noqa: RUF012
+
+
+class RetentionTime(Options):
+    field: Name
+    max_age: DurationText
+
+
+class RetentionPolicy(Options):
+    time: RetentionTime
+
+
+class TransformConfig(Options):
+    id: Annotated[str, BeforeValidator(number_as_text)]
+    description: str | None = None
+    source: Source
+    dest: Dest = Field(default_factory=Dest)
+    frequency: DurationText = "10s"
+    sync: Sync | None = None
+    settings: Settings = Field(default_factory=Settings)
+    pivot: Pivot
+    retention_policy: RetentionPolicy | None = None
+
+    @field_validator("id")
+    @classmethod
+    def _plain_id(cls, text: str) -> str:
+        if not re.fullmatch(r"[^\W_][\w.-]{0,62}", text):
+            raise refusal(
+                f'"{text[:80]}" can\'t be an id; use up to 63 letters, digits, "_", "-" and ".", '
+                "starting with a letter or digit"
+            )
+        return text
+
+    @field_validator("frequency")
+    @classmethod
+    def _not_too_often(cls, text: str) -> str:
+        if parse_duration(text) < 100 * MILLISECOND:
+            raise refusal(f'"{text}" is too often; use 100ms or more')
+        return text
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_empty_sync(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("sync", ...) is None:
+            raise refusal(
+                "this is empty; indent its keys below it, or remove it for a batch", "sync"
+            )
+        return data
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.sync is not None or self.source.transform is not None
+
+    @property
+    def uses_triggers(self) -> bool:
+        return self.sync is not None and self.sync.capture == "triggers"
+
+    @property
+    def polls(self) -> bool:
+        return self.sync is not None and self.sync.capture == "poll"
+
+    @property
+    def period(self) -> int:
+        """`frequency`, in microseconds like the other durations here."""
+        return parse_duration(self.frequency)
+
+    @property
+    def delay(self) -> int:
+        if self.sync and self.sync.time and self.sync.time.delay is not None:
+            return parse_duration(self.sync.time.delay)
+        return 60 * SECOND if self.polls else 0
+
+    @property
+    def sweep_share(self) -> float:
+        if self.sync and self.sync.sweep is not None:
+            return parse_share(self.sync.sweep)
+        return 0.02 if self.polls else 0.0
+
+    @property
+    def retention(self) -> int | None:
+        return parse_retention(self.source.retention or "forever")
+
+    @property
+    def max_age(self) -> int | None:
+        return parse_duration(self.retention_policy.time.max_age) if self.retention_policy else None
+
+    @property
+    def timeout(self) -> float:
+        """Of one statement, in seconds. Zero is no limit."""
+        return parse_duration(self.settings.statement_timeout) / SECOND

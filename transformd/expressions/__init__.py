@@ -1,0 +1,1 @@
+"""Fields, queries and scripts, as SQL expressions."""

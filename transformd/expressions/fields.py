@@ -1,0 +1,200 @@
+"""From a field's name to its values: a column, an array, or a path into `jsonb`."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.errors import Invalid, suggest
+from transformd.expressions.times import EpochFormat, TimeColumn
+from transformd.expressions.types import Column, Table, Type
+from transformd.expressions.values import Function, Values, unchanged
+from transformd.sql import Expr
+from transformd.time.zones import Zone, zone
+
+# A column's type -> the type of its values, and the cast that gets there, if one is needed.
+_TYPES: dict[str, tuple[Type, str | None]] = {
+    "int2": (Type.INTEGER, None),
+    "int4": (Type.INTEGER, None),
+    "int8": (Type.INTEGER, None),
+    "oid": (Type.INTEGER, "bigint"),
+    "float4": (Type.FLOAT, "float8"),
+    "float8": (Type.FLOAT, None),
+    "numeric": (Type.NUMERIC, None),
+    "money": (Type.NUMERIC, "numeric"),
+    "bool": (Type.BOOLEAN, None),
+    "text": (Type.TEXT, None),
+    "timestamptz": (Type.TIME, None),
+    "timestamp": (Type.TIME, None),
+    "date": (Type.DATE, None),
+    "inet": (Type.IP, None),
+    "cidr": (Type.IP, "inet"),
+    "uuid": (Type.UUID, None),
+    "point": (Type.POINT, None),
+    "jsonb": (Type.JSON, None),
+    "json": (Type.JSON, "jsonb"),
+}
+_WORD = re.compile(r'"((?:[^"]|"")+)"|([^\W\d][\w$]*)')
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Resolves names against one table, whose rows are always aliased by the table's own name."""
+
+    table: Table
+    time_zone: Zone = field(default_factory=lambda: zone("UTC"))
+    """Of `timestamp` columns."""
+    epochs: Mapping[str, EpochFormat] = field(default_factory=dict)
+    """Integer columns that hold times."""
+    trusted: bool = True
+    """False over HTTP, where SQL and Python are refused."""
+    now: int | None = None
+    """None in a continuous transform, which must not depend on the clock."""
+    nested: Mapping[str, Expr] = field(default_factory=dict)
+    """Inside `nested`: the current item of each path."""
+    used: set[str] = field(default_factory=set)
+    """Every column resolved so far, here or in a copy."""
+
+    def column(self, name: str) -> Column:
+        """The column of that name, or the only one that has it in another letter case."""
+        if found := self._find(name):
+            return found
+        raise Invalid(
+            f'table "{self.table.name}" has no column "{name}"{suggest(name, self.table.columns)}'
+        )
+
+    def reference(self, column: Column) -> Expr:
+        self.used.add(column.name)
+        return sql.ref(self.table.name, column.name)
+
+    def values(self, name: str) -> Values:
+        for path in sorted(self.nested, key=len, reverse=True):
+            if name == path or name.startswith(f"{path}."):
+                steps = name[len(path) :].split(".")[1:]
+                return _json_values(self.nested[path], steps, self.signature(name))
+        column, steps = self._split(name)
+        signature = self.signature(".".join([column.name, *steps]))
+        values = self._typed(self.reference(column), column, signature)
+        if values.type is Type.JSON and not values.many:
+            return _json_values(values.one, steps, signature)
+        if steps:
+            raise Invalid(
+                f'"{column.name}" is {column.declared_type}, not jsonb, so it has no '
+                f'"{".".join(steps)}"; name the column alone'
+            )
+        return values
+
+    def time(self, name: str, epoch: EpochFormat | None = None) -> Values:
+        """A field's values as times. `epoch` says how to read an integer column."""
+        column = self._find(name)
+        epoch = epoch or (self.epochs.get(column.name) if column else None)
+        if column and epoch and column.base_type in ("int4", "int8") and not column.is_array:
+            time = TimeColumn(column, self.reference(column), self.time_zone, epoch)
+            signature = f"{epoch}({self.signature(column.name)})"
+            return Values(time.instant, Type.TIME, signature, time=time)
+        return self.values(name).instants()
+
+    def from_sql(self, text: str) -> Values:
+        """A trusted SQL expression."""
+        expression = self.trusted_sql(text)
+        values = self._typed(expression, self.table.sql_results[text], f"sql {json.dumps(text)}")
+        if values.type is Type.JSON and not values.many:
+            return _json_values(values.one, [], values.signature)
+        return replace(values, time=None)
+
+    def trusted_sql(self, text: str) -> Expr:
+        if not self.trusted:
+            raise Invalid('SQL is taken only from files and the command line; use "script" here')
+        words = {quoted.replace('""', '"') or bare.lower() for quoted, bare in _WORD.findall(text)}
+        whole_row = self.table.name in words
+        self.used.update(name for name in self.table.columns if whole_row or name in words)
+        return sql.raw(enclose(text))
+
+    def signature(self, meaning: Any) -> str:
+        """Canonical text for plain data, which renaming a column does not change."""
+        return json.dumps(self._under_former_names(meaning), sort_keys=True, default=str)
+
+    def _under_former_names(self, data: Any) -> Any:
+        if not self.table.former_names:
+            return data
+        rename = self._under_former_names
+        if isinstance(data, dict):
+            return {rename(key): rename(value) for key, value in data.items()}
+        if isinstance(data, list):
+            return [rename(item) for item in data]
+        if isinstance(data, str):
+            head, dot, rest = data.partition(".")
+            return self.table.former_names.get(head, head) + dot + rest
+        return data
+
+    def _find(self, name: str) -> Column | None:
+        if name in self.table.columns:
+            return self.table.columns[name]
+        alike = [c for c in self.table.columns.values() if c.name.lower() == name.lower()]
+        if len(alike) > 1:
+            names = " and ".join(f'"{column.name}"' for column in alike)
+            raise Invalid(f'"{name}" could be {names}; write it in the letter case of one')
+        return alike[0] if alike else None
+
+    def _split(self, name: str) -> tuple[Column, list[str]]:
+        steps = name.split(".")
+        for length in range(len(steps), 1, -1):
+            if column := self._find(".".join(steps[:length])):
+                return column, steps[length:]
+        return self.column(steps[0]), steps[1:]
+
+    def _typed(self, source: Expr, column: Column, signature: str) -> Values:
+        kind, conversion = _TYPES.get(column.base_type, (Type.TEXT, "text"))
+        read: Function = unchanged
+        time = None
+        if kind.is_time:
+            time = TimeColumn(column, source, self.time_zone)
+            read = _time_reader(time)
+            if column.base_type == "timestamp" and self.time_zone.name != "UTC":
+                signature = f"in {self.time_zone.name}({signature})"
+        elif not column.exact_equality:
+            read = _as_bytewise_text
+        elif conversion:
+            read = _caster(conversion)
+        many = column.is_array
+        not_null = column.not_null and not many and time is None
+        return Values(source, kind, signature, many, read, not_null, None if many else time)
+
+
+def enclose(trusted_sql: str) -> str:
+    """In brackets, with a line break in case it ends with a comment."""
+    return f"({trusted_sql.strip().rstrip(';')}\n)"
+
+
+def _caster(type_name: str) -> Function:
+    return lambda value: sql.cast(value, type_name)
+
+
+def _as_bytewise_text(value: Expr) -> Expr:
+    return sql.template('(CAST({} AS text) COLLATE "C")', value)
+
+
+def _time_reader(time: TimeColumn) -> Function:
+    def read(native: Expr) -> Expr:
+        this = time.reading(native)
+        return sa.case((this.is_usable, native)) if time.is_date else this.instant
+
+    return read
+
+
+def _json_values(document: Expr, steps: list[str], signature: str) -> Values:
+    """Every scalar at the path. Arrays on the way are opened; null and objects are missing."""
+    whole = document
+    for step in steps:
+        whole = sql.op(whole, "->", sql.literal(step, "text"))
+    path = "lax $" + "".join(f".{json.dumps(step, ensure_ascii=False)}" for step in steps)
+    scalars = f'{path}[*] ? (@.type() != "null" && @.type() != "object" && @.type() != "array")'
+    searched = sql.collect(sa.select(sa.func.jsonb_path_query(document, sql.literal(scalars))))
+    # A lone scalar is by far the commonest case, and needs no path search.
+    kinds = [sql.literal(kind) for kind in ("string", "number", "boolean")]
+    found = sa.case((sa.func.jsonb_typeof(whole).in_(kinds), sql.array_of(whole)), else_=searched)
+    return Values(found, Type.JSON, signature, many=True, json=whole)

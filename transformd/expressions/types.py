@@ -1,0 +1,67 @@
+"""The types of values, and what the compiler knows of a source."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+from transformd import sql
+
+
+class Type(Enum):
+    """The types that values take in states and destinations. The value is the SQL name.
+
+    Columns widen to these, so retyping `integer` to `bigint` changes nothing that is stored.
+    """
+
+    INTEGER = "bigint"
+    FLOAT = "double precision"
+    NUMERIC = "numeric"
+    BOOLEAN = "boolean"
+    TEXT = "text"
+    TIME = "timestamptz"
+    DATE = "date"
+    IP = "inet"
+    UUID = "uuid"
+    POINT = "point"
+    JSON = "jsonb"
+
+    @property
+    def is_number(self) -> bool:
+        return self in (Type.INTEGER, Type.FLOAT, Type.NUMERIC)
+
+    @property
+    def is_time(self) -> bool:
+        return self in (Type.TIME, Type.DATE)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    base_type: str
+    """`pg_type.typname` of the value, or of an array's items, with domains resolved."""
+    declared_type: str
+    """SQL that names the column's whole type, with domains resolved."""
+    is_array: bool = False
+    not_null: bool = False
+    collation: str | None = None
+    """Its quoted name, when it is not the default."""
+    exact_equality: bool = True
+    """False under a nondeterministic collation."""
+    number: int = 0
+    is_virtual: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    schema: str
+    name: str
+    columns: Mapping[str, Column]
+    primary_key: tuple[str, ...] = ()
+    sql_results: Mapping[str, Column] = field(default_factory=dict)
+    """What each `sql` expression of the config or request returns, by its text."""
+    former_names: Mapping[str, str] = field(default_factory=dict)
+    """For renamed columns, the name under which their states were first stored."""
+
+    @property
+    def qualified(self) -> str:
+        return sql.quote(self.schema, self.name)

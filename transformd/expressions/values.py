@@ -1,0 +1,197 @@
+"""The values that a field, script or SQL expression gives for one row: none, one or several."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.errors import Invalid
+from transformd.expressions.times import TimeColumn
+from transformd.expressions.types import Type
+from transformd.sql import Expr
+
+Function = Callable[[Expr], Expr]
+
+
+def unchanged(value: Expr) -> Expr:
+    return value
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A test on a row. NULL counts as false."""
+
+    sql: Expr
+    signature: str
+
+
+@dataclass(frozen=True)
+class Values:
+    """`read` applied to `source`, or to each of its items if `many`. NULL is a missing value."""
+
+    source: Expr
+    type: Type
+    signature: str
+    """Says what these values mean. Stored states are named after it, so it must never change."""
+    many: bool = False
+    read: Function = unchanged
+    not_null: bool = False
+    time: TimeColumn | None = None
+    """Set when this is a plain time column."""
+    json: Expr | None = None
+    """Set for a path into `jsonb`: what stands there, arrays and all."""
+    malformed: Condition | None = None
+    """True for a row that has something here, but not of this type."""
+
+    @property
+    def one(self) -> Expr:
+        """The only value, or the smallest of several."""
+        if not self.many:
+            return self.read(self.source)
+        items, value = self.items()
+        smallest = sa.select(value).select_from(items).where(value.is_not(None))
+        return (
+            smallest.order_by(*sort_terms(value, self.type)).limit(sql.raw("1")).scalar_subquery()
+        )
+
+    def items(self, tag: str = "") -> tuple[sa.FromClause, Expr]:
+        """For `many`: a relation with a row for each item, and the value in it."""
+        name = f"_{sql.digest(self.signature, tag)[:8]}"
+        return sql.unnest(name, _item=self.source), self.read(sql.ref(name, "_item"))
+
+    def array(self, *, distinct: bool = False) -> Expr:
+        """For `many`: the values that are not missing."""
+        items, value = self.items()
+        present = sa.select(value).select_from(items).where(value.is_not(None))
+        return sql.collect(present.distinct() if distinct else present)
+
+    def any(self, test: Function) -> Expr:
+        """Whether some value passes."""
+        if not self.many:
+            return test(self.one)
+        items, value = self.items()
+        return sa.exists().select_from(items).where(test(value))
+
+    @property
+    def exists(self) -> Expr:
+        return self.any(lambda value: value.is_not(None))
+
+    def map(self, function: Function, to: Type, signature: str) -> "Values":
+        """`function` must give NULL for NULL."""
+        return Values(
+            self.source,
+            to,
+            f"{signature}({self.signature})",
+            self.many,
+            lambda item: function(self.read(item)),
+            malformed=self.malformed,
+        )
+
+    def only(self, test: Function, signature: str) -> "Values":
+        """Values that fail the test become missing."""
+        return self.map(lambda value: sa.case((test(value), value)), self.type, signature)
+
+    def distinct(self) -> "Values":
+        if not self.many:
+            return self
+        return Values(
+            self.array(distinct=True), self.type, f"distinct({self.signature})", many=True
+        )
+
+    def or_else(self, default: Expr, signature: str) -> "Values":
+        """A row with no value gets `default`."""
+        default = sql.cast(default, self.type.value)
+        if self.many:
+            found = sa.func.nullif(
+                sql.cast(self.array(), f"{self.type.value}[]"), sql.literal("{}")
+            )
+            source = sa.func.coalesce(found, sql.array_of(default))
+        else:
+            source = sa.func.coalesce(self.one, default)
+        signature = f"or {signature}({self.signature})"
+        return Values(source, self.type, signature, self.many, malformed=self.malformed)
+
+    def numbers(self) -> "Values":
+        """For arithmetic. Booleans are 0 and 1, and in `jsonb` only a number is a number."""
+        if self.type.is_number:
+            return self
+        if self.type is Type.BOOLEAN:
+            return self.map(lambda value: sql.cast(value, "int"), Type.INTEGER, "number")
+        if self.json is not None:
+            kind = sa.func.jsonb_typeof(self.json)
+            is_other = kind.not_in([sql.literal("number"), sql.literal("null")])
+            malformed = Condition(is_other, f"not a number({self.signature})")
+            whole = Values(self.json, Type.JSON, self.signature, malformed=malformed)
+            return whole.map(json_number, Type.NUMERIC, "number")
+        if self.type is Type.JSON:
+            return self.map(json_number, Type.NUMERIC, "number")
+        raise Invalid(
+            f"this needs numbers, but the values are {self.type.value}; "
+            'use a numeric field, or convert it with "sql"'
+        )
+
+    def instants(self) -> "Values":
+        """As `timestamptz`. In `jsonb`, a time is ISO 8601 text or milliseconds since 1970."""
+        if self.type is Type.TIME:
+            return self
+        if self.type is Type.DATE:
+            utc = sql.literal("UTC")
+            midnights = self.map(
+                lambda day: sa.func.timezone(utc, sql.cast(day, "timestamp")), Type.TIME, "instant"
+            )
+            return replace(midnights, time=self.time)
+        if self.type is Type.JSON:
+            return self.map(_json_time, Type.TIME, "instant")
+        raise Invalid(
+            f"this needs times, but the values are {self.type.value}; use a timestamp or date "
+            "field, or for an integer add format: epoch_millis or epoch_second"
+        )
+
+
+def json_number(value: Expr) -> Expr:
+    return sa.case((_is_json(value, "number"), sql.cast(value, "numeric")))
+
+
+def json_text(value: Expr) -> Expr:
+    return sql.op(value, "#>>", sql.literal("{}", "text[]"))
+
+
+def json_boolean(value: Expr) -> Expr:
+    return sa.case((_is_json(value, "boolean"), sql.cast(value, "boolean")))
+
+
+def _is_json(value: Expr, kind: str) -> Expr:
+    return sa.func.jsonb_typeof(value) == sql.literal(kind)
+
+
+_ISO_TIME = (
+    r"^(?!0000)\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
+    r"([T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?(Z|[+-](0\d|1[0-5])(:?[0-5]\d)?)?)?$"
+)
+
+
+def _json_time(value: Expr) -> Expr:
+    """One bad value must not fail the statement, and PostgreSQL 15 has no cast that gives NULL."""
+    text, number = json_text(value), json_number(value)
+    first_day = sql.cast(sa.func.left(text, 8).concat(sql.literal("01")), "date")
+    day = first_day + sql.cast(sa.func.substr(text, 9, 2), "int") - sql.literal(1)
+    exists = sa.func.to_char(day, sql.literal("MM")) == sa.func.substr(text, 6, 2)
+    millis = sql.literal("1970-01-01Z", "timestamptz") + number * sql.literal("1 ms", "interval")
+    return sa.case(
+        (sa.func.abs(number) < sql.literal(10**14), millis),
+        (
+            sql.op(text, "~", sql.literal(_ISO_TIME)),
+            sa.case((exists, sql.cast(text, "timestamptz"))),
+        ),
+    )
+
+
+def sort_terms(value: Expr, of_type: Type, collation: str = "C") -> list[Expr]:
+    """What to order by. Text sorts by its bytes, whatever the database's locale."""
+    collated = "({}) COLLATE " + sql.quote(collation).replace("{", "{{").replace("}", "}}")
+    if of_type is Type.TEXT:
+        return [sql.template(collated, value)]
+    if of_type is Type.JSON:
+        return [json_number(value), sql.template(collated, json_text(value))]
+    return [value]

@@ -1,0 +1,1 @@
+"""Ways to learn what changed in a source. Each only feeds the plan."""

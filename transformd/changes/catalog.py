@@ -1,0 +1,160 @@
+"""Changes that no trigger sees: `TRUNCATE`, partitions that come and go, rewrites, swaps, restores.
+
+Each poll compares one stamp of the catalog. Only when it differs are the details read.
+"""
+
+import re
+from dataclasses import dataclass
+
+from transformd import sql
+from transformd.changes import capture
+from transformd.compiler.plan import Plan
+from transformd.compiler.statement import Parameters, Statement
+from transformd.store.catalog import Relation
+from transformd.store.connections import Session
+from transformd.store.definitions import Member, SourceRecord
+from transformd.time.instants import EARLIEST, FOREVER, LATEST, NO_TIME
+from transformd.time.ranges import EVERYTHING, NOTHING, Range, Ranges
+
+# Unlike `pg_partition_tree`, this takes no locks.
+TREE = """
+    WITH RECURSIVE tree(oid, attached) AS (
+        SELECT to_regclass(%(table)s::text)::oid, ''
+        UNION ALL
+        SELECT i.inhrelid, i.xmin::text FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+    )
+"""
+_OUR_TRIGGERS = (
+    "FROM pg_trigger t WHERE t.tgrelid = c.oid AND starts_with(t.tgname, %(triggers)s::text)"
+)
+# A row's `xmin` changes when a trigger is disabled and enabled again.
+_MEMBER_STAMP = f"""
+    concat_ws(' ', c.relfilenode, tree.attached, (SELECT sum(t.xmin::text::bigint) {_OUR_TRIGGERS}))
+"""
+_VIEW = "(SELECT max(r.xmin::text) FROM pg_rewrite r WHERE r.ev_class = c.oid)"
+STAMP = f"""(
+    {TREE}
+    SELECT concat_ws(' ', sum(hashtextextended(concat_ws(' ', c.oid, c.relowner, {_MEMBER_STAMP}), 0)),
+           sum(CASE WHEN tree.attached = '' THEN hashtextextended(concat_ws(' ',
+               row_security_active(c.oid), {_VIEW}, to_regclass(%(log)s::text)::oid,
+               (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.oid AND i.indisvalid),
+               (SELECT sum(a.xmin::text::bigint * a.attnum) FROM pg_attribute a
+                WHERE a.attrelid = c.oid AND a.attnum > 0),
+               (SELECT sum(e.xmin::text::bigint) FROM pg_attribute a JOIN pg_enum e ON e.enumtypid = a.atttypid
+                WHERE a.attrelid = c.oid AND a.attnum > 0)), 0) END))
+    FROM tree JOIN pg_class c USING (oid)
+)"""
+_STAMP = Statement.fixed(f"SELECT {STAMP}", pinned=True)
+_MEMBERS = Statement.fixed(f"""
+    {TREE}
+    SELECT c.oid, {_MEMBER_STAMP}, c.relkind::text, c.relispartition OR tree.attached = '',
+           (SELECT count(*) {_OUR_TRIGGERS} AND t.tgenabled = 'A'),
+           (SELECT i.inhparent FROM pg_inherits i WHERE i.inhrelid = c.oid AND tree.attached <> '' LIMIT 1),
+           CASE WHEN c.relkind = 'p' THEN pg_get_partkeydef(c.oid) END,
+           pg_get_expr(c.relpartbound, 0), c.relowner
+    FROM tree JOIN pg_class c USING (oid)
+""")
+_SHAPE = Statement.fixed(f"""
+    SELECT concat_ws(' ', {_VIEW}, (SELECT oid FROM pg_database WHERE datname = current_database()),
+               (SELECT string_agg(e.oid || e.enumlabel, ' ' ORDER BY e.oid)
+                FROM pg_attribute a JOIN pg_enum e ON e.enumtypid = a.atttypid
+                WHERE a.attrelid = c.oid AND a.attname = ANY(%(columns)s::name[]))),
+           to_regclass(%(log)s::text)::oid, quote_ident(%(time)s::text)
+    FROM pg_class c WHERE c.oid = %(oid)s::oid
+""")
+_BOUNDS = re.compile(r"FOR VALUES FROM \(([^,()]+)\) TO \(([^,()]+)\)")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The source's catalog now."""
+
+    stamp: str
+    shape: str
+    members: dict[int, Member]
+    log_oid: int | None
+    has_triggers: bool
+    """Whether all three are enabled on every member."""
+    escapes_triggers: bool
+    """Whether some member is a foreign table or an inheritance child."""
+    owners: frozenset[int]
+
+    def changed_since(self, before: SourceRecord) -> Ranges:
+        """The times whose rows may have changed unseen."""
+        if self.shape != before.shape:
+            return EVERYTHING
+        changed = NOTHING
+        for ours, theirs in ((self.members, before.members), (before.members, self.members)):
+            changed |= Ranges.of(
+                (m.start, m.end) for oid, m in ours.items() if theirs.get(oid) != m
+            )
+        return changed
+
+
+def stamp_parameters(relation: Relation, token: str, *, has_log: bool) -> dict[str, str | None]:
+    return {
+        "table": relation.table.qualified,
+        "triggers": capture.trigger_prefix(token),
+        "log": f"transformd.{capture.log_name(token)}" if has_log else None,
+    }
+
+
+def survey(session: Session, relation: Relation, plan: Plan, token: str) -> Survey:
+    parameters = stamp_parameters(relation, token, has_log=plan.config.uses_triggers)
+    # The stamp first: a change after it makes the next poll look again.
+    stamp = session.value(_STAMP, parameters)
+    used = [relation.table.columns[name] for name in sorted(plan.fields.used)]
+    details: Parameters = {
+        "oid": relation.oid,
+        "columns": sql.array_text(column.name for column in used),
+        "time": plan.bucketing.column.column.name if plan.bucketing else None,
+    }
+    wider, log_oid, time_name = session.one(_SHAPE, {**parameters, **details})
+    columns = [f"{c.number} {c.name} {c.declared_type} {c.collation}" for c in used]
+    rows = {row[0]: row for row in session.run(_MEMBERS, parameters)}
+    bounds = {
+        oid: match
+        for oid, (*_, parent, _, bound, _) in rows.items()
+        if parent
+        and rows[parent][6] == f"RANGE ({time_name})"
+        and (match := _BOUNDS.fullmatch(bound))
+    }
+    spans = _spans(session, plan, bounds)
+
+    def span(oid: int) -> Range:
+        return spans.get(oid) or (span(rows[oid][5]) if rows[oid][5] else (NO_TIME, FOREVER))
+
+    return Survey(
+        stamp,
+        sql.digest(str(relation.oid), wider, *columns),
+        {oid: Member(row[1], *span(oid)) for oid, row in rows.items() if row[2] != "p"},
+        log_oid,
+        has_triggers=all(row[4] == 3 for row in rows.values()),
+        escapes_triggers=any(row[2] == "f" or not row[3] for row in rows.values()),
+        owners=frozenset(row[8] for row in rows.values()),
+    )
+
+
+def _spans(session: Session, plan: Plan, bounds: dict[int, re.Match[str]]) -> dict[int, Range]:
+    """The times that each partition can hold."""
+    if not bounds or plan.bucketing is None:
+        return {}
+    time = plan.bucketing.column
+    texts = [
+        None if text in ("MINVALUE", "MAXVALUE") else text.strip("'")
+        for match in bounds.values()
+        for text in match.groups()
+    ]
+    instant = time.reading(sql.ref("bound")).instant
+    values = sql.render(sql.array_literal(texts, time.column.declared_type))
+    query = f"SELECT {sql.render(instant)} FROM unnest({values}) AS bounds(bound)"
+    edges = [edge for (edge,) in session.run(Statement(query))]
+    # Around a clock change, wall-clock bounds can be out by the size of the change.
+    slack = 0 if time.zone.is_fixed else max(time.zone.offsets) - min(time.zone.offsets)
+    return {
+        oid: (
+            NO_TIME if start is None else max(start - slack, EARLIEST),
+            FOREVER if end is None else min(end + slack, LATEST),
+        )
+        for oid, start, end in zip(bounds, edges[::2], edges[1::2], strict=True)
+    }

@@ -1,0 +1,121 @@
+"""What a poll asks of the source: whether there is work, and then what it is."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from transformd import sql
+from transformd.changes import catalog
+from transformd.changes.capture import Capture
+from transformd.compiler.reading import Reading
+from transformd.compiler.statement import Parameters, Statement, parameter
+from transformd.store.catalog import Relation
+from transformd.store.connections import Session
+from transformd.store.progress import Progress
+from transformd.time.instants import interval_sql, to_sql_text
+from transformd.time.ranges import NOTHING, Range, Ranges
+
+_UNSEEN = "NOT pg_visible_in_snapshot(xid, %(snapshot)s::pg_snapshot)"
+
+
+@dataclass(frozen=True)
+class Probe:
+    now: int
+    stamp: str
+    snapshot: str
+    newest_row: int | None
+    has_entries: bool = False
+    entry_number: int = 0
+    log_limit: int = 0
+    beat: int = 0
+    watermark: int = 0
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """The source at the snapshot of a checkpoint or a build."""
+
+    now: int
+    stamp: str
+    snapshot: str
+    entry_number: int = 0
+    entries: int = 0
+    """In the log, including any that an earlier checkpoint has applied but not removed."""
+    images: int = 0
+    removals: int = 0
+    spans: tuple[tuple[Range, int, int], ...] = ()
+    """For entries that give just a range: it, when it was logged, and the rows that it added."""
+
+    @property
+    def spanned(self) -> Ranges:
+        return Ranges.of(span for span, _, _ in self.spans) if self.spans else NOTHING
+
+
+@dataclass(frozen=True)
+class Source:
+    relation: Relation
+    reading: Reading
+    token: str
+    capture: Capture | None
+    is_indexed: bool
+    """Whether an index finds the newest row by the sync field."""
+    reads_elsewhere: bool = False
+    """Whether the config's SQL may read other tables."""
+
+    def probe(self, session: Session, progress: Progress) -> Probe:
+        return Probe(*session.one(self._probe, self._parameters(progress)))
+
+    def sight(self, session: Session, progress: Progress, *, with_log: bool = True) -> Sighting:
+        statement = self._sight if with_log and self.capture else self._plain_sight
+        now, stamp, snapshot, *log = session.one(statement, self._parameters(progress))
+        if not log:
+            return Sighting(now, stamp, snapshot)
+        spans = tuple(((start, end), at, kept or 0) for start, end, at, kept in log[4] or ())
+        return Sighting(now, stamp, snapshot, log[0], log[1], log[2], log[3], spans)
+
+    def _parameters(self, progress: Progress) -> Parameters:
+        stamp = catalog.stamp_parameters(self.relation, self.token, has_log=bool(self.capture))
+        return {**stamp, "frontier": to_sql_text(progress.frontier), "snapshot": progress.snapshot}
+
+    @cached_property
+    def _basics(self) -> str:
+        return Statement.marked(
+            f"statement_timestamp(), {catalog.STAMP}, pg_current_snapshot()::text"
+        )
+
+    @cached_property
+    def _probe(self) -> Statement:
+        plan, columns = self.reading.plan, [self._basics, "NULL"]
+        if plan.sync and not (plan.config.settings.align_checkpoints and plan.bucketing):
+            cutoff = sql.raw("statement_timestamp()") - interval_sql(plan.config.delay)
+            start = parameter("frontier", "timestamptz")
+            columns[1] = (
+                f"({sql.render(self.reading.newest_row(by_sync=True, start=start, end=cutoff))})"
+            )
+        if self.capture:
+            columns.append(f"EXISTS (SELECT FROM {self.capture.name('log')})")
+            columns += [
+                f"coalesce({self.capture.last_value(p)}, -1)"
+                for p in ("number", "limit", "beat", "watermark")
+            ]
+        pinned = plan.sync is None or (self.is_indexed and self.relation.is_table)
+        return Statement.of(f"SELECT {', '.join(columns)}", pinned=pinned)
+
+    @cached_property
+    def _plain_sight(self) -> Statement:
+        return Statement.of(f"SELECT {self._basics}", pinned=True)
+
+    @cached_property
+    def _sight(self) -> Statement:
+        assert self.capture
+        # Equal ranges are folded first: a broken trigger logs one for every row.
+        log = Statement.marked(f"""
+            {self.capture.last_value("number")}, coalesce(sum(entries), 0)::bigint,
+            coalesce(sum(entries) FILTER (WHERE is_new AND buckets IS NULL), 0)::bigint,
+            coalesce(sum(removals) FILTER (WHERE is_new), 0)::bigint,
+            array_agg(ROW(lower(buckets), upper(buckets), logged_at, rows_kept))
+                FILTER (WHERE is_new AND buckets IS NOT NULL)
+            FROM (SELECT {_UNSEEN} AS is_new, buckets, count(*) AS entries, count(old) AS removals,
+                         max(logged_at) AS logged_at, max(rows_kept) AS rows_kept
+                  FROM {self.capture.name("log")} GROUP BY 1, 2) l
+        """)
+        return Statement.of(f"SELECT {self._basics}, {log}", pinned=True)

@@ -1,0 +1,33 @@
+"""Where the frontier goes next. Rows between the old one and the new one form the window."""
+
+from transformd.compiler.plan import Plan
+from transformd.store.progress import Progress
+from transformd.time.instants import HOUR, MILLISECOND, SECOND
+from transformd.time.rounding import Rounding
+
+_LEAST_QUIET = 5 * SECOND
+
+
+def next_frontier(
+    plan: Plan, progress: Progress, now: int, newest_row: int | None, *, follow_clock: bool
+) -> int:
+    """`newest_row` is the last sync time from the old frontier up to the clock less the delay.
+
+    The frontier stays just past that row, so that a feed which lags the clock is not all late.
+    Once the feed is quiet it follows the clock from bucket to bucket, so that the last one ends.
+    """
+    config, cutoff = plan.config, now - plan.config.delay
+    rounding = plan.bucketing.rounding if plan.bucketing else Rounding(HOUR)
+    if config.settings.align_checkpoints and plan.bucketing:
+        return max(progress.frontier, rounding.floor(cutoff))
+    frontier = progress.frontier
+    if newest_row is not None:
+        # A whole millisecond, as that is how Elasticsearch's statistics give it.
+        frontier = min(newest_row - newest_row % MILLISECOND + MILLISECOND, cutoff)
+    quiet_for = now - progress.frontier_moved_at if newest_row is None else 0
+    if follow_clock or quiet_for > max(2 * config.period, _LEAST_QUIET):
+        frontier = max(frontier, rounding.floor(cutoff))
+    if config.retention is not None:
+        # Rows this old may be purged at any moment, so their buckets must end and be sealed.
+        frontier = max(frontier, min(rounding.ceil(now - config.retention), cutoff))
+    return max(frontier, progress.frontier)

@@ -1,0 +1,54 @@
+"""Transactions that may have passed the old watermark without logging their rows."""
+
+import time
+from collections.abc import Collection
+
+from transformd.changes.catalog import TREE
+from transformd.compiler.statement import Statement
+from transformd.store.connections import Session
+
+# Locks are joined by virtual transaction, as a prepared one has no process. A writer with no
+# transaction id has written no row yet, so it will see the new watermark.
+_OPEN = Statement.fixed(
+    f"""
+    {TREE}, locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted)
+    SELECT ARRAY(
+        SELECT array_to_string(array_agg(x.transactionid), ' ') FROM locks x
+        WHERE x.locktype = 'transactionid' AND x.mode = 'ExclusiveLock' AND x.virtualtransaction IN (
+            SELECT virtualtransaction FROM locks
+            WHERE mode = 'RowExclusiveLock' AND relation IN (SELECT oid FROM tree)
+              AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+        GROUP BY x.virtualtransaction
+    ), pg_snapshot_xmax(pg_current_snapshot())::text::bigint
+    """,
+    pinned=True,
+)
+_SNAPSHOT = Statement("SELECT pg_current_snapshot()::text", pinned=True)
+_WRAP = 2**32
+
+
+def open_writers(session: Session, table: str) -> set[int]:
+    """The full ids of the transactions that are writing to a table or its partitions."""
+    transactions, near = session.one(_OPEN, {"table": table})
+
+    def widen(xid: str) -> int:
+        return int(near + (int(xid) - near + _WRAP // 2) % _WRAP - _WRAP // 2)
+
+    # Savepoints have ids too, all later than their transaction's.
+    return {min(map(widen, ids.split())) for ids in transactions}
+
+
+def wait_for(session: Session, writers: Collection[int], seconds: float) -> None:
+    """Most writers end within moments, and then their window need not be read again."""
+    deadline, pause = time.monotonic() + seconds, 0.0005
+    while writers and (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(pause, left))
+        pause = min(pause * 2, 0.02)
+        writers = unseen(session.value(_SNAPSHOT), writers)
+
+
+def unseen(snapshot: str, transactions: Collection[int]) -> list[int]:
+    """Those that had not ended when the snapshot was taken."""
+    _, following, running = snapshot.split(":")
+    still_open = set(map(int, filter(None, running.split(","))))
+    return sorted(xid for xid in transactions if xid >= int(following) or xid in still_open)

@@ -1,0 +1,1 @@
+"""Checkpoints, builds and sweeps: merge, rebuild, publish."""

@@ -1,0 +1,95 @@
+"""The brake: a guard against a purge that the config does not know of.
+
+A purge shows as stored buckets that are older than the source's oldest row.
+"""
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.compiler.reading import bounds
+from transformd.compiler.statement import parameter
+from transformd.compiler.storage import BUCKET
+from transformd.engine.cells import Cells
+from transformd.store.progress import Issue
+from transformd.time.instants import DAY, FOREVER, LATEST, to_iso, to_sql_text
+from transformd.time.ranges import NOTHING, Ranges
+
+MOST_ROWS = 10_000
+
+
+def emptied(cells: Cells) -> Ranges:
+    """The oldest buckets that follow the source but have no rows left in it."""
+    return _survey(cells)[1]
+
+
+def apply(cells: Cells) -> tuple[Ranges, Ranges]:
+    """Hold buckets that look purged. Gives those that it releases, and those that may be emptied."""
+    history = cells.history
+    brake, bucketing = history.progress.brake, history.plan.bucketing
+    brake.held -= history.sealed | history.dropped | history.progress.forced
+    if not brake.held:
+        brake.losses = [(at, rows) for at, rows in brake.losses if history.now - at < DAY]
+    lost = sum(rows for _, rows in brake.losses)
+    released = NOTHING
+    if brake.held:
+        missing = cells.stored_rows(brake.held) - cells.source_rows(brake.held)
+        if missing <= 0 or missing + lost <= MOST_ROWS:
+            released, brake.held = brake.held, NOTHING
+    oldest, gone = _survey(cells)
+    if oldest is None or bucketing is None:
+        return released, NOTHING
+    # Batches may have worn the oldest bucket down before they empty it.
+    rows_now = cells.stored_rows(Ranges.between(oldest, bucketing.rounding.next(oldest)))
+    peak = max(rows_now, brake.oldest_rows if oldest == brake.oldest_bucket else 0)
+    brake.oldest_bucket, brake.oldest_rows = oldest, peak
+    if not gone:
+        return released, NOTHING
+    rows = cells.stored_rows(gone) + peak - rows_now
+    if not brake.held and (released or lost + rows <= MOST_ROWS):
+        brake.losses = _with_loss(brake.losses, history.now, rows)
+        return released, gone
+    edge = Ranges.between(gone.end, bucketing.rounding.next(gone.end))
+    brake.held |= gone | (edge if cells.source_rows(edge) < cells.stored_rows(edge) else NOTHING)
+    return released, NOTHING
+
+
+def issue(held: Ranges, transform_id: str) -> Issue | None:
+    if not held:
+        return None
+    return Issue(
+        "red",
+        f"the rows from {to_iso(held.start)} to {to_iso(held.end)} are gone from the source, which "
+        "looks like a purge, so their buckets keep their values; set source.retention to cover "
+        f'it, restore the rows, or confirm the loss with "transformd refresh {transform_id} --force"',
+    )
+
+
+def _with_loss(losses: list[tuple[int, int]], now: int, rows: int) -> list[tuple[int, int]]:
+    """Losses within an hour share an entry, which keeps the list short."""
+    if losses and now - losses[-1][0] < DAY // 24:
+        return [*losses[:-1], (losses[-1][0], losses[-1][1] + rows)]
+    return [*losses, (now, rows)]
+
+
+def _survey(cells: Cells) -> tuple[int | None, Ranges]:
+    """The oldest bucket that the brake watches, and the run of emptied buckets from it."""
+    job, history = cells.job, cells.history
+    if job.plan.bucketing is None:
+        return None, NOTHING
+    progress, rounding = history.progress, job.plan.bucketing.rounding
+    start = max(progress.sealed_before, progress.dropped_before, history.aged_before)
+
+    def edges() -> sql.Select:
+        bucket = job.root.relation.c[BUCKET]
+        return sa.select(sa.func.min(bucket), sa.func.max(bucket)).where(
+            bucket >= parameter("start", "timestamptz")
+        )
+
+    query = job.statement("stored edges", edges, pinned=True)
+    oldest, newest = cells.turn.dest.one(query, {"start": to_sql_text(start)})
+    if oldest is None:
+        return None, NOTHING
+    query = job.statement("oldest row", job.reading.oldest_row)
+    first_row = cells.turn.source.value(query, bounds(oldest, LATEST))
+    end = min(rounding.floor(FOREVER if first_row is None else first_row), rounding.next(newest))
+    return oldest, Ranges.between(oldest, end) - progress.forced

@@ -1,0 +1,122 @@
+"""Working off pending buckets with several connections, newest first.
+
+Each chunk is one transaction at a snapshot of its own. It records that snapshot beside its
+buckets, so that the next checkpoint skips the log entries which the chunk has already seen. No
+checkpoint runs while a chunk does, and two chunks can't claim the same bucket.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+import psycopg
+import sqlalchemy as sa
+
+from transformd.compiler.selection import Selection, range_parameters
+from transformd.config.models import parse_share
+from transformd.engine import brake, durability
+from transformd.engine.cells import Cells
+from transformd.engine.chunks import Chunk, Chunker
+from transformd.engine.history import History
+from transformd.engine.job import Job
+from transformd.store import progress
+from transformd.store.progress import Built, Record
+from transformd.time.ranges import NOTHING, Ranges
+
+Watcher = Callable[[Record], None]
+"""Told after each chunk, from a worker's thread."""
+
+
+@dataclass
+class Build:
+    job: Job
+    chunker: Chunker
+    stopping: threading.Event
+    watcher: Watcher | None = None
+    _taken: Ranges = NOTHING
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _over: threading.Event = field(default_factory=threading.Event)
+
+    def run(self, seconds: float) -> None:
+        """Until nothing is pending, or the time is up and a checkpoint should have its turn."""
+        deadline = time.monotonic() + seconds
+        workers = self.job.config.settings.workers if self._is_parallel else 1
+        with ThreadPoolExecutor(workers, "build") as pool:
+            futures = [pool.submit(self._work, deadline) for _ in range(workers)]
+            try:
+                for future in futures:
+                    future.result()
+            finally:
+                self._over.set()
+
+    @property
+    def _is_parallel(self) -> bool:
+        # A shifted level publishes into other buckets than the ones that it reads.
+        return self.job.inspection.bucket_is_indexed and not self.job.plan.is_shifted
+
+    def _work(self, deadline: float) -> None:
+        idle_share = 1 / parse_share(self.job.config.settings.max_load) - 1
+        try:
+            while not (self._over.is_set() or self.stopping.is_set()):
+                began = time.monotonic()
+                if not self._one_chunk():
+                    return
+                self.stopping.wait((time.monotonic() - began) * idle_share)
+                if time.monotonic() > deadline:
+                    return
+        except psycopg.errors.SerializationFailure:
+            self._over.set()  # another process is building too, and had these buckets first
+        except BaseException:
+            self._over.set()
+            self.chunker.forget()
+            raise
+
+    def _one_chunk(self) -> bool:
+        job, began = self.job, time.monotonic()
+        with job.turn(shared=self._is_parallel) as turn:
+            record = turn.record
+            sighting = job.source.sight(turn.source, record.progress, with_log=False)
+            job.check_stamp(sighting.stamp)
+            cells = Cells(job, turn, History(job.plan, record.progress, sighting.now))
+            with self._lock:
+                if not (wanted := (record.unbuilt & cells.history.live) - self._taken):
+                    return False
+                chunk = self.chunker.next(job, turn.source, wanted, record.progress.frontier)
+                self._taken |= Ranges.between(*chunk.buckets)
+            is_new = not cells.has_cells(Ranges.between(*chunk.buckets))
+            if not is_new and brake.emptied(cells) - record.progress.brake.held:
+                self._over.set()  # only a checkpoint can apply the brake
+                return False
+            if not progress.claim(
+                turn.dest, job.definition.number, chunk.buckets, sighting.snapshot
+            ):
+                return False
+            self._build(cells, chunk, is_new=is_new)
+            progress.report(turn.dest, job.definition.number, chunk.buckets, cells.statistics)
+            durability.secure_snapshot(job, record.progress.beat)
+        self.chunker.learn(chunk, cells.statistics.documents_processed, time.monotonic() - began)
+        if self.watcher:
+            record.built.append(Built(chunk.buckets, sighting.snapshot, cells.statistics))
+            self.watcher(record)
+        return True
+
+    def _build(self, cells: Cells, chunk: Chunk, *, is_new: bool) -> None:
+        buckets = Ranges.between(*chunk.buckets)
+        is_new &= not self.job.plan.is_shifted
+        only_adds = is_new and not self._has_rows_shown(cells, buckets)
+        if is_new:
+            cells.fill(chunk.parts[0] if chunk.has_rows else buckets)
+        else:
+            for part in chunk.parts:
+                cells.rebuild(Selection(part))
+        cells.publish(buckets, is_new=only_adds)
+
+    def _has_rows_shown(self, cells: Cells, buckets: Ranges) -> bool:
+        if not self.job.definition.layout.is_published:
+            return True
+        query = self.job.statement(
+            "has rows shown", lambda: sa.select(self.job.publishing.shown().exists()), pinned=True
+        )
+        return bool(cells.turn.dest.value(query, range_parameters(buckets)))

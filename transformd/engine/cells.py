@@ -1,0 +1,291 @@
+"""Merging, rebuilding and publishing, within one turn."""
+
+import time
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.sql.elements import ClauseElement
+
+from transformd import sql
+from transformd.aggregations.levels import ROW_COUNT
+from transformd.compiler import writing
+from transformd.compiler.reading import Form, Pass, Read
+from transformd.compiler.selection import (
+    MOST_LISTED,
+    Selection,
+    cell_parameters,
+    range_parameters,
+)
+from transformd.compiler.statement import Parameters, Statement
+from transformd.compiler.storage import CellTable
+from transformd.engine.history import History
+from transformd.engine.job import Job, Turn
+from transformd.engine.relay import Stage
+from transformd.sql import Select
+from transformd.store.connections import Row
+from transformd.store.runs import Statistics
+from transformd.time.instants import to_sql_text
+from transformd.time.ranges import NOTHING, Ranges
+
+_WIDE_FORMS = (Form.SCAN, Form.TIMELESS, Form.SCAN_AND_TIMELESS)
+
+
+class _WouldLoseRows(Exception):
+    def __init__(self, buckets: Ranges) -> None:
+        self.buckets = buckets
+
+
+@dataclass
+class Cells:
+    job: Job
+    turn: Turn
+    history: History
+    statistics: Statistics = field(default_factory=Statistics)
+    changed: Selection = field(default_factory=Selection)
+    """Not yet published."""
+
+    def merge(self, read: Pass, open_buckets: Ranges) -> Selection:
+        """Apply the rows that a pass reads to their cells. Gives the cells that need a rebuild."""
+        bounds = {"open": open_buckets.to_sql_text(), "sealed": self.history.sealed.to_sql_text()}
+        parameters, stale = {**read.parameters, **bounds}, Selection()
+        for table in self.job.tables.values():
+            with self._timed("search_time_in_ms"):
+                row = self._merge_level(table, read, parameters)
+            self._note(table, row)
+            stale.add(self.selection_of(*row[7:]))
+            if table.is_root:
+                self.statistics.buckets_merged += len(row[4])
+                if read.read.form is not Form.LOG:
+                    self.statistics.documents_too_late += row[1]
+        return stale
+
+    def rebuild(self, selection: Selection) -> None:
+        """Recompute cells from their rows, unless that would follow a purge of an overdue bucket."""
+        overdue = self.history.overdue
+        if not selection.within(overdue):
+            self._rebuild(selection, NOTHING)
+            return
+        before = Statistics(**vars(self.statistics))
+        try:
+            with self.turn.dest.savepoint():
+                self._rebuild(selection, overdue)
+        except _WouldLoseRows as purged:
+            self.statistics = before
+            self.statistics.buckets_kept += len(purged.buckets.parts)
+            self.rebuild(selection.within(~purged.buckets))
+
+    def fill(self, buckets: Ranges) -> None:
+        """`rebuild`, for buckets that have no cells."""
+        for read in self.job.reading.passes(Selection(buckets), self.history.progress.frontier):
+            for table in self.job.tables.values():
+                with self._timed("search_time_in_ms"):
+                    rows, filled, malformed = self._run(
+                        table, read, "fill", partial(writing.fill, table)
+                    )
+                self.statistics.values_malformed += malformed
+                if table.is_root:
+                    self.statistics.documents_processed += rows
+                    self.statistics.buckets_rebuilt += filled
+                    self.statistics.pages_processed += 1
+
+    def publish(self, whole: Ranges = NOTHING, *, is_new: bool = False) -> Selection:
+        """Publish what has changed, and all of the `whole` buckets. Gives what it published."""
+        self.changed.add(Selection(whole))
+        changed, self.changed = self.changed.within(~self.history.dropped), Selection()
+        publishing = self.job.publishing
+        if changed.buckets:
+            build = publishing.publish_new_buckets if is_new else publishing.publish_buckets
+            self._publish(build, range_parameters(changed.buckets), listed=False)
+        if changed.cells:
+            self._publish(publishing.publish_cells, cell_parameters(changed.cells), listed=True)
+        return changed
+
+    def touched_by(self, read: Pass) -> Selection:
+        """The cells that a pass's rows belong to."""
+        touched, reading = Selection(), self.job.reading
+        for table in self.job.tables.values():
+            if table.is_root or table.level.shifted:
+                query = self.job.statement(
+                    ("touched", table, read.read), partial(reading.cells, table, read.read)
+                )
+                with self._timed("search_time_in_ms"):
+                    touched.add(self.selection_of(*self.turn.source.one(query, read.parameters)))
+        return touched
+
+    def stored_rows(self, buckets: Ranges) -> int:
+        """How many source rows the cells of some buckets stand for."""
+        root = self.job.root
+        query = self.job.statement(
+            "stored rows",
+            lambda: _rows_in(root.selected(listed=False, by=root.origin)),
+            pinned=True,
+        )
+        return int(self.turn.dest.value(query, range_parameters(buckets)))
+
+    def source_rows(self, buckets: Ranges) -> int:
+        """What `stored_rows` would be after a rebuild."""
+        total, reading = 0, self.job.reading
+
+        def build(read: Read) -> Select:
+            return _rows_in(reading.parts(self.job.root, read))
+
+        for read in reading.passes(Selection(buckets), self.history.progress.frontier):
+            query = self.job.statement(
+                ("source rows", read.read),
+                partial(build, read.read),
+            )
+            total += self.turn.source.value(query, read.parameters)
+        return total
+
+    def has_cells(self, buckets: Ranges) -> bool:
+        def build() -> Select:
+            tables = self.job.tables.values()
+            return sa.select(
+                sql.any_of(t.selected(listed=False, by=t.origin).exists() for t in tables)
+            )
+
+        query = self.job.statement("has cells", build, pinned=True)
+        return bool(self.turn.dest.value(query, range_parameters(buckets)))
+
+    def differing(self, table: CellTable, read: Pass) -> list[int]:
+        """The buckets in which a rebuild would change some cell. It writes no cell."""
+
+        def build(parts: Select) -> Select:
+            listed, tolerance = read.read.listed, writing.VERIFY_TOLERANCE
+            outcome = writing.rebuilt(
+                table, parts.cte("_parts"), listed=listed, tolerance=tolerance
+            )
+            buckets = sa.select(sql.ref(table.origin)).select_from(outcome.subquery("_outcome"))
+            return sa.select(sql.collect(buckets.distinct()))
+
+        return list(self._run(table, read, "compare", build)[0])
+
+    def selection_of(
+        self,
+        buckets: Sequence[int],
+        starts: Sequence[int],
+        ids: Sequence[bytes],
+        keys: Sequence[Any] | None = None,
+    ) -> Selection:
+        if len(ids) > MOST_LISTED:
+            return Selection(self.job.reading.buckets_at(buckets))
+        texts = map(tuple, keys) if keys else [()] * len(ids)
+        return Selection(cells=dict(zip(zip(starts, ids, strict=True), texts, strict=True)))
+
+    def _rebuild(self, selection: Selection, guarded: Ranges) -> None:
+        for read in self.job.reading.passes(selection, self.history.progress.frontier):
+            for table in self.job.tables.values():
+
+                def build(parts: Select, table: CellTable = table, read: Pass = read) -> Select:
+                    fresh, tolerance = parts.cte("_parts"), writing.REBUILD_TOLERANCE
+                    outcome = writing.rebuilt(
+                        table, fresh, listed=read.read.listed, tolerance=tolerance
+                    )
+                    return writing.write(table, outcome, fresh)
+
+                with self._timed("search_time_in_ms"):
+                    row = self._run(table, read, "rebuild", build, {"sealed": "{}"})
+                lost = self.job.reading.buckets_at(row[3]) & guarded if guarded else NOTHING
+                if lost and (table.is_root or table.level.shifted):
+                    raise _WouldLoseRows(lost)
+                self._note(table, row)
+                if table.is_root:
+                    self.statistics.buckets_rebuilt += len(row[4])
+
+    def _merge_level(self, table: CellTable, read: Pass, parameters: Parameters) -> Row:
+        def merge(parts: Select) -> Select:
+            arriving = parts.cte("_arriving")
+            return writing.write(table, writing.merged(table, arriving), arriving)
+
+        if not table.level.in_python:
+            return self._run(table, read, "merge", merge, parameters)
+        parts, dest = self._stage(table, read), self.turn.dest
+        assert parts
+        outcome = Stage(f"{table.name}_outcome", table.columns | writing.OUTCOME_EXTRAS)
+        merged = self.job.statement(
+            ("merged", table), lambda: writing.merged(table, parts.select().cte("_arriving"))
+        )
+        outcome.finish(dest, dest, merged, parameters, table.level)
+        write = self.job.statement(
+            ("write", table),
+            lambda: writing.write(table, outcome.select(), parts.select().cte("_arriving")),
+        )
+        return dest.one(write, parameters)
+
+    def _run(
+        self,
+        table: CellTable,
+        read: Pass,
+        purpose: Hashable,
+        build: Callable[..., ClauseElement],
+        parameters: Parameters | None = None,
+    ) -> Row:
+        """Run a statement over a level's parts, wherever those must come from."""
+        stage, reading = self._stage(table, read), self.job.reading
+        statement = self.job.statement(
+            (purpose, table, read.read, stage is None),
+            lambda: build(stage.select() if stage else reading.parts(table, read.read)),
+            pinned=stage is None and reading.is_pinned(read.read),
+        )
+        return self.turn.dest.one(statement, {**read.parameters, **(parameters or {})})
+
+    def _stage(self, table: CellTable, read: Pass) -> Stage | None:
+        job, turn = self.job, self.turn
+        is_wide = read.read.form in _WIDE_FORMS and not job.reading.seeks and read.is_rebuild
+        if job.is_local and not table.level.in_python and not is_wide:
+            return None
+        stage = Stage(f"{table.name}_parts", table.columns | {"_sign": "int"})
+        parts = job.statement(
+            ("parts", table, read.read),
+            lambda: job.reading.parts(table, read.read),
+            pinned=job.reading.is_pinned(read.read),
+        )
+        if table.level.in_python:
+            stage.finish(turn.source, turn.dest, parts, read.parameters, table.level)
+        elif job.is_local:
+            stage.fill_in_parallel(turn.dest, parts, read.parameters)
+        else:
+            stage.copy(turn.source, turn.dest, parts, read.parameters)
+        return stage
+
+    def _note(self, table: CellTable, row: Row) -> None:
+        self.changed.add(self.selection_of(*row[4:7]))
+        if len(self.changed.cells) > 2 * MOST_LISTED:
+            self.changed = Selection(
+                self.changed.buckets | self.job.reading.buckets_of(self.changed)
+            )
+        self.statistics.values_malformed += max(row[2], 0)
+        if table.is_root:
+            self.statistics.documents_processed += row[0]
+            self.statistics.pages_processed += 1
+
+    def _publish(self, build: Callable[[], Select], selected: Parameters, *, listed: bool) -> None:
+        job = self.job
+        if not job.definition.layout.is_published:
+            clear = job.statement(
+                ("clear", listed), lambda: job.publishing.clear_emptied(listed=listed)
+            )
+            self.turn.dest.run(clear, selected)
+            return
+        statement: Statement = job.statement(build.__name__, build, pinned=True)
+        expiry = {"dropped_before": to_sql_text(self.history.expired_before)}
+        with self._timed("index_time_in_ms"):
+            written, deleted = self.turn.dest.one(statement, {**selected, **expiry})
+        self.statistics.documents_indexed += written
+        self.statistics.documents_deleted += deleted
+
+    @contextmanager
+    def _timed(self, figure: str) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        spent = (time.perf_counter() - began) * 1000
+        setattr(self.statistics, figure, getattr(self.statistics, figure) + spent)
+
+
+def _rows_in(cells: Select) -> Select:
+    total = sa.func.coalesce(sa.func.sum(sql.ref(ROW_COUNT)), 0)
+    return sa.select(sql.cast(total, "bigint")).select_from(cells.subquery("_cells"))

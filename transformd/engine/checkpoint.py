@@ -1,0 +1,398 @@
+"""One checkpoint: everything that happens at its snapshot, in one transaction.
+
+The invariant with triggers: outside pending, held and sealed buckets, the cells equal the aggregate
+of the rows that the last checkpoint's snapshot saw and whose sync time is before its frontier.
+"""
+
+import time
+from dataclasses import dataclass, field
+
+from transformd import sql
+from transformd.changes import writers
+from transformd.changes.source import Sighting
+from transformd.compiler.reading import Form, Pass, Read, bounds
+from transformd.compiler.selection import MOST_LISTED, Selection
+from transformd.engine import brake, destination, durability, expiry, issues
+from transformd.engine.cells import Cells
+from transformd.engine.history import History
+from transformd.engine.job import Job, Turn
+from transformd.engine.poll import Poll
+from transformd.engine.sweeper import Sweeper
+from transformd.store import progress as stored
+from transformd.store.progress import Progress, Unsettled
+from transformd.store.runs import Kind, Run, Statistics
+from transformd.time.instants import LATEST, interval_text, to_sql_text
+from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
+
+_MOST_UNSETTLED = 16
+
+
+class Overtaken(Exception):
+    """What the poll found no longer holds. Poll again."""
+
+
+def checkpoint(job: Job, found: Poll, sweeper: Sweeper, *, cautious: bool) -> "Checkpoint":
+    """With `cautious`, changes are left to a build, which takes them in short transactions."""
+    began = time.perf_counter()
+    with job.turn() as turn:
+        sighting = job.source.sight(turn.source, turn.record.progress)
+        job.check_stamp(sighting.stamp)
+        done = Checkpoint(job, turn, found, sighting, began, cautious)
+        done.run(sweeper)
+    return done
+
+
+@dataclass
+class Checkpoint:
+    job: Job
+    turn: Turn
+    found: Poll
+    sighting: Sighting
+    began: float
+    cautious: bool
+    runs: list[Run] = field(default_factory=list)
+    missed_check: bool = False
+    _rebuild: Selection = field(default_factory=Selection)
+    _braked: bool = False
+
+    def __post_init__(self) -> None:
+        self.progress: Progress = self.turn.record.progress
+        self.history = History(self.job.plan, self.progress, self.sighting.now)
+        self.cells = Cells(self.job, self.turn, self.history)
+        self.start = self.progress.frontier
+
+    def run(self, sweeper: Sweeper) -> None:
+        before = stored.serialize(self.progress)
+        built = self._take_in_builds()
+        self._move_frontier()
+        self._count_build_as_sweep()
+        self._plan_log()
+        self._settle()
+        window = self._plan_window()
+        self._plan_last_checks()
+        if self.sighting.removals or self.progress.pending or self.progress.brake.held:
+            self._brake()
+        self._merge(window)
+        self._rebuild_what_is_dirty()
+        self.cells.publish()
+        self._note_open_writers()
+        self._record_runs(built)
+        if self.found.sweeps and not self.progress.pending:
+            self._sweep(sweeper)
+        self._conclude()
+        issues.update(self.job, self.turn, self.history, self.runs, missed_check=self.missed_check)
+        if self.runs or self.sighting.entries or stored.serialize(self.progress) != before:
+            self._commit()
+
+    # What to do
+
+    def _take_in_builds(self) -> Statistics | None:
+        record, progress = self.turn.record, self.progress
+        if not record.built:
+            return None
+        progress.sweep.unswept -= progress.pending - record.unbuilt
+        progress.pending = record.unbuilt
+        progress.forced &= progress.pending
+        stored.clear_built(self.turn.dest, self.job.definition.number)
+        statistics = Statistics()
+        for part in record.built:
+            statistics.add(part.statistics)
+        return statistics
+
+    def _move_frontier(self) -> None:
+        progress, found = self.progress, self.found
+        timeless = self.job.config.uses_triggers and not self.job.plan.sync
+        frontier = found.now if timeless and self.sighting.entries else found.frontier
+        if frontier > progress.frontier:
+            progress.frontier, progress.frontier_moved_at = frontier, found.now
+        progress.frontier_moved_at = progress.frontier_moved_at or found.now
+
+    def _count_build_as_sweep(self) -> None:
+        """A build of every live bucket finds all that a pass of the sweep would."""
+        if self.found.next_pass and not self.history.live - self.progress.pending:
+            self.progress.sweep = self.found.next_pass
+
+    def _plan_log(self) -> None:
+        progress, sighting = self.progress, self.sighting
+        if self.job.source.capture is None:
+            return
+        progress.log_limit = max(progress.log_limit, self.found.log_limit)
+        if sighting.entry_number > progress.log_limit:
+            raise Overtaken
+        if self.found.log_is_lost or (self.cautious and sighting.images):
+            self._mark(EVERYTHING)
+        if sighting.spans:
+            self._mark(sighting.spanned | TIMELESS)
+        for (start, end), _, rows in sighting.spans:
+            # Such an entry has the count of its rows, but not the time of each.
+            if rows and (span := Ranges.between(start, end)) & self.history.sealed:
+                self.cells.statistics.documents_too_late += (
+                    1 if span - self.history.sealed else rows
+                )
+
+    def _settle(self) -> None:
+        """Once a writer that may have skipped the log is visible, read its window again."""
+        for window in self.progress.unsettled:
+            still_open = writers.unseen(self.sighting.snapshot, window.writers)
+            if still_open == window.writers:
+                continue
+            window.writers = still_open
+            self._mark(window.buckets)
+            self._rebuild.cells.update({(b, bytes.fromhex(i)): keys for b, i, keys in window.cells})
+            if window.buckets != EVERYTHING:
+                self._mark_window(window.start, window.end)
+                self._remember_rows(window)
+        self.progress.unsettled = [window for window in self.progress.unsettled if window.writers]
+
+    def _plan_window(self) -> Ranges:
+        """Gives the part of the window that can be merged."""
+        plan, start, end = self.job.plan, self.start, self.progress.frontier
+        window = Ranges.between(start, end)
+        if not plan.sync or not window or not (self.history.live - self.progress.pending):
+            return NOTHING
+        if self.cautious:
+            self._mark(window if plan.follows_buckets else EVERYTHING)
+            return NOTHING
+        if not plan.is_clipped:
+            # The field may be an `updated_at`, so these rows may have been counted before.
+            self._mark_window(start, end)
+            return NOTHING
+        if not plan.follows_buckets or plan.bucketing is None:
+            return window
+        head_end = plan.bucketing.rounding.ceil(start)
+        if not self.history.are_few(whole := Ranges.between(head_end, end)):
+            self._mark(whole)
+        if self.job.config.polls and start < head_end <= end:
+            self._mark(Ranges.between(start, head_end))  # once, as it closes
+        return window
+
+    def _plan_last_checks(self) -> None:
+        if due := self.history.last_checks:
+            late = due & self.history.overdue & self.history.live
+            self.missed_check = bool(late) and self.cells.has_cells(late)
+            self.progress.checked_before = due.end
+            self._mark(due)
+
+    def _mark(self, times: Ranges) -> None:
+        """Have the buckets that hold some times rebuilt: now if they are few, else by a build."""
+        buckets = self.history.cover(times) - self.progress.pending
+        if not self.cautious and self.history.are_few(buckets | self._rebuild.buckets):
+            self._rebuild.buckets |= buckets
+        else:
+            self.progress.pending |= buckets
+
+    def _mark_window(self, start: int, end: int) -> None:
+        touched = self._touched(start, end)
+        self._mark(touched.buckets)
+        self._rebuild.cells.update(touched.cells)
+
+    def _touched(self, start: int, end: int) -> Selection:
+        if self.job.plan.follows_buckets:
+            return Selection(Ranges.between(start, end))
+        return self.cells.touched_by(Pass(Read(Form.WINDOW), bounds(start, end), NOTHING))
+
+    def _brake(self) -> None:
+        if not self._braked:
+            self._braked = True
+            released, emptied = brake.apply(self.cells)
+            self.progress.pending = (self.progress.pending | released) - emptied
+            # These are quick to rebuild, and no build goes on while they stand.
+            self._rebuild.buckets |= emptied
+
+    # Doing it
+
+    def _merge(self, window: Ranges) -> None:
+        plan, reading = self.job.plan, self.job.reading
+        open_buckets = self.history.live - self.progress.pending - self._rebuild.buckets
+        if plan.follows_buckets:
+            window &= open_buckets
+        for start, end in window:
+            for read in reading.window(start, end):
+                self._rebuild.add(self.cells.merge(read, open_buckets))
+        self.progress.window_rows += self.cells.statistics.documents_processed
+        if not self.sighting.images:
+            return
+        log = self._log_pass()
+        if self.history.sealed or self.history.overdue:
+            count = self.job.statement("too late", reading.too_late, pinned=True)
+            self.cells.statistics.documents_too_late += self.turn.source.value(
+                count, log.parameters
+            )
+        if open_buckets:
+            self._rebuild.add(self.cells.merge(log, open_buckets))
+
+    def _log_pass(self) -> Pass:
+        built, retention = self.turn.record.built, self.job.config.retention
+        parameters = {
+            "snapshot": self.progress.snapshot,
+            # Later rows are the window's.
+            "frontier": to_sql_text(self.start),
+            "sealed": self.history.sealed.to_sql_text(),
+            # The first build reads all rows, however old.
+            "retention": interval_text(retention) if retention and self.progress.is_built else None,
+            "built_ranges": sql.array_text(
+                Ranges.between(*part.buckets).to_sql_text() for part in built
+            ),
+            "built_snapshots": sql.array_text(part.snapshot for part in built),
+        }
+        return Pass(Read(Form.LOG), parameters, NOTHING)
+
+    def _rebuild_what_is_dirty(self) -> None:
+        if self._rebuild:
+            self._brake()
+            dirty = self._rebuild.within(self.history.live - self.progress.pending)
+            self.cells.rebuild(dirty)
+
+    def _note_open_writers(self) -> None:
+        """A writer that is still open may have passed the old watermark without logging."""
+        progress = self.progress
+        still_open = writers.unseen(self.sighting.snapshot, self.found.open_writers)
+        if not still_open:
+            return
+        window = Unsettled(self.start, progress.frontier, still_open)
+        if self.found.log_is_lost:
+            window.buckets = EVERYTHING
+        elif window.start == window.end:
+            return
+        else:
+            self._remember_rows(window)
+        last = progress.unsettled[-1] if progress.unsettled else None
+        if last and (last.writers == still_open or len(progress.unsettled) == _MOST_UNSETTLED):
+            last.end, last.writers = window.end, sorted({*last.writers, *still_open})
+            self._remember(last, window.buckets, window.cells)
+        else:
+            progress.unsettled.append(window)
+
+    def _remember_rows(self, window: Unsettled) -> None:
+        """Note where the window's rows are now, as an open writer may be moving them unlogged."""
+        if not self.job.plan.follows_buckets:
+            touched = self._touched(window.start, window.end)
+            cells = [(bucket, id_.hex(), keys) for (bucket, id_), keys in touched.cells.items()]
+            self._remember(window, touched.buckets, cells)
+
+    def _remember(self, window: Unsettled, buckets: Ranges, cells: list[stored.NotedCell]) -> None:
+        window.buckets |= buckets
+        window.cells = list(dict.fromkeys([*window.cells, *cells]))
+        if len(window.cells) > MOST_LISTED // 20:
+            window.buckets |= self.job.reading.buckets_at({bucket for bucket, _, _ in window.cells})
+            window.cells = []
+
+    def _sweep(self, sweeper: Sweeper) -> None:
+        began, self.cells.statistics = time.perf_counter(), Statistics()
+        self._rebuild, self._braked = Selection(), False
+        parts = sweeper.next(self.job, self.turn, self.history, self.found.next_pass)
+        if not parts:
+            return
+        self._brake()
+        for part in [*parts, self._rebuild.buckets]:
+            self.cells.rebuild(Selection(part & self.history.live))
+        self.cells.publish()
+        statistics, swept = self.cells.statistics, Ranges.of(r for part in parts for r in part)
+        statistics.documents_swept, statistics.documents_processed = (
+            statistics.documents_processed,
+            0,
+        )
+        self.progress.sweep.unswept -= swept
+        sweeper.learn(statistics.documents_swept, time.perf_counter() - began)
+        self._record(
+            "sweep", statistics, swept.start, min(swept.end, self.progress.frontier), began
+        )
+
+    # Recording it
+
+    def _record_runs(self, built: Statistics | None) -> None:
+        progress, statistics = self.progress, self.cells.statistics
+        moved = progress.frontier > self.start
+        if not (
+            moved
+            or built
+            or self.sighting.images
+            or self.sighting.spans
+            or statistics.pages_processed
+        ):
+            return
+        progress.checkpoint += 1
+        progress.checkpoint_at = self.found.now
+        if built:
+            buckets = Ranges.of(part.buckets for part in self.turn.record.built)
+            end = min(buckets.end, self.start if self.job.plan.follows_buckets else self.found.now)
+            self._record("build", built, buckets.start, end, self.began)
+            self.runs[-1].duration_in_ms = round(
+                built.search_time_in_ms + built.index_time_in_ms, 3
+            )
+        if not built or moved or statistics.pages_processed or statistics.documents_too_late:
+            self._record("checkpoint", statistics, self.start, progress.frontier, self.began)
+
+    def _record(
+        self, kind: Kind, statistics: Statistics, start: int, end: int, began: float
+    ) -> None:
+        spent = round((time.perf_counter() - began) * 1000, 3)
+        self.runs.append(
+            Run(kind, self.progress.checkpoint, self.found.now, spent, start, end, statistics)
+        )
+
+    def _conclude(self) -> None:
+        job, progress, history = self.job, self.progress, self.history
+        progress.pending &= history.live
+        progress.forced &= progress.pending
+        progress.sweep.unswept &= history.live
+        progress.extent = self._extent() if progress.pending else None
+        if not progress.pending and not progress.is_built:
+            progress.is_built = True
+            progress.checked_before = max(progress.checked_before, history.aged_before)
+        self.cells.statistics = Statistics()
+        if not progress.pending and not job.definition.layout.is_published:
+            destination.switch(self.cells)
+        self.cells.statistics.documents_deleted += expiry.drop(job, self.turn, history)
+        if self.cells.statistics != Statistics():
+            self._record(
+                "checkpoint",
+                self.cells.statistics,
+                progress.frontier,
+                progress.frontier,
+                self.began,
+            )
+        progress.sealed_before = history.sealable_before
+        progress.brake.held -= history.sealed
+        if job.definition.layout.is_published:
+            self._report_freshness()
+
+    def _extent(self) -> tuple[int, int] | None:
+        job, pending = self.job, self.progress.pending
+        if self.progress.extent or not job.inspection.bucket_is_indexed:
+            return self.progress.extent
+        span = bounds(pending.start, min(pending.end, LATEST))
+        first = self.turn.source.value(job.statement("oldest row", job.reading.oldest_row), span)
+        newest = job.statement("newest row", lambda: job.reading.newest_row(by_sync=False))
+        return None if first is None else (first, self.turn.source.value(newest, span) + 1)
+
+    def _report_freshness(self) -> None:
+        progress, sweep, config = self.progress, self.progress.sweep, self.job.config
+        is_whole = not progress.pending and not progress.brake.held
+        if sweep.is_open and is_whole and not sweep.unswept:
+            sweep.is_open, progress.verified_at = False, sweep.started_at
+        if config.uses_triggers and is_whole and self.runs:
+            progress.verified_at = self.found.now
+        progress.complete_until = self.history.complete_until
+
+    def _commit(self) -> None:
+        job, progress = self.job, self.progress
+        if capture := job.source.capture:
+            progress.snapshot = self.sighting.snapshot
+            progress.beat = durability.secure_snapshot(job, progress.beat)
+            if self.sighting.entries:
+                # Just the entries that this snapshot sees.
+                trim = job.statement(
+                    "trim", lambda: f"DELETE FROM {capture.name('log')}", pinned=True
+                )
+                self.turn.source.run(trim)
+        stored.save(
+            self.turn.dest, job.definition.number, progress, state_of(job, progress), self.runs
+        )
+
+
+def state_of(job: Job, progress: Progress) -> str:
+    """In Elasticsearch's words."""
+    if progress.pending or not progress.is_built:
+        return "indexing"
+    return "started" if job.config.is_continuous else "stopped"

@@ -1,0 +1,240 @@
+"""Making the stored definition, and the tables behind it, match a config.
+
+Settings apply at once, and added aggregations are filled in place. Any other change of meaning
+starts the cells afresh while the destination keeps the old result, unless sealed history would go.
+"""
+
+import secrets
+from copy import deepcopy
+from dataclasses import replace
+
+from transformd import sql
+from transformd.compiler.statement import Statement
+from transformd.compiler.storage import BUCKET
+from transformd.config.models import TransformConfig
+from transformd.engine import destination, issues
+from transformd.engine.cells import Cells
+from transformd.engine.checkpoint import state_of
+from transformd.engine.history import History
+from transformd.engine.inspection import Inspection
+from transformd.engine.job import Job, Turn
+from transformd.errors import Invalid
+from transformd.store import definitions
+from transformd.store import progress as stored
+from transformd.store.connections import Session, without_password
+from transformd.store.definitions import Definition, Layout
+from transformd.store.progress import Brake, Issue, Progress, Record
+from transformd.time.instants import EARLIEST, to_sql_text
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
+
+
+class WouldLoseHistory(Exception):
+    def __init__(self, change: str) -> None:
+        self.change = change
+
+    def error(self, transform_id: str) -> Invalid:
+        """For when it is the source that changed, so that there is no old config to go on with."""
+        return Invalid(
+            f"a change to the source's columns {self.change}, which would lose sealed history; undo "
+            f'it, or give up that history with "transformd reset {transform_id} --force"'
+        )
+
+    def issue(self, transform_id: str) -> Issue:
+        return Issue(
+            "yellow",
+            f"the new config {self.change}, which would lose sealed history, so the old one keeps "
+            "running; undo the change, give the new config another id and table, or give up that "
+            f'history with "transformd reset {transform_id} --force"',
+        )
+
+
+def draft(session: Session, config: TransformConfig, stored_as: Definition | None) -> Definition:
+    """The definition that a config would have. Nothing is written."""
+    if stored_as is None:
+        layout = Layout(secrets.token_hex(5), destination.locate(session, config, None))
+        return Definition(0, 0, config, layout)
+    layout = deepcopy(stored_as.layout)
+    layout.dest = destination.locate(session, config, layout.dest)
+    return replace(stored_as, config=config, layout=layout)
+
+
+def check(session: Session, job: Job) -> bool:
+    """Raise what only the destination's columns and place can show. Gives whether it exists."""
+    _ = job.publishing.columns, job.publishing.expiring_column
+    return destination.exists(session, job.definition.layout.dest, job.definition.layout.token)
+
+
+def change_of_meaning(job: Job, before: Definition) -> str | None:
+    """Why the stored cells can't serve the job, if they can't."""
+    layout, columns = before.layout, destination.stored_columns(job.publishing)
+    if not _is_same_source(job.inspection, before):
+        return "reads another table"
+    if _meaning(job) != layout.meaning:
+        return "filters or groups the rows differently"
+    for name, column in layout.columns.items():
+        if columns.get(name) != column:
+            return f'{"changes" if name in columns else "removes"} the column "{name}"'
+    tables = _tables(job)
+    for name, types in layout.tables.items():
+        if not types.items() <= tables.get(name, {}).items():
+            return "changes what an aggregation stores"
+    return None
+
+
+def holds_history(session: Session, before: Definition, history: History) -> bool:
+    progress = history.progress
+    kept_before = max(
+        progress.sealed_before, history.aged_before if progress.is_built else EARLIEST
+    )
+    root = sql.quote("transformd", next(iter(before.layout.tables)))
+    query = f"SELECT EXISTS (SELECT FROM {root} WHERE {BUCKET} > '-infinity' AND {BUCKET} < $1::timestamptz)"
+    has_sealed = session.value(Statement(query, ("end",)), {"end": to_sql_text(kept_before)})
+    return bool(has_sealed or progress.brake.held)
+
+
+def install(session: Session, job: Job, before: Definition | None, *, force: bool) -> None:
+    """Under the transform's locks. `job.definition` is a draft, which becomes the stored one."""
+    definition, layout = job.definition, job.definition.layout
+    dest_exists = check(session, job)
+    if before is None:
+        record = Record(0, Progress(), {}, [])
+    else:
+        record = stored.load(session, definition.number) or Record(0, Progress(), {}, [])
+    progress, unchanged = record.progress, stored.serialize(record.progress)
+    turn, history = Turn(session, session, record), History(job.plan, progress, job.inspection.now)
+    change = before and change_of_meaning(job, before)
+    if before and change and not force and holds_history(session, before, history):
+        raise WouldLoseHistory(change)
+    if before is None or change:
+        _start_afresh(session, job, record)
+    else:
+        _extend(session, job, record, history)
+        _follow_settings(session, job, before, record, history)
+    layout.columns, layout.meaning = destination.stored_columns(job.publishing), _meaning(job)
+    layout.tables = _tables(job)
+    if not dest_exists:
+        destination.create(session, job.publishing, layout)
+        layout.is_published = True
+        Cells(job, turn, history).publish(EVERYTHING if before else NOTHING)
+    else:
+        if layout.is_published:
+            destination.reshape(session, job.publishing, layout)
+        destination.mend(session, job.publishing, layout)
+        if (
+            before
+            and layout.is_published
+            and job.config.retention_policy != before.config.retention_policy
+        ):
+            destination.reindex(session, job.publishing, layout)
+    if before is None or _as_stored(definition) != _as_stored(before):
+        definitions.save(session, definition)
+    if before is None or stored.serialize(progress) != unchanged:
+        stored.save(session, definition.number, progress, state_of(job, progress), [])
+    issues.set_all(turn, definition.number, {"index": issues.missing_index(job)})
+    if definition.refused is None:
+        issues.set_all(turn, definition.number, {"definition": None})
+
+
+def mark_pending(session: Session, job: Job, record: Record, buckets: Ranges) -> None:
+    """Have buckets rebuilt, even those that a build has done since the last checkpoint."""
+    if not buckets:
+        return
+    progress = record.progress
+    # Their log entries are yet to be skipped, which only a checkpoint can do. So they are redone.
+    for part in record.built:
+        progress.totals.add(part.statistics)
+    stored.clear_built(session, job.definition.number)
+    record.built = []
+    progress.pending |= buckets
+    progress.extent = None
+    if job.definition.layout.is_published:
+        progress.complete_until = History(job.plan, progress, 0).complete_until
+
+
+def drop_cell_tables(session: Session, layout: Layout) -> None:
+    session.script(
+        *(f"DROP TABLE IF EXISTS {sql.quote('transformd', name)}" for name in layout.tables)
+    )
+
+
+def _start_afresh(session: Session, job: Job, record: Record) -> None:
+    layout, old = job.definition.layout, record.progress
+    drop_cell_tables(session, layout)
+    session.script(*(statement for table in job.tables.values() for statement in table.create()))
+    layout.filled_from.clear()
+    layout.is_published = not layout.meaning
+    old.sealed_before = old.checked_before = old.dropped_before = old.frontier = EARLIEST
+    old.closed_before = EARLIEST
+    old.is_built, old.brake, old.forced, old.unsettled = False, Brake(), NOTHING, []
+    mark_pending(session, job, record, EVERYTHING)
+
+
+def _extend(session: Session, job: Job, record: Record, history: History) -> None:
+    layout, progress = job.definition.layout, record.progress
+    added = [
+        name for name in destination.stored_columns(job.publishing) if name not in layout.columns
+    ]
+    for table in job.tables.values():
+        had = layout.tables.get(table.name)
+        missing = [name for name in table.states if had is None or name not in had]
+        if had is None:
+            session.script(*table.create())
+        elif missing:
+            columns = (f"ADD COLUMN {sql.quote(name)} {table.states[name]}" for name in missing)
+            session.script(f"ALTER TABLE {table.qualified} {', '.join(columns)}")
+        added += [f"{table.name}.{name}" for name in missing]
+    if not added:
+        return
+    held = progress.brake.held
+    first = max(progress.sealed_before, history.aged_before if progress.is_built else EARLIEST)
+    first = max(first, held.end if held else EARLIEST)
+    if first > EARLIEST:
+        layout.filled_from.update(dict.fromkeys(added, first))
+    mark_pending(session, job, record, history.live - Ranges.between(EARLIEST, first))
+
+
+def _follow_settings(
+    session: Session, job: Job, before: Definition, record: Record, history: History
+) -> None:
+    config, progress = job.config, record.progress
+    if _sync_signature(config) != _sync_signature(before.config):
+        progress.frontier, progress.unsettled = EARLIEST, []
+        mark_pending(session, job, record, history.live)
+    if config.retention != before.config.retention and config.polls:
+        # No check can have been missed under an age that was not yet set.
+        progress.checked_before = max(progress.checked_before, history.aged_before)
+        mark_pending(session, job, record, history.overdue & history.live)
+
+
+def _sync_signature(config: TransformConfig) -> object:
+    time = config.sync.time if config.sync else None
+    return config.sync and (config.sync.capture, time and (time.field, time.format))
+
+
+def _is_same_source(inspection: Inspection, before: Definition) -> bool:
+    """By name, as after a swap or a move to another server, or by identity, as after a rename."""
+    known, table = before.layout.source, inspection.relation.table
+    urls = (config.source.url for config in (inspection.plan.config, before.config))
+    is_same_database = len({url and without_password(url) for url in urls}) == 1
+    if not known.oid:
+        return inspection.plan.config.source.table == before.config.source.table
+    is_renamed = is_same_database and known.oid == inspection.relation.oid
+    return is_renamed or (known.schema, known.name) == (table.schema, table.name)
+
+
+def _meaning(job: Job) -> str:
+    plan = job.plan
+    selectors = [
+        plan.meanings[name] for name, node in plan.nodes.items() if node.keeps() is not None
+    ]
+    bucket = plan.bucketing.key.name if plan.bucketing else ""
+    return sql.digest(plan.root.name, bucket, *(c.signature for c in plan.admitted), *selectors)
+
+
+def _tables(job: Job) -> dict[str, dict[str, str]]:
+    return {table.name: table.columns for table in job.tables.values()}
+
+
+def _as_stored(definition: Definition) -> object:
+    refused = definition.refused and definitions.without_secrets(definition.refused)
+    return definitions.without_secrets(definition.config), refused, definition.layout

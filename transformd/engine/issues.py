@@ -1,0 +1,63 @@
+"""What stands between a transform and its promise, as health issues."""
+
+from transformd import sql
+from transformd.engine import brake
+from transformd.engine.history import History
+from transformd.engine.job import Job, Turn
+from transformd.engine.poll import CLOCK_SLACK
+from transformd.store import progress as stored
+from transformd.store.progress import Issue
+from transformd.store.runs import Run
+from transformd.time.instants import DAY, to_iso
+
+
+def update(job: Job, turn: Turn, history: History, runs: list[Run], *, missed_check: bool) -> None:
+    """After a checkpoint that went through."""
+    name, progress, tomorrow = job.config.id, history.progress, history.now + DAY
+    current = {"failure": None, "brake": brake.issue(progress.brake.held, name), "clock": None}
+    if progress.frontier > history.now + CLOCK_SLACK:
+        current["clock"] = Issue(
+            "yellow",
+            f"the database's clock has gone back to before {to_iso(progress.frontier)}, so new "
+            "rows count as late until it gets there again; check the server's clock",
+        )
+    if any(run.statistics.documents_too_late for run in runs):
+        current["too_late"] = Issue(
+            "yellow",
+            f"rows were written to buckets sealed before {to_iso(progress.sealed_before)}, which "
+            "do not count them; lengthen source.retention, and if the period's raw rows are all "
+            f'still there, run "transformd refresh {name} --from T --to T --force"',
+            tomorrow,
+        )
+    if missed_check or any(run.statistics.buckets_kept for run in runs):
+        current["missed_check"] = Issue(
+            "yellow",
+            f"buckets before {to_iso(history.aged_before)} aged out before their last check, so "
+            "they may lack late changes; keep the daemon running, or lengthen source.retention",
+            tomorrow,
+        )
+    set_all(turn, job.definition.number, current)
+
+
+def set_all(turn: Turn, number: int, current: dict[str, Issue | None]) -> None:
+    for kind, issue in current.items():
+        if turn.record.issues.get(kind) != issue:
+            stored.set_issue(turn.dest, number, kind, issue)
+            turn.record.issues.pop(kind, None)
+            turn.record.issues |= {kind: issue} if issue else {}
+
+
+def missing_index(job: Job) -> Issue | None:
+    plan, inspection = job.plan, job.inspection
+    if plan.sync is None or inspection.sync_is_indexed:
+        return None
+    column = sql.quote(plan.sync.column.name)
+    cure = f"run: CREATE INDEX CONCURRENTLY ON {plan.table.qualified} ({column})"
+    if inspection.relation.kind == "p":
+        cure = f"run on each partition: CREATE INDEX CONCURRENTLY ON <partition> ({column})"
+    elif inspection.relation.kind in ("v", "f"):
+        cure = f"run on the table behind it: CREATE INDEX CONCURRENTLY ON <table> ({column})"
+    return Issue(
+        "yellow",
+        f"no index serves the sync field, so each poll reads it all and polls are rarer; {cure}",
+    )

@@ -1,0 +1,179 @@
+"""What an operator can ask of a transform. Each returns once its work has committed."""
+
+from collections.abc import Callable
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.changes import capture
+from transformd.compiler.statement import Statement
+from transformd.engine import destination, install
+from transformd.engine.build import Watcher
+from transformd.engine.checkpoint import state_of
+from transformd.engine.history import History
+from transformd.engine.job import Job, Outdated
+from transformd.engine.preparation import locate
+from transformd.engine.transform import Step, Transform
+from transformd.errors import Invalid
+from transformd.store import definitions
+from transformd.store import progress as stored
+from transformd.store.connections import Databases
+from transformd.store.locks import lock_briefly, patiently
+from transformd.store.progress import Brake
+from transformd.time.instants import EARLIEST, LATEST, to_iso, to_sql
+from transformd.time.ranges import EVERYTHING, Ranges
+
+
+def run_once(transform: Transform, watcher: Watcher | None = None) -> Step:
+    """All work that is due, with a whole sweep if the transform has one."""
+    job = patiently(lambda: transform.with_job(lambda job: job), transform.databases.stopping)
+    if not job.config.is_continuous and not job.definition.is_stopped:
+        mark(transform, lambda history: history.live)
+    sweeps = job.config.polls or job.config.sweep_share > 0
+    return transform.catch_up(follow_clock=True, sweep=sweeps, watcher=watcher)
+
+
+def waiting_rows(transform: Transform) -> int:
+    """How many rows are newer than the last checkpoint's upper bound."""
+
+    def count(job: Job) -> int:
+        if job.plan.sync is None:
+            return 0
+        with job.glance() as turn:
+            newer = job.plan.sync.within(to_sql(turn.record.progress.frontier), to_sql(LATEST))
+            query = sa.select(sa.func.count()).select_from(job.reading.source).where(newer)
+            return int(turn.source.value(Statement.of(query)))
+
+    return transform.with_job(count)
+
+
+def mark(transform: Transform, choose: Callable[[History], Ranges]) -> Ranges:
+    """Make buckets pending. `choose` may also change the progress, which commits with them."""
+
+    def apply(job: Job) -> Ranges:
+        with job.turn() as turn:
+            progress = turn.record.progress
+            now = job.source.sight(turn.source, progress, with_log=False).now
+            buckets = choose(History(job.plan, progress, now))
+            install.mark_pending(turn.dest, job, turn.record, buckets)
+            stored.save(turn.dest, job.definition.number, progress, state_of(job, progress), [])
+        return buckets
+
+    return transform.with_job(apply)
+
+
+def request_refresh(
+    transform: Transform, times: Ranges = EVERYTHING, *, force: bool = False
+) -> Ranges:
+    """Mark the whole buckets that hold some times. Gives those that were left out as sealed or held."""
+    skipped = []
+
+    def choose(history: History) -> Ranges:
+        progress, bucketing = history.progress, history.plan.bucketing
+        if bucketing is None and times != EVERYTHING:
+            raise Invalid("this transform has no date buckets; refresh it without --from and --to")
+        buckets = (bucketing.rounding.cover(times) if bucketing else times) - history.dropped
+        if force:
+            progress.forced |= buckets
+            progress.brake = Brake(progress.brake.held - buckets)
+        skipped.append(buckets - history.live)
+        return buckets & history.live
+
+    mark(transform, choose)
+    return skipped[-1]
+
+
+def refresh(
+    transform: Transform,
+    times: Ranges = EVERYTHING,
+    *,
+    force: bool = False,
+    watcher: Watcher | None = None,
+) -> tuple[Step, Ranges]:
+    """Also gives the buckets that were left out as sealed or held."""
+    skipped = request_refresh(transform, times, force=force)
+    return transform.catch_up(watcher=watcher), skipped
+
+
+def request_reset(transform: Transform, *, force: bool = False) -> None:
+    """With `force`, sealed buckets go too, and a config that was refused for their sake is taken."""
+    if force:
+        transform.forget_job(adopt_refused=True)
+        transform.with_job(_forget_gaps)
+    request_refresh(transform, force=force)
+
+
+def reset(transform: Transform, *, force: bool = False, watcher: Watcher | None = None) -> Step:
+    request_reset(transform, force=force)
+    return transform.catch_up(watcher=watcher)
+
+
+def seal(transform: Transform, before: int) -> int:
+    """Bring the buckets that end by `before` up to date and close them. Gives `sealed_before`."""
+
+    def choose(history: History) -> Ranges:
+        config, progress, bucketing = history.plan.config, history.progress, history.plan.bucketing
+        if bucketing is None:
+            raise Invalid(
+                "only date buckets can be sealed, and this transform has no date_histogram"
+            )
+        end, latest = (bucketing.rounding.floor(t) for t in (before, history.now - config.delay))
+        if end > latest:
+            raise Invalid(
+                f"that period has not ended; the latest that can be sealed is {to_iso(latest)}"
+            )
+        progress.closed_before = max(progress.closed_before, end)
+        # Triggers already know of every change.
+        return Ranges.between(EARLIEST, EARLIEST if config.uses_triggers else end) & history.live
+
+    mark(transform, choose)
+    record = transform.catch_up(follow_clock=True).record
+    assert record
+    return record.progress.sealed_before
+
+
+def set_stopped(databases: Databases, transform_id: str, *, stopped: bool) -> None:
+    """Starting a batch transform has it built again."""
+    database, found = locate(databases, transform_id)
+    with database.transaction(f"LOCK {found.lock_table} IN EXCLUSIVE MODE", timeout=0) as session:
+        definition = definitions.find(session, transform_id) or found
+        definition.is_stopped = stopped
+        definitions.save(session, definition)
+    if not stopped and not definition.config.is_continuous:
+        mark(Transform.open(databases, transform_id), lambda history: history.live)
+
+
+def delete(databases: Databases, transform_id: str, *, drop_dest: bool = False) -> None:
+    """Needs no compiled plan, so that it works whatever has become of the source."""
+    database, found = locate(databases, transform_id)
+    source = databases.at(found.config.source.url)
+
+    def attempt() -> None:
+        with database.transaction(pinned=False, timeout=0, pauses=True) as session:
+            definitions.lock_id(session, transform_id)
+            session.script(f"LOCK {found.lock_table} IN ACCESS EXCLUSIVE MODE")
+            definition = definitions.find(session, transform_id) or found
+            layout = definition.layout
+            if drop_dest and destination.is_ours(session, layout):
+                table = sql.quote(layout.dest.schema, layout.dest.name)
+                lock_briefly(session, table, "ACCESS EXCLUSIVE")
+                session.script(f"DROP TABLE {table}")
+            install.drop_cell_tables(session, layout)
+            definitions.delete(session, definition)
+            if layout.source.capture or definition.config.uses_triggers:
+                with source.transaction(pinned=False) as triggers:
+                    capture.remove(triggers, layout.token, for_good=source is not database)
+
+    patiently(attempt, databases.stopping)
+    if database is not databases.default:
+        with databases.default.transaction() as session:
+            definitions.note_destination(session, transform_id, None)
+
+
+def _forget_gaps(job: Job) -> None:
+    """Columns that were added after sealing are about to be filled everywhere."""
+    if job.definition.layout.filled_from:
+        with job.turn() as turn:
+            job.definition.layout.filled_from.clear()
+            definitions.save(turn.dest, job.definition)
+        raise Outdated

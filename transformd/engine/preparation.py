@@ -1,0 +1,168 @@
+"""From a config, or a stored definition, to a job whose tables and triggers are in place."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psycopg
+
+from transformd.changes import catalog
+from transformd.changes.catalog import Survey
+from transformd.compiler.statement import Statement
+from transformd.config.models import TransformConfig
+from transformd.engine import attach, install
+from transformd.engine.inspection import inspect
+from transformd.engine.job import Job, Outdated
+from transformd.errors import NotFound, TransformdError, at, suggest
+from transformd.store import definitions
+from transformd.store import progress as stored
+from transformd.store.connections import Database, Databases, without_password
+from transformd.store.definitions import Definition
+from transformd.store.migrate import migrate
+
+_NOW = Statement("SELECT statement_timestamp()")
+
+
+def locate(databases: Databases, transform_id: str) -> tuple[Database, Definition]:
+    """Find a stored transform, in the daemon's database or in the one that it points to."""
+    known: list[str] = []
+    database = databases.default
+    if migrate(database, create=False):
+        with database.transaction() as session:
+            remotes = definitions.remote_destinations(session)
+            known = [*remotes, *definitions.ids(session)]
+        database = databases.at(remotes.get(transform_id))
+        if definition := find(database, transform_id):
+            return database, definition
+    cure = (
+        suggest(transform_id, known)
+        or '; start it with "transformd run", or check the database URL'
+    )
+    raise NotFound(f'there is no transform "{transform_id}"{cure}')
+
+
+def find(database: Database, transform_id: str) -> Definition | None:
+    if not migrate(database, create=False):
+        return None
+    with database.transaction() as session:
+        return definitions.find(session, transform_id)
+
+
+@dataclass
+class Preparation:
+    databases: Databases
+    config: TransformConfig
+    is_stored_only: bool
+    """Whether the config came from the database, as for a command, rather than from a file."""
+    force: bool = False
+    """Whether to take a refused config at the price of sealed history."""
+    _is_applied: bool = False
+
+    def dest_database(self) -> Database:
+        with at("dest", "url"):
+            url = self.config.dest.url
+            if url and self.is_stored_only and find(self.databases.default, self.config.id):
+                return self.databases.default  # the command was pointed at the destination itself
+            return self.databases.at(url)
+
+    def source_database(self, config: TransformConfig) -> Database:
+        """The stored config has no passwords, so the file's URL serves where it is the same."""
+        url, given = config.source.url, self.config.source.url
+        with at("source", "url"):
+            return self.databases.at(given if given and without_password(given) == url else url)
+
+    def source_clock(self) -> int:
+        with self.source_database(self.config).transaction() as session:
+            return int(session.value(_NOW))
+
+    def draft(self, config: TransformConfig, before: Definition | None) -> tuple[Job, Survey]:
+        """Check a config against both databases, and compile it. Nothing is written."""
+        dest, source = self.dest_database(), self.source_database(config)
+        with dest.transaction(pinned=False) as session:
+            definition = install.draft(session, config, before)
+        with source.transaction(snapshot=True, pinned=False, timeout=config.timeout) as session:
+            inspection = inspect(session, config, before.layout.source if before else None)
+            survey = catalog.survey(
+                session, inspection.relation, inspection.plan, definition.layout.token
+            )
+        job = Job(definition, inspection, dest, source)
+        attach.check(job, survey)
+        with dest.transaction(pinned=False) as session:
+            install.check(session, job)
+        return job, survey
+
+    def prepare(self) -> Job:
+        """A file's config is applied once. After that the stored definition rules, so that daemons
+        with different files do not undo each other's work."""
+        before = find(self.dest_database(), self.config.id)
+        if self.is_stored_only or self._is_applied:
+            if before is None:
+                raise NotFound(
+                    f'transform "{self.config.id}" has been deleted; reload to start it anew'
+                )
+            config = (before.refused if self.force else None) or before.config
+            refused = None if self.force else before.refused
+        else:
+            config, refused = self.config, None
+        try:
+            job, survey = self._install(config, before, refused)
+        except install.WouldLoseHistory as loss:
+            assert before
+            job, survey = self._refuse(config, before, loss)
+        if not (self._is_applied or self.is_stored_only):
+            self._note_destination()
+        self._is_applied, self.force = True, False
+        if not job.definition.is_stopped or self.is_stored_only:
+            attach.attach(job, survey)
+        return job
+
+    def _install(
+        self, config: TransformConfig, before: Definition | None, refused: TransformConfig | None
+    ) -> tuple[Job, Survey]:
+        job, survey = self.draft(config, before)
+        job.definition.refused = refused
+        migrate(job.dest_database)
+        with job.dest_database.transaction(pinned=False, timeout=config.timeout) as session:
+            definitions.lock_id(session, config.id)
+            if before:
+                session.script(f"LOCK {before.lock_table} IN EXCLUSIVE MODE")
+            latest = definitions.find(session, config.id)
+            if (latest and latest.revision) != (before and before.revision):
+                raise Outdated
+            if before is None:
+                created = definitions.create(session, config, job.definition.layout)
+                job = Job(created, job.inspection, job.dest_database, job.source_database)
+            install.install(session, job, before, force=self.force)
+        return job, survey
+
+    def _refuse(
+        self, config: TransformConfig, before: Definition, loss: install.WouldLoseHistory
+    ) -> tuple[Job, Survey]:
+        """Keep the config for `reset --force`, and go on with the old one."""
+        if config is before.config:
+            raise loss.error(config.id)
+        with self.dest_database().transaction() as session:
+            session.script(f"LOCK {before.lock_table} IN EXCLUSIVE MODE")
+            latest = definitions.find(session, config.id)
+            if latest is None or latest.revision != before.revision:
+                raise Outdated
+            before.refused = config
+            definitions.save(session, before)
+            stored.set_issue(session, before.number, "definition", loss.issue(config.id))
+        self._is_applied = True
+        try:
+            return self._install(before.config, before, config)
+        except install.WouldLoseHistory as again:
+            raise again.error(config.id) from None
+
+    def _note_destination(self) -> None:
+        """So that commands given the daemon's database can find the transform, if it is writable."""
+        default, is_remote = (
+            self.databases.default,
+            self.dest_database() is not self.databases.default,
+        )
+        with suppress(psycopg.Error, TransformdError):
+            if migrate(default, create=is_remote):
+                with default.transaction() as session:
+                    definitions.note_destination(
+                        session, self.config.id, self.config.dest.url if is_remote else None
+                    )

@@ -1,0 +1,57 @@
+"""The sweep: one cursor over the unsealed buckets, which finds changes that no window did."""
+
+from dataclasses import dataclass, field
+
+from transformd.changes import sweep
+from transformd.changes.sweep import Budget
+from transformd.engine.chunks import Chunk, Chunker
+from transformd.engine.history import History
+from transformd.engine.job import Job, Turn
+from transformd.store.progress import Progress, Sweep
+from transformd.time.ranges import Ranges
+
+
+@dataclass
+class Sweeper:
+    budget: Budget = field(default_factory=lambda: Budget(0))
+    chunker: Chunker = field(default_factory=Chunker)
+    since: int | None = None
+    """When set, a pass that began earlier does not count, and the sweep does not rest."""
+    _chunk: Chunk | None = None
+
+    def is_due(self, job: Job, turn: Turn, now: int) -> bool:
+        progress = turn.record.progress
+        if progress.pending or not progress.is_built:
+            return False
+        if self.since is not None:
+            return self.goes_on(progress)
+        self.budget.share = job.config.sweep_share
+        if self.budget.seconds <= 0:
+            return False
+        return bool(progress.sweep.unswept) or not sweep.can_rest(
+            turn.source, job.source, progress, now
+        )
+
+    def goes_on(self, progress: Progress) -> bool:
+        """Whether to take the next step at once."""
+        if self.since is not None:
+            return progress.sweep.started_at < self.since or bool(progress.sweep.unswept)
+        return bool(progress.sweep.unswept) and self.budget.seconds > 0
+
+    def needs_new_pass(self, progress: Progress) -> bool:
+        return not progress.sweep.unswept or progress.sweep.started_at < (self.since or 0)
+
+    def next(self, job: Job, turn: Turn, history: History, new_pass: Sweep | None) -> list[Ranges]:
+        """The buckets to read next."""
+        progress = history.progress
+        if new_pass and self.needs_new_pass(progress):
+            progress.sweep = new_pass
+        progress.sweep.unswept &= history.live
+        if not progress.sweep.unswept:
+            return []
+        self._chunk = self.chunker.next(job, turn.source, progress.sweep.unswept, progress.frontier)
+        return self._chunk.parts
+
+    def learn(self, rows: int, seconds: float) -> None:
+        assert self._chunk
+        self.chunker.learn(self._chunk, rows, seconds)

@@ -1,0 +1,214 @@
+"""One transform, as the daemon and the commands use it."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Self, TypeVar
+
+import psycopg
+
+from transformd.config.models import TransformConfig
+from transformd.engine import destination
+from transformd.engine.build import Build, Watcher
+from transformd.engine.checkpoint import Overtaken, checkpoint
+from transformd.engine.chunks import Chunker
+from transformd.engine.job import Job, Outdated
+from transformd.engine.poll import poll
+from transformd.engine.preparation import Preparation, locate
+from transformd.engine.sweeper import Sweeper
+from transformd.errors import Invalid, TransformdError
+from transformd.store import definitions, runs
+from transformd.store import progress as stored
+from transformd.store.connections import Databases, Interrupted
+from transformd.store.failures import explain
+from transformd.store.locks import Blocked, patiently
+from transformd.store.progress import Issue, Record
+from transformd.store.runs import Run
+
+Result = TypeVar("Result")
+
+_ATTEMPTS = 5
+_BUILD_ROUND_SECONDS = 5.0
+_FAILURES_UNTIL_RED = 3
+# What a statement meets when a table, column or function has gone or changed under it.
+_CATALOG_ERRORS = (
+    psycopg.ProgrammingError,
+    psycopg.NotSupportedError,
+    psycopg.errors.InvalidSchemaName,
+)
+_CONFLICTS = (Overtaken, psycopg.errors.SerializationFailure, psycopg.errors.DeadlockDetected)
+
+
+@dataclass
+class Step:
+    """What one call to `Transform.step` did."""
+
+    record: Record | None = None
+    """None if the transform is stopped."""
+    now: int = 0
+    """The source's clock."""
+    runs: list[Run] = field(default_factory=list)
+    is_building: bool = False
+    """Buckets are pending, so the next step should follow at once."""
+    is_sweeping: bool = False
+    """The sweep has more to do and the time for it, so the next step may follow at once."""
+    rest: float = 0.0
+    """Seconds that should pass before the next poll, to spare a source with no index."""
+
+
+class Transform:
+    """Not for two threads at once. Any number of processes may run the same transform."""
+
+    def __init__(
+        self, databases: Databases, config: TransformConfig, *, is_stored: bool = False
+    ) -> None:
+        """Unless `is_stored`, the config becomes the stored definition at the first use."""
+        self.id = config.id
+        self.databases = databases
+        self.failures = 0
+        """In a row."""
+        self._preparation = Preparation(databases, config, is_stored)
+        self._job: Job | None = None
+        self._chunker, self._sweeper = Chunker(), Sweeper()
+        self._timed_out = False
+
+    @classmethod
+    def open(cls, databases: Databases, transform_id: str) -> Self:
+        """A transform that has been run before, with its stored config."""
+        return cls(databases, locate(databases, transform_id)[1].config, is_stored=True)
+
+    def job(self) -> Job:
+        """Compiled for the stored definition and the source as they were last seen."""
+        if self._job is None:
+            self._job = self._preparation.prepare()
+        return self._job
+
+    def forget_job(self, *, adopt_refused: bool = False) -> None:
+        self._job = None
+        self._preparation.force = adopt_refused
+
+    def with_job(self, action: Callable[[Job], Result]) -> Result:
+        """Do something, again if the definition or the source turns out to have changed."""
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                return action(self.job())
+            except _CONFLICTS:
+                pass
+            except Outdated:
+                self._job = None
+            except psycopg.errors.ProgramLimitExceeded as error:
+                if self._job is None or "index row" not in str(error) or attempt == _ATTEMPTS:
+                    raise
+                self._allow_long_keys(self._job)
+            except BaseException as error:
+                # A job may have changed its definition in a transaction that did not commit.
+                self._job = None
+                if attempt > 1 or not isinstance(error, _CATALOG_ERRORS):
+                    raise
+        raise Blocked("the source or the definition keeps changing; it will be tried again")
+
+    def step(
+        self, *, follow_clock: bool = False, sweep: bool = True, watcher: Watcher | None = None
+    ) -> Step:
+        """Poll, and do one round of whatever is due. A failure is recorded and raised."""
+        done: list[Run] = []
+        try:
+            step = self.with_job(lambda job: self._step(job, done, follow_clock, sweep, watcher))
+        except Interrupted:
+            raise
+        except Exception as error:
+            self._record_failure(error)
+            raise
+        self.failures = 0
+        return step
+
+    def catch_up(
+        self, *, follow_clock: bool = False, sweep: bool = False, watcher: Watcher | None = None
+    ) -> Step:
+        """Step until a checkpoint and any pending build have committed.
+
+        With `sweep`, also until every bucket has been read since this call.
+        """
+        done: list[Run] = []
+        self._sweeper.since = self._preparation.source_clock() if sweep else None
+        try:
+            while True:
+                step = patiently(
+                    lambda: self.step(follow_clock=follow_clock, sweep=sweep, watcher=watcher),
+                    self.databases.stopping,
+                )
+                done += step.runs
+                if not (step.is_building or step.is_sweeping):
+                    step.runs = done
+                    return step
+                if self.databases.stopping.is_set():
+                    raise Interrupted("stopped; the rest of the work will be done by the next run")
+        finally:
+            self._sweeper.since = None
+
+    def _step(
+        self, job: Job, done: list[Run], follow_clock: bool, sweep: bool, watcher: Watcher | None
+    ) -> Step:
+        if job.definition.is_stopped and not self._preparation.is_stored_only:
+            with job.dest_database.transaction() as session:
+                job.load(session)
+            return Step()
+        step = self._checkpoint(job, done, follow_clock, sweep)
+        if step.is_building:
+            if watcher and step.record:
+                watcher(step.record)
+            Build(job, self._chunker, self.databases.stopping, watcher).run(_BUILD_ROUND_SECONDS)
+            step = self._checkpoint(job, done, follow_clock, sweep)
+        return step
+
+    def _checkpoint(self, job: Job, done: list[Run], follow_clock: bool, sweep: bool) -> Step:
+        began = time.monotonic()
+        found = poll(job, self._sweeper if sweep else None, follow_clock=follow_clock)
+        step = Step(found.record, found.now, done)
+        if job.plan.sync and not job.inspection.sync_is_indexed:
+            step.rest = 20 * (time.monotonic() - began)
+        if not found.is_due:
+            return step
+        try:
+            result = checkpoint(job, found, self._sweeper, cautious=self._timed_out)
+        except psycopg.errors.QueryCanceled:
+            # Trying the same again would only time out again.
+            self._timed_out = (
+                not found.sweeps and time.monotonic() - began >= job.config.timeout > 0
+            )
+            self._sweeper.chunker.forget()
+            raise
+        self._timed_out = False
+        done += result.runs
+        step.record = result.turn.record
+        step.record.built = []
+        step.is_building = bool(result.progress.pending)
+        if found.sweeps:
+            others = (
+                sum(run.duration_in_ms for run in result.runs if run.kind == "checkpoint") / 1000
+            )
+            self._sweeper.budget.spend(time.monotonic() - began - others)
+        step.is_sweeping = sweep and self._sweeper.goes_on(result.progress)
+        return step
+
+    def _allow_long_keys(self, job: Job) -> None:
+        self._job = None
+        with job.turn() as turn:
+            job.definition.layout.dest.long_keys = True
+            del job.publishing
+            if job.definition.layout.is_published:
+                destination.reindex(turn.dest, job.publishing, job.definition.layout)
+            definitions.save(turn.dest, job.definition)
+
+    def _record_failure(self, error: Exception) -> None:
+        self.failures += 1
+        is_lasting = isinstance(error, Invalid) or self.failures >= _FAILURES_UNTIL_RED
+        is_red = is_lasting and not isinstance(error, Blocked)
+        issue = Issue("red" if is_red else "yellow", explain(error))
+        # The failure may well be that this database is out of reach.
+        with suppress(psycopg.Error, TransformdError):
+            with self._preparation.dest_database().transaction(timeout=5) as session:
+                if definition := definitions.find(session, self.id):
+                    stored.set_issue(session, definition.number, "failure", issue)
+                    runs.record_failure(session, definition.number, issue.message)

@@ -1,0 +1,1 @@
+"""Connections, the source catalog, and what the transformd schema holds."""

@@ -1,0 +1,247 @@
+"""What the source database says of a table, and of the SQL that a config runs on it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import psycopg
+
+from transformd import sql
+from transformd.compiler.statement import Statement
+from transformd.errors import Invalid, Location, at, suggest
+from transformd.expressions.fields import enclose
+from transformd.expressions.types import Column, Table
+from transformd.store.connections import Session
+
+_RELATIONS = Statement.fixed("""
+    SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text, c.relpersistence = 'u',
+           row_security_active(c.oid), pg_has_role(c.relowner, 'USAGE'),
+           has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
+           current_user::text
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND lower(c.relname) = lower(%(name)s::text)
+      AND coalesce(lower(n.nspname) = lower(%(schema)s::text), pg_table_is_visible(c.oid))
+""")
+_ALL_NAMES = Statement.fixed("""
+    SELECT CASE WHEN pg_table_is_visible(c.oid) THEN c.relname::text
+                ELSE n.nspname || '.' || c.relname END
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
+      AND n.nspname !~ '^(pg_|information_schema$|transformd$)'
+    LIMIT 5000
+""")
+_ATTRIBUTES = Statement.fixed("""
+    SELECT a.attname::text, a.atttypid, a.atttypmod, a.attnotnull, a.attnum, a.attgenerated = 'v',
+           CASE WHEN l.collname <> 'default' THEN format('%s.%I', l.collnamespace::regnamespace, l.collname) END,
+           l.collisdeterministic IS NOT FALSE,
+           (SELECT array_position(k.conkey, a.attnum) FROM pg_constraint k
+            WHERE k.conrelid = a.attrelid AND k.contype = 'p'),
+           EXISTS (SELECT FROM pg_constraint k WHERE k.conrelid = a.attrelid AND NOT k.convalidated)
+    FROM pg_attribute a LEFT JOIN pg_collation l ON l.oid = a.attcollation
+    WHERE a.attrelid = %(oid)s::oid AND a.attnum > 0 AND NOT a.attisdropped
+    ORDER BY a.attnum
+""")
+_TYPES = Statement.fixed("""
+    WITH RECURSIVE steps(position, type, modifier, is_array) AS (
+        SELECT position, type, modifier, false
+        FROM unnest(%(types)s::oid[], %(modifiers)s::int[]) WITH ORDINALITY u(type, modifier, position)
+        UNION ALL
+        SELECT s.position, CASE t.typtype WHEN 'd' THEN t.typbasetype ELSE t.typelem END,
+               CASE t.typtype WHEN 'd' THEN t.typtypmod ELSE s.modifier END,
+               s.is_array OR t.typtype <> 'd'
+        FROM steps s JOIN pg_type t ON t.oid = s.type
+        WHERE t.typtype = 'd' OR t.typcategory = 'A'
+    )
+    SELECT t.typname::text,
+           format_type(s.type, s.modifier) || CASE WHEN s.is_array THEN '[]' ELSE '' END, s.is_array
+    FROM steps s JOIN pg_type t ON t.oid = s.type
+    WHERE t.typtype <> 'd' AND t.typcategory <> 'A'
+    ORDER BY s.position
+""")
+_INDEXED = Statement.fixed("""
+    SELECT NOT EXISTS (
+        SELECT FROM (SELECT %(oid)s::oid UNION SELECT relid FROM pg_partition_tree(%(oid)s::oid)) t(oid)
+        JOIN pg_class c USING (oid)
+        WHERE c.relkind <> 'p' AND NOT EXISTS (
+            SELECT FROM pg_index i
+            JOIN pg_class x ON x.oid = i.indexrelid JOIN pg_am m ON m.oid = x.relam
+            JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[0]
+            WHERE i.indrelid = c.oid AND i.indisvalid AND i.indpred IS NULL
+              AND m.amname = 'btree' AND a.attname = %(column)s::text))
+""")
+_FUNCTIONS = Statement.fixed("""
+    SELECT proname::text, bool_and(provolatile = 'v'),
+           bool_or(provolatile <> 'i' AND pronamespace <> 'pg_catalog'::regnamespace)
+    FROM pg_proc WHERE proname = ANY(%(names)s::name[]) GROUP BY 1 ORDER BY 1
+""")
+_CLOCK = re.compile(
+    r"\b(now|(transaction|statement|clock)_timestamp|timeofday)\s*\(|\bage\s*\([^,]*\)"
+    r"|\b(current_(date|time|timestamp)|localtime|localtimestamp)\b",
+    re.IGNORECASE,
+)
+_CLOCK_LITERAL = re.compile(r"'\s*(now|today|yesterday|tomorrow)\b[^']*'", re.IGNORECASE)
+_TEXT = re.compile(r"'(?:[^']|'')*'")
+
+
+@dataclass(frozen=True)
+class Relation:
+    table: Table
+    oid: int
+    kind: str
+    """`pg_class.relkind`."""
+    is_unlogged: bool
+    is_owned: bool
+
+    @property
+    def is_table(self) -> bool:
+        return self.kind in ("r", "p")
+
+    @property
+    def lock(self) -> list[str]:
+        """Taken before a snapshot: without it, a table that is being rewritten looks empty."""
+        return [f"LOCK {self.table.qualified} IN ACCESS SHARE MODE"] if self.is_table else []
+
+
+def split_name(name: str) -> tuple[str | None, str]:
+    """`table` or `schema.table`, either part perhaps in double quotes."""
+    part = r'"((?:[^"]|"")+)"|([^".]+)'
+    match = re.fullmatch(rf"(?:(?:{part})\.)?(?:{part})", name.strip())
+    if match is None or "\0" in name:
+        raise Invalid(f'"{name}" is not a table\'s name; write table or schema.table')
+    schema, table = (
+        (quoted or bare or "").replace('""', '"')
+        for quoted, bare in (match.group(1, 2), match.group(3, 4))
+    )
+    return schema or None, table
+
+
+def describe(session: Session, name: str) -> Relation:
+    """The table of that name, or the only one that has it in another letter case."""
+    schema, bare = split_name(name)
+    alike = session.run(_RELATIONS, {"schema": schema, "name": bare})
+    found = [row for row in alike if row[2] == bare and schema in (None, row[1])] or alike
+    if len(found) != 1:
+        names = [row[0] for row in session.run(_ALL_NAMES)]
+        raise Invalid(f'there is no table "{name}"{suggest(name, names) or "; create it first"}')
+    oid, schema_name, table_name, kind, unlogged, has_policy, owned, readable, role = found[0]
+    qualified = sql.quote(schema_name, table_name)
+    if not readable:
+        raise Invalid(
+            f'role "{role}" can\'t read this table; run: GRANT USAGE ON SCHEMA '
+            f"{sql.quote(schema_name)} TO {sql.quote(role)}; "
+            f"GRANT SELECT ON {qualified} TO {sql.quote(role)}"
+        )
+    if has_policy:
+        raise Invalid(
+            f'row security would hide rows of {qualified} from role "{role}"; connect as a role '
+            "that it does not apply to, such as the owner or one with BYPASSRLS"
+        )
+    attributes = session.run(_ATTRIBUTES, {"oid": oid})
+    types = _resolve_types(session, [(row[1], row[2]) for row in attributes])
+    columns, key = {}, {}
+    for row, (base, declared, is_array) in zip(attributes, types, strict=True):
+        column, _, _, not_null, number, virtual, collation, exact, position, unvalidated = row
+        # A foreign table's NOT NULL is a mere claim, as is one that is NOT VALID.
+        enforced = not_null and kind != "f" and not unvalidated
+        columns[column] = Column(
+            column, base, declared, is_array, enforced, collation, exact, number, virtual
+        )
+        if position is not None:
+            key[position] = column
+    table = Table(schema_name, table_name, columns, tuple(key[p] for p in sorted(key)))
+    return Relation(table, oid, kind, unlogged, owned)
+
+
+def with_sql_results(
+    session: Session, table: Table, expressions: Iterable[tuple[str, Location]]
+) -> Table:
+    """Ask the server what each `sql` expression returns."""
+    results = {}
+    for text, location in expressions:
+        with at(*location):
+            _attempt(
+                session, f"SELECT FROM {table.qualified} WHERE {enclose(text)} IS NULL LIMIT 0"
+            )
+            query = f"SELECT {enclose(text)} FROM {table.qualified} LIMIT 0"
+            described = session.connection.execute(query.encode(), prepare=False).description or []
+            if len(described) != 1:
+                raise Invalid("this must be one SQL expression")
+            ((base, declared, is_array),) = _resolve_types(session, [(described[0].type_code, -1)])
+            results[text] = Column(text, base, declared, is_array)
+    return replace(table, sql_results=results)
+
+
+def check_condition(session: Session, table: Table, text: str) -> None:
+    _attempt(session, f"SELECT FROM {table.qualified} WHERE {enclose(text)} LIMIT 0")
+
+
+def outside_reads(session: Session, table: Table, text: str) -> list[str]:
+    """What SQL may read besides its own row. If that is the clock or chance, it is refused."""
+    # Without a table under it, any scan in the plan is the expression's own.
+    nulls = ", ".join(
+        f"CAST(NULL AS {c.declared_type}) AS {sql.quote(c.name)}" for c in table.columns.values()
+    )
+    query = f"SELECT {enclose(text)} FROM (SELECT {nulls} OFFSET 0) AS {sql.quote(table.name)}"
+    ((explained,),) = _attempt(session, f"EXPLAIN (VERBOSE, FORMAT JSON) {query}")
+    nodes = list(plan_nodes(explained))
+    printed = " ".join(str(part) for node in nodes for v in node.values() for part in _texts(v))
+    code = re.sub(
+        r'"[^"]*"', lambda name: name[0][1:-1].replace(" ", "_"), _TEXT.sub("''", printed)
+    )
+    names = sql.array_text(set(re.findall(r"(\w+)\(", code)))
+    functions = session.run(_FUNCTIONS, {"names": names})
+    # The server turns 'today' into a constant, so that the word is gone from the plan.
+    frozen = [found[0] for found in _CLOCK_LITERAL.finditer(text) if found[0] not in printed]
+    moving = [found[0].rstrip("(") for found in _CLOCK.finditer(code)]
+    if changing := [*frozen, *moving, *(name for name, volatile, _ in functions if volatile)]:
+        raise Invalid(
+            f"a continuous transform can't depend on {changing[0]}, which changes while the rows "
+            'do not; use "source.start" to skip old rows, or "retention_policy" to drop old results'
+        )
+    outside = [f'table "{node["Relation Name"]}"' for node in nodes if "Relation Name" in node]
+    outside += [
+        f'function "{name}", which is not IMMUTABLE' for name, _, loose in functions if loose
+    ]
+    return outside
+
+
+def has_time_index(session: Session, relation: Relation, column: str) -> bool:
+    """Whether the newest row, and a range of rows, can be found without reading them all."""
+    if relation.kind in ("r", "p", "m"):
+        return bool(session.value(_INDEXED, {"oid": relation.oid, "column": column}))
+    name = sql.quote(column)
+    query = f"SELECT {name} FROM {relation.table.qualified} ORDER BY 1 DESC LIMIT 1"
+    explained = session.value(Statement(f"EXPLAIN (FORMAT JSON) {query}", pinned=True))
+    kinds = {node["Node Type"] for node in plan_nodes(explained)}
+    return not kinds & {"Sort", "Seq Scan"}
+
+
+def plan_nodes(explained: Any) -> Iterator[dict[str, Any]]:
+    """Every node in the output of `EXPLAIN (FORMAT JSON)`."""
+    if isinstance(explained, dict):
+        if "Node Type" in explained:
+            yield explained
+        explained = list(explained.values())
+    if isinstance(explained, list):
+        for part in explained:
+            yield from plan_nodes(part)
+
+
+def _texts(value: Any) -> list[str]:
+    return [
+        part for part in (value if isinstance(value, list) else [value]) if isinstance(part, str)
+    ]
+
+
+def _attempt(session: Session, query: str) -> list[Any]:
+    try:
+        return session.run(Statement(query))
+    except (psycopg.ProgrammingError, psycopg.DataError, psycopg.NotSupportedError) as error:
+        hint = error.diag.message_hint or "Correct the SQL."
+        raise Invalid(f"PostgreSQL refuses this: {error.diag.message_primary}. {hint}") from None
+
+
+def _resolve_types(session: Session, types: list[tuple[int, int]]) -> list[Any]:
+    oids, modifiers = (sql.array_text(str(pair[side]) for pair in types) for side in (0, 1))
+    return session.run(_TYPES, {"types": oids, "modifiers": modifiers})

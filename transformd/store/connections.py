@@ -1,0 +1,345 @@
+"""Connections and transactions. No state outlives a transaction, so a pooler may sit in between."""
+
+import os
+import re
+import struct
+import threading
+import time
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, Self
+
+import psycopg
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.pq import Format, TransactionStatus
+
+from transformd.compiler.statement import Parameters, Statement
+from transformd.errors import Invalid, TransformdError
+from transformd.time.instants import DAY, FOREVER, NO_TIME, month_start
+
+Row = tuple[Any, ...]
+
+_CONNECT_DEFAULTS = {
+    "application_name": "transformd",
+    "connect_timeout": "10",
+    "keepalives_idle": "30",
+    "keepalives_interval": "10",
+    "keepalives_count": "3",
+}
+# Results must not depend on the role's or the server's settings.
+_SETTINGS = (
+    "SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, MDY'; "
+    "SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; "
+    "SET LOCAL row_security = off; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'"
+)
+_PLANNING = {
+    True: "SET LOCAL enable_seqscan = off; SET LOCAL plan_cache_mode = force_generic_plan",
+    False: "SET LOCAL enable_seqscan TO DEFAULT; SET LOCAL plan_cache_mode TO DEFAULT",
+}
+_SHARED_CONNECTIONS = 8
+_STALL_SECONDS = 0.5
+_GRACE_SECONDS = 3.0
+_BEGIN_SECONDS = 10.0
+_IDLE_SECONDS = 20
+_YEAR_2000 = month_start(360)
+
+
+class Interrupted(TransformdError):
+    """The process is stopping."""
+
+
+class _InstantLoader(Loader):
+    format = Format.BINARY
+
+    def load(self, data: Buffer) -> int:
+        value: int = struct.unpack("!q", data)[0]
+        return {-(2**63): NO_TIME, 2**63 - 1: FOREVER}.get(value, value + _YEAR_2000)
+
+
+class _DateLoader(Loader):
+    format = Format.BINARY
+
+    def load(self, data: Buffer) -> int:
+        value: int = struct.unpack("!i", data)[0]
+        return {-(2**31): NO_TIME, 2**31 - 1: FOREVER}.get(value, value * DAY + _YEAR_2000)
+
+
+class _Connection(psycopg.Connection[Row]):
+    """Gives up on a server that stays silent, which `statement_timeout` can't do."""
+
+    patience: float = _BEGIN_SECONDS
+    stopping = threading.Event()
+    is_direct = False
+    own_settings: tuple[str, ...] = ()
+
+    def wait(self, gen: Any, *args: Any, **options: Any) -> Any:
+        return super().wait(self._watched(gen), *args, **options)
+
+    def _watched(self, steps: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+        heard = time.monotonic()
+        try:
+            wanted = next(steps)
+            while True:
+                if ready := (yield wanted):
+                    heard = time.monotonic()
+                elif self.stopping.is_set() or time.monotonic() - heard > self.patience:
+                    raise self._abandon()
+                wanted = steps.send(ready)
+        except StopIteration as done:
+            return done.value
+
+    def _abandon(self) -> Exception:
+        with suppress(psycopg.Error):
+            self.cancel_safe(timeout=1)
+        self.pgconn.finish()
+        if self.stopping.is_set():
+            return Interrupted("stopped before the work was done; nothing of it was kept")
+        return TransformdError(
+            f"the database gave no answer for {self.patience:.0f}s; check the server and network"
+        )
+
+
+class Session:
+    """One transaction. Times come back as instants."""
+
+    def __init__(self, connection: _Connection, *, pinned: bool) -> None:
+        self.connection = connection
+        self._cursor = psycopg.RawCursor(connection)
+        self._pinned: bool | None = pinned
+
+    def run(self, statement: Statement, parameters: Parameters | None = None) -> list[Row]:
+        self.plan_for(statement)
+        prepare = statement.pinned and self.connection.is_direct
+        values = arguments(statement, parameters or {})
+        self._cursor.execute(statement.text.encode(), values, prepare=prepare, binary=True)
+        return self._cursor.fetchall() if self._cursor.rownumber is not None else []
+
+    def one(self, statement: Statement, parameters: Parameters | None = None) -> Row:
+        return self.run(statement, parameters)[0]
+
+    def value(self, statement: Statement, parameters: Parameters | None = None) -> Any:
+        return self.one(statement, parameters)[0]
+
+    def script(self, *statements: str) -> None:
+        """Statements with no parameters or results, in one round trip."""
+        if statements:
+            self._cursor.execute("; ".join(statements).encode(), prepare=False)
+
+    def plan_for(self, statement: Statement) -> None:
+        if statement.pinned != self._pinned:
+            self.script(_PLANNING[statement.pinned])
+            self._pinned = statement.pinned
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Undo this block alone if it raises."""
+        self.script("SAVEPOINT attempt")
+        try:
+            yield
+        except Exception:
+            if not self.connection.closed:
+                self.script("ROLLBACK TO attempt", "RELEASE attempt")
+                self._pinned = None
+            raise
+        self.script("RELEASE attempt")
+
+
+def arguments(statement: Statement, parameters: Parameters) -> list[str | None]:
+    return [None if (value := parameters[name]) is None else str(value) for name in statement.names]
+
+
+class Database:
+    """A pool that stays small, yet grows when slow work holds every connection."""
+
+    def __init__(self, url: str, stopping: threading.Event) -> None:
+        self._conninfo = _with_defaults(url)
+        self._stopping = stopping
+        self._idle: list[_Connection] = []
+        self._busy = 0
+        self._changed = threading.Condition()
+        self._last_return = 0.0
+
+    @contextmanager
+    def transaction(
+        self,
+        *opening: str,
+        snapshot: bool = False,
+        timeout: float = 60.0,
+        commit: bool = True,
+        pinned: bool = True,
+        pauses: bool = False,
+    ) -> Iterator[Session]:
+        """Run `opening`, such as locks, before any snapshot is taken.
+
+        With `snapshot`, every statement then sees the same one. A `timeout` of 0 is no limit.
+        `pauses` says that it may sit idle during work elsewhere.
+        """
+        idle_seconds = _IDLE_SECONDS + (min(2 * timeout, 86400) if timeout else 86400) * pauses
+        isolation = "REPEATABLE READ" if snapshot else "READ COMMITTED"
+        begin = (
+            f"BEGIN ISOLATION LEVEL {isolation}",
+            _SETTINGS,
+            _PLANNING[pinned],
+            f"SET LOCAL statement_timeout = {min(round(timeout * 1000), 2**31 - 1)}",
+            # A process that hangs or loses its network must not keep its locks.
+            f"SET LOCAL idle_in_transaction_session_timeout = '{round(idle_seconds)}s'",
+            *opening,
+        )
+        patience = timeout + _GRACE_SECONDS if timeout else float("inf")
+        with self._slot():
+            session = self._begin(
+                begin, pinned, patience if opening else min(patience, _BEGIN_SECONDS)
+            )
+            connection = session.connection
+            connection.patience = patience
+            try:
+                yield session
+                session.script("COMMIT" if commit else "ROLLBACK")
+            finally:
+                self._put_back(connection)
+
+    def plain_connection(self) -> psycopg.Connection[Row]:
+        """Outside the pool and with psycopg's own habits, for a library. The caller closes it."""
+        return psycopg.connect(self._conninfo, prepare_threshold=None, client_encoding="utf8")
+
+    def close(self) -> None:
+        with self._changed:
+            while self._idle:
+                self._idle.pop().close()
+
+    @contextmanager
+    def _slot(self) -> Iterator[None]:
+        with self._changed:
+            asked = time.monotonic()
+            while self._busy >= _SHARED_CONNECTIONS:
+                stalled = time.monotonic() - max(asked, self._last_return)
+                if stalled >= _STALL_SECONDS:
+                    break
+                self._changed.wait(_STALL_SECONDS - stalled)
+            self._busy += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._busy -= 1
+                if self._busy < _SHARED_CONNECTIONS:
+                    self._last_return = time.monotonic()
+                    self._changed.notify()
+
+    def _begin(self, statements: Sequence[str], pinned: bool, patience: float) -> Session:
+        while True:
+            with self._changed:
+                reused = self._idle.pop() if self._idle else None
+            connection = reused or self._connect()
+            connection.patience = patience
+            session = Session(connection, pinned=pinned)
+            try:
+                session.script(*statements[:1], *connection.own_settings, *statements[1:])
+                return session
+            except BaseException as error:
+                lost = connection.closed
+                self._put_back(connection)
+                if lost:
+                    self.close()  # the others most likely went the same way
+                if not (lost and reused and isinstance(error, psycopg.OperationalError)):
+                    raise
+
+    def _connect(self) -> _Connection:
+        connection = _Connection.connect(self._conninfo, autocommit=True, client_encoding="utf8")
+        connection.stopping = self._stopping
+        connection.prepared_max = 500
+        connection.adapters.register_loader("timestamptz", _InstantLoader)
+        connection.adapters.register_loader("date", _DateLoader)
+        try:
+            ((pid, version),) = connection.execute(
+                "SELECT pg_backend_pid(), version()", prepare=False
+            )
+        except BaseException:
+            connection.close()
+            raise
+        # A pooler invents the process id that it announces. Behind one, nothing is prepared.
+        connection.is_direct = pid == connection.info.backend_pid
+        if not connection.is_direct:
+            connection.prepare_threshold = None
+        if "linux" in version:
+            # So that the statement of a killed daemon ends, and another daemon can take over.
+            connection.own_settings = ("SET LOCAL client_connection_check_interval = 250",)
+        if connection.info.server_version < 150000:
+            connection.close()
+            raise TransformdError("this server is older than PostgreSQL 15; upgrade it")
+        return connection
+
+    def _put_back(self, connection: _Connection) -> None:
+        if connection.pgconn.transaction_status in (
+            TransactionStatus.INTRANS,
+            TransactionStatus.INERROR,
+        ):
+            with suppress(psycopg.Error, TransformdError):
+                connection.execute("ROLLBACK", prepare=False)
+        with self._changed:
+            usable = connection.pgconn.transaction_status == TransactionStatus.IDLE
+            if usable and len(self._idle) + self._busy <= _SHARED_CONNECTIONS:
+                self._idle.append(connection)
+                return
+        connection.close()
+
+
+class Databases:
+    """The daemon's own database, and those that configs name."""
+
+    def __init__(self, url: str = "") -> None:
+        self.stopping = threading.Event()
+        """Set it to cut short all work on these databases."""
+        self._pools: dict[str, Database] = {}
+        self._lock = threading.Lock()
+        self._url = url
+        self.default = self.at(None)
+
+    def at(self, url: str | None) -> Database:
+        """`${NAME}` in a config's URL reads the environment."""
+        address = self._url if url is None else expand(url)
+        with self._lock:
+            if address not in self._pools:
+                self._pools[address] = Database(address, self.stopping)
+            return self._pools[address]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for pool in self._pools.values():
+            pool.close()
+
+
+def expand(url: str) -> str:
+    def variable(found: re.Match[str]) -> str:
+        if found[1] not in os.environ:
+            raise Invalid(f"the environment variable {found[1]} is not set; set it and try again")
+        return os.environ[found[1]]
+
+    return re.sub(r"\$\{(\w+)\}", variable, url)
+
+
+def without_password(url: str) -> str:
+    """Safe to store and show. A password that is just `${NAME}` stays, as it tells nothing."""
+    secret = r"(?!\$\{\w+\}(?:[@&\s]|$))"
+    url = re.sub(rf"^(\s*[\w+]+://[^:/]*):{secret}.*@", r"\1@", url)
+    if "://" in url:
+        url = re.sub(rf"(?<=[?&])(ssl)?password={secret}[^&]*&?", "", url)
+        return url.rstrip("?&")
+    return re.sub(rf"(ssl)?password\s*=\s*{secret}('(\\.|[^'])*'|\S*)\s*", "", url).strip()
+
+
+def _with_defaults(url: str) -> str:
+    try:
+        given = conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        given = None  # libpq's message would quote the password
+    if given is None or "@" in str(given.get("host", "")).lstrip("@") + str(given.get("port", "")):
+        raise Invalid(
+            "the database URL is malformed; write postgresql://user:password@host:5432/database, "
+            "with any @, / or % in the password percent-encoded"
+        )
+    return make_conninfo("", **{**_CONNECT_DEFAULTS, **given})

@@ -1,0 +1,203 @@
+"""Each transform's stored config, and what has been created for it."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from transformd import sql
+from transformd.compiler.statement import Statement
+from transformd.config.models import TransformConfig
+from transformd.options import validate
+from transformd.store.connections import Session, without_password
+
+
+@dataclass
+class StoredColumn:
+    sql_type: str
+    meaning: str
+    is_key: bool = False
+
+
+@dataclass
+class Destination:
+    schema: str
+    name: str
+    oid: int = 0
+    columns: dict[str, StoredColumn] = field(default_factory=dict)
+    """As the table has them, which lags the config while a new result is built."""
+    long_keys: bool = False
+
+
+@dataclass
+class Member:
+    """A table that holds source rows: the source itself, or a partition or child of it."""
+
+    stamp: str
+    """Changes whenever its rows may have changed without a trigger firing."""
+    start: int
+    end: int
+
+
+@dataclass
+class SourceRecord:
+    """The source as it was last seen."""
+
+    oid: int = 0
+    schema: str = ""
+    name: str = ""
+    stamp: str = ""
+    """Sums up the rest, so that each poll can compare it cheaply."""
+    shape: str = ""
+    """The columns in use, and anything else that bears on every row."""
+    capture: str = ""
+    """The installed triggers and log, if any."""
+    members: dict[int, Member] = field(default_factory=dict)
+    first_names: dict[int, str] = field(default_factory=dict)
+    """By column number: the name under which its states are stored."""
+    former_names: dict[str, str] = field(default_factory=dict)
+    """The same by present name, for the columns that have been renamed."""
+
+
+@dataclass
+class Layout:
+    token: str
+    """In the names of what we create outside our own tables."""
+    dest: Destination
+    meaning: str = ""
+    """Which rows are grouped, and how."""
+    tables: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The cell tables, with their columns' types."""
+    columns: dict[str, StoredColumn] = field(default_factory=dict)
+    """What the config calls for in the destination."""
+    filled_from: dict[str, int] = field(default_factory=dict)
+    """For states and columns added after sealing: the first bucket that has them."""
+    is_published: bool = True
+    """False while readers see an older definition's result."""
+    source: SourceRecord = field(default_factory=SourceRecord)
+
+
+@dataclass
+class Definition:
+    number: int
+    revision: int
+    config: TransformConfig
+    layout: Layout
+    refused: TransformConfig | None = None
+    """A newer config, which would lose sealed history."""
+    is_stopped: bool = False
+
+    @property
+    def prefix(self) -> str:
+        return f"t{self.number}"
+
+    @property
+    def lock_table(self) -> str:
+        """Empty. Unlike a row or advisory lock, locking it takes no snapshot."""
+        return sql.quote("transformd", f"{self.prefix}_lock")
+
+
+_LAYOUT = TypeAdapter(Layout)
+_COLUMNS = "number, revision, config, layout::text, refused_config, is_stopped"
+_FIND = Statement.fixed(f"SELECT {_COLUMNS} FROM transformd.definitions WHERE id = %(id)s::text")
+_ALL = Statement(f"SELECT {_COLUMNS} FROM transformd.definitions ORDER BY id")
+_IDS = Statement("SELECT id FROM transformd.definitions ORDER BY id")
+_LOCK_ID = Statement.fixed(
+    "SELECT pg_advisory_xact_lock(hashtextextended('transformd ' || %(id)s::text, 0))"
+)
+_INSERT = Statement.fixed("""
+    INSERT INTO transformd.definitions (id, revision, config, layout)
+    VALUES (%(id)s, 0, %(config)s::json, %(layout)s::json) RETURNING number
+""")
+_UPDATE = Statement.fixed("""
+    UPDATE transformd.definitions
+    SET revision = revision + 1, config = %(config)s::json, layout = %(layout)s::json,
+        refused_config = %(refused)s::json, is_stopped = %(is_stopped)s::boolean
+    WHERE number = %(number)s::int RETURNING revision
+""")
+_DELETE = Statement.fixed("DELETE FROM transformd.definitions WHERE number = %(number)s::int")
+_REMOTES = Statement("SELECT id, url FROM transformd.remote_destinations")
+_SET_REMOTE = Statement.fixed("""
+    INSERT INTO transformd.remote_destinations AS r VALUES (%(id)s, %(url)s)
+    ON CONFLICT (id) DO UPDATE SET url = excluded.url WHERE r.url <> excluded.url
+""")
+_UNSET_REMOTE = Statement.fixed(
+    "DELETE FROM transformd.remote_destinations WHERE id = %(id)s::text"
+)
+
+
+def without_secrets(config: TransformConfig) -> dict[str, Any]:
+    written = config.written()
+    for side in (written["source"], written.get("dest", {})):
+        if "url" in side:
+            side["url"] = without_password(side["url"])
+    return written
+
+
+def find(session: Session, transform_id: str) -> Definition | None:
+    rows = session.run(_FIND, {"id": transform_id}) if "\0" not in transform_id else []
+    return _definition(*rows[0]) if rows else None
+
+
+def every(session: Session) -> list[Definition]:
+    return [_definition(*row) for row in session.run(_ALL)]
+
+
+def ids(session: Session) -> list[str]:
+    return [transform_id for (transform_id,) in session.run(_IDS)]
+
+
+def lock_id(session: Session, transform_id: str) -> None:
+    """Keep others from creating, changing or deleting this transform until the commit."""
+    session.run(_LOCK_ID, {"id": transform_id})
+
+
+def create(session: Session, config: TransformConfig, layout: Layout) -> Definition:
+    definition = Definition(0, 0, config, layout)
+    definition.number = session.value(_INSERT, _parameters(definition))
+    session.script(f"CREATE TABLE {definition.lock_table} ()")
+    return definition
+
+
+def save(session: Session, definition: Definition) -> None:
+    definition.revision = session.value(_UPDATE, _parameters(definition))
+
+
+def delete(session: Session, definition: Definition) -> None:
+    session.run(_DELETE, {"number": definition.number})
+    session.script(f"DROP TABLE {definition.lock_table}")
+
+
+def remote_destinations(session: Session) -> dict[str, str]:
+    """Where the transforms that have a `dest.url` are kept, by id."""
+    return dict(session.run(_REMOTES))
+
+
+def note_destination(session: Session, transform_id: str, url: str | None) -> None:
+    statement = _SET_REMOTE if url else _UNSET_REMOTE
+    session.run(statement, {"id": transform_id, "url": url and without_password(url)})
+
+
+def _definition(
+    number: int, revision: int, config: Any, layout: str, refused: Any, is_stopped: bool
+) -> Definition:
+    return Definition(
+        number,
+        revision,
+        validate(TransformConfig, config),
+        _LAYOUT.validate_json(layout),
+        refused and validate(TransformConfig, refused),
+        is_stopped,
+    )
+
+
+def _parameters(definition: Definition) -> dict[str, str | int | None]:
+    return {
+        "number": definition.number,
+        "id": definition.config.id,
+        "config": json.dumps(without_secrets(definition.config)),
+        "layout": _LAYOUT.dump_json(definition.layout).decode(),
+        "refused": json.dumps(without_secrets(definition.refused)) if definition.refused else None,
+        "is_stopped": definition.is_stopped,
+    }

@@ -1,0 +1,37 @@
+"""Any error as one line that names the cause and the cure, and holds no value from the source."""
+
+import re
+
+import psycopg
+
+from transformd.errors import TransformdError
+
+_CURES = {
+    "08": "check that the server is up and the URL is right",
+    "0A": 'if the source is distributed or foreign, use "capture: poll"',
+    "22": "mend the source's rows, or guard the script or SQL that reads them",
+    "23": "drop the constraint or index on the destination that refuses the rows",
+    "25006": 'transformd must write here; give a primary as the database or as "dest.url"',
+    "28": "check the role and password, which may come from ${NAME} in the URL or from ~/.pgpass",
+    "2BP01": "drop or change what depends on the destination's old columns",
+    "42501": 'grant it; "transformd plan" lists what is missing',
+    "53100": "free some disk space on the server",
+    "53": "give the server more room, or lower settings.workers",
+    "57014": "index the time field, end what locks the table, or raise settings.statement_timeout",
+    "57": "it will be tried again once the server is back",
+}
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, TransformdError):
+        return str(error)
+    if not isinstance(error, psycopg.Error):
+        return f"unexpected {type(error).__name__}; please report this, with the log"
+    state = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "")
+    cause = error.diag.message_primary or (str(error).splitlines() or [""])[0]
+    if state.startswith(("22", "P0", "38", "39", "HV")):
+        cause = re.sub(r'(: .*| ?".*")', " (value hidden)", cause, flags=re.DOTALL)
+    if "password" in cause and state == "08":
+        state = "28"
+    cure = _CURES.get(state) or _CURES.get(state[:2])
+    return f"{cause}; {cure}" if cure else cause

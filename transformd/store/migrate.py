@@ -1,0 +1,83 @@
+"""Bringing the transformd schema up to date, safely when several processes start together."""
+
+import threading
+from importlib.resources import files
+from pathlib import Path
+
+import psycopg
+import sqlalchemy as sa
+
+from transformd.compiler.statement import Statement
+from transformd.errors import TransformdError
+from transformd.store.connections import Database, Session
+
+NEWEST = "0001"
+
+_IN_ALEMBIC = threading.Lock()  # it keeps its context in a global
+_LOCK = Statement("SELECT pg_advisory_xact_lock(hashtextextended('transformd schema', 0))")
+_SCHEMA = Statement("""
+    SELECT to_regnamespace('transformd') IS NOT NULL, current_user::text, current_database()::text
+""")
+_HAS_VERSION = Statement("""
+    SELECT EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+                   WHERE n.nspname = 'transformd' AND c.relname = 'alembic_version')
+""")
+_VERSION = Statement("SELECT max(version_num) FROM transformd.alembic_version")
+
+
+def migrate(database: Database, *, create: bool = True) -> bool:
+    """Whether the schema is there now. Unless `create`, a database without it is left alone."""
+    with database.transaction(pinned=False) as session:
+        version = _version(session)
+        if version == NEWEST or (version is None and not create):
+            return version is not None
+        ensure_schema(session)
+    _upgrade(database)
+    return True
+
+
+def ensure_schema(session: Session) -> None:
+    """Holds a lock until the transaction ends."""
+    session.run(_LOCK)
+    exists, role, database = session.one(_SCHEMA)
+    if exists:
+        return
+    try:
+        session.script("CREATE SCHEMA transformd")
+    except psycopg.errors.InsufficientPrivilege:
+        raise TransformdError(
+            f'role "{role}" can\'t create the transformd schema in database "{database}"; '
+            f'as its owner, run: CREATE SCHEMA transformd AUTHORIZATION "{role}"'
+        ) from None
+
+
+def _version(session: Session) -> str | None:
+    version: str | None = session.value(_VERSION) if session.value(_HAS_VERSION) else None
+    if version is not None and version > NEWEST:
+        raise TransformdError("a newer transformd has upgraded this database; upgrade this one too")
+    return version
+
+
+def _upgrade(database: Database) -> None:
+    # Alembic takes a while to import, and is seldom needed.
+    from alembic import command
+    from alembic.config import Config
+
+    package = Path(str(files("transformd")))
+    shipped = package / "migrations"
+    scripts = shipped if shipped.is_dir() else package.parent / "migrations"
+    config = Config()
+    config.set_main_option("script_location", str(scripts).replace("%", "%%"))
+    engine = sa.create_engine(
+        "postgresql+psycopg://",
+        creator=database.plain_connection,
+        poolclass=sa.NullPool,
+        isolation_level="READ COMMITTED",
+    )
+    try:
+        with _IN_ALEMBIC, engine.begin() as connection:
+            connection.exec_driver_sql(_LOCK.text)
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+    except sa.exc.DBAPIError as error:
+        raise error.orig or error from None

@@ -1,0 +1,57 @@
+import itertools
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.database import Db
+from transformd.demo.postgres import PrivatePostgres
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+SERVER_SETTINGS = {
+    "fsync": "off",
+    "max_prepared_transactions": "20",
+    "max_connections": "200",
+    "wal_level": "logical",
+    # An odd zone and style, so that any leak of them into results shows.
+    "timezone": "Asia/Kathmandu",
+    "datestyle": "iso, dmy",
+}
+_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def server():
+    with PrivatePostgres(SERVER_SETTINGS) as postgres:
+        yield postgres
+
+
+@pytest.fixture(scope="session")
+def new_db(server):
+    """Makes an empty database, owned by an ordinary role. Use it as a context manager."""
+    return lambda: Db.create(server, f"test_{os.getpid()}_{next(_numbers)}")
+
+
+@pytest.fixture
+def db(new_db):
+    with new_db() as database:
+        yield database
+
+
+@pytest.fixture
+def other_db(new_db):
+    with new_db() as database:
+        yield database
+
+
+@pytest.fixture(params=["poll", "triggers"])
+def capture(request):
+    return request.param

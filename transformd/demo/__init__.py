@@ -1,0 +1,1 @@
+"""A private PostgreSQL and a stream of reviews."""

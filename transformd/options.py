@@ -1,6 +1,7 @@
 """The base of every strict model, and validation errors in a user's terms."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
@@ -64,10 +65,13 @@ class Options(BaseModel):
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
 
 
-def validate(model: type[Model], data: object) -> Model:
-    """Parse plain data, or raise `Invalid` about the most telling of its faults."""
+def validate(model: type[Model], data: object, base: Path | None = None) -> Model:
+    """Parse plain data, or raise `Invalid` about the most telling of its faults.
+
+    `base` is the folder of the file that the data came from, for validators that read other files.
+    """
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context={"base": base})
     except ValidationError as failure:
         faults = [_explain(fault, data) for fault in failure.errors(include_url=False)]
         # A union reports a fault for each member; the deepest is in the member that was meant.

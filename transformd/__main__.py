@@ -1,0 +1,3 @@
+from transformd.cli import main
+
+main()

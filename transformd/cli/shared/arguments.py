@@ -1,0 +1,57 @@
+"""Arguments and options that several commands take."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from transformd.engine.transform import Transform
+    from transformd.store.connections import Databases
+
+
+def _chosen_url(context: typer.Context, url: str) -> str:
+    """An empty URL leaves everything to libpq, which reads the PG* variables."""
+    before_command = context.parent.params["database"] if context.parent else ""
+    return url or before_command or os.environ.get("TRANSFORMD_DATABASE_URL", "")
+
+
+DatabaseUrl = Annotated[
+    str,
+    typer.Option(
+        "--database",
+        "-d",
+        metavar="URL",
+        help="The database. Default: $TRANSFORMD_DATABASE_URL, else the PG* variables.",
+        callback=_chosen_url,
+        show_default=False,
+    ),
+]
+TransformId = Annotated[str, typer.Argument(metavar="ID", help="The transform's id.")]
+ConfigPaths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="YAML or JSON files, or folders of them.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@contextmanager
+def connected(url: str) -> Iterator["Databases"]:
+    from transformd.store.connections import Databases
+
+    with Databases(url) as databases:
+        try:
+            yield databases
+        finally:
+            databases.stopping.set()  # after Ctrl-C, other threads may still be at work
+
+
+@contextmanager
+def opened(url: str, transform_id: str) -> Iterator["Transform"]:
+    """A transform that has been run before, with its stored config."""
+    from transformd.engine.transform import Transform
+
+    with connected(url) as databases:
+        yield Transform.open(databases, transform_id)

@@ -1,16 +1,23 @@
-"""Reading transforms from YAML and JSON files, and pointing at the line of a fault."""
+"""Reading transforms from files and folders. One bad file never stops the others."""
 
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from ruamel.yaml import YAML
-
+from transformd.config import documents
+from transformd.config.documents import Document
 from transformd.config.models import TransformConfig
 from transformd.errors import Invalid
 from transformd.options import validate
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+# Hidden files, editors' locks and backups, and the output of `transformd schema`.
+_SKIPPED = re.compile(r"[.#~].*|.*\.schema\.json", re.DOTALL)
+# Top-level keys for anchors and for editors.
+_IGNORED_KEY = re.compile(r"x-|\$schema$")
+_ID_LINE = re.compile(r"""^(?:id| *"id"): *["']?([\w.-]+)""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -18,25 +25,148 @@ class ConfigFile:
     """One transform, and where it was written."""
 
     config: TransformConfig
-    path: Path
+    document: Document
 
-    @contextmanager
-    def locating_errors(self) -> Iterator[None]:
+    @property
+    def path(self) -> Path:
+        return self.document.path
+
+    def locating_errors(self) -> AbstractContextManager[None]:
         """Give any `Invalid` from this block its file and line."""
-        try:
-            yield
-        except Invalid as error:
-            error.origin = str(self.path)
-            raise
+        return self.document.locating_errors()
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A transform, file or folder that can't be used."""
+
+    error: Invalid
+    path: Path
+    id: str | None = None
+    """Of the transform that was meant, if that can be told and no good one has it."""
+
+
+@dataclass
+class Loaded:
+    files: list[ConfigFile] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+
+
+def read(paths: Iterable[Path]) -> Loaded:
+    """The good transforms, and what is wrong with the others."""
+    faults: list[Fault] = []
+    found = [item for path in _expand(paths, faults) for item in _read_file(path)]
+    faults += [item for item in found if isinstance(item, Fault)]
+    files = _without_clashes([item for item in found if isinstance(item, ConfigFile)], faults)
+    good = {file.config.id for file in files}
+    return Loaded(files, [Fault(f.error, f.path) if f.id in good else f for f in faults])
 
 
 def load(paths: Iterable[Path]) -> list[ConfigFile]:
-    return [
-        ConfigFile(validate(TransformConfig, {"id": path.stem, **document}), path)
-        for path in paths
-        for document in _documents(path)
-    ]
+    """Raises the first fault."""
+    loaded = read(paths)
+    if loaded.faults:
+        raise loaded.faults[0].error
+    return loaded.files
 
 
-def _documents(path: Path) -> list[Any]:
-    return list(YAML(typ="safe", pure=True).load_all(path))
+def _expand(paths: Iterable[Path], faults: list[Fault]) -> list[Path]:
+    """Each file once, however often it is named."""
+    files: dict[Path, Path] = {}
+    for path in paths:
+        try:
+            members = _members(path) if path.is_dir() else [path]
+        except OSError as error:
+            members, reason = [], f"{error.strerror}; check the path and its permissions"
+        else:
+            reason = 'this folder has no .yaml, .yml or .json file; "transformd init" writes one'
+        if not members:
+            faults.append(Fault(documents.fault(path, None, reason), path))
+        for member in members:
+            files.setdefault(member.parent.resolve() / member.name, member)
+    return list(files.values())
+
+
+def _members(folder: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in _SUFFIXES
+        and not _SKIPPED.fullmatch(path.name)
+        and (path.is_file() or not path.exists())  # a broken link is worth a message
+    )
+
+
+def _read_file(path: Path) -> list[ConfigFile | Fault]:
+    found: list[ConfigFile | Fault] = []
+    content = b""
+    try:
+        content = documents.read_bytes(path)
+        for document in documents.parse(path, content):
+            found += map(_transform, _transforms_in(document))
+        if not found:
+            raise documents.fault(path, 1, 'this is empty; "transformd init TABLE" writes a config')
+    except Invalid as error:
+        ids = _ID_LINE.findall(content.decode("utf-8-sig", "replace")) or [path.stem]
+        found.append(Fault(error, path, ids[0] if len(ids) == 1 else None))
+    return found
+
+
+def _transforms_in(document: Document) -> Iterator[Document]:
+    """JSON has no way to hold several documents but a list."""
+    if isinstance(document.data, list):
+        yield from map(document.part, range(len(document.data)))
+    else:
+        yield document
+
+
+def _transform(document: Document) -> ConfigFile | Fault:
+    data, path, transform_id = document.data, document.path, None
+    if isinstance(data, dict):
+        kept = {key: value for key, value in data.items() if not _IGNORED_KEY.match(key)}
+        data = {"id": path.stem, **kept}
+        transform_id = str(data["id"]) if isinstance(data["id"], str | int) else None
+    try:
+        return ConfigFile(validate(TransformConfig, data, path.parent), document)
+    except Invalid as error:
+        if error.location == ("id",) and "id" not in document.data:
+            error.reason += '; it is the file\'s name, so add an "id" or rename the file'
+        if _is_from_elasticsearch(data):
+            error.reason += '; "transformd init --from-elasticsearch FILE" converts such a file'
+        return Fault(document.locate(error), path, transform_id)
+
+
+def _is_from_elasticsearch(data: object) -> bool:
+    match data:
+        case {"source": {"index": _}} | {"transforms": [{"source": {"index": _}}, *_]}:
+            return True
+    return False
+
+
+def _without_clashes(files: list[ConfigFile], faults: list[Fault]) -> list[ConfigFile]:
+    """Of two with one id or destination the first stays, unless it looks like the other's copy."""
+    by_id: dict[str, ConfigFile] = {}
+    by_dest: dict[tuple[str | None, str], ConfigFile] = {}
+    for file in sorted(files, key=_unlikeness):
+        config = file.config
+        dest = config.dest.url, config.dest.table or config.id
+        if first := by_id.get(config.id):
+            error = _clash(first, f'the id "{config.id}"', "id")
+        elif first := by_dest.get(dest):
+            error = _clash(first, f'the destination "{dest[1]}"', "dest", "table")
+        else:
+            by_id[config.id] = by_dest[dest] = file
+            continue
+        faults.append(Fault(file.document.locate(error), file.path, config.id))
+    return [file for file in files if by_id.get(file.config.id) is file]
+
+
+def _unlikeness(file: ConfigFile) -> tuple[bool, bool, int]:
+    config = file.config
+    name = file.path.stem
+    return config.dest.table not in (None, config.id), name != config.id, len(name)
+
+
+def _clash(first: ConfigFile, what: str, *location: str) -> Invalid:
+    there = first.document.locate(Invalid("", *location)).origin
+    return Invalid(f"{what} is already taken by {there}; give each transform its own", *location)

@@ -10,7 +10,10 @@ from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Type
 from transformd.expressions.values import Condition, Values
 from transformd.sql import Expr
+from transformd.time.durations import Span
+from transformd.time.instants import DAY, interval_sql, interval_text
 from transformd.time.rounding import Rounding
+from transformd.time.zones import Zone
 
 ROW_COUNT = "n"
 """Every level counts its rows in this column. A cell exists while the count is above zero."""
@@ -28,6 +31,8 @@ class Key:
     """The values before they were rounded or otherwise turned into keys."""
     keeps_missing: bool = False
     rounding: Rounding | None = None
+    present: Condition | None = None
+    """The level's condition that drops rows with no key, if it has one."""
 
     @property
     def time(self) -> TimeColumn | None:
@@ -54,11 +59,39 @@ class Slot:
     """A state, and the filters that enclose it."""
 
     state: State
-    condition: Expr | None = None
+    filters: tuple[Condition, ...] = ()
+
+    @property
+    def condition(self) -> Expr | None:
+        return sql.all_of(f.sql for f in self.filters) if self.filters else None
 
     def aggregate(self, *, signed: bool) -> Expr:
         value = self.state.aggregate(Rows(self.condition, signed))
         return sql.cast(value, self.state.sql_type)
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A `time_shift`: buckets see the rows that lie `span` away from them."""
+
+    time: TimeColumn
+    span: Span
+    zone: Zone
+    signature: str
+    """Its entry in the lineage."""
+
+    @property
+    def is_calendar(self) -> bool:
+        """A shift in days or more keeps the time on the wall clock. `24h` does not."""
+        return self.span.length % DAY == 0 and self.span.unit in ("d", "w", "M", "q", "y")
+
+    def move(self, time: Expr) -> Expr:
+        """From a row's time to the time that looks back at it."""
+        if not self.is_calendar and not self.span.months:
+            return time - interval_sql(self.span.length)
+        parts = f"{self.span.months} months {interval_text(self.span.length)}"
+        wall_clock = sa.func.timezone(self.zone.sql, time) - sql.literal(parts, "interval")
+        return sa.func.timezone(self.zone.sql, wall_clock)
 
 
 @dataclass(eq=False)
@@ -71,12 +104,17 @@ class Level:
     where: tuple[Condition, ...]
     lineage: tuple[str, ...]
     """What was done to the rows on the way here, apart from the query and grouping."""
-    shifted: bool = False
-    """Under a `time_shift`: its date key is not the bucket in which its rows lie."""
+    shifts: tuple[Shift, ...] = ()
+    """The enclosing `time_shift`s, outermost first."""
     slots: dict[str, Slot] = field(default_factory=dict)
     """By column name. A name means the same in every level and every transform."""
     malformed: set[str] = field(default_factory=set)
     """The slots that count values of the wrong type."""
+
+    @property
+    def shifted(self) -> bool:
+        """If so, its date key is not the bucket in which its rows lie."""
+        return bool(self.shifts)
 
     @property
     def in_python(self) -> bool:
@@ -100,6 +138,11 @@ class Grain:
     @property
     def main(self) -> Level:
         return next(iter(self.levels.values()))
+
+    @property
+    def shape(self) -> str:
+        """Tells two keys of one aggregation from the keys of two."""
+        return f"{self.parent.shape} {len(self.keys)}" if self.parent else ""
 
     @property
     def own_keys(self) -> tuple[Key, ...]:

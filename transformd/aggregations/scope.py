@@ -1,11 +1,12 @@
 """A place in an aggregation tree: the rows that reach it, and how they are grouped there."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.levels import ROW_COUNT, Grain, Join, Key, Level, Slot
+from transformd.aggregations.levels import ROW_COUNT, Grain, Join, Key, Level, Shift, Slot
 from transformd.aggregations.states import Count, State
 from transformd.expressions.fields import Fields
 from transformd.expressions.values import Condition, Values
@@ -22,6 +23,16 @@ class Grouping:
     """The values that the keys were made from."""
     keeps_missing: bool = False
     rounding: Rounding | None = None
+    is_distinct: bool = False
+    """Whether a row's keys are known not to repeat."""
+
+
+@dataclass(frozen=True)
+class Nesting:
+    """An enclosing `nested`, and the scope just outside it."""
+
+    path: str
+    outside: "Scope"
 
 
 @dataclass(frozen=True)
@@ -38,21 +49,27 @@ class Scope:
     filters: tuple[Condition, ...] = ()
     """Conditions on single states, so that sibling filters share one scan."""
     lineage: tuple[str, ...] = ()
-    shifted: bool = False
+    shifts: tuple[Shift, ...] = ()
+    nestings: tuple[Nesting, ...] = ()
+    holder: Literal["single", "many", "series"] = "single"
+    """What the enclosing aggregation makes: one bucket, several, or a histogram's."""
+    folds: bool = False
+    """Whether ranges and `filters` always become filters on states, as a pivot stores them."""
+    copies: int = 1
+    """How many times the enclosing folded buckets repeat this place."""
     inherited: Values | None = None
     """For a metric with no field: the parent's values that fall in this bucket."""
 
     @staticmethod
     def root(fields: Fields, where: tuple[Condition, ...], *, in_pivot: bool) -> "Scope":
-        return Scope(fields, Grain(()), in_pivot, where=where)
+        return Scope(fields, Grain(()), in_pivot, where=where, folds=in_pivot)
 
     def state(self, state: State) -> Expr:
         """Have a state computed for this scope's rows, and get its column."""
         level = self.level()
         filters = sorted(condition.signature for condition in self.filters)
         name = f"s_{sql.digest(*self.lineage, *filters, state.signature)}"
-        condition = sql.all_of(f.sql for f in self.filters) if self.filters else None
-        level.slots.setdefault(name, Slot(state, condition))
+        level.slots.setdefault(name, Slot(state, self.filters))
         return sql.ref(name)
 
     def count(self) -> Expr:
@@ -63,6 +80,11 @@ class Scope:
 
     def filter(self, condition: Condition) -> "Scope":
         return replace(self, filters=(*self.filters, condition))
+
+    def settled(self) -> "Scope":
+        """The same rows, with the filters moved from single states to the whole level."""
+        lineage = (*self.lineage, *sorted(f.signature for f in self.filters))
+        return replace(self, where=(*self.where, *self.filters), filters=(), lineage=lineage)
 
     def join(self, join: Join) -> "Scope":
         """Multiply the rows without adding a key."""
@@ -81,51 +103,53 @@ class Scope:
 
     def group(self, *groupings: Grouping) -> "Scope":
         """A finer grain. A row counts once in each bucket that any of its values falls in."""
-        keys, joins, where = list(self.keys), list(self.joins), [*self.where, *self.filters]
+        scope = self.settled()
         for grouping in groupings:
-            name, values = f"k{len(keys)}", grouping.keys
-            signature = f"{values.signature}{' or none' if grouping.keeps_missing else ''}"
-            if values.many:
-                items = sql.unnest(f"_{name}", _item=values.distinct().source)
-                joins.append(Join(items, f"key({signature})", grouping.keeps_missing))
-                key = sql.ref(f"_{name}", "_item")
-            else:
-                key = values.one
-                if not grouping.keeps_missing:
-                    where.append(Condition(_present(grouping), f"has({values.signature})"))
-            keys.append(
-                Key(
-                    name,
-                    key,
-                    values.type,
-                    signature,
-                    grouping.of,
-                    grouping.keeps_missing,
-                    grouping.rounding,
-                )
-            )
-        grain = Grain(tuple(keys), self.grain)
-        self.grain.children.append(grain)
-        scope = replace(
-            self,
-            grain=grain,
-            keys=grain.keys,
-            joins=tuple(joins),
-            where=tuple(where),
-            filters=(),
-            lineage=(*self.lineage, *sorted(f.signature for f in self.filters)),
-        )
-        scope.level()
+            scope = scope._with_key(grouping)
+        scope = replace(scope, grain=Grain(scope.keys, self.grain), holder="many")
+        name = scope.level().name
+        for sibling in self.grain.children:
+            if sibling.main.name == name:
+                return replace(scope, grain=sibling)
+        self.grain.children.append(scope.grain)
         return scope
 
     def level(self) -> Level:
         parts: tuple[Key | Join | Condition, ...] = (*self.keys, *self.joins, *self.where)
-        name = sql.digest(*(part.signature for part in parts), *self.lineage)
+        name = sql.digest(self.grain.shape, *(part.signature for part in parts), *self.lineage)
         if name not in self.grain.levels:
-            level = Level(name, self.keys, self.joins, self.where, self.lineage, self.shifted)
+            level = Level(name, self.keys, self.joins, self.where, self.lineage, self.shifts)
             level.slots[ROW_COUNT] = Slot(Count())
             self.grain.levels[name] = level
         return self.grain.levels[name]
+
+    def _with_key(self, grouping: Grouping) -> "Scope":
+        name, values, keeps_missing = f"k{len(self.keys)}", grouping.keys, grouping.keeps_missing
+        signature = f"{values.signature}{' or none' if keeps_missing else ''}"
+        if self.nestings:
+            signature += f" in {self.nestings[-1].path}"
+        joins, present = self.joins, None
+        if values.many:
+            source = values.source if grouping.is_distinct else values.distinct().source
+            items = sql.unnest(f"_{name}", _item=source)
+            joins += (Join(items, f"key({signature})", keeps_missing),)
+            value = sql.ref(f"_{name}", "_item")
+        else:
+            value = values.one
+            if not keeps_missing:
+                present = Condition(_present(grouping), f"has({values.signature})")
+        key = Key(
+            name,
+            value,
+            values.type,
+            signature,
+            grouping.of,
+            keeps_missing,
+            grouping.rounding,
+            present,
+        )
+        where = (*self.where, present) if present else self.where
+        return replace(self, keys=(*self.keys, key), joins=joins, where=where)
 
 
 def column_name(state_column: Expr) -> str:

@@ -58,8 +58,7 @@ CREATE TABLE transformd.parent_changes (
     transform integer REFERENCES transformd.definitions ON DELETE CASCADE,
     number bigint GENERATED ALWAYS AS IDENTITY,
     buckets tstzmultirange NOT NULL,
-    cell_buckets timestamptz[] NOT NULL,
-    cell_keys json NOT NULL,
+    cells json,
     PRIMARY KEY (transform, number)
 );
 CREATE TABLE transformd.remote_destinations (
@@ -78,8 +77,14 @@ CROSS JOIN LATERAL (
     FROM transformd.issues WHERE transform = d.number AND expires_at > now()
 ) i
 """
+# Lets a statement stop with a message of ours, on meeting data that it can't answer exactly from.
+REFUSE = """
+CREATE FUNCTION transformd.refuse(reason text) RETURNS boolean LANGUAGE plpgsql PARALLEL SAFE
+AS $$ BEGIN RAISE USING ERRCODE = 'TD001', MESSAGE = reason; END $$
+"""
 
 
 def upgrade() -> None:
     for statement in STATEMENTS.split(";"):
         op.execute(statement)
+    op.execute(REFUSE)

@@ -72,12 +72,12 @@ class Survey:
     stamp: str
     shape: str
     members: dict[int, Member]
-    log_oid: int | None
-    has_triggers: bool
+    log_oid: int | None = None
+    has_triggers: bool = False
     """Whether all three are enabled on every member."""
-    escapes_triggers: bool
+    escapes_triggers: bool = False
     """Whether some member is a foreign table or an inheritance child."""
-    owners: frozenset[int]
+    owners: frozenset[int] = frozenset()
 
     def changed_since(self, before: SourceRecord) -> Ranges:
         """The times whose rows may have changed unseen."""

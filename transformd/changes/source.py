@@ -28,6 +28,7 @@ class Probe:
     log_limit: int = 0
     beat: int = 0
     watermark: int = 0
+    parent: Progress | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Sighting:
     removals: int = 0
     spans: tuple[tuple[Range, int, int], ...] = ()
     """For entries that give just a range: it, when it was logged, and the rows that it added."""
+    parent: Progress | None = None
 
     @property
     def spanned(self) -> Ranges:

@@ -219,7 +219,8 @@ class Publishing:
         value = sql.cast(column.output.sql, column.output.sql_type)
         if self.filled_from and column.name in self.filled_from:
             bucket, first = sql.ref(BUCKET), instants.to_sql(self.filled_from[column.name])
-            return sa.case((sa.or_(bucket >= first, bucket == NO_BUCKET), value))
+            is_timeless = bucket == NO_BUCKET if self.plan.bucketing else sa.false()
+            return sa.case((sa.or_(bucket >= first, is_timeless), value))
         return value
 
     def _alias(self, column: DestColumn) -> str:

@@ -11,7 +11,7 @@ from itertools import islice
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.levels import Key
+from transformd.aggregations.levels import Key, Level
 from transformd.aggregations.states import SIGN
 from transformd.compiler.plan import Plan
 from transformd.compiler.selection import (
@@ -66,6 +66,16 @@ class Pass:
 
 
 @dataclass(frozen=True)
+class Rows:
+    """What a level's `GROUP BY` reads, and its keys and states there."""
+
+    relation: sa.FromClause
+    keys: dict[str, Expr]
+    conditions: list[Expr]
+    states: dict[str, Expr]
+
+
+@dataclass(frozen=True)
 class Reading:
     plan: Plan
     seeks: bool
@@ -76,13 +86,17 @@ class Reading:
     def passes(self, selection: Selection, frontier: int) -> Iterator[Pass]:
         """The reads that recompute a selection. Rows from `frontier` on are left out."""
         clip = {"frontier": to_sql_text(frontier)}
-        end = frontier if self.plan.follows_buckets else LATEST
+        end = self.clip(frontier)
         for form, buckets, where in self._reads(selection.buckets, end):
             yield Pass(Read(form), {**where, **clip, **range_parameters(buckets)}, buckets, True)
         for form, buckets, where in self._reads(self.buckets_of(selection), end):
             cells = {cell: keys for cell, keys in selection.cells.items() if cell[0] in buckets}
             listed = {**cell_parameters(cells), **self._key_parameters(list(cells.values()))}
             yield Pass(Read(form, listed=True), {**where, **clip, **listed}, buckets)
+
+    def clip(self, frontier: int) -> int:
+        """Where the rows to read end, on the date bucket's field."""
+        return frontier if self.plan.follows_buckets else LATEST
 
     def window(self, start: int, end: int) -> Iterator[Pass]:
         """The reads of rows whose sync time is in a range."""
@@ -132,12 +146,9 @@ class Reading:
     def oldest_row(self) -> Select:
         """The time of the first row in a range that the transform would aggregate."""
         assert self.plan.bucketing
-        time, root = self.plan.bucketing.column, self.plan.root
-        conditions = [c.sql for c in (*self.plan.admitted, *root.where)]
-        oldest = sa.select(time.to_instant(sa.func.min(time.native)))
-        return oldest.select_from(root.rows(self.source)).where(
-            time.within(_START, _END), *conditions
-        )
+        time, rows = self.plan.bucketing.column, self.rows(self.plan.root, Read(Form.SCAN))
+        oldest = sa.select(time.to_instant(sa.func.min(time.native))).select_from(rows.relation)
+        return oldest.where(time.within(_START, _END), *rows.conditions)
 
     def newest_row(self, *, by_sync: bool, start: Expr = _START, end: Expr = _END) -> Select:
         """The time of the last row in a range, whatever the transform's filters."""
@@ -219,39 +230,32 @@ class Reading:
         return parameters
 
     def _grouped(self, table: CellTable, read: Read, *, with_states: bool) -> sa.FromClause:
-        level, bucketing, form = table.level, self.plan.bucketing, read.form
+        rows, bucketing, form = self.rows(table.level, read), self.plan.bucketing, read.form
         seeks = sql.unnest(
             "_seek",
             _bucket=parameter("seek_buckets", "timestamptz[]"),
             _start=parameter("seek_starts", "timestamptz[]"),
             _end=parameter("seek_ends", "timestamptz[]"),
         )
-        groups = {key.name: key.sql for key in table.keys}
+        groups = {key.name: rows.keys[key.name] for key in table.keys}
         constants: dict[str, Expr] = {}
         if form is Form.SEEK:
             constants[table.origin] = sql.ref("_seek", "_bucket")
         elif form is Form.TIMELESS or bucketing is None:
             constants[table.origin] = NO_BUCKET
         else:
-            groups[table.origin] = _LOG_ORIGIN if form is Form.LOG else self._origin()
+            groups[table.origin] = _LOG_ORIGIN if form is Form.LOG else self.origin()
         if bucketing and table.origin == ORIGIN:
-            (looking,) = (key for key in level.keys if key.name == bucketing.key.name)
-            groups[BUCKET] = sa.func.coalesce(looking.sql, NO_BUCKET)
+            groups[BUCKET] = sa.func.coalesce(rows.keys[bucketing.key.name], NO_BUCKET)
         if form is Form.LOG:
             groups["_sign"] = SIGN
-        conditions = [c.sql for c in (*self.plan.admitted, *level.where)]
-        conditions += self._row_conditions(form)
+        conditions = [*rows.conditions, *self._row_conditions(form)]
         if read.listed:
-            conditions += map(_among_listed, table.keys[: len(self.plan.other_keys)])
-        states = {
-            name: slot.aggregate(signed=form is Form.LOG)
-            for name, slot in level.slots.items()
-            if with_states
-        }
-        rows = self._logged_rows() if form is Form.LOG else self.source
+            conditions += (_among_listed(key, rows.keys[key.name]) for key in self.plan.other_keys)
+        states = rows.states if with_states else {}
         query = (
             sa.select(*(sql.label(v, name) for name, v in (groups | constants | states).items()))
-            .select_from(level.rows(rows))
+            .select_from(rows.relation)
             .where(*conditions)
             .group_by(*(sql.raw(str(position + 1)) for position in range(len(groups))))
         )
@@ -271,7 +275,17 @@ class Reading:
             grouped = query.subquery("_grouped")
         return sa.select(*columns).select_from(grouped).subquery("_typed")
 
-    def _origin(self) -> Expr:
+    def rows(self, level: Level, read: Read) -> Rows:
+        is_log = read.form is Form.LOG
+        return Rows(
+            level.rows(self._logged_rows() if is_log else self.source),
+            {key.name: key.sql for key in level.keys},
+            [condition.sql for condition in (*self.plan.admitted, *level.where)],
+            {name: slot.aggregate(signed=is_log) for name, slot in level.slots.items()},
+        )
+
+    def origin(self) -> Expr:
+        """The bucket in which a row lies."""
         if self.plan.bucketing is None:
             return NO_BUCKET
         return sa.func.coalesce(self.plan.bucketing.key.sql, NO_BUCKET)
@@ -327,7 +341,7 @@ class Reading:
             .offset(sql.raw("0"))
             .subquery(name)
         )
-        located = sa.select(sql.raw("*"), sql.label(self._origin(), "_origin")).select_from(decoded)
+        located = sa.select(sql.raw("*"), sql.label(self.origin(), "_origin")).select_from(decoded)
         return located.offset(sql.raw("0")).subquery(name)
 
 
@@ -358,10 +372,10 @@ def _decoded(text: Expr, column: Column) -> Expr:
     )
 
 
-def _among_listed(key: Key) -> Expr:
+def _among_listed(key: Key, value: Expr) -> Expr:
     values = parameter(f"{key.name}_values", f"{key.type.value}[]")
-    is_null = sa.and_(parameter(f"{key.name}_null", "boolean"), key.sql.is_(None))
-    return sa.or_(sql.template("({}) = ANY({})", key.sql, values), is_null)
+    is_null = sa.and_(parameter(f"{key.name}_null", "boolean"), value.is_(None))
+    return sa.or_(sql.template("({}) = ANY({})", value, values), is_null)
 
 
 def _has_aged() -> Expr:

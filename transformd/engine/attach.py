@@ -78,16 +78,4 @@ def _capture_of(job: Job, found: Survey) -> str:
 
 
 def _record_of(job: Job, found: Survey) -> SourceRecord:
-    relation = job.source.relation
-    table = relation.table
-    return SourceRecord(
-        relation.oid,
-        table.schema,
-        table.name,
-        found.stamp,
-        found.shape,
-        _capture_of(job, found),
-        found.members,
-        {c.number: table.former_names.get(name, name) for name, c in table.columns.items()},
-        dict(table.former_names),
-    )
+    return SourceRecord(found.stamp, found.shape, _capture_of(job, found), found.members)

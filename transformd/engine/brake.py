@@ -74,7 +74,7 @@ def _with_loss(losses: list[tuple[int, int]], now: int, rows: int) -> list[tuple
 def _survey(cells: Cells) -> tuple[int | None, Ranges]:
     """The oldest bucket that the brake watches, and the run of emptied buckets from it."""
     job, history = cells.job, cells.history
-    if job.plan.bucketing is None:
+    if job.plan.bucketing is None or job.config.source.transform:
         return None, NOTHING
     progress, rounding = history.progress, job.plan.bucketing.rounding
     start = max(progress.sealed_before, progress.dropped_before, history.aged_before)

@@ -79,6 +79,9 @@ class Build:
             record = turn.record
             sighting = job.source.sight(turn.source, record.progress, with_log=False)
             job.check_stamp(sighting.stamp)
+            following = job.following(sighting.parent, sighting.now)
+            if following and following.must_wait:
+                return False
             cells = Cells(job, turn, History(job.plan, record.progress, sighting.now))
             with self._lock:
                 if not (wanted := (record.unbuilt & cells.history.live) - self._taken):

@@ -13,6 +13,7 @@ from sqlalchemy.sql.elements import ClauseElement
 from transformd import sql
 from transformd.aggregations.levels import ROW_COUNT
 from transformd.compiler import writing
+from transformd.compiler.chain import ChainReading
 from transformd.compiler.reading import Form, Pass, Read
 from transformd.compiler.selection import (
     MOST_LISTED,
@@ -26,6 +27,7 @@ from transformd.engine.history import History
 from transformd.engine.job import Job, Turn
 from transformd.engine.relay import Stage
 from transformd.sql import Select
+from transformd.store import notes
 from transformd.store.connections import Row
 from transformd.store.runs import Statistics
 from transformd.time.instants import to_sql_text
@@ -97,6 +99,7 @@ class Cells:
         self.changed.add(Selection(whole))
         changed, self.changed = self.changed.within(~self.history.dropped), Selection()
         publishing = self.job.publishing
+        self._tell_children(changed)
         if changed.buckets:
             build = publishing.publish_new_buckets if is_new else publishing.publish_buckets
             self._publish(build, range_parameters(changed.buckets), listed=False)
@@ -115,6 +118,17 @@ class Cells:
                 with self._timed("search_time_in_ms"):
                     touched.add(self.selection_of(*self.turn.source.one(query, read.parameters)))
         return touched
+
+    def noted(self, cells: str) -> Selection | None:
+        """The cells that some of the parent's belong to, if their keys can tell."""
+        reading = self.job.reading
+        assert isinstance(reading, ChainReading)
+        if not reading.can_map_cells:
+            return None
+        query = self.job.statement(
+            "noted", partial(reading.noted_cells, self.job.root), pinned=True
+        )
+        return self.selection_of(*self.turn.dest.one(query, {"cells": cells}))
 
     def stored_rows(self, buckets: Ranges) -> int:
         """How many source rows the cells of some buckets stand for."""
@@ -262,6 +276,15 @@ class Cells:
         if table.is_root:
             self.statistics.documents_processed += row[0]
             self.statistics.pages_processed += 1
+
+    def _tell_children(self, changed: Selection) -> None:
+        job = self.job
+        if children := list(job.definition.layout.children.values()):
+            note = job.statement("note", partial(notes.note_statement, job.root), pinned=True)
+            for parameters in notes.note_parameters(
+                children, changed, job.reading.buckets_of(changed)
+            ):
+                self.turn.dest.run(note, parameters)
 
     def _publish(self, build: Callable[[], Select], selected: Parameters, *, listed: bool) -> None:
         job = self.job

@@ -18,6 +18,7 @@ from transformd.engine.history import History
 from transformd.engine.job import Job, Turn
 from transformd.engine.poll import Poll
 from transformd.engine.sweeper import Sweeper
+from transformd.store import notes
 from transformd.store import progress as stored
 from transformd.store.progress import Progress, Unsettled
 from transformd.store.runs import Kind, Run, Statistics
@@ -65,6 +66,7 @@ class Checkpoint:
         before = stored.serialize(self.progress)
         built = self._take_in_builds()
         self._move_frontier()
+        self._follow_parent()
         self._count_build_as_sweep()
         self._plan_log()
         self._settle()
@@ -106,6 +108,27 @@ class Checkpoint:
         if frontier > progress.frontier:
             progress.frontier, progress.frontier_moved_at = frontier, found.now
         progress.frontier_moved_at = progress.frontier_moved_at or found.now
+
+    def _follow_parent(self) -> None:
+        job, progress = self.job, self.progress
+        following = job.following(self.sighting.parent, self.sighting.now)
+        if following is None:
+            return
+        if following.must_wait:
+            raise Overtaken
+        following.apply_to(progress)
+        progress.frontier, progress.verified_at = following.frontier, following.parent.verified_at
+        if job.config.settings.align_checkpoints:
+            self._mark(Ranges.between(self.start, progress.frontier))
+        if not self.sighting.entries:
+            return
+        noted = notes.take(self.turn.dest, job.definition.number)
+        self._mark(noted.buckets)
+        touched = self.cells.noted(noted.cells) if noted.cells else None
+        self._mark(noted.cell_buckets if touched is None else touched.buckets)
+        self._rebuild.cells.update(touched.cells if touched else {})
+        if progress.is_built and noted.cell_buckets & self.history.sealed:
+            self.cells.statistics.documents_too_late += 1
 
     def _count_build_as_sweep(self) -> None:
         """A build of every live bucket finds all that a pass of the sweep would."""
@@ -302,7 +325,7 @@ class Checkpoint:
 
     def _record_runs(self, built: Statistics | None) -> None:
         progress, statistics = self.progress, self.cells.statistics
-        moved = progress.frontier > self.start
+        moved = progress.frontier != self.start
         if not (
             moved
             or built
@@ -338,7 +361,7 @@ class Checkpoint:
         progress.sweep.unswept &= history.live
         progress.extent = self._extent() if progress.pending else None
         if not progress.pending and not progress.is_built:
-            progress.is_built = True
+            progress.is_built, progress.built_at = True, history.now
             progress.checked_before = max(progress.checked_before, history.aged_before)
         self.cells.statistics = Statistics()
         if not progress.pending and not job.definition.layout.is_published:
@@ -386,6 +409,8 @@ class Checkpoint:
                     "trim", lambda: f"DELETE FROM {capture.name('log')}", pinned=True
                 )
                 self.turn.source.run(trim)
+        if (children := job.definition.layout.children) and progress.checkpoint % 100 == 0:
+            notes.fold(self.turn.dest, list(children.values()))
         stored.save(
             self.turn.dest, job.definition.number, progress, state_of(job, progress), self.runs
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from transformd.compiler.reading import bounds
 from transformd.engine.job import Job
 from transformd.store.connections import Session
-from transformd.time.instants import EARLIEST, LATEST, NO_TIME
+from transformd.time.instants import EARLIEST, NO_TIME
 from transformd.time.ranges import Range, Ranges
 
 _ROWS = 400_000
@@ -40,7 +40,7 @@ class Chunker:
         if bucketing is None or not job.inspection.bucket_is_indexed:
             return Chunk((start, end), end)  # every piece would scan the whole table
         query = job.statement("newest row", lambda: job.reading.newest_row(by_sync=False))
-        last = min(end, frontier if job.plan.follows_buckets else LATEST)
+        last = min(end, job.reading.clip(frontier))
         newest = source.value(query, bounds(start, max(last, EARLIEST)))
         if newest is None:
             return Chunk((start, end), end)

@@ -3,16 +3,23 @@
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.compiler.chain import drops_buckets
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, NO_BUCKET
 from transformd.engine.history import History
 from transformd.engine.job import Job, Turn
-from transformd.time.instants import to_sql_text
+from transformd.store import progress as stored
+from transformd.time.instants import HOUR, to_sql_text
+
+# Children that start along with their parent must get to see all of its first build.
+_WAIT_FOR_CHILDREN = HOUR
 
 
 def is_due(job: Job, turn: Turn, history: History) -> bool:
     if job.config.retention_policy is None or not job.definition.layout.is_published:
         return False
+    if _droppable_before(job, turn, history) > history.progress.dropped_before:
+        return True
     query = job.statement(
         "has expired", lambda: sa.select(sa.exists().where(job.publishing.expired())), pinned=True
     )
@@ -23,14 +30,8 @@ def drop(job: Job, turn: Turn, history: History) -> int:
     """Gives the number of destination rows dropped."""
     if job.config.retention_policy is None or not job.definition.layout.is_published:
         return 0
-    publishing, bucketing = job.publishing, job.plan.bucketing
-    # Whole buckets can go for good, unless later ones look back at their rows.
-    if (
-        bucketing
-        and publishing.expiring_column is publishing.time_column
-        and not job.plan.is_shifted
-    ):
-        _drop_cells(job, turn, history, bucketing.rounding.ceil(history.expired_before))
+    publishing = job.publishing
+    _drop_cells(job, turn, history)
 
     def build() -> sql.Select:
         dropped = (
@@ -42,8 +43,21 @@ def drop(job: Job, turn: Turn, history: History) -> int:
     return int(turn.dest.value(statement, {"dropped_before": to_sql_text(history.expired_before)}))
 
 
-def _drop_cells(job: Job, turn: Turn, history: History, before: int) -> None:
-    if before <= history.progress.dropped_before:
+def _droppable_before(job: Job, turn: Turn, history: History) -> int:
+    """Cells outlast their rows until every child has sealed what it made of them."""
+    progress = history.progress
+    if not drops_buckets(job.plan) or not progress.is_built or job.plan.bucketing is None:
+        return progress.dropped_before
+    if history.now - progress.built_at < _WAIT_FOR_CHILDREN:
+        return progress.dropped_before
+    before = job.plan.bucketing.rounding.ceil(history.expired_before)
+    if before > progress.dropped_before and (children := job.definition.layout.children):
+        before = min(before, stored.least_sealed(turn.dest, list(children.values())))
+    return max(before, progress.dropped_before)
+
+
+def _drop_cells(job: Job, turn: Turn, history: History) -> None:
+    if (before := _droppable_before(job, turn, history)) == history.progress.dropped_before:
         return
     history.progress.dropped_before = before
     for table in job.tables.values():

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from transformd.changes.capture import Capture, log_name
 from transformd.changes.source import Source
+from transformd.compiler.derive import count_arrays
 from transformd.compiler.plan import Plan, compile_plan, sql_expressions
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Statement
@@ -12,7 +13,7 @@ from transformd.errors import Invalid, Location, at
 from transformd.store import catalog
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
-from transformd.store.definitions import SourceRecord
+from transformd.store.definitions import Layout
 
 _NOW = Statement("SELECT statement_timestamp()")
 _IS_DISTRIBUTED = Statement("SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL")
@@ -30,7 +31,7 @@ class Inspection:
     """A local table, whose plans are as simple as they look."""
     reads_elsewhere: bool
 
-    def source(self, token: str) -> Source:
+    def source(self, token: str, number: int) -> Source:
         has_log = self.plan.config.uses_triggers
         seeks = self.bucket_is_indexed and self.is_plain
         reading = Reading(self.plan, seeks, log_name(token) if has_log else None)
@@ -40,8 +41,8 @@ class Inspection:
         )
 
 
-def inspect(session: Session, config: TransformConfig, known: SourceRecord | None) -> Inspection:
-    """`known` is the source as it was last seen, by which renamed columns are recognized."""
+def inspect(session: Session, config: TransformConfig, layout: Layout) -> Inspection:
+    """`layout` has the source as it was last seen, by which renamed columns are recognized."""
     assert config.source.table
     with at("source", "table"):
         relation = catalog.describe(session, config.source.table)
@@ -52,9 +53,10 @@ def inspect(session: Session, config: TransformConfig, known: SourceRecord | Non
             catalog.check_condition(session, table, config.source.where)
         expressions.append((config.source.where, ("source", "where")))
     reads_elsewhere = config.is_continuous and _check_sql(session, config, relation, expressions)
-    relation = replace(relation, table=replace(table, former_names=_former_names(relation, known)))
-    now = session.value(_NOW)
+    relation = replace(relation, table=replace(table, former_names=_former_names(relation, layout)))
+    now = database_clock(session)
     plan = compile_plan(config, relation.table, now)
+    count_arrays(plan)
     sync_is_indexed, bucket_is_indexed = (
         time is not None and catalog.has_time_index(session, relation, time.column.name)
         for time in (plan.sync, plan.bucketing.column if plan.bucketing else None)
@@ -63,7 +65,7 @@ def inspect(session: Session, config: TransformConfig, known: SourceRecord | Non
     inspection = Inspection(
         relation, plan, now, sync_is_indexed, bucket_is_indexed, is_plain, reads_elsewhere
     )
-    if capture := inspection.source("").capture:
+    if capture := inspection.source("", 0).capture:
         with at("sync", "capture"):
             capture.check()
             if session.value(_IS_REPLICA):
@@ -90,13 +92,19 @@ def _check_sql(
     return reads_elsewhere
 
 
-def _former_names(relation: Relation, known: SourceRecord | None) -> dict[str, str]:
+def database_clock(session: Session) -> int:
+    return int(session.value(_NOW))
+
+
+def _former_names(relation: Relation, layout: Layout) -> dict[str, str]:
     """A column keeps the name that it first had, unless another column now has that name."""
+    columns, known = relation.table.columns, layout.table
     if known is None:
         return {}
-    columns = relation.table.columns
-    if known.oid == relation.oid:
-        first = {name: known.first_names.get(c.number, name) for name, c in columns.items()}
-    else:  # numbers mean nothing in another table
-        first = {name: known.former_names.get(name, name) for name in columns}
-    return {name: former for name, former in first.items() if former not in columns}
+    # In another table, as after a swap or a restore, numbers mean nothing.
+    by_number = {
+        c.number: name for name, c in known.columns.items() if layout.table_oid == relation.oid
+    }
+    last_names = {name: by_number.get(column.number, name) for name, column in columns.items()}
+    first_names = {name: known.former_names.get(last, last) for name, last in last_names.items()}
+    return {name: first for name, first in first_names.items() if first not in columns}

@@ -9,6 +9,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from transformd import sql
+from transformd.compiler.chain import ChainReading
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
 from transformd.config.models import TransformConfig
@@ -24,7 +25,7 @@ from transformd.store import progress as stored
 from transformd.store.connections import Session, without_password
 from transformd.store.definitions import Definition, Layout
 from transformd.store.progress import Brake, Issue, Progress, Record
-from transformd.time.instants import EARLIEST, to_sql_text
+from transformd.time.instants import EARLIEST, FOREVER, to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 
@@ -89,7 +90,8 @@ def holds_history(session: Session, before: Definition, history: History) -> boo
     root = sql.quote("transformd", next(iter(before.layout.tables)))
     query = f"SELECT EXISTS (SELECT FROM {root} WHERE {BUCKET} > '-infinity' AND {BUCKET} < $1::timestamptz)"
     has_sealed = session.value(Statement(query, ("end",)), {"end": to_sql_text(kept_before)})
-    return bool(has_sealed or progress.brake.held)
+    only_children_have = progress.dropped_before > EARLIEST and before.layout.children
+    return bool(has_sealed or progress.brake.held or only_children_have)
 
 
 def install(session: Session, job: Job, before: Definition | None, *, force: bool) -> None:
@@ -111,7 +113,12 @@ def install(session: Session, job: Job, before: Definition | None, *, force: boo
         _extend(session, job, record, history)
         _follow_settings(session, job, before, record, history)
     layout.columns, layout.meaning = destination.stored_columns(job.publishing), _meaning(job)
-    layout.tables = _tables(job)
+    layout.tables, layout.table = _tables(job), job.plan.table
+    layout.table_oid, layout.compiled_at = (
+        job.inspection.relation.oid,
+        layout.compiled_at or job.inspection.now,
+    )
+    _inherit_gaps(job)
     if not dest_exists:
         destination.create(session, job.publishing, layout)
         layout.is_published = True
@@ -164,7 +171,7 @@ def _start_afresh(session: Session, job: Job, record: Record) -> None:
     layout.filled_from.clear()
     layout.is_published = not layout.meaning
     old.sealed_before = old.checked_before = old.dropped_before = old.frontier = EARLIEST
-    old.closed_before = EARLIEST
+    old.closed_before = old.orphaned_before = EARLIEST
     old.is_built, old.brake, old.forced, old.unsettled = False, Brake(), NOTHING, []
     mark_pending(session, job, record, EVERYTHING)
 
@@ -193,6 +200,19 @@ def _extend(session: Session, job: Job, record: Record, history: History) -> Non
     mark_pending(session, job, record, history.live - Ranges.between(EARLIEST, first))
 
 
+def _inherit_gaps(job: Job) -> None:
+    """What a parent lacks in its sealed buckets, its child lacks in every bucket that holds one."""
+    if not isinstance(job.reading, ChainReading):
+        return
+    filled_from, bucketing = job.definition.layout.filled_from, job.plan.bucketing
+    for level, derivation in job.reading.derivations.items():
+        for state, first in derivation.filled_from.items():
+            users = [c.name for c in job.publishing.columns if state in sql.render(c.output.sql)]
+            start = bucketing.rounding.ceil(first) if bucketing else FOREVER
+            for name in (f"{job.tables[level].name}.{state}", *users):
+                filled_from[name] = max(filled_from.get(name, EARLIEST), start)
+
+
 def _follow_settings(
     session: Session, job: Job, before: Definition, record: Record, history: History
 ) -> None:
@@ -213,13 +233,12 @@ def _sync_signature(config: TransformConfig) -> object:
 
 def _is_same_source(inspection: Inspection, before: Definition) -> bool:
     """By name, as after a swap or a move to another server, or by identity, as after a rename."""
-    known, table = before.layout.source, inspection.relation.table
+    known, table = before.layout.table, inspection.relation.table
+    assert known
     urls = (config.source.url for config in (inspection.plan.config, before.config))
     is_same_database = len({url and without_password(url) for url in urls}) == 1
-    if not known.oid:
-        return inspection.plan.config.source.table == before.config.source.table
-    is_renamed = is_same_database and known.oid == inspection.relation.oid
-    return is_renamed or (known.schema, known.name) == (table.schema, table.name)
+    is_renamed = is_same_database and before.layout.table_oid == inspection.relation.oid
+    return is_renamed or known.qualified == table.qualified
 
 
 def _meaning(job: Job) -> str:

@@ -9,17 +9,20 @@ from sqlalchemy.sql.elements import ClauseElement
 
 from transformd.aggregations.levels import Level
 from transformd.changes.source import Source
+from transformd.compiler.chain import ChainReading
 from transformd.compiler.plan import Plan
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.reading import Reading
+from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import CellTable, cell_tables
 from transformd.config.models import TransformConfig
+from transformd.engine.following import Following
 from transformd.engine.inspection import Inspection
 from transformd.store import progress
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition
-from transformd.store.progress import Record
+from transformd.store.progress import Progress, Record
 
 
 class Outdated(Exception):
@@ -61,7 +64,7 @@ class Job:
 
     @cached_property
     def source(self) -> Source:
-        return self.inspection.source(self.definition.layout.token)
+        return self.inspection.source(self.definition.layout.token, self.definition.number)
 
     @cached_property
     def tables(self) -> dict[Level, CellTable]:
@@ -78,6 +81,19 @@ class Job:
         return Publishing(
             self.plan, self.tables, dest.schema, dest.name, dest.long_keys, layout.filled_from
         )
+
+    @property
+    def rollup(self) -> Rollup:
+        """This transform as a parent."""
+        parent = self.reading.parent if isinstance(self.reading, ChainReading) else None
+        raw_fields = parent.raw_fields if parent else self.plan.fields
+        return Rollup(self.plan, self.tables, raw_fields, self.definition.layout.filled_from)
+
+    def following(self, parent: Progress | None, now: int) -> Following | None:
+        """None unless this is a child."""
+        if parent and isinstance(self.reading, ChainReading):
+            return Following(self.reading, parent, now)
+        return None
 
     def statement(
         self, key: Hashable, build: Callable[[], ClauseElement | str], *, pinned: bool = False

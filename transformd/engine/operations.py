@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.changes import capture
 from transformd.compiler.statement import Statement
-from transformd.engine import destination, install
+from transformd.engine import chains, destination, install
 from transformd.engine.build import Watcher
 from transformd.engine.checkpoint import state_of
 from transformd.engine.history import History
@@ -73,6 +73,7 @@ def request_refresh(
         if bucketing is None and times != EVERYTHING:
             raise Invalid("this transform has no date buckets; refresh it without --from and --to")
         buckets = (bucketing.rounding.cover(times) if bucketing else times) - history.dropped
+        buckets -= Ranges.between(EARLIEST, progress.orphaned_before)
         if force:
             progress.forced |= buckets
             progress.brake = Brake(progress.brake.held - buckets)
@@ -154,6 +155,13 @@ def delete(databases: Databases, transform_id: str, *, drop_dest: bool = False) 
             session.script(f"LOCK {found.lock_table} IN ACCESS EXCLUSIVE MODE")
             definition = definitions.find(session, transform_id) or found
             layout = definition.layout
+            if layout.children:
+                names = ", ".join(layout.children)
+                raise Invalid(
+                    f'other transforms roll up "{transform_id}"; delete them first: {names}'
+                )
+            if parent := definition.config.source.transform:
+                chains.set_child(session, parent, definition, is_child=False)
             if drop_dest and destination.is_ours(session, layout):
                 table = sql.quote(layout.dest.schema, layout.dest.name)
                 lock_briefly(session, table, "ACCESS EXCLUSIVE")

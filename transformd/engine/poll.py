@@ -39,17 +39,22 @@ def poll(job: Job, sweeper: Sweeper | None, *, follow_clock: bool) -> Poll:
         probe = job.source.probe(turn.source, progress)
         job.check_stamp(probe.stamp)
         frontier = progress.frontier
-        if job.config.is_continuous:
+        following = job.following(probe.parent, probe.now)
+        if following and following.must_wait:
+            return Poll(record, probe.now, frontier)
+        if job.config.sync:
             frontier = next_frontier(
                 job.plan, progress, probe.now, probe.newest_row, follow_clock=follow_clock
             )
         found = Poll(record, probe.now, frontier, log_is_lost=_log_is_lost(job, record, probe))
         found.sweeps = sweeper is not None and sweeper.is_due(job, turn, probe.now)
         found.is_due = found.sweeps or _has_work(job, turn, found, probe)
+        found.is_due |= following is not None and following.is_ahead_of(progress)
         all_pending = (
             progress.pending and not History(job.plan, progress, probe.now).live - record.unbuilt
         )
-        if all_pending or (sweeper and found.sweeps and sweeper.needs_new_pass(progress)):
+        starts_pass = sweeper and found.sweeps and sweeper.needs_new_pass(progress)
+        if not following and (all_pending or starts_pass):
             start = frontier if all_pending else progress.frontier
             found.next_pass = sweep.new_pass(turn.source, job.source, progress, probe.now, start)
         if found.is_due and job.source.capture:

@@ -7,10 +7,9 @@ import psycopg
 
 from transformd.changes import catalog
 from transformd.changes.catalog import Survey
-from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
-from transformd.engine import attach, install
-from transformd.engine.inspection import inspect
+from transformd.engine import attach, chains, install
+from transformd.engine.inspection import Inspection, database_clock, inspect
 from transformd.engine.job import Job, Outdated
 from transformd.errors import NotFound, TransformdError, at, suggest
 from transformd.store import definitions
@@ -18,8 +17,6 @@ from transformd.store import progress as stored
 from transformd.store.connections import Database, Databases, without_password
 from transformd.store.definitions import Definition
 from transformd.store.migrate import migrate
-
-_NOW = Statement("SELECT statement_timestamp()")
 
 
 def locate(databases: Databases, transform_id: str) -> tuple[Database, Definition]:
@@ -66,24 +63,39 @@ class Preparation:
 
     def source_database(self, config: TransformConfig) -> Database:
         """The stored config has no passwords, so the file's URL serves where it is the same."""
+        if config.source.transform is not None:
+            return self.dest_database()
         url, given = config.source.url, self.config.source.url
         with at("source", "url"):
             return self.databases.at(given if given and without_password(given) == url else url)
 
     def source_clock(self) -> int:
         with self.source_database(self.config).transaction() as session:
-            return int(session.value(_NOW))
+            return database_clock(session)
 
-    def draft(self, config: TransformConfig, before: Definition | None) -> tuple[Job, Survey]:
-        """Check a config against both databases, and compile it. Nothing is written."""
+    def draft(
+        self, config: TransformConfig, before: Definition | None, parent: Job | None = None
+    ) -> tuple[Job, Survey]:
+        """Check a config against both databases, and compile it. Nothing is written.
+
+        `parent` stands in for a parent that is not stored yet.
+        """
         dest, source = self.dest_database(), self.source_database(config)
         with dest.transaction(pinned=False) as session:
             definition = install.draft(session, config, before)
         with source.transaction(snapshot=True, pinned=False, timeout=config.timeout) as session:
-            inspection = inspect(session, config, before.layout.source if before else None)
-            survey = catalog.survey(
-                session, inspection.relation, inspection.plan, definition.layout.token
-            )
+            inspection: Inspection
+            if config.source.transform is None:
+                inspection = inspect(session, config, definition.layout)
+                survey = catalog.survey(
+                    session, inspection.relation, inspection.plan, definition.layout.token
+                )
+            else:
+                above = parent.definition if parent else chains.find_parent(session, config)
+                inspection = chains.inspect_child(
+                    session, config, above, parent.rollup if parent else None
+                )
+                survey = inspection.survey
         job = Job(definition, inspection, dest, source)
         attach.check(job, survey)
         with dest.transaction(pinned=False) as session:
@@ -132,6 +144,11 @@ class Preparation:
                 created = definitions.create(session, config, job.definition.layout)
                 job = Job(created, job.inspection, job.dest_database, job.source_database)
             install.install(session, job, before, force=self.force)
+            old_parent, parent = before and before.config.source.transform, config.source.transform
+            if old_parent and old_parent != parent:
+                chains.set_child(session, old_parent, job.definition, is_child=False)
+            if parent:
+                chains.set_child(session, parent, job.definition, is_child=True)
         return job, survey
 
     def _refuse(

@@ -131,6 +131,7 @@ class Transform:
         With `sweep`, also until every bucket has been read since this call.
         """
         done: list[Run] = []
+        sweep = sweep and self._preparation.config.sync is not None
         self._sweeper.since = self._preparation.source_clock() if sweep else None
         try:
             while True:
@@ -207,8 +208,10 @@ class Transform:
         is_red = is_lasting and not isinstance(error, Blocked)
         issue = Issue("red" if is_red else "yellow", explain(error))
         # The failure may well be that this database is out of reach.
-        with suppress(psycopg.Error, TransformdError):
-            with self._preparation.dest_database().transaction(timeout=5) as session:
-                if definition := definitions.find(session, self.id):
-                    stored.set_issue(session, definition.number, "failure", issue)
-                    runs.record_failure(session, definition.number, issue.message)
+        with (
+            suppress(psycopg.Error, TransformdError),
+            self._preparation.dest_database().transaction(timeout=5) as session,
+        ):
+            if definition := definitions.find(session, self.id):
+                stored.set_issue(session, definition.number, "failure", issue)
+                runs.record_failure(session, definition.number, issue.message)

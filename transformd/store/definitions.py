@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
+from transformd.expressions.types import Table
 from transformd.options import validate
 from transformd.store.connections import Session, without_password
 
@@ -44,9 +45,6 @@ class Member:
 class SourceRecord:
     """The source as it was last seen."""
 
-    oid: int = 0
-    schema: str = ""
-    name: str = ""
     stamp: str = ""
     """Sums up the rest, so that each poll can compare it cheaply."""
     shape: str = ""
@@ -54,10 +52,6 @@ class SourceRecord:
     capture: str = ""
     """The installed triggers and log, if any."""
     members: dict[int, Member] = field(default_factory=dict)
-    first_names: dict[int, str] = field(default_factory=dict)
-    """By column number: the name under which its states are stored."""
-    former_names: dict[str, str] = field(default_factory=dict)
-    """The same by present name, for the columns that have been renamed."""
 
 
 @dataclass
@@ -65,6 +59,10 @@ class Layout:
     token: str
     """In the names of what we create outside our own tables."""
     dest: Destination
+    table: Table | None = None
+    """With the next two, what compiling needs, so that it need not reach the source."""
+    table_oid: int = 0
+    compiled_at: int = 0
     meaning: str = ""
     """Which rows are grouped, and how."""
     tables: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -76,6 +74,8 @@ class Layout:
     is_published: bool = True
     """False while readers see an older definition's result."""
     source: SourceRecord = field(default_factory=SourceRecord)
+    children: dict[str, int] = field(default_factory=dict)
+    """The transforms that roll this one up: their numbers, by id."""
 
 
 @dataclass

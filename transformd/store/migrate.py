@@ -51,6 +51,10 @@ def ensure_schema(session: Session) -> None:
         ) from None
 
 
+def has_schema(session: Session) -> bool:
+    return _version(session) is not None
+
+
 def _version(session: Session) -> str | None:
     version: str | None = session.value(_VERSION) if session.value(_HAS_VERSION) else None
     if version is not None and version > NEWEST:

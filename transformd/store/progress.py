@@ -82,6 +82,11 @@ class Progress:
     checked_before: int = EARLIEST
     """When polling: older buckets have had their last check before sealing."""
     dropped_before: int = EARLIEST
+    orphaned_before: int = EARLIEST
+    """In a chain: the parent has dropped cells of earlier buckets, so they can't be rebuilt."""
+    sealed_above: int = EARLIEST
+    """In a chain: earlier buckets are sealed in an ancestor, and change only if it is forced to."""
+    built_at: int = 0
     verified_at: int | None = None
     complete_until: int | None = None
     window_rows: int = 0
@@ -154,6 +159,9 @@ _SAVE = Statement.fixed(
     """,
     pinned=True,
 )
+_DETAILS = Statement.fixed(
+    "SELECT detail::text FROM transformd.progress WHERE transform = ANY(%(numbers)s::int[])"
+)
 _RAISE = Statement.fixed("""
     INSERT INTO transformd.issues (transform, kind, health, message, expires_at)
     VALUES (%(number)s::int, %(kind)s, %(health)s, %(message)s, %(expires_at)s::timestamptz)
@@ -190,10 +198,14 @@ def load(session: Session, number: int) -> Record | None:
     revision, detail, issues, built = rows[0]
     return Record(
         revision,
-        _PROGRESS.validate_json(detail),
+        parse(detail),
         {kind: Issue(*rest) for kind, *rest in issues},
         [Built((start, end), seen, Statistics(**done)) for start, end, seen, done in built],
     )
+
+
+def parse(detail: str) -> Progress:
+    return _PROGRESS.validate_json(detail)
 
 
 def serialize(progress: Progress) -> str:
@@ -211,13 +223,19 @@ def save(session: Session, number: int, progress: Progress, state: str, done: li
         "state": state,
         "complete_until": text(progress.complete_until),
         "verified_at": text(progress.verified_at),
-        "sealed_before": text(progress.sealed_before),
+        "sealed_before": text(max(progress.sealed_before, progress.sealed_above)),
     }
     session.run(
         _SAVE, {**runs.parameters(number, done), **published, "detail": serialize(progress)}
     )
     if before // 50 != progress.run_count // 50:
         runs.prune(session, number)
+
+
+def least_sealed(session: Session, numbers: list[int]) -> int:
+    """Before which time all of some transforms are sealed."""
+    rows = session.run(_DETAILS, {"numbers": "{" + ",".join(map(str, numbers)) + "}"})
+    return min((parse(detail).sealed_before for (detail,) in rows), default=FOREVER)
 
 
 def set_issue(session: Session, number: int, kind: str, issue: Issue | None) -> None:

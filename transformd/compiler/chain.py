@@ -1,0 +1,187 @@
+"""A child transform: its plan, and reading its parts from its parent's cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.levels import Level
+from transformd.aggregations.states import Parts
+from transformd.aggregations.tree import Entry
+from transformd.compiler.derive import ORIGIN, PARENT_ID, Derivation, count_arrays, derive
+from transformd.compiler.plan import Plan, compile_plan, sql_expressions
+from transformd.compiler.reading import Form, Read, Reading, Rows, key_texts, listing
+from transformd.compiler.rollup import CELLS, Rollup
+from transformd.compiler.statement import parameter
+from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
+from transformd.config.models import TransformConfig
+from transformd.errors import Invalid, at
+from transformd.expressions.times import TimeColumn
+from transformd.expressions.types import Column
+from transformd.sql import Expr, Select
+from transformd.time.durations import describe
+from transformd.time.instants import LATEST
+from transformd.time.zones import zone
+
+_STORED_TIME = TimeColumn(
+    Column(ORIGIN, "timestamptz", "timestamptz", not_null=True), sql.ref(ORIGIN), zone("UTC")
+)
+
+
+def compile_child(config: TransformConfig, parent: Rollup) -> "ChainReading":
+    """The plan is the reading's. Its config has the inherited aggregations written out."""
+    assert config.pivot
+    if parent.plan.config.pivot is None:
+        raise Invalid(
+            f'"{parent.id}" keeps latest rows, which have no states; roll up its table', "source"
+        )
+    entries = config.pivot.aggregations
+    if isinstance(entries, str):
+        entries = parent.plan.config.pivot.aggregations
+    assert not isinstance(entries, str)
+    for text, location in sql_expressions(config.written()):
+        if text not in parent.raw_fields.table.sql_results:
+            raise Invalid(f'"{parent.id}" has no such "sql"; write it exactly as there', *location)
+    with at("pivot", "group_by"):
+        _check_keys(config, parent)
+    with at("source", "query"):
+        _derived(config, {}, parent)
+    try:
+        plan, derivations = _derived(config, entries, parent)
+    except Invalid:
+        _blame(config, entries, parent)
+        raise
+    _check_max_age(plan, parent)
+    return ChainReading(plan, plan.bucketing is not None, parent=parent, derivations=derivations)
+
+
+def _derived(
+    config: TransformConfig, entries: Mapping[str, Entry], parent: Rollup
+) -> tuple[Plan, dict[Level, Derivation]]:
+    assert config.pivot
+    config = config.model_copy(
+        update={"pivot": config.pivot.model_copy(update={"aggregations": entries})}
+    )
+    plan = compile_plan(config, parent.raw_fields.table, 0, parent.fields())
+    count_arrays(plan)
+    derivations = {level: derive(level, parent) for level in plan.levels}
+    bucketing, stored = plan.bucketing, parent.plan.bucketing
+    if bucketing and stored and bucketing.key.of.signature == stored.key.of.signature:
+        bucketing = replace(bucketing, column=_STORED_TIME)
+    else:
+        bucketing = None  # some other time, by which the parent's cells can't be found
+    inherited = (*parent.plan.admitted, *parent.plan.root.where)
+    return replace(plan, bucketing=bucketing, admitted=inherited), derivations
+
+
+def _check_keys(config: TransformConfig, parent: Rollup) -> None:
+    unfiltered = config.model_copy(
+        update={"source": config.source.model_copy(update={"query": None})}
+    )
+    try:
+        _derived(unfiltered, {}, parent)
+    except Invalid as error:
+        error.location = error.location[2:] if error.location[:1] == ("pivot",) else error.location
+        raise
+
+
+def _blame(config: TransformConfig, entries: Mapping[str, Entry], parent: Rollup) -> None:
+    """Raise the error again, at the first aggregation that causes it."""
+    tried: dict[str, Entry] = {}
+    for name, entry in sorted(
+        entries.items(), key=lambda pair: pair[1].options.type_name.startswith("bucket_")
+    ):
+        tried[name] = entry
+        try:
+            _derived(config, tried, parent)
+        except Invalid as error:
+            error.location = error.location or ("pivot", "aggregations", name)
+            raise
+
+
+def _check_max_age(plan: Plan, parent: Rollup) -> None:
+    if (max_age := parent_max_age(parent)) is None:
+        return
+    if plan.bucketing is None or max_age <= plan.bucketing.rounding.longest:
+        bucket = describe(plan.bucketing.rounding.longest) if plan.bucketing else "all time"
+        raise Invalid(
+            f'"{parent.id}" drops its rows after {describe(max_age)}, before a bucket of this '
+            f"transform ({bucket}) is whole; lengthen its retention_policy.time.max_age",
+            "source",
+            "transform",
+        )
+
+
+def parent_max_age(parent: Rollup) -> int | None:
+    """After how long the parent's cells go. Under other policies only its rows do."""
+    return parent.plan.config.max_age if drops_buckets(parent.plan) else None
+
+
+def drops_buckets(plan: Plan) -> bool:
+    """Whole buckets can go for good, unless later ones look back at their rows."""
+    policy = plan.config.retention_policy
+    if policy is None or plan.bucketing is None or plan.is_shifted:
+        return False
+    return plan.keys.get(policy.time.field) is plan.bucketing.key
+
+
+@dataclass(frozen=True)
+class ChainReading(Reading):
+    parent: Rollup | None = None
+    derivations: Mapping[Level, Derivation] = field(default_factory=dict)
+
+    @property
+    def source(self) -> sa.FromClause:
+        return self.derivations[self.plan.root].parts().subquery("_stored")
+
+    def clip(self, frontier: int) -> int:
+        return frontier if self.plan.config.settings.align_checkpoints else LATEST
+
+    def is_pinned(self, read: Read) -> bool:
+        return read.form is Form.SEEK
+
+    def rows(self, level: Level, read: Read) -> Rows:
+        derivation = self.derivations[level]
+        conditions: list[Expr] = []
+        if read.listed and self.derivations[self.plan.root].keeps_ids:
+            # The index has the ids, so that no other cell is even fetched.
+            conditions.append(
+                sql.template("{} = ANY({})", sql.ref(PARENT_ID), parameter("cell_ids", "bytea[]"))
+            )
+        states = {
+            name: sql.cast(slot.state.combine(Parts(sql.ref(name))), slot.state.sql_type)
+            for name, slot in level.slots.items()
+        }
+        keys = {key.name: key.column for key in level.keys}
+        return Rows(derivation.parts().subquery("_stored"), keys, conditions, states)
+
+    def origin(self) -> Expr:
+        if self.plan.bucketing is None:
+            return NO_BUCKET
+        start = self.plan.bucketing.rounding.sql(sa.func.nullif(sql.ref(ORIGIN), NO_BUCKET))
+        return sa.func.coalesce(start, NO_BUCKET)
+
+    @property
+    def can_map_cells(self) -> bool:
+        """Whether the keys of a parent's cell say which cells here it belongs to."""
+        return self.derivations[self.plan.root].table.is_root and not self.plan.is_shifted
+
+    def noted_cells(self, root: CellTable) -> Select:
+        """The cells that the parent's noted cells belong to."""
+        derivation = self.derivations[self.plan.root]
+        row_type = sql.literal(None, derivation.table.qualified)
+        notes = sa.func.json_populate_recordset(row_type, parameter("cells", "json")).alias(CELLS)
+        keys = (
+            sql.label(sql.cast(derivation.keys[k.name], k.type.value), k.name) for k in root.keys
+        )
+        cells = sa.select(sql.label(sql.ref(CELLS, BUCKET), ORIGIN), *keys).select_from(
+            derivation.rows(notes)
+        )
+        texts = key_texts([sql.cast(key.column, "text") for key in root.keys])
+        found = (
+            sa.select(self.origin().label(BUCKET), root.ids()[0], texts.label("keys"))
+            .select_from(cells.subquery("_noted"))
+            .distinct()
+        )
+        return sa.select(*listing(sa.select(found.cte("_touched")), BUCKET, with_keys=True))

@@ -1,0 +1,260 @@
+"""Computing a level from a rollup's stored cells instead of raw rows, or saying why it can't be."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+from sqlalchemy.sql.elements import ClauseElement
+
+from transformd import sql
+from transformd.aggregations.levels import ROW_COUNT, Join, Key, Level, Slot
+from transformd.aggregations.states import Count
+from transformd.compiler.plan import Plan
+from transformd.compiler.rollup import CELLS, Rollup
+from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, CellTable
+from transformd.errors import Invalid
+from transformd.expressions.fields import enclose
+from transformd.expressions.values import Condition, Values
+from transformd.sql import Expr, Select
+from transformd.time.instants import EARLIEST, to_iso
+from transformd.time.nesting import first_cut
+
+ORIGIN = "_origin"
+PARENT_ID = "_parent_id"
+
+
+@dataclass
+class Derivation:
+    """How a level's keys and states follow from one cell table."""
+
+    table: CellTable
+    keys: dict[str, Expr] = field(default_factory=dict)
+    states: dict[str, Expr] = field(default_factory=dict)
+    joins: list[Join] = field(default_factory=list)
+    where: list[Expr] = field(default_factory=list)
+    filled_from: dict[str, int] = field(default_factory=dict)
+    """For states that older, sealed buckets lack: the first bucket that has them."""
+    keeps_ids: bool = False
+    """Whether the level has the stored keys in their order, the date bucket apart."""
+
+    def parts(self) -> Select:
+        """A row for each stored cell that counts, with the level's key and state columns.
+
+        It also has `_origin`, the stored bucket in which the cell's raw rows lie.
+        """
+        columns = {ORIGIN: sql.ref(CELLS, self.table.origin), PARENT_ID: sql.ref(CELLS, ID)}
+        selected = (sql.label(v, name) for name, v in (columns | self.keys | self.states).items())
+        rows = self.rows(self.table.relation.alias(CELLS))
+        return sa.select(*selected).select_from(rows).where(*self.where)
+
+    def rows(self, cells: sa.FromClause) -> sa.FromClause:
+        for join in self.joins:
+            cells = cells.join(join.relation, sa.true(), isouter=join.keeps_row)
+        return cells
+
+
+class _Mismatch(Exception):
+    """The higher `progress` is, the nearer the table came to serving."""
+
+    def __init__(self, progress: int, reason: str) -> None:
+        self.progress, self.reason = progress, reason
+
+
+def derive(level: Level, rollup: Rollup) -> Derivation:
+    """`level` must have been lowered with `rollup.fields()`."""
+    failures = []
+    for table in rollup.tables.values():
+        try:
+            return _Deriver(level, rollup, Derivation(table)).run()
+        except _Mismatch as failure:
+            failures.append(failure)
+    raise Invalid(max(failures, key=lambda failure: failure.progress).reason)
+
+
+def count_arrays(plan: Plan) -> None:
+    """A `jsonb` key is multi-valued only if its rows say so. Count them, for `derive` to check."""
+    for key in plan.other_keys:
+        if key.of.json is not None:
+            is_scalar = sa.func.jsonb_typeof(key.of.json) != sql.literal("array")
+            several = sa.case((is_scalar, None), (sa.func.cardinality(key.of.source) > 1, 1))
+            state = Count(Values(several, key.type, f"several({key.of.signature})"))
+            plan.root.slots[_array_counter(key)] = Slot(state)
+
+
+def _array_counter(key: Key) -> str:
+    return f"s_{sql.digest('several', key.of.signature)}"
+
+
+@dataclass
+class _Deriver:
+    level: Level
+    rollup: Rollup
+    result: Derivation
+    _kept: dict[str, Key] = field(default_factory=dict)
+    """The stored keys that the level has as they are, by stored name."""
+    _stored_filters: list[Condition] = field(default_factory=list)
+    """Conditions that no key answers, so that the states must have been stored under them."""
+
+    def run(self) -> Derivation:
+        if self.level.shifted != self._stored.shifted:
+            raise _Mismatch(0, f'"{self.rollup.id}" has no such time_shift; add it there')
+        for key in self.level.keys:
+            self.result.keys[key.name] = self._key(key)
+        self._sort_conditions()
+        self._check_dropped_keys()
+        for name, slot in self.level.slots.items():
+            self.result.states[name] = self._state(name, slot)
+        self.result.where.append(self.result.states[ROW_COUNT] > 0)
+        bucket = self.rollup.plan.bucketing
+        others = [k for k in self.level.keys if not (bucket and self._is_of_bucket(k))]
+        stored = [self._kept.get(key.name) for key in self.rollup.plan.other_keys]
+        self.result.keeps_ids = len(others) == len(stored) and all(
+            ours is theirs for ours, theirs in zip(others, stored, strict=True)
+        )
+        return self.result
+
+    @property
+    def _stored(self) -> Level:
+        return self.result.table.level
+
+    def _key(self, key: Key) -> Expr:
+        if self._is_of_bucket(key):
+            return self._date_key(key)
+        for stored in self.result.table.keys:
+            if _meaning(stored) == _meaning(key) and stored.name not in self._kept:
+                self._kept[stored.name] = key
+                column = sql.ref(CELLS, stored.name)
+                if not key.keeps_missing:
+                    self.result.where.append(column.is_not(None))
+                return column
+        joins = [join for join in self.level.joins if join.signature == f"key({key.signature})"]
+        if lacking := self._raw_columns(key.sql, *(sa.select(j.relation) for j in joins)):
+            raise _Mismatch(1, self._lacks_key(lacking))
+        self.result.joins += joins
+        return key.sql
+
+    def _is_of_bucket(self, key: Key) -> bool:
+        bucketing = self.rollup.plan.bucketing
+        return bool(bucketing and key.rounding and key.of.signature == bucketing.key.of.signature)
+
+    def _date_key(self, key: Key) -> Expr:
+        bucketing = self.rollup.plan.bucketing
+        assert bucketing and key.rounding
+        if (cut := first_cut(key.rounding, bucketing.rounding)) is not None:
+            raise _Mismatch(
+                9,
+                f'these buckets do not nest in those of "{self.rollup.id}": one starts at '
+                f"{to_iso(cut)}, which splits a stored bucket; use a multiple of its interval in "
+                "its time zone, or give it shorter buckets",
+            )
+        start: Expr = sa.func.nullif(sql.ref(CELLS, BUCKET), NO_BUCKET)
+        if not key.keeps_missing:
+            self.result.where.append(start.is_not(None))
+        if key.rounding.signature != bucketing.rounding.signature:
+            return key.rounding.sql(start)
+        self._kept[bucketing.key.name] = key
+        return start
+
+    def _sort_conditions(self) -> None:
+        implied = {condition.signature for condition in self.rollup.plan.root.where}
+        settled = [
+            key for key in self.level.keys if key in self._kept.values() or self._is_of_bucket(key)
+        ]
+        implied |= {f"has({_meaning(key)})" for key in settled}
+        for condition in self.level.where:
+            if condition.signature in implied:
+                continue
+            if self._raw_columns(condition.sql):
+                self._stored_filters.append(condition)
+            else:
+                self.result.where.append(condition.sql)
+
+    def _check_dropped_keys(self) -> None:
+        """A cell counts a row once for each value of a multi-valued key, so that key must stay."""
+        table, uses = self.result.table, self._all_sql()
+        for key in table.keys:
+            is_kept = key.name in self._kept
+            if not is_kept and key in table.inner_keys:
+                raise _Mismatch(0, f'"{self.rollup.id}" does not store this grouping; add it there')
+            name = next(
+                (n for n, k in self.rollup.plan.keys.items() if k.name == key.name), key.name
+            )
+            reason = (
+                f'the key "{name}" of "{self.rollup.id}" is multi-valued, so without it a row would '
+                "count more than once; group by it too, or roll up the raw table"
+            )
+            if key.of.json is not None:
+                is_tested = uses.count(sql.quote(CELLS, key.name)) > 0
+                if table.is_root and (is_tested or not is_kept):
+                    several = sql.ref(CELLS, _array_counter(key)) > 0
+                    refuse = sa.func.transformd.refuse(sql.literal(reason))
+                    self.result.where.append(sa.case((several, refuse), else_=sa.true()))
+            elif not is_kept and f"key({key.signature})" in {
+                j.signature for j in table.level.joins
+            }:
+                raise _Mismatch(8, reason)
+
+    def _all_sql(self) -> str:
+        filters = [f for slot in self.level.slots.values() for f in slot.filters]
+        return " ".join(sql.render(condition.sql) for condition in (*self.level.where, *filters))
+
+    def _state(self, name: str, slot: Slot) -> Expr:
+        if slot.state.is_derived:
+            return sql.literal(None, slot.state.sql_type)
+        own = [*self.level.where, *slot.filters]
+        on_keys = [f for f in slot.filters if not self._raw_columns(f.sql)]
+        stored_filters = [*self._stored_filters, *(f for f in slot.filters if f not in on_keys)]
+        steps = set(self.level.lineage) - {condition.signature for condition in own}
+        source = self._find(slot, steps | _signatures(stored_filters))
+        if source is None:
+            lacking = self._raw_columns(*(condition.sql for condition in stored_filters))
+            if lacking and self._find(slot, steps):
+                raise _Mismatch(5, self._lacks_key(lacking))
+            raise _Mismatch(
+                2 + (name != ROW_COUNT) * 4,
+                f'"{self.rollup.id}" does not store {slot.state.signature}; add this aggregation there',
+            )
+        if not slot.state.merges and len(self._kept) < len(self._stored.keys):
+            raise _Mismatch(
+                7,
+                f'"{self.rollup.id}" stores this as an exact result, and those can\'t be combined; '
+                'use "approximate: true" both there and here, where the aggregation has it',
+            )
+        first = self.rollup.filled_from.get(f"{self.result.table.name}.{source}", EARLIEST)
+        if first > EARLIEST:
+            self.result.filled_from[name] = first
+        column = sql.ref(CELLS, source)
+        return sa.case((sql.all_of(f.sql for f in on_keys), column)) if on_keys else column
+
+    def _find(self, slot: Slot, steps: set[str]) -> str | None:
+        """The stored state of the same values, whose rows went through the same steps."""
+        for name, stored in self._stored.slots.items():
+            same_rows = {*self._stored.lineage, *_signatures(stored.filters)} == steps
+            if same_rows and stored.state.signature == slot.state.signature:
+                return name
+        return None
+
+    def _raw_columns(self, *expressions: ClauseElement) -> list[str]:
+        """The raw table's columns that some expressions read, sorted."""
+        table = self.rollup.raw_fields.table
+        text = " ".join(map(sql.render, expressions))
+        if any(enclosed in text for enclosed in map(enclose, table.sql_results)):
+            return ["sql"]
+        code = re.sub(r"'(?:[^']|'')*'|(\"(?:[^\"]|\"\")*\")", lambda found: found[1] or "''", text)
+        return [name for name in table.columns if sql.quote(table.name, name) in code]
+
+    def _lacks_key(self, columns: list[str]) -> str:
+        names = " and ".join(f'"{column}"' for column in columns)
+        return (
+            f'this reads {names}, which "{self.rollup.id}" does not keep as a single-valued key; '
+            "add it to that transform's group_by, or use the raw table"
+        )
+
+
+def _meaning(key: Key) -> str:
+    return key.signature.removesuffix(" or none")
+
+
+def _signatures(conditions: Iterable[Condition]) -> set[str]:
+    return {condition.signature for condition in conditions}

@@ -1,0 +1,115 @@
+"""A transform's stored cells, standing in for its raw table in a chain or a search."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.levels import Key, Level
+from transformd.compiler.plan import Plan
+from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
+from transformd.errors import Invalid
+from transformd.expressions.fields import Fields
+from transformd.expressions.times import EpochFormat, TimeColumn
+from transformd.expressions.values import Values
+from transformd.sql import Expr
+from transformd.time import instants
+from transformd.time.rounding import Rounding
+
+CELLS = "_stored_cells"
+"""The alias of the cell table that is being read."""
+STORED_BUCKET = sql.ref(CELLS, BUCKET)
+
+
+@dataclass(frozen=True)
+class Rollup:
+    plan: Plan
+    tables: Mapping[Level, CellTable]
+    raw_fields: Fields
+    """Of the table at the root of the chain."""
+    filled_from: Mapping[str, int] = field(default_factory=dict)
+    """For `table.state` added after sealing: the first bucket that has it."""
+
+    @property
+    def id(self) -> str:
+        return self.plan.config.id
+
+    def fields(self, *, now: int | None = None, trusted: bool = True) -> Fields:
+        """Under the raw table's names, but reading the rollup's keys wherever it has them."""
+        raw = self.raw_fields
+        return KeyFields(raw.table, raw.time_zone, raw.epochs, trusted, now, rollup=self)
+
+
+@dataclass(frozen=True)
+class KeyFields(Fields):
+    """Values keep their signatures, so states get the names that the rollup stores them under.
+
+    A field that is no key still refers to the raw table. `derive` refuses what would need that.
+    """
+
+    rollup: Rollup | None = None
+
+    def values(self, name: str) -> Values:
+        return self._from_keys(super().values(name))
+
+    def time(self, name: str, epoch: EpochFormat | None = None) -> Values:
+        return self._from_keys(super().time(name, epoch))
+
+    def _from_keys(self, values: Values) -> Values:
+        assert self.rollup
+        plan = self.rollup.plan
+        for key in plan.other_keys:
+            if is_plain(key) and key.of.signature == values.signature and not values.many:
+                return Values(sql.ref(CELLS, key.name), values.type, values.signature)
+        time, bucketed = values.time, plan.bucketing.key.time if plan.bucketing else None
+        if plan.bucketing and time and bucketed and time.column.name == bucketed.column.name:
+            bucket = BucketTime(
+                time.column,
+                time.native,
+                time.zone,
+                time.epoch,
+                plan.bucketing.rounding,
+                self.rollup.id,
+            )
+            return replace(values, time=bucket)
+        return values
+
+
+@dataclass(frozen=True)
+class BucketTime(TimeColumn):
+    """A time that is known only by its bucket. A bound can be tested if it cuts none."""
+
+    rounding: Rounding = field(default_factory=Rounding)
+    rollup_id: str = ""
+
+    @property
+    def is_usable(self) -> Expr:
+        return STORED_BUCKET > NO_BUCKET
+
+    def at_or_after(self, bound: Expr) -> Expr:
+        return self._checked(bound) <= STORED_BUCKET
+
+    def before(self, bound: Expr) -> Expr:
+        return sa.and_(self.is_usable, self._checked(bound) > STORED_BUCKET)
+
+    def _checked(self, bound: Expr) -> Expr:
+        written = re.search(r"'(\d{4}-[^']*Z)'", sql.render(bound))
+        instant = instants.from_datetime(datetime.fromisoformat(written[1])) if written else None
+        if instant is not None and self.rounding.floor(instant) != instant:
+            start, end = (
+                instants.to_iso(t)
+                for t in (self.rounding.floor(instant), self.rounding.next(instant))
+            )
+            raise Invalid(
+                f'the bound {instants.to_sql_text(instant)} on "{self.column.name}" cuts a bucket of '
+                f'"{self.rollup_id}"; use gte or lt with a bucket\'s start, such as {start} or {end}'
+            )
+        return bound
+
+
+def is_plain(key: Key) -> bool:
+    """Whether a key holds its field's values as they are."""
+    return key.signature.removesuffix(" or none") == key.of.signature

@@ -69,6 +69,8 @@ class State(ABC):
     """False if `combine` is right only for a single part."""
     in_python: ClassVar[bool] = False
     """True if the result of `aggregate` or `combine` must pass through `finish`."""
+    is_derived: ClassVar[bool] = False
+    """True if `finish` computes it from other states, so that it needs no parts of its own."""
 
     @abstractmethod
     def aggregate(self, rows: Rows) -> Expr: ...

@@ -1,16 +1,53 @@
 """`sum`, `avg`, `min`, `max`, `value_count` and `stats`."""
 
-from typing import ClassVar
+from functools import partial
+from typing import Any, ClassVar
 
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations import states
-from transformd.aggregations.base import Metric, MetricNode, Node, Output
+from transformd.aggregations.base import Metric, Node, Output
+from transformd.aggregations.figures import Body, Figures, counted, figures_of, shown
 from transformd.aggregations.scope import Scope
 from transformd.expressions.sources import Wanted
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
+from transformd.sql import Expr
+
+_LARGEST_FLOAT = sql.literal("1.7976931348623157e308", "numeric")
+_SMALLEST_FLOAT = sql.literal("5e-324", "numeric")
+
+
+def as_numbers(values: Values) -> Values:
+    """Times become milliseconds since 1970, exactly."""
+    if not values.type.is_time:
+        return values
+    return values.instants().map(_to_milliseconds, Type.NUMERIC, "milliseconds")
+
+
+def _to_milliseconds(time: Expr) -> Expr:
+    return sql.template("trim_scale(extract(epoch FROM {}) * 1000)", time)
+
+
+def to_float(exact: Expr) -> Expr:
+    """A plain cast fails on a `numeric` that is out of a float's range."""
+    return sql.cast(
+        sa.case(
+            (sa.func.abs(exact) > _LARGEST_FLOAT, exact * sql.literal("Infinity", "numeric")),
+            (sa.func.abs(exact) < _SMALLEST_FLOAT, 0),
+            else_=exact,
+        ),
+        "float8",
+    )
+
+
+def like(values: Values, result: Output) -> Output:
+    """A result in the unit of `as_numbers(values)`, as a time again if the values are times."""
+    if not values.type.is_time:
+        return result
+    elapsed = sql.cast(result.sql * sql.literal(1000), "bigint") * sql.literal("1 us", "interval")
+    return Output.of(sql.op(sql.literal("epoch", "timestamptz"), "+", elapsed), Type.TIME)
 
 
 def count_of(scope: Scope, values: Values) -> Output:
@@ -19,6 +56,7 @@ def count_of(scope: Scope, values: Values) -> Output:
 
 def sum_of(scope: Scope, values: Values) -> Output:
     count = scope.state(states.Count(values))
+    values = as_numbers(values)
     state = states.Sum(values, count)
     total = scope.state(state)
     if values.type is Type.FLOAT:
@@ -38,7 +76,7 @@ def ratio(dividend: Output, divisor: Output, *inputs: Values) -> Output:
 
 
 def average_of(scope: Scope, values: Values) -> Output:
-    return ratio(sum_of(scope, values), count_of(scope, values), values)
+    return like(values, ratio(sum_of(scope, values), count_of(scope, values), as_numbers(values)))
 
 
 def extreme_of(scope: Scope, values: Values, *, greatest: bool) -> Output:
@@ -56,18 +94,29 @@ def stats_of(scope: Scope, values: Values) -> dict[str, Output]:
     }
 
 
+def stats_body(figures: Figures, values: dict[str, Any]) -> Body:
+    count = values["count"] or 0
+    rest = {name: values[name] for name in ("min", "max", "avg")} | {"sum": values["sum"] or 0}
+    return {"count": count} | (figures if count else Figures()).body(rest)
+
+
 class Sum(Metric):
     type_name = "sum"
 
     def measure(self, scope: Scope, values: Values) -> Node:
-        return MetricNode({"value": sum_of(scope, values)})
+        figures = figures_of(self, scope)
+        return shown(
+            {"value": sum_of(scope, values)},
+            lambda found: figures.body({"value": found["value"] or 0}),
+        )
 
 
 class Avg(Metric):
     type_name = "avg"
+    wants: ClassVar[Wanted] = "ordered"
 
     def measure(self, scope: Scope, values: Values) -> Node:
-        return MetricNode({"value": average_of(scope, values)})
+        return shown({"value": average_of(scope, values)}, figures_of(self, scope).body)
 
 
 class ValueCount(Metric):
@@ -75,7 +124,7 @@ class ValueCount(Metric):
     wants: ClassVar[Wanted] = "any"
 
     def measure(self, scope: Scope, values: Values) -> Node:
-        return MetricNode({"value": count_of(scope, values)})
+        return counted(count_of(scope, values))
 
 
 class Min(Metric):
@@ -84,7 +133,8 @@ class Min(Metric):
     greatest: ClassVar[bool] = False
 
     def measure(self, scope: Scope, values: Values) -> Node:
-        return MetricNode({"value": extreme_of(scope, values, greatest=self.greatest)})
+        extreme = extreme_of(scope, values, greatest=self.greatest)
+        return shown({"value": extreme}, figures_of(self, scope).body)
 
 
 class Max(Min):
@@ -94,6 +144,7 @@ class Max(Min):
 
 class Stats(Metric):
     type_name = "stats"
+    wants: ClassVar[Wanted] = "ordered"
 
     def measure(self, scope: Scope, values: Values) -> Node:
-        return MetricNode(stats_of(scope, values))
+        return shown(stats_of(scope, values), partial(stats_body, figures_of(self, scope)))

@@ -1,17 +1,24 @@
 """`extended_stats`: variance from exact sums, so that cells merge without losing precision."""
 
+import math
+from functools import partial
+from typing import Annotated, Any
+
 import sqlalchemy as sa
+from pydantic import Field
 
 from transformd import sql
-from transformd.aggregations.base import Metric, MetricNode, Node, Output
+from transformd.aggregations.base import Metric, Node, Output
+from transformd.aggregations.figures import Body, Figures, figures_of, shown
 from transformd.aggregations.scope import Scope
 from transformd.aggregations.states import Count, Parts, Rows, State
-from transformd.aggregations.stats import stats_of
+from transformd.aggregations.stats import stats_body, stats_of, to_float
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
 from transformd.sql import Expr
 
 _EXTRA_DIGITS = 40
+_KINDS = ("", "_population", "_sampling")
 
 
 def _exact(value: Expr) -> Expr:
@@ -70,23 +77,52 @@ class Moment(State):
 class ExtendedStats(Metric):
     type_name = "extended_stats"
 
-    sigma: float = 2.0
+    sigma: Annotated[float, Field(ge=0)] = 2.0
 
     def measure(self, scope: Scope, values: Values) -> Node:
         outputs = stats_of(scope, values)
+        columns = [*outputs, "sum_of_squares", "variance", "std_deviation"]
         count = scope.state(Count(values))
         total, squares = (scope.state(Moment(values, count, squared=s)) for s in (False, True))
-        spread = sa.func.greatest(squares * count - total * total, 0)
+        spread: Expr = sa.func.greatest(squares * count - total * total, 0)
         is_constant = sa.and_(
             outputs["min"].sql == outputs["max"].sql, spread < sql.literal("Infinity")
         )
+        spread = sa.case((is_constant, 0), else_=spread)
         size = sql.cast(count, "numeric")
-        variance = sa.case((is_constant, 0), else_=sql.divide(spread, size * size))
+        squares_type = Type.FLOAT if values.type is Type.FLOAT else Type.NUMERIC
+        outputs["sum_of_squares"] = _typed(squares, squares_type)
         kind = Type.NUMERIC if values.type is Type.NUMERIC else Type.FLOAT
-        exact_squares = Type.FLOAT if values.type is Type.FLOAT else Type.NUMERIC
-        outputs |= {
-            "sum_of_squares": Output.of(sql.cast(squares, exact_squares.value), exact_squares),
-            "variance": Output.of(sql.cast(variance, kind.value), kind),
-            "std_deviation": Output.of(sa.func.sqrt(sql.cast(variance, kind.value)), kind),
+        population, sampling = (sql.divide(spread, size * n) for n in (size, size - 1))
+        for suffix, variance in zip(_KINDS, (population, population, sampling), strict=True):
+            outputs |= self._spread(suffix, _typed(variance, kind), outputs["avg"])
+        body = partial(_body, figures_of(self, scope))
+        return shown(outputs, body, {name: f"_{name}" for name in columns})
+
+    def _spread(self, suffix: str, variance: Output, average: Output) -> dict[str, Output]:
+        deviation = Output(sa.func.sqrt(variance.sql), variance.sql_type)
+        reach = sql.cast(deviation.sql, "float8") * sql.literal(self.sigma)
+        middle = sql.cast(average.sql, "float8")
+        return {
+            f"variance{suffix}": variance,
+            f"std_deviation{suffix}": deviation,
+            f"std_upper{suffix}": Output.of(middle + reach, Type.FLOAT),
+            f"std_lower{suffix}": Output.of(middle - reach, Type.FLOAT),
         }
-        return MetricNode(outputs)
+
+
+def _typed(exact: Expr, kind: Type) -> Output:
+    return Output.of(to_float(exact) if kind is Type.FLOAT else exact, kind)
+
+
+def _body(figures: Figures, values: dict[str, Any]) -> Body:
+    if values["count"] == 1:
+        values = values | {name: math.nan for name in values if name.endswith("_sampling")}
+    spreads = [name + kind for name in ("variance", "std_deviation") for kind in _KINDS]
+    bounds = {e + kind: values[f"std_{e}{kind}"] for kind in _KINDS for e in ("upper", "lower")}
+    body = stats_body(figures, values)
+    body |= figures.body({name: values[name] for name in ("sum_of_squares", *spreads)})
+    body["std_deviation_bounds"] = Figures().body(bounds)
+    if figures.spell and values["count"]:
+        body["std_deviation_bounds_as_string"] = {k: figures.text(v) for k, v in bounds.items()}
+    return body

@@ -3,7 +3,8 @@
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.base import Aggregation, Children, MetricNode, Node
+from transformd.aggregations.base import Aggregation, Children, Node
+from transformd.aggregations.figures import Figures, shown
 from transformd.aggregations.scope import Scope
 from transformd.aggregations.stats import ratio, sum_of
 from transformd.errors import Invalid, at
@@ -33,4 +34,4 @@ class WeightedAvg(Aggregation):
         products = Values(product, kind, f"weighted({both})")
         counted = Values(sa.case((values.exists, weights.one)), weights.type, f"weights({both})")
         average = ratio(sum_of(scope, products), sum_of(scope, counted), values, weights)
-        return MetricNode({"value": average})
+        return shown({"value": average}, Figures.of(kind, self.format).body)

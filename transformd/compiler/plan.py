@@ -87,8 +87,12 @@ class Plan:
         return self.sync is not None and (self.follows_buckets or self.config.uses_triggers)
 
 
-def compile_plan(config: TransformConfig, table: Table, now: int) -> Plan:
-    fields = Fields(table, zone(config.source.time_zone), now=None if config.is_continuous else now)
+def compile_plan(
+    config: TransformConfig, table: Table, now: int, fields: Fields | None = None
+) -> Plan:
+    fields = fields or Fields(
+        table, zone(config.source.time_zone), now=None if config.is_continuous else now
+    )
     with at("sync", "time", "field"):
         fields, sync = _with_sync(config, fields)
     with at("source", "query"):
@@ -103,7 +107,7 @@ def compile_plan(config: TransformConfig, table: Table, now: int) -> Plan:
                 groupings.append(entry.options.grouping(scope))
     scope = scope.group(*groupings)
     with at("pivot", "aggregations"):
-        nodes = tree.lower(config.pivot.aggregations, scope)
+        nodes = tree.lower(config.pivot.entries, scope)
     bucketing = _bucketing(scope.grain, sync)
     plan = Plan(
         config,
@@ -111,7 +115,7 @@ def compile_plan(config: TransformConfig, table: Table, now: int) -> Plan:
         scope.grain,
         dict(zip(config.pivot.group_by, scope.grain.keys, strict=True)),
         nodes,
-        {name: fields.signature(e.written()) for name, e in config.pivot.aggregations.items()},
+        {name: fields.signature(e.written()) for name, e in config.pivot.entries.items()},
         tuple(_admitted(config, fields, sync or (bucketing.column if bucketing else None))),
         sync,
         bucketing,

@@ -95,7 +95,20 @@ class Pivot(Options):
     synonyms: ClassVar[Mapping[str, str]] = {"aggs": "aggregations"}
 
     group_by: Annotated[dict[Name, Entry], Field(min_length=1, max_length=31)]
-    aggregations: dict[Name, Entry] = {}  # noqa: RUF012
+    aggregations: dict[Name, Entry] | Literal["inherit"] = {}  # noqa: RUF012
+
+    @field_validator("aggregations", mode="before")
+    @classmethod
+    def _entries_or_inherit(cls, given: Any) -> Any:
+        if not isinstance(given, dict) and given != "inherit":
+            raise refusal('give each aggregation under its name, or in a chain write "inherit"')
+        return given
+
+    @property
+    def entries(self) -> dict[str, Entry]:
+        """The aggregations, once a chain has put its parent's in place of `inherit`."""
+        assert self.aggregations != "inherit"
+        return self.aggregations
 
 
 class RetentionTime(Options):
@@ -143,6 +156,24 @@ class TransformConfig(Options):
                 "this is empty; indent its keys below it, or remove it for a batch", "sync"
             )
         return data
+
+    @model_validator(mode="after")
+    def _follows_its_parent(self) -> Self:
+        if self.source.transform is None:
+            if self.pivot.aggregations == "inherit":
+                raise refusal(
+                    'only a transform with "source.transform" can inherit; list the aggregations',
+                    "pivot",
+                    "aggregations",
+                )
+            return self
+        cure = 'with "source.transform", this follows from the parent; remove it'
+        if self.sync is not None:
+            raise refusal(cure, "sync")
+        for key in self.source.written():
+            if key not in ("transform", "query"):
+                raise refusal(cure, "source", key)
+        return self
 
     @property
     def is_continuous(self) -> bool:

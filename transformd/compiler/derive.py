@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 import sqlalchemy as sa
 from sqlalchemy.sql.elements import ClauseElement
 
 from transformd import sql
-from transformd.aggregations.levels import ROW_COUNT, Join, Key, Level, Slot
+from transformd.aggregations.levels import ROW_COUNT, Join, Key, Level, Shift, Slot
 from transformd.aggregations.states import Count
 from transformd.compiler.plan import Plan
 from transformd.compiler.rollup import CELLS, Rollup
@@ -17,8 +18,8 @@ from transformd.errors import Invalid
 from transformd.expressions.fields import enclose
 from transformd.expressions.values import Condition, Values
 from transformd.sql import Expr, Select
-from transformd.time.instants import EARLIEST, to_iso
-from transformd.time.nesting import first_cut
+from transformd.time.instants import EARLIEST, add_months, to_iso
+from transformd.time.nesting import first_cut, survives
 
 ORIGIN = "_origin"
 PARENT_ID = "_parent_id"
@@ -35,6 +36,8 @@ class Derivation:
     where: list[Expr] = field(default_factory=list)
     filled_from: dict[str, int] = field(default_factory=dict)
     """For states that older, sealed buckets lack: the first bucket that has them."""
+    shifts: tuple[Shift, ...] = ()
+    """Those that the table was not stored under, so that its buckets must be moved."""
     keeps_ids: bool = False
     """Whether the level has the stored keys in their order, the date bucket apart."""
 
@@ -43,10 +46,24 @@ class Derivation:
 
         It also has `_origin`, the stored bucket in which the cell's raw rows lie.
         """
-        columns = {ORIGIN: sql.ref(CELLS, self.table.origin), PARENT_ID: sql.ref(CELLS, ID)}
+        origin = "origin" if self.shifts else self.table.origin
+        columns = {ORIGIN: sql.ref(CELLS, origin), PARENT_ID: sql.ref(CELLS, ID)}
         selected = (sql.label(v, name) for name, v in (columns | self.keys | self.states).items())
-        rows = self.rows(self.table.relation.alias(CELLS))
-        return sa.select(*selected).select_from(rows).where(*self.where)
+        return sa.select(*selected).select_from(self.rows(self._cells())).where(*self.where)
+
+    def _cells(self) -> sa.FromClause:
+        relation = self.table.relation
+        if not self.shifts:
+            return relation.alias(CELLS)
+        moved: Expr = sa.func.nullif(relation.c[BUCKET], NO_BUCKET)
+        for shift in reversed(self.shifts):
+            moved = shift.move(moved)
+        buckets = (
+            sa.func.coalesce(moved, NO_BUCKET).label(BUCKET),
+            relation.c[BUCKET].label("origin"),
+        )
+        others = (relation.c[name] for name in self.table.columns if name != BUCKET)
+        return sa.select(*buckets, *others).subquery(CELLS)
 
     def rows(self, cells: sa.FromClause) -> sa.FromClause:
         for join in self.joins:
@@ -64,7 +81,7 @@ class _Mismatch(Exception):
 def derive(level: Level, rollup: Rollup) -> Derivation:
     """`level` must have been lowered with `rollup.fields()`."""
     failures = []
-    for table in rollup.tables.values():
+    for table in sorted(rollup.tables.values(), key=lambda table: not table.level.shifted):
         try:
             return _Deriver(level, rollup, Derivation(table)).run()
         except _Mismatch as failure:
@@ -97,8 +114,7 @@ class _Deriver:
     """Conditions that no key answers, so that the states must have been stored under them."""
 
     def run(self) -> Derivation:
-        if self.level.shifted != self._stored.shifted:
-            raise _Mismatch(0, f'"{self.rollup.id}" has no such time_shift; add it there')
+        self._match_shifts()
         for key in self.level.keys:
             self.result.keys[key.name] = self._key(key)
         self._sort_conditions()
@@ -117,6 +133,23 @@ class _Deriver:
     @property
     def _stored(self) -> Level:
         return self.result.table.level
+
+    def _match_shifts(self) -> None:
+        if _signatures(self.level.shifts) == _signatures(self._stored.shifts):
+            return
+        bucketing = self.rollup.plan.bucketing
+        field_name = bucketing.key.time.column.name if bucketing and bucketing.key.time else None
+        if self._stored.shifted or not all(
+            bucketing
+            and shift.time.column.name == field_name
+            and survives(bucketing.rounding, partial(_moved, shift))
+            for shift in self.level.shifts
+        ):
+            raise _Mismatch(
+                0 if self._stored.shifted else 6,
+                f'this time_shift is not by whole buckets of "{self.rollup.id}"; add it to that transform',
+            )
+        self.result.shifts = self.level.shifts
 
     def _key(self, key: Key) -> Expr:
         if self._is_of_bucket(key):
@@ -161,7 +194,7 @@ class _Deriver:
         settled = [
             key for key in self.level.keys if key in self._kept.values() or self._is_of_bucket(key)
         ]
-        implied |= {f"has({_meaning(key)})" for key in settled}
+        implied |= _signatures(key.present for key in settled if key.present)
         for condition in self.level.where:
             if condition.signature in implied:
                 continue
@@ -205,7 +238,7 @@ class _Deriver:
         own = [*self.level.where, *slot.filters]
         on_keys = [f for f in slot.filters if not self._raw_columns(f.sql)]
         stored_filters = [*self._stored_filters, *(f for f in slot.filters if f not in on_keys)]
-        steps = set(self.level.lineage) - {condition.signature for condition in own}
+        steps = set(self.level.lineage) - _signatures([*own, *self.result.shifts])
         source = self._find(slot, steps | _signatures(stored_filters))
         if source is None:
             lacking = self._raw_columns(*(condition.sql for condition in stored_filters))
@@ -215,7 +248,8 @@ class _Deriver:
                 2 + (name != ROW_COUNT) * 4,
                 f'"{self.rollup.id}" does not store {slot.state.signature}; add this aggregation there',
             )
-        if not slot.state.merges and len(self._kept) < len(self._stored.keys):
+        is_single = len(self._kept) == len(self._stored.keys) and not self.result.shifts
+        if not slot.state.merges and not is_single:
             raise _Mismatch(
                 7,
                 f'"{self.rollup.id}" stores this as an exact result, and those can\'t be combined; '
@@ -256,5 +290,13 @@ def _meaning(key: Key) -> str:
     return key.signature.removesuffix(" or none")
 
 
-def _signatures(conditions: Iterable[Condition]) -> set[str]:
+def _moved(shift: Shift, instant: int) -> int:
+    """`Shift.move`, for one instant."""
+    if not shift.is_calendar and not shift.span.months:
+        return instant - shift.span.length
+    wall_clock = add_months(instant + shift.zone.offset(instant), -shift.span.months)
+    return shift.zone.from_local(wall_clock - shift.span.length)
+
+
+def _signatures(conditions: Iterable[Condition | Shift]) -> set[str]:
     return {condition.signature for condition in conditions}

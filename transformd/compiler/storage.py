@@ -133,6 +133,14 @@ class CellTable:
             f"CREATE TABLE {self.qualified} ({', '.join(columns)}, {STALE} boolean NOT NULL, "
             f"PRIMARY KEY ({', '.join(self.address)})) WITH (fillfactor = {FILL_FACTOR})"
         ]
+        if sketches := [name for name, kind in self.states.items() if kind == "bytea"]:
+            # They don't compress, so it is a waste to try on every write.
+            uncompressed = ", ".join(
+                f"ALTER {sql.quote(name)} SET STORAGE EXTERNAL" for name in sketches
+            )
+            statements.append(
+                f"ALTER TABLE {self.qualified} SET (toast_tuple_target = 8160), {uncompressed}"
+            )
         if self.origin == ORIGIN:
             statements.append(f"CREATE INDEX ON {self.qualified} ({ORIGIN}, {ID})")
         return statements

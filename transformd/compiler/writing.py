@@ -117,6 +117,10 @@ def write(table: CellTable, outcome: Select, parts: sa.CTE) -> Select:
         changes.append(sa.delete(table.relation).where(is_among(emptied)).cte("_removed"))
     keys = key_texts([sql.cast(key.column, "text") for key in table.plan.other_keys])
     changed = sa.select(cells.c[BUCKET], cells.c[ID])
+    if table.origin != BUCKET:  # a child finds these cells by their origin
+        changed = sa.select(
+            changed.union(sa.select(cells.c[table.origin], cells.c[ID])).subquery("_both")
+        )
     stale = sa.select(cells.c[table.origin], cells.c[ID], keys.label("keys")).where(cells.c[STALE])
     lost = sa.select(cells.c[table.origin]).where(cells.c._lost).distinct()
     sealed = sql.op(sql.ref(table.origin), "<@", parameter("sealed", "tstzmultirange"))

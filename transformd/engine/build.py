@@ -82,6 +82,8 @@ class Build:
             following = job.following(sighting.parent, sighting.now)
             if following and following.must_wait:
                 return False
+            if following:
+                following.apply_to(record.progress)  # the parent may have dropped more by now
             cells = Cells(job, turn, History(job.plan, record.progress, sighting.now))
             with self._lock:
                 if not (wanted := (record.unbuilt & cells.history.live) - self._taken):

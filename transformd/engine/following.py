@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from transformd.compiler.chain import ChainReading, parent_max_age
 from transformd.store.progress import Progress
 from transformd.time.instants import EARLIEST
+from transformd.time.ranges import Ranges
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Following:
         progress.closed_before = max(progress.closed_before, self.closed_before)
         progress.orphaned_before = self._ceil(self.parent.dropped_before)
         progress.sealed_before = max(progress.sealed_before, progress.orphaned_before)
+        progress.forced -= Ranges.between(EARLIEST, progress.orphaned_before)
         progress.sealed_above = self._sealed_above
 
     @property

@@ -1,6 +1,6 @@
 """Whether the buckets of one rounding are whole numbers of another's."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from transformd.time.instants import DAY, month_start
 from transformd.time.rounding import Rounding
@@ -19,6 +19,14 @@ def first_cut(coarse: Rounding, fine: Rounding) -> int | None:
         return None
     return next(
         (start for start in _telling_starts(coarse, fine) if fine.floor(start) != start), None
+    )
+
+
+def survives(rounding: Rounding, move: Callable[[int], int]) -> bool:
+    """Whether moving times keeps the rows of each bucket together."""
+    return all(
+        rounding.floor(move(rounding.next(start) - 1)) == move(start)
+        for start in _telling_starts(rounding, rounding)
     )
 
 

@@ -1,17 +1,19 @@
 """`cardinality`: how many distinct values there are."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.base import Metric, Node, Output
 from transformd.aggregations.figures import counted
-from transformd.aggregations.scope import Scope
-from transformd.aggregations.states import Opaque, Rows
+from transformd.aggregations.frames import Framed, framed, joined
+from transformd.aggregations.scope import Scope, column_name
+from transformd.aggregations.states import Derived, Opaque, Rows
 from transformd.expressions.sources import Wanted
 from transformd.expressions.types import Type
-from transformd.expressions.values import Values, sort_terms
+from transformd.expressions.values import Values, json_number, sort_terms
 from transformd.sql import Expr
 
 
@@ -31,13 +33,61 @@ class DistinctCount(Opaque):
         return rows.only(sql.template("count(DISTINCT {})", value))
 
 
+class DistinctSketch(Framed):
+    """`sketches.distinct` has the format."""
+
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.signature = f"hyperloglog({values.signature})"
+
+    def aggregate(self, rows: Rows) -> Expr:
+        # Hash partitioning rests on this function, so PostgreSQL can never change it.
+        hashed = sql.template(
+            'int4send(CAST(hashtextextended(CAST({} AS text) COLLATE "C", 0) << 32 >> 32 AS int4))',
+            _one_spelling(self.values),
+        )
+        return framed(b"h", rows.only(joined(hashed)))
+
+    def compact(self, cells: Sequence[bytes | None]) -> Sequence[bytes | None]:
+        from transformd.aggregations.sketches import distinct
+
+        return distinct.compact(cells)
+
+
+def _one_spelling(values: Values) -> Expr:
+    """Values are hashed as text, which is the same for integers of any width, but not for 1 and 1.0."""
+    value = values.one
+    if values.type is Type.JSON:
+        number = sql.cast(sa.func.trim_scale(json_number(value)), "text")
+        return sa.func.coalesce(number, sql.cast(value, "text"))
+    if values.type is Type.NUMERIC:
+        return sa.func.trim_scale(value)
+    return value + sql.literal(0.0) if values.type is Type.FLOAT else value
+
+
+class DistinctEstimate(Derived):
+    sql_type = Type.INTEGER.value
+
+    def __init__(self, scope: Scope, values: Values) -> None:
+        self.sketch = column_name(scope.state(DistinctSketch(values)))
+        self.signature = f"distinct estimate({values.signature})"
+
+    def derive(self, cells: list[dict[str, Any]]) -> Sequence[Any]:
+        from transformd.aggregations.sketches import distinct
+
+        return [distinct.estimate(cell[self.sketch]) for cell in cells]
+
+
 class Cardinality(Metric):
     type_name = "cardinality"
     wants: ClassVar[Wanted] = "any"
 
+    approximate: bool = False
     precision_threshold: int | None = None
     execution_hint: str | None = None
 
     def measure(self, scope: Scope, values: Values) -> Node:
-        count = scope.state(DistinctCount(values))
+        count = scope.state(
+            DistinctEstimate(scope, values) if self.approximate else DistinctCount(values)
+        )
         return counted(Output.of(sa.func.coalesce(count, 0), Type.INTEGER))

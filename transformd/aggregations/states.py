@@ -5,6 +5,7 @@ rollup. It is an SQL aggregate over *parts*: states of the same group, each with
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -217,3 +218,28 @@ class Opaque(State):
 
     def stale(self, parts: Parts) -> Expr:
         return sa.true()
+
+
+class Derived(State):
+    """A result that Python works out from other states of the same cell, so that outputs stay SQL."""
+
+    in_python = True
+    is_derived = True
+
+    @abstractmethod
+    def derive(self, cells: list[dict[str, Any]]) -> Sequence[Any]:
+        """A value for each cell. A cell has the `in_python` states declared before this one."""
+
+    def aggregate(self, rows: Rows) -> Expr:
+        return sql.literal(None)
+
+    def combine(self, parts: Parts) -> Expr:
+        """A lone part needs no `finish`."""
+        if parts.signed:
+            return sql.literal(None)
+        lone = sa.func.max(sql.cast(parts.column, "text"))
+        return sql.cast(sa.case((sa.func.count() == 1, lone)), self.sql_type)
+
+    def finish(self, name: str, cells: list[dict[str, Any]]) -> None:
+        for cell, value in zip(cells, self.derive(cells), strict=True):
+            cell[name] = value

@@ -30,6 +30,13 @@ def _to_milliseconds(time: Expr) -> Expr:
     return sql.template("trim_scale(extract(epoch FROM {}) * 1000)", time)
 
 
+def as_floats(values: Values) -> Values:
+    values = as_numbers(values)
+    if values.type is Type.NUMERIC:
+        return values.map(to_float, Type.FLOAT, "float")
+    return values.map(lambda value: sql.cast(value, "float8"), Type.FLOAT, "float")
+
+
 def to_float(exact: Expr) -> Expr:
     """A plain cast fails on a `numeric` that is out of a float's range."""
     return sql.cast(

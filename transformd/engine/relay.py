@@ -4,8 +4,11 @@ That is the way for cells from another database, for states that Python must fin
 large scan, which PostgreSQL runs in parallel only if it feeds a new table.
 """
 
-from collections.abc import Mapping
+import pickle
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
 
 import psycopg
 import sqlalchemy as sa
@@ -14,9 +17,10 @@ from transformd import sql
 from transformd.aggregations.levels import Level
 from transformd.compiler.statement import Parameters, Statement
 from transformd.sql import Select
-from transformd.store.connections import Session
+from transformd.store.connections import Row, Session
 
-_CELLS_AT_A_TIME = 100
+_CELLS_AT_A_TIME = 2000
+_BYTES_AT_A_TIME = 4 * 2**20
 
 
 @dataclass(frozen=True)
@@ -44,45 +48,51 @@ class Stage:
         self, source: Session, dest: Session, query: Statement, parameters: Parameters
     ) -> None:
         self._empty(dest)
-        source.plan_for(query)
-        sending = f"COPY ({query.inline(parameters)}) TO STDOUT (FORMAT binary)"
         with (
-            source.connection.cursor().copy(sending.encode()) as sent,
+            _sending(source, query, parameters) as sent,
             dest.connection.cursor().copy(self._receiving) as received,
         ):
             for block in sent:
                 received.write(block)
 
     def finish(
-        self, source: Session, dest: Session, query: Statement, parameters: Parameters, level: Level
+        self,
+        source: Session,
+        dest: Session,
+        query: Statement,
+        parameters: Parameters,
+        level: Level,
+        *,
+        derive: bool = True,
     ) -> None:
-        """Pass cells through their states' `finish`. Other columns travel as the bytes they are."""
-        self._empty(dest)
-        states = {name: slot.state for name, slot in level.slots.items() if slot.state.in_python}
+        """Pass cells through their states' `finish`. Other columns travel as the bytes they are.
+
+        Parts that are yet to be merged need not `derive` their results.
+        """
+        states = {
+            name: slot.state
+            for name, slot in level.slots.items()
+            if slot.state.in_python and (derive or not slot.state.is_derived)
+        }
         types = [kind if name in states else "bytea" for name, kind in self.columns.items()]
-        positions = {name: index for index, name in enumerate(self.columns)}
-        source.plan_for(query)
-        source.script(f"DECLARE cells NO SCROLL CURSOR FOR {query.inline(parameters)}")
-        fetch, rows = psycopg.RawCursor(source.connection), [()] * _CELLS_AT_A_TIME
-        while len(rows) == _CELLS_AT_A_TIME:
-            fetch.execute(
-                f"FETCH {_CELLS_AT_A_TIME} FROM cells".encode(), binary=True, prepare=False
-            )
-            rows, result = fetch.fetchall(), fetch.pgresult
-            assert result is not None
-            cells = [{name: row[positions[name]] for name in states} for row in rows]
-            for name, state in states.items():
-                state.finish(name, cells)
+        # One connection may be both ends, so all is read before any is written.
+        with SpooledTemporaryFile(_BYTES_AT_A_TIME) as spool:
+            batches = 0
+            with _sending(source, query, parameters) as sent:
+                sent.set_types(types)
+                for rows in _batches(sent.rows()):
+                    cells = [dict(zip(self.columns, row, strict=True)) for row in rows]
+                    for name, state in states.items():
+                        state.finish(name, cells)
+                    pickle.dump([tuple(cell.values()) for cell in cells], spool)
+                    batches += 1
+            spool.seek(0)
+            self._empty(dest)
             with dest.connection.cursor().copy(self._receiving) as received:
                 received.set_types(types)
-                for number, cell in enumerate(cells):
-                    received.write_row(
-                        [
-                            cell[n] if n in cell else result.get_value(number, i)
-                            for n, i in positions.items()
-                        ]
-                    )
-        source.script("CLOSE cells")
+                for _ in range(batches):
+                    for row in pickle.load(spool):
+                        received.write_row(row)
 
     @property
     def _receiving(self) -> bytes:
@@ -91,6 +101,27 @@ class Stage:
     def _empty(self, dest: Session) -> None:
         columns = ", ".join(f"{sql.quote(name)} {kind}" for name, kind in self.columns.items())
         dest.script(
-            f"CREATE TEMP TABLE IF NOT EXISTS {self.qualified} ({columns}) ON COMMIT DROP",
+            f"CREATE TEMP TABLE IF NOT EXISTS {self.qualified} ({columns}) "
+            "WITH (toast_tuple_target = 8160) ON COMMIT DROP",  # compressing would not pay
             f"TRUNCATE {self.qualified}",
         )
+
+
+def _sending(
+    source: Session, query: Statement, parameters: Parameters
+) -> AbstractContextManager[psycopg.Copy]:
+    source.plan_for(query)
+    command = f"COPY ({query.inline(parameters)}) TO STDOUT (FORMAT binary)"
+    return source.connection.cursor().copy(command.encode())
+
+
+def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += sum(len(value) for value in row if isinstance(value, bytes))
+        if len(batch) == _CELLS_AT_A_TIME or size >= _BYTES_AT_A_TIME:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

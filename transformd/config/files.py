@@ -16,7 +16,7 @@ _SUFFIXES = (".yaml", ".yml", ".json")
 # Hidden files, editors' locks and backups, and the output of `transformd schema`.
 _SKIPPED = re.compile(r"[.#~].*|.*\.schema\.json", re.DOTALL)
 # Top-level keys for anchors and for editors.
-_IGNORED_KEY = re.compile(r"x-|\$schema$")
+IGNORED_KEYS = r"^(x-|\$schema$)"
 _ID_LINE = re.compile(r"""^(?:id| *"id"): *["']?([\w.-]+)""", re.MULTILINE)
 
 
@@ -53,11 +53,12 @@ class Loaded:
 
 
 def read(paths: Iterable[Path]) -> Loaded:
-    """The good transforms, and what is wrong with the others."""
+    """The good transforms, parents first, and what is wrong with the others."""
     faults: list[Fault] = []
     found = [item for path in _expand(paths, faults) for item in _read_file(path)]
     faults += [item for item in found if isinstance(item, Fault)]
     files = _without_clashes([item for item in found if isinstance(item, ConfigFile)], faults)
+    files = _parents_first(files, faults)
     good = {file.config.id for file in files}
     return Loaded(files, [Fault(f.error, f.path) if f.id in good else f for f in faults])
 
@@ -123,7 +124,7 @@ def _transforms_in(document: Document) -> Iterator[Document]:
 def _transform(document: Document) -> ConfigFile | Fault:
     data, path, transform_id = document.data, document.path, None
     if isinstance(data, dict):
-        kept = {key: value for key, value in data.items() if not _IGNORED_KEY.match(key)}
+        kept = {key: value for key, value in data.items() if not re.match(IGNORED_KEYS, key)}
         data = {"id": path.stem, **kept}
         transform_id = str(data["id"]) if isinstance(data["id"], str | int) else None
     try:
@@ -159,6 +160,24 @@ def _without_clashes(files: list[ConfigFile], faults: list[Fault]) -> list[Confi
             continue
         faults.append(Fault(file.document.locate(error), file.path, config.id))
     return [file for file in files if by_id.get(file.config.id) is file]
+
+
+def _parents_first(files: list[ConfigFile], faults: list[Fault]) -> list[ConfigFile]:
+    parents = {file.config.id: file.config.source.transform for file in files}
+    depths = {}
+    for file in files:
+        chain = [file.config.id]
+        while (parent := parents.get(chain[-1])) and parent not in chain:
+            chain.append(parent)
+        if parent:
+            cycle = " -> ".join([*chain, parent])
+            reason = f'this leads to a cycle ({cycle}); give one of them a "table" as its source'
+            error = file.document.locate(Invalid(reason, "source", "transform"))
+            faults.append(Fault(error, file.path, file.config.id))
+        else:
+            depths[file.config.id] = len(chain)
+    good = (file for file in files if file.config.id in depths)
+    return sorted(good, key=lambda file: depths[file.config.id])
 
 
 def _unlikeness(file: ConfigFile) -> tuple[bool, bool, int]:

@@ -55,3 +55,16 @@ def opened(url: str, transform_id: str) -> Iterator["Transform"]:
 
     with connected(url) as databases:
         yield Transform.open(databases, transform_id)
+
+
+def time_of(transform: "Transform", option: str, text: str) -> int:
+    """A date that names no zone is in that of the transform's buckets."""
+    from transformd.errors import at
+    from transformd.time.datemath import parse_date
+    from transformd.time.zones import zone
+
+    job = transform.with_job(lambda job: job)
+    bucketing = job.plan.bucketing
+    with at(option):
+        local = bucketing.rounding.zone if bucketing else zone("UTC")
+        return parse_date(text, local, job.inspection.now)

@@ -1,0 +1,1 @@
+"""Writing the configs that `init` prints."""

@@ -1,0 +1,226 @@
+"""A commented config for a table: a date bucket, one key and the statistics of its numbers."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from transformd import sql
+from transformd.cli.shared.terminal import printable
+from transformd.compiler.statement import Statement
+from transformd.errors import Invalid
+from transformd.store.connections import Session
+from transformd.store.profile import INTEGERS, TIMES, ColumnProfile, Profile, profile
+
+_NUMBERS = (*INTEGERS, "float4", "float8", "numeric", "money")
+_MOST_GROUPS = 5000
+_MOST_METRICS = 6
+_MOST_ALTERNATIVES = 3
+_ROWS_IN_A_GROUP = 5
+_COMMENT_COLUMN = 32
+_BIRTH = re.compile(r"creat|insert|occur|event|record|logged|(^|_)(ts|time|timestamp)(_|$)", re.I)
+_CHANGE = re.compile(r"updat|modif|delet|expir|birth|last_|_until", re.I)
+_TIME_NAME = re.compile(r"(^|_)(ts|time|timestamp|epoch|at|created)(_|$)", re.I)
+_CODE_NAME = re.compile(r"(?i:(^|_)(id|code|status|type|kind|number|no|zip|port|year))$|[a-z]Id$")
+_EPOCHS = {"epoch_second": 1, "epoch_millis": 1000}
+_IS_TAKEN = Statement.fixed("SELECT to_regclass(quote_ident(%(name)s::text)) IS NOT NULL")
+
+
+@dataclass(frozen=True)
+class _Time:
+    of: ColumnProfile
+    epoch: str | None = None
+
+    @property
+    def field(self) -> str:
+        name = f"field: {_scalar(self.of.column.name)}"
+        return f"{name}, format: {self.epoch}" if self.epoch else name
+
+
+def draft(session: Session, table_name: str) -> str:
+    found = profile(session, table_name)
+    times = _times(found)
+    time = times[0] if times else None
+    keys = _keys(found, times)
+    if time is None and not keys:
+        keys = [one for one in found.columns if one.is_label or one.column.base_type in _NUMBERS]
+    if time is None and not keys:
+        raise Invalid(
+            f'table "{table_name}" has no time, text or number column to group by; write the '
+            'config by hand, with a path into jsonb or "sql" as the key'
+        )
+    unit = _unit(found, time, keys[0] if keys else None) if time else None
+    suffix = {"hour": "hourly", "day": "daily", None: "summary"}[unit]
+    numbers = [one for one in _numbers(found, times) if one not in keys[:1]]
+    table = found.relation.table
+    lines = [
+        _remark(f"A rollup of {table.qualified} (about {found.rows:,} rows). It runs as it is."),
+        _remark('Try it with "transformd plan" and "transformd preview", then "transformd run".'),
+        _line(f"id: {_scalar(_free_id(session, table.name, suffix))}", "also the new table's name"),
+        *_source(table_name, time),
+        *(_sync(found, time) if time else _batch(found)),
+        *_pivot(time, unit, keys, numbers),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _times(found: Profile) -> list[_Time]:
+    """The likeliest to say when a row came about is first."""
+    times = [_Time(one) for one in found.columns if one.column.base_type in TIMES]
+    times += [
+        _Time(one, epoch)
+        for one in found.columns
+        for epoch, scale in _EPOCHS.items()
+        if one.column.base_type in INTEGERS and _TIME_NAME.search(one.column.name)
+        if one.least and one.greatest and 5e8 * scale < one.least <= one.greatest < 5e9 * scale
+    ]
+
+    def unlikeliness(time: _Time) -> tuple[bool, ...]:
+        one, name = time.of, time.of.column.name
+        is_sparse = one.filled < 0.9 * found.sampled
+        return is_sparse, bool(_CHANGE.search(name)), not one.is_indexed, not _BIRTH.search(name)
+
+    return sorted(times, key=unlikeliness)
+
+
+def _keys(found: Profile, times: list[_Time]) -> list[ColumnProfile]:
+    def is_fit(one: ColumnProfile) -> bool:
+        is_measure = one.column.base_type in INTEGERS and not _is_code(one)
+        is_row_id = (one.column.name,) == found.relation.table.primary_key
+        distinct = one.distinct or 0
+        is_too_fine = distinct > min(_MOST_GROUPS, max(found.rows / 2, 20))
+        return one.is_label and not (is_measure or is_row_id or is_too_fine)
+
+    fit = [one for one in found.columns if is_fit(one) and all(one is not t.of for t in times)]
+    return sorted(
+        fit, key=lambda one: ((one.distinct or 0) < 2, one.column.name == "id", not one.is_indexed)
+    )
+
+
+def _numbers(found: Profile, times: list[_Time]) -> list[ColumnProfile]:
+    taken = {*found.relation.table.primary_key, *(time.of.column.name for time in times)}
+    return [
+        one
+        for one in found.columns
+        if one.column.base_type in _NUMBERS and one.column.name not in taken and not _is_code(one)
+    ]
+
+
+def _is_code(one: ColumnProfile) -> bool:
+    return one.is_foreign_key or bool(_CODE_NAME.search(one.column.name))
+
+
+def _unit(found: Profile, time: _Time, key: ColumnProfile | None) -> str:
+    """Hours if each group would still sum up several rows."""
+    one = time.of
+    if one.column.base_type == "date":
+        return "day"
+    if one.least is None or one.greatest is None:
+        return "hour"
+    hours = (one.greatest - one.least) / _EPOCHS.get(time.epoch or "", 1) / 3600
+    groups = hours * ((key and key.distinct) or 1)
+    return "hour" if hours < 48 or found.sampled >= _ROWS_IN_A_GROUP * groups else "day"
+
+
+def _free_id(session: Session, table_name: str, suffix: str) -> str:
+    stem = _shortened(re.sub(r"\W+", "_", table_name.lower()).strip("_")) or "rollup"
+    name, number = f"{stem}_{suffix}", 1
+    while session.value(_IS_TAKEN, {"name": name}):
+        number += 1
+        name = f"{stem}_{suffix}_{number}"
+    return name
+
+
+def _source(table_name: str, time: _Time | None) -> Iterator[str]:
+    yield "source:"
+    yield f"  table: {_scalar(table_name)}"
+    if time is None:
+        return
+    yield "  # How long do you keep the raw rows?"
+    yield "  #   forever  The rollup mirrors the table: rows deleted there leave the rollup too."
+    yield "  #   90d      Buckets older than this are sealed, and outlive a purge of their rows."
+    yield "  retention: forever"
+    if time.of.column.base_type == "timestamp":
+        yield _line("  time_zone: UTC", f"the zone in which {time.of.column.name} is written")
+
+
+def _sync(found: Profile, time: _Time) -> Iterator[str]:
+    relation = found.relation
+    yield _line("frequency: 10s", "the time between polls")
+    yield "sync:"
+    yield "  # How are late rows, updates and deletes found?"
+    yield "  #   poll      Creates nothing in the source. A slow sweep finds them in time."
+    if not relation.is_table:
+        yield "  #   triggers  Not for this source, which is not a table."
+    elif not relation.is_owned:
+        yield "  #   triggers  Each is in the next checkpoint, but only the table's owner may use them."
+    else:
+        yield "  #   triggers  Each is in the next checkpoint. Writes get a little slower."
+    yield "  capture: poll"
+    yield "  # Rows are read once they are as old as the delay, so that slow commits are not missed."
+    yield f"  time: {{{time.field}, delay: 60s}}"
+    if not time.of.is_indexed:
+        name = sql.quote(time.of.column.name)
+        yield "  " + _remark(
+            f'{name} has no index, so polls are slow; "transformd plan" has the cure.'
+        )
+
+
+def _batch(found: Profile) -> Iterator[str]:
+    yield '# With no time column this is a batch, built again by each "transformd run --once".'
+    if found.relation.is_table:
+        yield "# To follow every change as it happens, add this line as the table's owner:"
+        yield "# sync: {capture: triggers}"
+
+
+def _pivot(
+    time: _Time | None, unit: str | None, keys: list[ColumnProfile], numbers: list[ColumnProfile]
+) -> Iterator[str]:
+    taken = {"doc_count", unit or ""}
+    yield "pivot:"
+    yield _line("  group_by:", "one row for each combination")
+    if time and unit:
+        zone = "" if time.of.column.base_type == "date" else ", time_zone: UTC"
+        yield f"    {unit}: {{date_histogram: {{{time.field}, calendar_interval: 1{unit[0]}{zone}}}}}"
+    for index, one in enumerate(keys[: 1 + _MOST_ALTERNATIVES]):
+        entry = _entry(one, "terms", taken, [""])
+        count = f"about {one.distinct:,} values" if one.distinct else ""
+        yield _line(f"    {'# ' if index else ''}{entry}", count)
+    if not numbers:
+        yield "  # Each row has doc_count. For more, add such as:"
+        yield "  # aggregations: {users: {cardinality: {field: user_id}}}"
+        return
+    yield _line("  aggregations:", "beside doc_count; stats gives count, min, max, avg and sum")
+    for index, one in enumerate(numbers[: _MOST_METRICS + _MOST_ALTERNATIVES]):
+        entry = _entry(one, "stats", taken, ["", "_count", "_min", "_max", "_avg", "_sum"])
+        yield f"    {'' if index < _MOST_METRICS else '# '}{entry}"
+
+
+def _entry(one: ColumnProfile, kind: str, taken: set[str], suffixes: list[str]) -> str:
+    """Named after its column, unless that would make two destination columns collide."""
+    stem = _shortened(one.column.name)
+    name, number = stem, 1
+    while any(name + suffix in taken for suffix in suffixes):
+        number += 1
+        name = f"{stem}_{number}"
+    taken.update(name + suffix for suffix in suffixes)
+    return f"{_scalar(name)}: {{{kind}: {{field: {_scalar(one.column.name)}}}}}"
+
+
+def _shortened(name: str) -> str:
+    """With room for a suffix within PostgreSQL's 63 bytes."""
+    return name.encode()[:50].decode(errors="ignore")
+
+
+def _scalar(text: str) -> str:
+    if re.fullmatch(r"[^\W\d][\w.]*", text) and text.lower() not in ("true", "false", "null"):
+        return text
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def _remark(text: str) -> str:
+    return f"# {printable(text)}"
+
+
+def _line(code: str, remark: str) -> str:
+    return f"{code:{_COMMENT_COLUMN - 2}}  {_remark(remark)}" if remark else code

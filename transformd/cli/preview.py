@@ -1,0 +1,65 @@
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from transformd.cli.shared.arguments import AsJson, ConfigPaths, DatabaseUrl, connected
+from transformd.cli.shared.terminal import print_table, say, warn
+from transformd.errors import Invalid, suggest
+
+if TYPE_CHECKING:
+    from transformd.engine.preview import Preview
+
+_NUMBERS = ("bigint", "double precision", "numeric")
+
+
+def command(
+    paths: ConfigPaths,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=1, max=10_000, metavar="N", help="How many rows.")
+    ] = 20,
+    only: Annotated[
+        str | None, typer.Option("--id", metavar="ID", help="Just this transform of the files.")
+    ] = None,
+    as_json: AsJson = False,
+    database: DatabaseUrl = "",
+) -> None:
+    """Show the first destination rows, newest first. It changes nothing."""
+    from transformd.config.files import load
+    from transformd.engine.preview import preview
+
+    files = {file.config.id: file for file in load(paths)}
+    if only is not None and only not in files:
+        raise Invalid(f'these files have no transform "{only}"{suggest(only, files)}', "--id")
+    chosen = [files[only]] if only else list(files.values())
+    with connected(database) as databases:
+        for file in chosen:
+            with file.locating_errors():
+                found = preview(databases, file.config, limit, others=files)
+            if as_json:
+                typer.echo(found.to_json())
+            else:
+                if len(chosen) > 1:
+                    say(f"{file.config.id}:", "cyan")
+                _show(found)
+            if found.note:
+                warn(f"{file.config.id}: {found.note}")
+
+
+def _show(found: "Preview") -> None:
+    rows = [
+        [_text(value, found.columns[name]) for name, value in row.items()]
+        for row in found.rows(exact=True)
+    ]
+    numbers = [name for name, sql_type in found.columns.items() if sql_type in _NUMBERS]
+    print_table(list(found.columns), rows, right=numbers)
+
+
+def _text(value: object, sql_type: str) -> str:
+    if value is None:
+        return "NULL"
+    if sql_type == "timestamptz":
+        return str(value).replace("T", " ").replace("+00:00", "Z")
+    if isinstance(value, dict | list | bool):
+        return json.dumps(value, ensure_ascii=False, default=float)
+    return str(value)

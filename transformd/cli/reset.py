@@ -1,0 +1,32 @@
+from typing import Annotated
+
+import typer
+
+from transformd.cli.shared.arguments import DatabaseUrl, TransformId, opened
+from transformd.cli.shared.outcome import work_done
+from transformd.cli.shared.terminal import build_progress, say, warn
+
+
+def command(
+    transform_id: TransformId,
+    force: Annotated[
+        bool,
+        typer.Option(
+            "--force",
+            help="Give up sealed history too, and take a config that was refused for its sake.",
+        ),
+    ] = False,
+    database: DatabaseUrl = "",
+) -> None:
+    """Build all unsealed buckets again from nothing."""
+    from transformd.engine import operations
+    from transformd.time.instants import EARLIEST, to_iso
+
+    with opened(database, transform_id) as transform, build_progress(transform_id) as watcher:
+        step = operations.reset(transform, force=force, watcher=watcher)
+    say(f"{transform_id}: reset; {work_done(step)}")
+    if not force and step.record and (sealed := step.record.progress.sealed_before) > EARLIEST:
+        warn(
+            f"{transform_id}: buckets before {to_iso(sealed)} are sealed and were left as they "
+            "are; add --force if their raw rows are all still there"
+        )

@@ -1,0 +1,1 @@
+"""The HTTP API: routes, their guards, Prometheus metrics and the status page."""

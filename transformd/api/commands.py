@@ -1,0 +1,93 @@
+"""Routes that make a transform do something."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import JSONResponse
+
+from transformd.api.context import OPERATOR, TransformId, context_of, in_thread
+from transformd.daemon.service import Conflict, Daemon
+from transformd.engine import operations
+from transformd.engine.status import Document, run_document
+
+router = APIRouter(tags=["commands"], dependencies=[OPERATOR])
+
+Wait = Annotated[bool, Query(description="Answer once the work has committed.")]
+_ACKNOWLEDGED = {"acknowledged": True}
+
+
+@router.post("/_transform/{id}/_schedule_now")
+async def schedule_now(
+    request: Request,
+    transform_id: TransformId,
+    wait: Wait = False,
+    sweep: Annotated[bool, Query(description="Also re-check every bucket, and wait.")] = False,
+) -> JSONResponse:
+    """A checkpoint now. With `wait`, also any pending build, and the chain above and below."""
+    context = context_of(request)
+    if not (wait or sweep):
+        context.daemon.runner(transform_id).wake()
+        return JSONResponse(_ACKNOWLEDGED)
+    return JSONResponse(
+        await in_thread(context.commands, lambda: _catch_up(context.daemon, transform_id, sweep))
+    )
+
+
+@router.post("/_transform/{id}/_start")
+async def start(request: Request, transform_id: TransformId) -> JSONResponse:
+    """Resume a stopped transform, or build a batch again."""
+    return await _set_stopped(request, transform_id, stopped=False)
+
+
+@router.post("/_transform/{id}/_stop")
+async def stop(request: Request, transform_id: TransformId) -> JSONResponse:
+    """Pause a transform, across restarts too."""
+    return await _set_stopped(request, transform_id, stopped=True)
+
+
+@router.post("/_transform/{id}/_reset")
+async def reset(
+    request: Request,
+    transform_id: TransformId,
+    force: Annotated[bool, Query(description="Sealed buckets too.")] = False,
+    wait: Wait = False,
+) -> JSONResponse:
+    """Build all unsealed buckets again. The transform keeps running."""
+    context = context_of(request)
+    daemon, runner = context.daemon, context.daemon.runner(transform_id)
+
+    def work() -> Document:
+        with runner.transform() as transform:
+            operations.request_reset(transform, force=force)
+        if wait:
+            return _catch_up(daemon, transform_id, sweep=False)
+        daemon.board.read_anew()
+        runner.wake()
+        return _ACKNOWLEDGED
+
+    return JSONResponse(await in_thread(context.commands, work))
+
+
+def _catch_up(daemon: Daemon, transform_id: str, sweep: bool) -> Document:
+    step = daemon.catch_up(transform_id, sweep=sweep)
+    if step.record is None:
+        raise Conflict(f'"{transform_id}" is stopped; start it first')
+    return {
+        **_ACKNOWLEDGED,
+        "checkpoint": step.record.progress.checkpoint,
+        "runs": [run_document(run) for run in step.runs],
+    }
+
+
+async def _set_stopped(request: Request, transform_id: str, *, stopped: bool) -> JSONResponse:
+    context = context_of(request)
+    daemon = context.daemon
+
+    def work() -> None:
+        operations.set_stopped(daemon.databases, transform_id, stopped=stopped)
+        daemon.board.read_anew()
+        if runner := daemon.runners.get(transform_id):
+            runner.wake()
+
+    await in_thread(context.commands, work)
+    return JSONResponse(_ACKNOWLEDGED)

@@ -1,0 +1,62 @@
+"""What routes need of the application, and who may call them."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Annotated, TypeVar
+
+from fastapi import Depends, Path
+from fastapi.security import HTTPBearer
+from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
+
+from transformd.api.access import API_TOKEN, READ_TOKEN, Access
+from transformd.daemon.service import Daemon
+
+Result = TypeVar("Result")
+TransformId = Annotated[str, Path(alias="id", description="The transform's id.")]
+
+
+@dataclass(frozen=True)
+class Context:
+    """Slow requests have threads of their own, so that they never hold up the statistics."""
+
+    daemon: Daemon
+    access: Access
+    commands: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(64, "command"))
+    queries: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(4, "query"))
+
+
+def context_of(request: HTTPConnection) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+async def in_thread(pool: ThreadPoolExecutor, work: Callable[[], Result]) -> Result:
+    return await asyncio.get_running_loop().run_in_executor(pool, work)
+
+
+class _Rule(HTTPBearer):
+    """A check of the token that OpenAPI can describe."""
+
+    def __init__(
+        self, name: str, description: str, check: Callable[[Access, Headers], None]
+    ) -> None:
+        super().__init__(scheme_name=name, description=description)
+        self._check = check
+
+    async def __call__(self, request: HTTPConnection) -> None:
+        self._check(context_of(request).access, request.headers)
+
+
+READER = Depends(
+    _Rule(
+        "read_token", f"${READ_TOKEN} or ${API_TOKEN}. Not needed on loopback.", Access.check_reader
+    )
+)
+OPERATOR = Depends(
+    _Rule(
+        "api_token", f"${API_TOKEN}. The route is off while that is unset.", Access.check_operator
+    )
+)

@@ -1,0 +1,63 @@
+"""Routes that tell how things are. They show no password and no value from a source."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import JSONResponse, PlainTextResponse, Response
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.exceptions import HTTPException
+
+from transformd.api import metrics
+from transformd.api.context import READER, TransformId, context_of
+from transformd.engine.status import runs_document, stats_document
+from transformd.store.runs import KEPT
+
+probes = APIRouter(tags=["probes"])
+router = APIRouter(tags=["watching"], dependencies=[READER])
+
+
+@probes.get("/healthz")
+async def liveness(request: Request) -> JSONResponse:
+    """200 while the scheduler works, whatever the state of the databases."""
+    if not context_of(request).daemon.is_alive:
+        raise HTTPException(503, "the scheduler has stopped; restart the daemon")
+    return JSONResponse({"status": "ok"})
+
+
+@probes.get("/readyz")
+async def readiness(request: Request) -> JSONResponse:
+    """200 once every file has been tried, and while the daemon's database answers."""
+    daemon = context_of(request).daemon
+    if daemon.board.trouble:
+        raise HTTPException(503, "the database is out of reach; /_transform/_stats says why")
+    if daemon.is_starting or not daemon.board.has_read or daemon.databases.stopping.is_set():
+        raise HTTPException(503, "the daemon is starting or stopping; try again shortly")
+    return JSONResponse({"status": "ok"})
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def prometheus_metrics(request: Request) -> Response:
+    """In Prometheus's text format."""
+    return Response(metrics.render(context_of(request).daemon), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/_transform/_stats")
+def all_stats(request: Request) -> JSONResponse:
+    """State, health, lag and totals of every transform, as `transformd status --json` prints."""
+    return JSONResponse(stats_document(context_of(request).daemon.board.statuses()))
+
+
+@router.get("/_transform/{id}/_stats")
+def stats(request: Request, transform_id: TransformId) -> JSONResponse:
+    """The same for one transform, or for `_all`."""
+    only = None if transform_id in ("_all", "*") else transform_id
+    return JSONResponse(stats_document(context_of(request).daemon.board.statuses(only)))
+
+
+@router.get("/_transform/{id}/_runs")
+def runs(
+    request: Request, transform_id: TransformId, size: Annotated[int, Query(ge=1, le=KEPT)] = 100
+) -> JSONResponse:
+    """Each run's statistics, newest first."""
+    found = context_of(request).daemon.board.runs(transform_id, size)
+    return JSONResponse(runs_document(transform_id, found))

@@ -1,0 +1,46 @@
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from transformd.cli.shared.arguments import ConfigPaths, DatabaseUrl
+
+
+class LogFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+def command(
+    paths: ConfigPaths,
+    database: DatabaseUrl = "",
+    once: Annotated[
+        bool, typer.Option("--once", help="Finish all work that is due, and exit.")
+    ] = False,
+    listen: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HOST:PORT",
+            envvar="TRANSFORMD_LISTEN",
+            help="Where to serve the API and the status page. Default: 127.0.0.1:9280.",
+        ),
+    ] = None,
+    log_format: Annotated[
+        LogFormat, typer.Option(envvar="TRANSFORMD_LOG_FORMAT", help="For the daemon's log.")
+    ] = LogFormat.TEXT,
+) -> None:
+    """Keep rollups up to date. SIGHUP reloads the files, and SIGTERM stops."""
+    if once:
+        from transformd.cli.shared.once import run_once
+
+        raise typer.Exit(run_once(paths, database))
+    from transformd.daemon.signals import Signals
+
+    signals = Signals()  # before the slow imports
+    from transformd.cli.shared.serving import leave, running
+    from transformd.daemon import logs
+
+    logs.configure(as_json=log_format is LogFormat.JSON)
+    with running(paths, database, listen) as (daemon, _):
+        daemon.obey(signals)
+    leave()

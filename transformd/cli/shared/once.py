@@ -1,0 +1,83 @@
+"""`run --once`: all the work that is due, for each transform in turn."""
+
+import signal
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import psycopg
+
+from transformd.cli.shared.arguments import connected
+from transformd.cli.shared.terminal import build_progress, complain, counted, say, warn
+from transformd.config import files
+from transformd.daemon.lineage import parents_first
+from transformd.engine import operations, status
+from transformd.engine.transform import Step, Transform
+from transformd.errors import Invalid, TransformdError
+from transformd.store.connections import Interrupted
+from transformd.store.failures import explain
+from transformd.store.runs import Statistics
+from transformd.time.durations import describe
+
+
+def run_once(paths: Sequence[Path], database: str) -> int:
+    """Gives the exit status. One transform's failure does not stop the others."""
+    loaded = files.read(paths)
+    for fault in loaded.faults:
+        complain(str(fault.error))
+    worst = 2 if loaded.faults else 0
+    with connected(database) as databases:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: databases.stopping.set())
+        for file in parents_first(loaded.files):
+            try:
+                if databases.stopping.is_set():
+                    raise Interrupted("stopped; the rest of the work will be done by the next run")
+                with file.locating_errors():
+                    worst = max(worst, _run(Transform(databases, file.config)))
+            except Interrupted:
+                raise
+            except Invalid as error:
+                complain(str(error))
+                worst = 2
+            except (TransformdError, psycopg.Error) as error:
+                complain(f"{file.config.id}: {explain(error)}")
+                worst = max(worst, 1)
+    return worst
+
+
+def _run(transform: Transform) -> int:
+    name, began = transform.id, time.monotonic()
+    with build_progress(name) as watcher:
+        step = operations.run_once(transform, watcher)
+    if step.record is None:
+        warn(f'{name}: stopped; "transformd start {name}" resumes it')
+        return 0
+    say(f"{name}: {_summary(step)} in {time.monotonic() - began:.1f}s{_waiting(transform)}")
+    issues = step.record.issues
+    if issues.pop("file", None):  # a daemon could not apply the file, but now it has been
+        status.set_issue(transform.job().dest_database, name, "file", None)
+    for issue in issues.values():
+        (complain if issue.health == "red" else warn)(f"{name}: {issue.message}")
+    # A refused definition is only yellow, yet what was asked for has not been done.
+    return int("definition" in issues or any(issue.health == "red" for issue in issues.values()))
+
+
+def _summary(step: Step) -> str:
+    totals = Statistics()
+    for run in step.runs:
+        totals.add(run.statistics)
+    read = totals.documents_processed + totals.documents_swept
+    deleted = f", deleted {totals.documents_deleted:,}" if totals.documents_deleted else ""
+    return f"read {counted(read, 'row')}, wrote {totals.documents_indexed:,}{deleted}"
+
+
+def _waiting(transform: Transform) -> str:
+    config = transform.job().config
+    if not (config.sync and config.sync.time):
+        return ""
+    rows = operations.waiting_rows(transform)
+    text = f"; {counted(rows, 'newer row')} {'waits' if rows == 1 else 'wait'}"
+    if rows and config.settings.align_checkpoints:
+        return f"{text} for the bucket to end"
+    return f"{text} (sync.time.delay is {describe(config.delay)})" if rows else text

@@ -1,0 +1,1 @@
+"""The service around the engine: scheduling, reloads, logs and what is known of each transform."""

@@ -1,0 +1,169 @@
+"""What the daemon knows of every transform. It asks the databases, but answers without them."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import psycopg
+
+from transformd.daemon.errands import Errands, wait_for
+from transformd.daemon.runner import Runner
+from transformd.engine import status
+from transformd.engine.ledger import Entry, Ledger
+from transformd.engine.status import Status
+from transformd.errors import Invalid, TransformdError
+from transformd.store import runs
+from transformd.store.connections import Database, Databases, without_password
+from transformd.store.progress import Issue
+from transformd.store.runs import Run
+from transformd.time.instants import SECOND
+
+_BRIEF_SECONDS = 0.012
+_PATIENT_SECONDS = 1.0
+_SILENT_SECONDS = 5.0
+_SILENT = Issue("red", "the database gives no answer; check the server and network")
+_GONE = "its file is gone, so it has stopped and keeps its data; restore the file and reload"
+_MOST_CACHED_RUNS = 10_000
+
+
+class Board:
+    def __init__(self, databases: Databases, runners: Callable[[], Mapping[str, Runner]]) -> None:
+        self._databases, self._runners = databases, runners
+        self._home = Ledger(databases.default)
+        self._ledgers = {databases.default: self._home}
+        self._troubles: dict[Ledger, Issue | None] = {}
+        self._errands = Errands()
+        self._rests_until: dict[str, float] = {}
+        self._runs: dict[str, list[Run]] = {}
+
+    @property
+    def trouble(self) -> Issue | None:
+        """What keeps the daemon from its own database."""
+        return self._trouble_with(self._home)
+
+    @property
+    def has_read(self) -> bool:
+        return self._home.read_at > 0
+
+    def read(self, seconds: float = 0.0) -> None:
+        """Have the stored state read again, and wait for that a while."""
+        ledgers = {self._home, *self._places().values()}
+        wait_for([self._errands.send(one, partial(self._read, one)) for one in ledgers], seconds)
+
+    def read_anew(self) -> None:
+        """After a change of our own, which a read that is already out would miss."""
+        for _ in range(2):
+            self.read(_PATIENT_SECONDS)
+
+    def entries(self) -> dict[str, Entry]:
+        places = self._places().items()
+        return {name: entry for name, ledger in places if (entry := ledger.entries.get(name))}
+
+    def statuses(self, only: str | None = None) -> list[Status]:
+        self.read(_BRIEF_SECONDS if self.has_read else _PATIENT_SECONDS)
+        self.measure(None if only is None else [only], _BRIEF_SECONDS)
+        places, runners = self._places(), self._runners()
+        known = {
+            name: self._status(name, ledger, runners.get(name))
+            for name, ledger in sorted(places.items())
+            if name in ledger.entries
+            or (not runners[name].is_retired if name in runners else self._trouble_with(ledger))
+        }
+        if only is not None and only not in known:
+            raise status.not_found(only, known)
+        return [one for one in status.with_inherited_lag(known) if only in (None, one.id)]
+
+    def measure(self, names: Collection[str] | None, seconds: float = 0.0) -> None:
+        """Have backlogs measured, each source's in turn."""
+        by_source, now = defaultdict(list), time.monotonic()
+        for name, entry in self.entries().items():
+            if (names is None or name in names) and now >= self._rests_until.get(name, 0):
+                by_source[self._source_url(name, entry)].append(name)
+        sent = [
+            self._errands.send(("backlog", url), partial(self._measure, url, group))
+            for url, group in by_source.items()
+        ]
+        wait_for(sent, seconds)
+
+    def runs(self, name: str, limit: int) -> list[Run]:
+        """Newest first. The last that were read, if the database does not answer."""
+        if name not in self.entries():
+            self.statuses(name)
+        ledger = self._places().get(name, self._home)
+        if (entry := ledger.entries.get(name)) and not self._trouble_with(ledger):
+            read = partial(self._read_runs, ledger.database, entry, limit)
+            wait_for([self._errands.send(("runs", name, limit), read)], _PATIENT_SECONDS / 2)
+        return self._runs.get(name, [])[:limit]
+
+    def _places(self) -> dict[str, Ledger]:
+        """Where each transform is kept. A file's URL comes first, as it has the password."""
+        urls: dict[str, str | None] = {**dict.fromkeys(self._home.entries), **self._home.remotes}
+        for name, runner in self._runners().items():
+            file = runner.assignment.file
+            urls[name] = file.config.dest.url if file else urls.get(name)
+        ledgers = {url: self._ledger_at(url) for url in set(urls.values())}
+        return {name: ledgers[url] for name, url in urls.items()}
+
+    def _ledger_at(self, url: str | None) -> Ledger:
+        try:
+            database = self._databases.at(url)
+        except Invalid:
+            return self._home  # the transform's own failure tells what is wrong with its URL
+        return self._ledgers.get(database) or self._ledgers.setdefault(database, Ledger(database))
+
+    def _source_url(self, name: str, entry: Entry) -> str | None:
+        stored, runner = entry.definition.config.source.url, self._runners().get(name)
+        file = runner.assignment.file if runner and stored else None
+        given = file.config.source.url if file else None
+        return given if given and without_password(given) == stored else stored
+
+    def _trouble_with(self, ledger: Ledger) -> Issue | None:
+        is_silent = self._errands.seconds_out(ledger) > _SILENT_SECONDS
+        return self._troubles.get(ledger) or (_SILENT if is_silent else None)
+
+    def _status(self, name: str, ledger: Ledger, runner: Runner | None) -> Status:
+        entry, trouble = ledger.entries.get(name), self._trouble_with(ledger)
+        issues = {"unreachable": trouble} if trouble else {}
+        if runner is None:
+            return Status(name, ledger.now, entry, issues)
+        polled_at = None
+        if entry and (outcome := runner.outcome):
+            polled_at = ledger.now - round((time.monotonic() - outcome.began) * SECOND)
+            is_newer = outcome.record.progress.run_count >= entry.record.progress.run_count
+            if outcome.ended > ledger.read_at and is_newer:
+                entry = replace(entry, record=outcome.record)
+        if not runner.is_retired:
+            own = {"failure": runner.failure, "file": runner.assignment.issue}
+            issues |= {kind: issue for kind, issue in own.items() if issue}
+        reason = _GONE if runner.is_retired else None
+        return Status(name, ledger.now, entry, issues, runner.idle_polls, polled_at, reason)
+
+    def _read(self, ledger: Ledger) -> None:
+        try:
+            ledger.read()
+            self._troubles[ledger] = None
+        except (psycopg.Error, TransformdError) as error:
+            self._troubles[ledger] = status.unreachable(error)
+
+    def _measure(self, url: str | None, names: list[str]) -> None:
+        places = self._places()
+        for name in names:
+            ledger = places.get(name, self._home)
+            if (entry := ledger.entries.get(name)) and not self._databases.stopping.is_set():
+                began = time.monotonic()
+                status.measure(self._databases, ledger, entry, url)
+                spent = time.monotonic() - began
+                # However often it is asked for, a slow measure must not load the source.
+                is_slow = spent * len(names) > 0.1
+                rest = min(20 * spent * len(names), 10) if is_slow else 0
+                self._rests_until[name] = time.monotonic() + rest
+
+    def _read_runs(self, database: Database, entry: Entry, limit: int) -> None:
+        with suppress(psycopg.Error, TransformdError), database.transaction(timeout=2) as session:
+            found = runs.recent(session, entry.definition.number, limit)
+            if sum(map(len, list(self._runs.values()))) > _MOST_CACHED_RUNS:
+                self._runs = {}
+            self._runs[entry.definition.config.id] = found

@@ -1,0 +1,180 @@
+"""One transform in the daemon: when it takes its next step, and how the last one went."""
+
+import random
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from transformd.daemon import logs
+from transformd.daemon.assignment import Assignment
+from transformd.daemon.scheduler import LaneName, Scheduler
+from transformd.engine.transform import Step, Transform
+from transformd.errors import Invalid, NotFound
+from transformd.store.connections import Interrupted
+from transformd.store.failures import explain
+from transformd.store.locks import Blocked
+from transformd.store.progress import Issue, Record
+from transformd.time.instants import SECOND
+
+_FIRST_RETRY_SECONDS = 0.25
+_LONGEST_RETRY_SECONDS = 3.0
+_FAILURES_UNTIL_RED = 3
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of the last step that went through. The times are on the monotonic clock."""
+
+    record: Record
+    began: float
+    ended: float
+
+
+class Runner:
+    def __init__(self, scheduler: Scheduler, assignment: Assignment) -> None:
+        self.id, self.assignment = assignment.id, assignment
+        self.parent: Runner | None = None
+        self.children: list[Runner] = []
+        self.outcome: Outcome | None = None
+        self.failure: Issue | None = None
+        self.failure_count = self.idle_polls = 0
+        self.is_retired = self.is_deleted = False
+        self.revision: int | None = None
+        """Of the definition that the last step saw."""
+        self._scheduler = scheduler
+        self._transform: Transform | None = None
+        self._tried: Assignment | None = None
+        self._failures_in_a_row, self._period, self._is_building = 0, 0.0, True
+        self._turn = threading.Lock()  # held while the engine is in use
+        self._guard = threading.Lock()
+        self._is_stepping = self._steps_again = self._is_staggered = False
+
+    @property
+    def is_busy(self) -> bool:
+        return self._turn.locked()
+
+    @property
+    def has_tried_file(self) -> bool:
+        return self._tried is self.assignment
+
+    def wake(self) -> None:
+        """Have a step begin as soon as it can, even if one is under way."""
+        with self._guard:
+            if self._is_stepping:
+                self._steps_again = True
+            else:
+                self._schedule(0)
+
+    def catch_up(self, *, sweep: bool = False) -> Step:
+        """In the caller's thread. It polls anew, so it covers all that was committed before."""
+        try:
+            return self._take(lambda transform: transform.catch_up(sweep=sweep))
+        except Exception:
+            self.wake()
+            raise
+
+    @contextmanager
+    def transform(self) -> Iterator[Transform]:
+        """For the sole use of the caller, between steps."""
+        with self._turn:
+            assignment = self.assignment
+            try:
+                self._transform = assignment.transform(self._transform)
+            finally:
+                if self._tried is not assignment:
+                    self._tried = assignment
+                    self.wake_children()
+            with assignment.locating_errors():
+                yield self._transform
+
+    def wake_children(self) -> None:
+        for child in self.children:
+            child.wake()
+
+    def _on_time(self) -> None:
+        with self._guard:
+            self._steps_again = self._is_stepping
+            if self._is_stepping:
+                return
+            self._is_stepping = True
+        pause = _LONGEST_RETRY_SECONDS
+        try:
+            pause = self._step()
+        finally:
+            with self._guard:
+                self._is_stepping = False
+                self._schedule(0 if self._steps_again else pause)
+
+    def _step(self) -> float:
+        """Gives the seconds until the next."""
+        if self.is_retired or (self.parent and not self.parent.has_tried_file):
+            return _LONGEST_RETRY_SECONDS  # a parent wakes its children once it has tried
+        began = time.monotonic()
+        with suppress(Exception):  # `_take` has noted it
+            step = self._take(Transform.step)
+            if step.runs:
+                self.wake_children()
+            return self._pause_after(step, time.monotonic() - began)
+        backoff = _FIRST_RETRY_SECONDS * 2.0 ** min(self._failures_in_a_row - 1, 10)
+        return min(backoff, _LONGEST_RETRY_SECONDS) * random.uniform(0.75, 1)
+
+    def _pause_after(self, step: Step, spent: float) -> float:
+        if step.is_building or step.is_sweeping:
+            return 0
+        period = self._period
+        if self.assignment.issue:
+            period = min(period, _LONGEST_RETRY_SECONDS)
+        if not self._is_staggered:
+            # So that transforms which began together do not poll together.
+            self._is_staggered, period = True, period * random.random()
+        return max(period - spent, step.rest, 0)
+
+    def _take(self, action: Callable[[Transform], Step]) -> Step:
+        try:
+            with self.transform() as transform:
+                began = time.monotonic()
+                step = action(transform)
+                definition = transform.job().definition
+                self.revision, self._period = definition.revision, definition.config.period / SECOND
+                self._succeeded(step, began)
+        except Interrupted:
+            raise
+        except Exception as error:
+            self._failed(error)
+            raise
+        return step
+
+    def _succeeded(self, step: Step, began: float) -> None:
+        if self.failure:
+            logs.inform("working again", transform=self.id)
+        self.failure, self._failures_in_a_row = None, 0
+        self._is_building = step.is_building
+        if step.record:
+            self.outcome = Outcome(step.record, began, time.monotonic())
+            self.idle_polls += not step.runs
+        for run in step.runs:
+            logs.ran(self.id, run)
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, NotFound):
+            logs.warn(str(error), transform=self.id)
+            self.is_retired = self.is_deleted = True
+            return
+        self._failures_in_a_row += 1
+        self.failure_count += 1
+        is_lasting = isinstance(error, Invalid) or self._failures_in_a_row >= _FAILURES_UNTIL_RED
+        is_red = is_lasting and not isinstance(error, Blocked)
+        issue = Issue("red" if is_red else "yellow", explain(error))
+        if self.failure is None or self.failure.message != issue.message:
+            logs.failed(error, transform=self.id)
+        self.failure = issue
+
+    def _schedule(self, seconds: float) -> None:
+        if self.is_retired:
+            return
+        lane: LaneName = "builds" if self._is_building else "polls"
+        self._scheduler.call_in(
+            seconds, self._on_time, f"step {self.id}", "retries" if self.failure else lane
+        )

@@ -1,19 +1,60 @@
-"""Keeping a destination in another database from outliving what it was told."""
+"""Keeping a source and a destination in two databases from outliving what they told each other.
 
-from transformd.engine.job import Job
+The *beat* is a sequence in the source, whose value the destination stores with each checkpoint.
+A checkpoint raises it by two before the destination commits, and by one more afterwards. So a
+source that has gone back in time has a lower beat than the stored one, and a destination that has
+gone back has one that is over two behind.
+"""
+
+from transformd.changes.source import Probe
+from transformd.engine.job import Job, Turn
+
+_STEP = 2
 
 
-def secure_snapshot(job: Job, beat: int) -> int:
+def secure(job: Job, turn: Turn) -> int:
     """Make the source's snapshot durable before the destination commits. Gives the new beat.
 
     The snapshot may hold asynchronous commits, which a crash would undo along with their log
-    entries. A later durable commit flushes them. It also leaves a number in the source, by which
-    a restore to an earlier point shows.
+    entries. A later durable commit flushes them.
     """
+    beat = secure_snapshot(job, turn.record.progress.beat)
+    if _has_beat(job):
+        # Had the source crashed since the snapshot, the beat would have flushed nothing of it.
+        turn.source.script("SELECT")
+        # The log is trimmed on the strength of this commit.
+        turn.dest.script("SET LOCAL synchronous_commit = on")
+    return beat
+
+
+def secure_snapshot(job: Job, beat: int) -> int:
+    return _raise_beat(job, beat + _STEP, "on") if _has_beat(job) else beat
+
+
+def confirm(job: Job, beat: int) -> None:
+    """The destination has committed with this beat."""
+    if _has_beat(job):
+        _raise_beat(job, beat + 1, "off")
+
+
+def has_gone_back(job: Job, turn: Turn, probe: Probe) -> bool:
+    """Whether either database has lost commits that the other relies on, as after a restore."""
+    stored = turn.record.progress.beat
+    if not _has_beat(job) or stored <= probe.beat <= stored + _STEP:
+        return False
+    # Another process may have committed between our reads of the record and of the beat.
+    return probe.beat < stored or probe.beat > job.load(turn.dest).progress.beat + _STEP
+
+
+def _has_beat(job: Job) -> bool:
+    return not job.is_local and job.source.capture is not None
+
+
+def _raise_beat(job: Job, beat: int, synchronous_commit: str) -> int:
     capture = job.source.capture
-    if job.is_local or capture is None:
-        return beat
-    durably = "SET LOCAL synchronous_commit = on"
+    assert capture
     statement = job.statement("beat", lambda: capture.raise_to("beat"), pinned=True)
-    with job.source_database.transaction(durably, timeout=job.config.timeout) as session:
-        return int(session.value(statement, {"value": beat + 1}))
+    with job.source_database.transaction(
+        f"SET LOCAL synchronous_commit = {synchronous_commit}", timeout=job.config.timeout
+    ) as session:
+        return int(session.value(statement, {"value": beat}))

@@ -6,7 +6,7 @@ from transformd.changes import sweep, writers
 from transformd.changes.capture import MOST_ENTRIES
 from transformd.changes.source import Probe
 from transformd.changes.window import next_frontier
-from transformd.engine import expiry
+from transformd.engine import durability, expiry
 from transformd.engine.history import History
 from transformd.engine.job import Job, Turn
 from transformd.engine.sweeper import Sweeper
@@ -46,7 +46,7 @@ def poll(job: Job, sweeper: Sweeper | None, *, follow_clock: bool) -> Poll:
             frontier = next_frontier(
                 job.plan, progress, probe.now, probe.newest_row, follow_clock=follow_clock
             )
-        found = Poll(record, probe.now, frontier, log_is_lost=_log_is_lost(job, record, probe))
+        found = Poll(record, probe.now, frontier, log_is_lost=_log_is_lost(job, turn, probe))
         found.sweeps = sweeper is not None and sweeper.is_due(job, turn, probe.now)
         found.is_due = found.sweeps or _has_work(job, turn, found, probe)
         found.is_due |= following is not None and following.is_ahead_of(progress)
@@ -80,6 +80,18 @@ def wait_for_writers(job: Job, turn: Turn, open_writers: set[int]) -> None:
     writers.wait_for(turn.source, open_writers - known, min(1, job.config.period / SECOND))
 
 
+def keep_loss_in_sight(job: Job, turn: Turn, probe: Probe) -> int:
+    """Have any loss of the log look like an overflow. Gives the number of the last entry.
+
+    Raising the watermark and the limit wipes out the other signs, and this poll's checkpoint may
+    never commit. An overflow shows until one does.
+    """
+    limit = turn.record.progress.log_limit
+    if probe.entry_number > limit:
+        return probe.entry_number
+    return _raise(job, turn, "number", limit + 1)
+
+
 def _raise(job: Job, turn: Turn, sequence: str, value: int) -> int:
     capture = job.source.capture
     assert capture
@@ -106,16 +118,16 @@ def _has_work(job: Job, turn: Turn, found: Poll, probe: Probe) -> bool:
     )
 
 
-def _log_is_lost(job: Job, record: Record, probe: Probe) -> bool:
-    """Whether the log has overflowed, or is behind our records, as when it is new or restored."""
-    progress = record.progress
+def _log_is_lost(job: Job, turn: Turn, probe: Probe) -> bool:
+    """Whether the log has overflowed, or is out of step with our records, as when it is new."""
+    progress = turn.record.progress
     if job.source.capture is None:
         return False
     overflowed = probe.entry_number > progress.log_limit
     next_xid, stored_next_xid = (
         int(text.split(":")[1]) for text in (probe.snapshot, progress.snapshot)
     )
-    went_back = probe.log_limit < progress.log_limit or probe.beat < progress.beat
+    went_back = probe.log_limit < progress.log_limit or durability.has_gone_back(job, turn, probe)
     went_back |= job.plan.sync is not None and probe.watermark * MILLISECOND < progress.frontier
     return overflowed or went_back or next_xid < stored_next_xid
 
@@ -124,8 +136,7 @@ def _move_log_limit(job: Job, turn: Turn, found: Poll, probe: Probe) -> None:
     progress = turn.record.progress
     if not found.log_is_lost and progress.log_limit - probe.entry_number > MOST_ENTRIES * 0.9:
         return
-    found.log_limit = _raise(
-        job, turn, "limit", max(probe.entry_number + MOST_ENTRIES, progress.log_limit)
-    )
+    number = keep_loss_in_sight(job, turn, probe) if found.log_is_lost else probe.entry_number
+    found.log_limit = _raise(job, turn, "limit", number + MOST_ENTRIES)
     # An entry may have been dropped under the old limit just before it moved.
     found.log_is_lost |= job.source.probe(turn.source, progress).entry_number > progress.log_limit

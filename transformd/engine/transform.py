@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 import psycopg
 
 from transformd.config.models import TransformConfig
-from transformd.engine import destination
+from transformd.engine import destination, durability
 from transformd.engine.build import Build, Watcher
 from transformd.engine.checkpoint import Overtaken, checkpoint
 from transformd.engine.chunks import Chunker
@@ -181,6 +181,8 @@ class Transform:
             self._sweeper.chunker.forget()
             raise
         self._timed_out = False
+        if result.progress.beat != found.record.progress.beat:
+            durability.confirm(job, result.progress.beat)
         done += result.runs
         step.record = result.turn.record
         step.record.built = []

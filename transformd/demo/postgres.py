@@ -1,6 +1,7 @@
 """A private PostgreSQL in a temporary folder, for the demo, the tests and the benchmarks."""
 
 import asyncio
+import fcntl
 import os
 import pwd
 import re
@@ -34,13 +35,31 @@ rm -rf "$2"
 
 def programs() -> Path:
     """The folder of `initdb` and `postgres`: the machine's own if new enough, else conda-forge's."""
+    return installed() or _from_conda_forge()
+
+
+def fetch_or_exit() -> None:
+    """For the Makefile, so that the tests need not wait for a download."""
+    try:
+        programs()
+    except TransformdError as error:
+        raise SystemExit(str(error)) from None
+
+
+def installed() -> Path | None:
     if chosen := os.environ.get("TRANSFORMD_POSTGRES_BIN"):
-        return Path(chosen)
+        if _version(Path(chosen)) < OLDEST_VERSION:
+            raise TransformdError(
+                f"TRANSFORMD_POSTGRES_BIN holds no PostgreSQL {OLDEST_VERSION} or later; name the "
+                "folder with initdb and postgres, or unset it"
+            )
+        return Path(chosen).absolute()
     on_path = [Path(found).resolve().parent for found in [shutil.which("initdb")] if found]
     usual = [folder for pattern in _USUAL_PLACES for folder in Path("/").glob(pattern)]
     versions = {folder: _version(folder) for folder in (*on_path, *usual)}
     usable = [folder for folder, version in versions.items() if version >= OLDEST_VERSION]
-    return max(usable, key=versions.__getitem__) if usable else _from_conda_forge()
+    fetched = _prefix() / "bin" if (_prefix() / "complete").exists() else None
+    return max(usable, key=versions.__getitem__, default=fetched)
 
 
 def _version(folder: Path) -> int:
@@ -51,9 +70,7 @@ def _version(folder: Path) -> int:
 
 
 def _from_conda_forge() -> Path:
-    prefix = _cache() / "postgresql-18"
-    if (prefix / "complete").exists():
-        return prefix / "bin"
+    prefix = _prefix()
     try:
         import rattler
     except ImportError:
@@ -68,14 +85,25 @@ def _from_conda_forge() -> Path:
         )
         await rattler.install(found, prefix, cache_dir=_cache() / "packages", show_progress=False)
 
+    mask = os.umask(0o022)  # under root, another user runs the programs
     try:
-        asyncio.run(fetch())
+        _cache().mkdir(parents=True, exist_ok=True)
+        with (_cache() / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (prefix / "complete").exists():
+                asyncio.run(fetch())
+                (prefix / "complete").touch()
     except Exception as error:
         raise TransformdError(
             f"could not fetch PostgreSQL from conda-forge ({error}); check the network, or install it"
         ) from None
-    (prefix / "complete").touch()
+    finally:
+        os.umask(mask)
     return prefix / "bin"
+
+
+def _prefix() -> Path:
+    return _cache() / "postgresql-18"
 
 
 def _cache() -> Path:

@@ -1,10 +1,14 @@
 """Errors that a user can act on. Each message names the cause and the cure."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
 Location = tuple[str | int, ...]
+
+# A URL may be pasted under any key, and then be quoted as a table's name or a duration.
+_PASSWORD = re.compile(r"(://[^\s:/@]*:)(?!password@)\S+@")
 
 
 class TransformdError(Exception):
@@ -22,7 +26,8 @@ class Invalid(TransformdError):
 
     def __str__(self) -> str:
         path = ".".join(map(str, self.location))
-        return ": ".join(part for part in (self.origin, path, self.reason) if part)
+        message = ": ".join(part for part in (self.origin, path, self.reason) if part)
+        return _PASSWORD.sub(r"\1***@", message)
 
 
 class NotFound(Invalid):
@@ -42,7 +47,7 @@ def at(*location: str | int) -> Iterator[None]:
 def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest known one, else the choices."""
     by_lowercase = {choice.lower(): choice for choice in known}
-    if close := get_close_matches(word.lower(), by_lowercase, n=1):
+    if close := get_close_matches(word[:200].lower(), by_lowercase, n=1):
         return f'; did you mean "{by_lowercase[close[0]]}"?'
     choices = sorted(by_lowercase.values())
     if not choices:

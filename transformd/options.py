@@ -1,13 +1,14 @@
-"""The base of every strict model, and validation errors in a user's terms."""
+"""The base of every strict model, and of its validators."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
-from pydantic_core import ErrorDetails, PydanticCustomError
+from pydantic_core import PydanticCustomError
 
-from transformd.errors import Invalid, Location, suggest
+from transformd.errors import Invalid
+from transformd.mistakes import explain, unknown_key
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -54,7 +55,7 @@ class Options(BaseModel):
             if key in cls.retired:
                 raise refusal(f'"{key}" is not taken; {cls.retired[key]}', key)
             if name not in known:
-                raise refusal(f'unknown key "{key}"{suggest(str(key), known)}', key)
+                raise unknown_key(key, known)
             if name in spelled:
                 raise refusal(f'"{name}" is given twice, under two spellings; keep one', key)
             spelled[name] = value
@@ -73,56 +74,4 @@ def validate(model: type[Model], data: object, base: Path | None = None) -> Mode
     try:
         return model.model_validate(data, context={"base": base})
     except ValidationError as failure:
-        faults = [_explain(fault, data) for fault in failure.errors(include_url=False)]
-        # A union reports a fault for each member; the deepest is in the member that was meant.
-        first = faults[0].location
-        related = [fault for fault in faults if fault.location[: len(first)] == first]
-        raise max(related, key=lambda fault: len(fault.location)) from None
-
-
-def _explain(fault: ErrorDetails, data: object) -> Invalid:
-    context = fault.get("ctx", {})
-    location = _written_path((*fault["loc"], *context.get("location", ())), data)
-    given = fault["input"]
-    match fault["type"]:
-        case "refused":
-            reason = context["reason"]
-        case "missing":
-            reason = f'the key "{fault["loc"][-1]}" is missing; add it'
-        case "value_error":
-            reason = str(context["error"])
-        case "model_type" | "dict_type":
-            reason = f"expected keys and values here, but found {_describe(given)}"
-        case _:
-            reason = f"{fault['msg'].replace('Input should', 'should')}, not {_describe(given)}"
-    return Invalid(reason, *location)
-
-
-def _describe(value: object) -> str:
-    match value:
-        case None:
-            return "an empty value"
-        case dict():
-            return "a mapping"
-        case list():
-            return "a list"
-        case bool():
-            return str(value).lower()
-        case str() if "://" in value or "password" in value:
-            return "text"
-        case str():
-            return f'the text "{value[:60]}"'
-    return str(value)[:60]
-
-
-def _written_path(location: Location, data: Any) -> Location:
-    """Drop the steps that name union members, which the user did not write."""
-    path: list[str | int] = []
-    for step in location:
-        if isinstance(data, dict) and step == "aggregations" and step not in data:
-            step = "aggs"
-        in_list = isinstance(data, list) and isinstance(step, int) and step < len(data)
-        if in_list or (isinstance(data, dict) and step in data):
-            path.append(step)
-            data = data[step]
-    return tuple(path)
+        raise explain(failure, model, data) from None

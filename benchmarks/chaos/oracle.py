@@ -1,0 +1,160 @@
+"""Plain SQL's answer for each checkpoint.
+
+A trigger on `transformd.progress` copies the destination as each checkpoint commits, so none goes
+unchecked. Another keeps signed rows of the source with their transaction ids. The source as a
+snapshot saw it is the source now, less the changes that the snapshot did not see.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import psycopg
+
+from benchmarks.chaos.subjects import BUCKET, SUBJECTS, Subject
+from transformd.store import progress as stored
+from transformd.store.progress import Progress
+from transformd.time.instants import NO_TIME, to_sql_text
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+Cells = dict[tuple[int | None, str | None], tuple[int, ...]]
+
+AUDIT = """
+    CREATE TABLE audit (
+        xid xid8 DEFAULT pg_current_xact_id(), sign int,
+        ts timestamptz, updated_at timestamptz, k text, v int
+    );
+    CREATE INDEX ON audit (xid);
+    CREATE TABLE moments (at timestamptz, snapshot pg_snapshot);
+    CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF TG_OP <> 'INSERT' THEN
+            INSERT INTO audit VALUES (DEFAULT, -1, OLD.ts, OLD.updated_at, OLD.k, OLD.v);
+        END IF;
+        IF TG_OP <> 'DELETE' THEN
+            INSERT INTO audit VALUES (DEFAULT, 1, NEW.ts, NEW.updated_at, NEW.k, NEW.v);
+        END IF;
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON ev FOR EACH ROW EXECUTE FUNCTION audit()
+"""
+_MICROSECONDS = "(extract(epoch FROM bucket) * 1e6)::bigint"
+WITNESS = f"""
+    CREATE TABLE witnessed (number bigserial PRIMARY KEY, id text, progress text, cells json);
+    CREATE FUNCTION witness() RETURNS trigger LANGUAGE plpgsql AS $$
+    DECLARE
+        id text := (SELECT id FROM transformd.definitions WHERE number = NEW.transform);
+        cells json;
+    BEGIN
+        EXECUTE format('SELECT json_agg(json_build_array({_MICROSECONDS}, k, doc_count, total, '
+                       'to_json(d) -> ''most'')) FROM %I d', id) INTO cells;
+        INSERT INTO witnessed VALUES (DEFAULT, id, NEW.detail, coalesce(cells, '[]'));
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER witness AFTER UPDATE ON transformd.progress
+    FOR EACH ROW EXECUTE FUNCTION witness()
+"""
+_AS_OF = f"""
+    WITH signed AS (
+        SELECT 1 AS sign, ts, updated_at, k, v, false AS is_later FROM ev
+        UNION ALL
+        SELECT -sign, ts, updated_at, k, v, true FROM audit
+        WHERE xid >= pg_snapshot_xmin(%(snapshot)s::pg_snapshot)
+          AND NOT pg_visible_in_snapshot(xid, %(snapshot)s::pg_snapshot)
+    ), counted AS (
+        SELECT date_bin('{BUCKET}', ts, 'epoch') AS bucket, k, v, sum(sign) AS n,
+               bool_or(is_later) AS is_later
+        FROM signed WHERE ({{sync}} >= %(frontier)s::timestamptz) IS NOT TRUE GROUP BY 1, 2, 3
+    )
+    SELECT {_MICROSECONDS}, k, sum(n)::bigint, coalesce(sum(n * v), 0)::bigint,
+           max(v) FILTER (WHERE n > 0), bool_or(is_later)
+    FROM counted GROUP BY 1, 2
+"""
+_MOMENT = """
+    SELECT snapshot::text FROM moments WHERE at < %s::timestamptz ORDER BY at DESC LIMIT 1
+"""
+
+
+@dataclass
+class Oracle:
+    checkpoints: Counter[str] = field(default_factory=Counter)
+    cells: int = 0
+    wrong: list[str] = field(default_factory=list)
+    latest: dict[str, Progress] = field(default_factory=dict)
+    _snapshots: dict[str, str] = field(default_factory=dict)
+
+    def check(self, source: Connection, dest: Connection) -> None:
+        """Compare what has committed in one database since the last call."""
+        source.execute("INSERT INTO moments VALUES (clock_timestamp(), pg_current_snapshot())")
+        rows = dest.execute("SELECT * FROM witnessed ORDER BY number").fetchall()
+        for _, name, detail, cells in rows:
+            progress, last = stored.parse(detail), self.latest.get(name)
+            if last and progress.checkpoint < last.checkpoint:
+                continue  # a crash came before these were deleted
+            shown = {(bucket, k): tuple(values) for bucket, k, *values in cells}
+            was_compared = self._compare(source, SUBJECTS[name], progress, shown)
+            self.checkpoints[name] += was_compared and (
+                last is None or progress.checkpoint > last.checkpoint
+            )
+            self.latest[name] = progress
+        dest.execute("DELETE FROM witnessed WHERE number = ANY(%s)", [[row[0] for row in rows]])
+
+    def prune(self, source: Connection) -> None:
+        """Forget the changes that every transform has seen."""
+        if len(self._snapshots) == len(SUBJECTS):
+            oldest = min(int(snapshot.split(":")[0]) for snapshot in self._snapshots.values())
+            source.execute("DELETE FROM audit WHERE xid < %s::text::xid8", [oldest])
+            source.execute(
+                "DELETE FROM moments WHERE pg_snapshot_xmin(snapshot) < %s::text::xid8", [oldest]
+            )
+
+    def has_caught_up(self, source: Connection, dests: dict[str, Connection]) -> bool:
+        """Whether every destination equals a plain `GROUP BY`, once the writers have stopped."""
+        plain = f"""
+            SELECT date_bin('{BUCKET}', ts, 'epoch'), k, count(*), coalesce(sum(v), 0)
+            FROM ev GROUP BY 1, 2
+        """
+        wanted = Counter(source.execute(plain))
+        return all(
+            Counter(dest.execute(f"SELECT bucket, k, doc_count, total FROM {name}")) == wanted
+            for name, dest in dests.items()
+        )
+
+    def _compare(
+        self, source: Connection, subject: Subject, progress: Progress, shown: Cells
+    ) -> bool:
+        snapshot = _promised_snapshot(source, subject, progress)
+        if snapshot is None:
+            return False
+        self._snapshots[subject.id] = snapshot
+        query = _AS_OF.format(sync=subject.sync_field or "NULL::timestamptz")
+        given = {"snapshot": snapshot, "frontier": to_sql_text(progress.frontier)}
+        wanted: Cells = {}
+        unpromised = set()
+        for bucket, k, count, total, most, is_later in source.execute(query, given):
+            if is_later and subject.capture == "poll":
+                unpromised.add((bucket, k))
+            elif count:
+                wanted[bucket, k] = (count, total, most if subject.has_max else None)
+        promised = [
+            cell
+            for cell in (wanted.keys() | shown.keys()) - unpromised
+            if (NO_TIME if cell[0] is None else cell[0]) not in progress.pending
+        ]
+        self.cells += len(promised)
+        self.wrong += [
+            f"{subject.id}, checkpoint {progress.checkpoint}, cell {cell}: "
+            f"{shown.get(cell)}, but the source has {wanted.get(cell)}"
+            for cell in promised
+            if shown.get(cell) != wanted.get(cell)
+        ]
+        return bool(promised)
+
+
+def _promised_snapshot(source: Connection, subject: Subject, progress: Progress) -> str | None:
+    """Polling promises only the changes from before `verified_at`, and may have later ones too."""
+    if subject.capture == "triggers":
+        return progress.snapshot if progress.is_built else None
+    if progress.verified_at is None:
+        return None
+    found = source.execute(_MOMENT, [to_sql_text(progress.verified_at)]).fetchone()
+    return found[0] if found else None

@@ -158,6 +158,13 @@ def mark_pending(session: Session, job: Job, record: Record, buckets: Ranges) ->
         progress.complete_until = History(job.plan, progress, 0).complete_until
 
 
+def forget_noted_cells(job: Job, progress: Progress) -> None:
+    """Have unsettled windows name whole buckets, and so hold no keys or ids."""
+    for window in progress.unsettled:
+        window.buckets |= job.reading.buckets_at({bucket for bucket, _, _ in window.cells})
+        window.cells = []
+
+
 def drop_cell_tables(session: Session, layout: Layout) -> None:
     session.script(
         *(f"DROP TABLE IF EXISTS {sql.quote('transformd', name)}" for name in layout.tables)

@@ -10,6 +10,7 @@ from transformd.compiler.statement import Statement
 from transformd.engine import chains, destination, install
 from transformd.engine.build import Watcher
 from transformd.engine.checkpoint import state_of
+from transformd.engine.erase import erase as erase
 from transformd.engine.history import History
 from transformd.engine.job import Job, Outdated
 from transformd.engine.preparation import locate

@@ -240,6 +240,7 @@ class Capture:
                     IF hours LIKE '%,1}}' THEN
                         span := tstzrange(to_timestamp((hours::float8[])[1] * 3600),
                                           to_timestamp((hours::float8[])[2] * 3600 + 3600));
+                        IF isempty(span) THEN span := '[-infinity,infinity)'; END IF;
                         kept := CASE WHEN TG_OP <> 'DELETE' THEN current_setting({prefix} || '_rows')::int END;
                         hours := set_config({prefix} || '_logged', hours, true);
                     ELSE

@@ -29,11 +29,11 @@ class ParentSource(Source):
 
     def probe(self, session: Session, progress: Progress) -> Probe:
         now, stamp, parent, has_notes = self._look(session)
-        return Probe(now, stamp, progress.snapshot, None, has_notes, parent=parent)
+        return Probe(now, stamp, progress.snapshot, "", None, has_notes, parent=parent)
 
     def sight(self, session: Session, progress: Progress, *, with_log: bool = True) -> Sighting:
         now, stamp, parent, has_notes = self._look(session)
-        return Sighting(now, stamp, progress.snapshot, entries=has_notes, parent=parent)
+        return Sighting(now, stamp, progress.snapshot, "", entries=has_notes, parent=parent)
 
     def _look(self, session: Session) -> tuple[int, str, Progress | None, bool]:
         now, stamp, detail, has_notes = session.one(

@@ -14,6 +14,7 @@ from transformd.store.progress import Progress
 from transformd.time.instants import interval_sql, to_sql_text
 from transformd.time.ranges import NOTHING, Range, Ranges
 
+_SERVER_RUN = "concat(pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time())"
 _UNSEEN = "NOT pg_visible_in_snapshot(xid, %(snapshot)s::pg_snapshot)"
 
 
@@ -22,6 +23,8 @@ class Probe:
     now: int
     stamp: str
     snapshot: str
+    server_run: str
+    """Changes when the server restarts or recovers from a crash."""
     newest_row: int | None
     has_entries: bool = False
     entry_number: int = 0
@@ -38,6 +41,7 @@ class Sighting:
     now: int
     stamp: str
     snapshot: str
+    server_run: str
     entry_number: int = 0
     entries: int = 0
     """In the log, including any that an earlier checkpoint has applied but not removed."""
@@ -68,11 +72,11 @@ class Source:
 
     def sight(self, session: Session, progress: Progress, *, with_log: bool = True) -> Sighting:
         statement = self._sight if with_log and self.capture else self._plain_sight
-        now, stamp, snapshot, *log = session.one(statement, self._parameters(progress))
+        now, stamp, snapshot, run, *log = session.one(statement, self._parameters(progress))
         if not log:
-            return Sighting(now, stamp, snapshot)
+            return Sighting(now, stamp, snapshot, run)
         spans = tuple(((start, end), at, kept or 0) for start, end, at, kept in log[4] or ())
-        return Sighting(now, stamp, snapshot, log[0], log[1], log[2], log[3], spans)
+        return Sighting(now, stamp, snapshot, run, log[0], log[1], log[2], log[3], spans)
 
     def _parameters(self, progress: Progress) -> Parameters:
         stamp = catalog.stamp_parameters(self.relation, self.token, has_log=bool(self.capture))
@@ -81,7 +85,7 @@ class Source:
     @cached_property
     def _basics(self) -> str:
         return Statement.marked(
-            f"statement_timestamp(), {catalog.STAMP}, pg_current_snapshot()::text"
+            f"statement_timestamp(), {catalog.STAMP}, pg_current_snapshot()::text, {_SERVER_RUN}"
         )
 
     @cached_property

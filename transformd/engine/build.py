@@ -100,7 +100,7 @@ class Build:
                 return False
             self._build(cells, chunk, is_new=is_new)
             progress.report(turn.dest, job.definition.number, chunk.buckets, cells.statistics)
-            durability.secure_snapshot(job, record.progress.beat)
+            durability.secure(job, turn)
         self.chunker.learn(chunk, cells.statistics.documents_processed, time.monotonic() - began)
         if self.watcher:
             record.built.append(Built(chunk.buckets, sighting.snapshot, cells.statistics))

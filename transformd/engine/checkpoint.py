@@ -125,8 +125,7 @@ class Checkpoint:
         noted = notes.take(self.turn.dest, job.definition.number)
         self._mark(noted.buckets)
         touched = self.cells.noted(noted.cells) if noted.cells else None
-        self._mark(noted.cell_buckets if touched is None else touched.buckets)
-        self._rebuild.cells.update(touched.cells if touched else {})
+        self._mark_cells(Selection(noted.cell_buckets) if touched is None else touched)
         if progress.is_built and noted.cell_buckets & self.history.sealed:
             self.cells.statistics.documents_too_late += 1
 
@@ -140,7 +139,11 @@ class Checkpoint:
         if self.job.source.capture is None:
             return
         progress.log_limit = max(progress.log_limit, self.found.log_limit)
-        if sighting.entry_number > progress.log_limit:
+        # A crash since the poll may have undone what that did to the watermark and the limit.
+        if (
+            sighting.entry_number > progress.log_limit
+            or sighting.server_run != self.found.server_run
+        ):
             raise Overtaken
         if self.found.log_is_lost or (self.cautious and sighting.images):
             self._mark(EVERYTHING)
@@ -155,15 +158,19 @@ class Checkpoint:
 
     def _settle(self) -> None:
         """Once a writer that may have skipped the log is visible, read its window again."""
-        for window in self.progress.unsettled:
-            still_open = writers.unseen(self.sighting.snapshot, window.writers)
-            if still_open == window.writers:
-                continue
-            window.writers = still_open
+        snapshot = self.sighting.snapshot
+        due = [
+            w for w in self.progress.unsettled if writers.unseen(snapshot, w.writers) != w.writers
+        ]
+        if due and self.sighting.images and not self.job.plan.follows_buckets:
+            # A row that came unlogged may have left again, logged, so that no window shows its cell.
+            self._mark_cells(self.cells.touched_by(self._log_pass()))
+        for window in due:
+            window.writers = writers.unseen(snapshot, window.writers)
             self._mark(window.buckets)
             self._rebuild.cells.update({(b, bytes.fromhex(i)): keys for b, i, keys in window.cells})
             if window.buckets != EVERYTHING:
-                self._mark_window(window.start, window.end)
+                self._mark_cells(self._touched(window.start, window.end))
                 self._remember_rows(window)
         self.progress.unsettled = [window for window in self.progress.unsettled if window.writers]
 
@@ -178,7 +185,7 @@ class Checkpoint:
             return NOTHING
         if not plan.is_clipped:
             # The field may be an `updated_at`, so these rows may have been counted before.
-            self._mark_window(start, end)
+            self._mark_cells(self._touched(start, end))
             return NOTHING
         if not plan.follows_buckets or plan.bucketing is None:
             return window
@@ -204,8 +211,7 @@ class Checkpoint:
         else:
             self.progress.pending |= buckets
 
-    def _mark_window(self, start: int, end: int) -> None:
-        touched = self._touched(start, end)
+    def _mark_cells(self, touched: Selection) -> None:
         self._mark(touched.buckets)
         self._rebuild.cells.update(touched.cells)
 
@@ -402,7 +408,7 @@ class Checkpoint:
         job, progress = self.job, self.progress
         if capture := job.source.capture:
             progress.snapshot = self.sighting.snapshot
-            progress.beat = durability.secure_snapshot(job, progress.beat)
+            progress.beat = durability.secure(job, self.turn)
             if self.sighting.entries:
                 # Just the entries that this snapshot sees.
                 trim = job.statement(

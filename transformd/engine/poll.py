@@ -23,6 +23,7 @@ class Poll:
     record: Record
     now: int
     frontier: int
+    server_run: str
     is_due: bool = False
     open_writers: set[int] = field(default_factory=set)
     log_limit: int = 0
@@ -41,12 +42,18 @@ def poll(job: Job, sweeper: Sweeper | None, *, follow_clock: bool) -> Poll:
         frontier = progress.frontier
         following = job.following(probe.parent, probe.now)
         if following and following.must_wait:
-            return Poll(record, probe.now, frontier)
+            return Poll(record, probe.now, frontier, probe.server_run)
         if job.config.sync:
             frontier = next_frontier(
                 job.plan, progress, probe.now, probe.newest_row, follow_clock=follow_clock
             )
-        found = Poll(record, probe.now, frontier, log_is_lost=_log_is_lost(job, turn, probe))
+        found = Poll(
+            record,
+            probe.now,
+            frontier,
+            probe.server_run,
+            log_is_lost=_log_is_lost(job, turn, probe),
+        )
         found.sweeps = sweeper is not None and sweeper.is_due(job, turn, probe.now)
         found.is_due = found.sweeps or _has_work(job, turn, found, probe)
         found.is_due |= following is not None and following.is_ahead_of(progress)

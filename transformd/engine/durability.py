@@ -18,17 +18,14 @@ def secure(job: Job, turn: Turn) -> int:
     The snapshot may hold asynchronous commits, which a crash would undo along with their log
     entries. A later durable commit flushes them.
     """
-    beat = secure_snapshot(job, turn.record.progress.beat)
+    beat = turn.record.progress.beat
     if _has_beat(job):
+        beat = _raise_beat(job, beat + _STEP, "on")
         # Had the source crashed since the snapshot, the beat would have flushed nothing of it.
         turn.source.script("SELECT")
         # The log is trimmed on the strength of this commit.
         turn.dest.script("SET LOCAL synchronous_commit = on")
     return beat
-
-
-def secure_snapshot(job: Job, beat: int) -> int:
-    return _raise_beat(job, beat + _STEP, "on") if _has_beat(job) else beat
 
 
 def confirm(job: Job, beat: int) -> None:

@@ -1,11 +1,15 @@
 """Routes that show configs, and what is in a source or a rollup."""
 
-from fastapi import APIRouter, Request
-from fastapi.responses import JSONResponse
+from typing import Annotated, Any
 
-from transformd.api.context import OPERATOR, TransformId, context_of
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import JSONResponse, Response
+
+from transformd.api.chart import chart
+from transformd.api.context import OPERATOR, TransformId, context_of, in_thread
 from transformd.config.models import TransformConfig
-from transformd.daemon.service import Daemon
+from transformd.daemon.service import Conflict, Daemon
+from transformd.engine.preview import preview
 from transformd.engine.status import not_found
 from transformd.store.definitions import without_secrets
 
@@ -24,6 +28,40 @@ def config(request: Request, transform_id: TransformId) -> JSONResponse:
     if transform_id in ("_all", "*"):
         return all_configs(request)
     return _listing([_config(context_of(request).daemon, transform_id)])
+
+
+@router.get("/_transform/{id}/_preview")
+async def sample_rows(
+    request: Request, transform_id: TransformId, size: Annotated[int, Query(ge=1, le=1000)] = 20
+) -> Response:
+    """The newest rows that the transform gives, computed from its source. Nothing is changed."""
+    context = context_of(request)
+    daemon = context.daemon
+
+    def work() -> str:
+        runner = daemon.runners.get(transform_id)
+        file = runner.assignment.file if runner else None  # only the file has the passwords
+        config = file.config if file else _config(daemon, transform_id)
+        return preview(daemon.databases, config, size).to_json()
+
+    return Response(await in_thread(context.queries, work), media_type="application/json")
+
+
+@router.get("/_transform/{id}/_chart")
+async def chart_series(
+    request: Request, transform_id: TransformId, column: str | None = None
+) -> JSONResponse:
+    """One column of the destination's newest buckets, as the status page draws it."""
+    context = context_of(request)
+    board = context.daemon.board
+
+    def work() -> dict[str, Any]:
+        database, entry = board.find(transform_id)
+        if entry is None:
+            raise Conflict(f'"{transform_id}" has no destination yet; see its health')
+        return chart(database, entry.definition.layout.dest, column)
+
+    return JSONResponse(await in_thread(context.queries, work))
 
 
 def _configs(daemon: Daemon) -> dict[str, TransformConfig]:

@@ -13,7 +13,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from transformd import __version__
-from transformd.api import commands, contents, watching
+from transformd.api import commands, contents, page, watching
 from transformd.api.access import Access
 from transformd.api.context import READER, Context
 from transformd.api.errors import Failure, response_to
@@ -68,7 +68,7 @@ def application(daemon: Daemon, access: Access) -> FastAPI:
     )
     app.state.context = Context(daemon, access)
     app.add_middleware(Guard, access=access)
-    for router in (commands.router, watching.probes, watching.router, contents.router):
+    for router in (commands.router, watching.probes, watching.router, contents.router, page.router):
         app.include_router(router)
     app.get("/openapi.json", include_in_schema=False, dependencies=[READER])(
         lambda: JSONResponse(app.openapi())

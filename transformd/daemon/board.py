@@ -88,13 +88,18 @@ class Board:
         ]
         wait_for(sent, seconds)
 
-    def runs(self, name: str, limit: int) -> list[Run]:
-        """Newest first. The last that were read, if the database does not answer."""
+    def find(self, name: str) -> tuple[Database, Entry | None]:
+        """Where a transform is kept, and what is stored of it. Raises if there is no such one."""
         if name not in self.entries():
             self.statuses(name)
         ledger = self._places().get(name, self._home)
-        if (entry := ledger.entries.get(name)) and not self._trouble_with(ledger):
-            read = partial(self._read_runs, ledger.database, entry, limit)
+        return ledger.database, ledger.entries.get(name)
+
+    def runs(self, name: str, limit: int) -> list[Run]:
+        """Newest first. The last that were read, if the database does not answer."""
+        database, entry = self.find(name)
+        if entry and not self._trouble_with(self._ledgers[database]):
+            read = partial(self._read_runs, database, entry, limit)
             wait_for([self._errands.send(("runs", name, limit), read)], _PATIENT_SECONDS / 2)
         return self._runs.get(name, [])[:limit]
 

@@ -20,12 +20,12 @@ _COLOURS = {logging.WARNING: "\x1b[33m", logging.ERROR: "\x1b[31m"}
 _SYSLOG_LEVELS = {logging.INFO: 6, logging.WARNING: 4}
 
 
-def configure(*, as_json: bool) -> None:
+def configure(*, as_json: bool, only_trouble: bool = False) -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Json() if as_json else _Text())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("psycopg").setLevel(logging.ERROR)  # its warnings repeat our failures
-    _LOG.setLevel(logging.INFO)
+    _LOG.setLevel(logging.WARNING if only_trouble else logging.INFO)
 
 
 def inform(message: str, **fields: Any) -> None:

@@ -13,7 +13,6 @@ from transformd.config.files import ConfigFile
 from transformd.daemon import logs, systemd
 from transformd.daemon.assignment import Assignment
 from transformd.daemon.board import Board
-from transformd.daemon.lineage import parents_first
 from transformd.daemon.runner import Runner
 from transformd.daemon.scheduler import Scheduler
 from transformd.daemon.signals import Signals
@@ -140,7 +139,7 @@ class Daemon:
 
     def _wanted(self) -> dict[str, ConfigFile | Invalid]:
         """Parents first. A fault stands for the transforms that its file held, or would hold."""
-        good = {file.config.id: file for file in parents_first(self._loaded.files)}
+        good = {file.config.id: file for file in self._loaded.files}
         faulty: dict[str, ConfigFile | Invalid] = {}
         origins = {name: file.path for name, file in good.items()}
         for fault in self._loaded.faults:

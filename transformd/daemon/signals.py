@@ -8,10 +8,10 @@ from queue import Empty, SimpleQueue
 class Signals:
     """Queues signals from now on, so that one which comes during start-up is not fatal or lost."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, reloads: bool = True) -> None:
         self._received: SimpleQueue[int] = SimpleQueue()
         for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda number, _: self._received.put(number))
+            signal.signal(number, lambda n, _: self._received.put(n if reloads else signal.SIGTERM))
 
     def next(self, seconds: float) -> int | None:
         with suppress(Empty):

@@ -8,15 +8,14 @@ from pathlib import Path
 import psycopg
 
 from transformd.cli.shared.arguments import connected
+from transformd.cli.shared.outcome import work_done
 from transformd.cli.shared.terminal import build_progress, complain, counted, say, warn
 from transformd.config import files
-from transformd.daemon.lineage import parents_first
 from transformd.engine import operations, status
-from transformd.engine.transform import Step, Transform
+from transformd.engine.transform import Transform
 from transformd.errors import Invalid, TransformdError
 from transformd.store.connections import Interrupted
 from transformd.store.failures import explain
-from transformd.store.runs import Statistics
 from transformd.time.durations import describe
 
 
@@ -29,7 +28,7 @@ def run_once(paths: Sequence[Path], database: str) -> int:
     with connected(database) as databases:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: databases.stopping.set())
-        for file in parents_first(loaded.files):
+        for file in loaded.files:
             try:
                 if databases.stopping.is_set():
                     raise Interrupted("stopped; the rest of the work will be done by the next run")
@@ -53,7 +52,7 @@ def _run(transform: Transform) -> int:
     if step.record is None:
         warn(f'{name}: stopped; "transformd start {name}" resumes it')
         return 0
-    say(f"{name}: {_summary(step)} in {time.monotonic() - began:.1f}s{_waiting(transform)}")
+    say(f"{name}: {work_done(step)} in {time.monotonic() - began:.1f}s{_waiting(transform)}")
     issues = step.record.issues
     if issues.pop("file", None):  # a daemon could not apply the file, but now it has been
         status.set_issue(transform.job().dest_database, name, "file", None)
@@ -61,15 +60,6 @@ def _run(transform: Transform) -> int:
         (complain if issue.health == "red" else warn)(f"{name}: {issue.message}")
     # A refused definition is only yellow, yet what was asked for has not been done.
     return int("definition" in issues or any(issue.health == "red" for issue in issues.values()))
-
-
-def _summary(step: Step) -> str:
-    totals = Statistics()
-    for run in step.runs:
-        totals.add(run.statistics)
-    read = totals.documents_processed + totals.documents_swept
-    deleted = f", deleted {totals.documents_deleted:,}" if totals.documents_deleted else ""
-    return f"read {counted(read, 'row')}, wrote {totals.documents_indexed:,}{deleted}"
 
 
 def _waiting(transform: Transform) -> str:

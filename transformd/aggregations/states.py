@@ -23,6 +23,8 @@ IS_STORED = sql.ref("_is_stored")
 
 _ROUNDING_ERROR = 2.0**-52
 _MOST_DRIFT = 1e-10
+# Other types may have no equality, like `json`, or a loose one, like `interval`.
+_COMPARABLE = {"bytea", *(kind.value for kind in Type if kind is not Type.POINT)}
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class State(ABC):
 
 def differ(left: Expr, right: Expr, sql_type: str, tolerance: float) -> Expr:
     """Floats differ only beyond a relative tolerance, as the order of rows moves their last bits."""
-    if sql_type == Type.POINT.value:
+    if sql_type.removesuffix("[]") not in _COMPARABLE:
         left, right = sql.cast(left, "text"), sql.cast(right, "text")
     distinct = left.is_distinct_from(right)
     if sql_type != Type.FLOAT.value:

@@ -84,10 +84,9 @@ def dest_columns(plan: Plan, reader: StoredReader) -> list[DestColumn]:
         columns[column.name] = column
 
     for name, key in plan.keys.items():
-        add(
-            DestColumn(name, _key_output(plan, key), key.signature, key),
-            *_place(plan, "group_by", name),
-        )
+        output = _key_output(plan, key)
+        output = Output(output.sql, plan.key_types.get(name, output.sql_type))
+        add(DestColumn(name, output, key.signature, key), *_place(plan, "group_by", name))
     if plan.counts_rows:
         count = Output.of(sql.ref(ROW_COUNT), Type.INTEGER)
         add(DestColumn("doc_count", count, "count"), "pivot", "group_by", "doc_count")

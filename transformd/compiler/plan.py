@@ -1,7 +1,7 @@
 """A transform's config, checked against its table and lowered to levels and columns."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from transformd import sql
@@ -9,7 +9,8 @@ from transformd.aggregations import tree
 from transformd.aggregations.base import Node
 from transformd.aggregations.levels import Grain, Key, Level
 from transformd.aggregations.scope import Scope
-from transformd.config.models import TransformConfig
+from transformd.compiler.latest import Lowered, lower_latest
+from transformd.config.models import Pivot, TransformConfig
 from transformd.errors import Invalid, at
 from transformd.expressions.fields import Fields
 from transformd.expressions.times import TimeColumn
@@ -52,6 +53,8 @@ class Plan:
     """None if the whole rollup is one bucket, with no time."""
     counts_rows: bool = True
     """Whether the destination has `doc_count`."""
+    key_types: Mapping[str, str] = field(default_factory=dict)
+    """For keys that have a narrower type in the destination than in cells, by column."""
 
     @property
     def table(self) -> Table:
@@ -98,8 +101,35 @@ def compile_plan(
     with at("source", "query"):
         where = (config.source.query.condition(fields),) if config.source.query else ()
     scope = Scope.root(fields, where, in_pivot=True)
+    if config.pivot:
+        lowered = _lower_pivot(config.pivot, scope)
+    else:
+        assert config.latest
+        with at("latest"):
+            is_local = config.source.url == config.dest.url
+            lowered = lower_latest(config.latest, scope, is_local=is_local)
+    scope = lowered.scope
+    bucketing = _bucketing(scope.grain, sync)
+    plan = Plan(
+        config,
+        fields,
+        scope.grain,
+        dict(zip(lowered.key_names, scope.grain.keys, strict=True)),
+        lowered.nodes,
+        lowered.meanings,
+        tuple(_admitted(config, fields, sync or (bucketing.column if bucketing else None))),
+        sync,
+        bucketing,
+        counts_rows=config.pivot is not None,
+        key_types=lowered.key_types,
+    )
+    _check_history(plan)
+    return plan
+
+
+def _lower_pivot(pivot: Pivot, scope: Scope) -> Lowered:
     groupings = []
-    for name, entry in config.pivot.group_by.items():
+    for name, entry in pivot.group_by.items():
         with at("pivot", "group_by", name):
             if entry.aggregations:
                 raise Invalid('a group takes no sub-aggregations; put them in "aggregations"')
@@ -107,21 +137,9 @@ def compile_plan(
                 groupings.append(entry.options.grouping(scope))
     scope = scope.group(*groupings)
     with at("pivot", "aggregations"):
-        nodes = tree.lower(config.pivot.entries, scope)
-    bucketing = _bucketing(scope.grain, sync)
-    plan = Plan(
-        config,
-        fields,
-        scope.grain,
-        dict(zip(config.pivot.group_by, scope.grain.keys, strict=True)),
-        nodes,
-        {name: fields.signature(e.written()) for name, e in config.pivot.entries.items()},
-        tuple(_admitted(config, fields, sync or (bucketing.column if bucketing else None))),
-        sync,
-        bucketing,
-    )
-    _check_history(plan)
-    return plan
+        nodes = tree.lower(pivot.entries, scope)
+    meanings = {name: scope.fields.signature(e.written()) for name, e in pivot.entries.items()}
+    return Lowered(scope, list(pivot.group_by), nodes, meanings, {})
 
 
 def sql_expressions(config: Any) -> Iterator[tuple[str, tuple[str | int, ...]]]:

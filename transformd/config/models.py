@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from transformd.aggregations.top_metrics import as_list
 from transformd.aggregations.tree import Entry
 from transformd.errors import Invalid
 from transformd.expressions.queries import Query
@@ -111,6 +112,11 @@ class Pivot(Options):
         return self.aggregations
 
 
+class Latest(Options):
+    unique_key: Annotated[list[Name], Field(min_length=1, max_length=31), BeforeValidator(as_list)]
+    sort: Annotated[list[Name], Field(min_length=1, max_length=31), BeforeValidator(as_list)]
+
+
 class RetentionTime(Options):
     field: Name
     max_age: DurationText
@@ -128,7 +134,8 @@ class TransformConfig(Options):
     frequency: DurationText = "10s"
     sync: Sync | None = None
     settings: Settings = Field(default_factory=Settings)
-    pivot: Pivot
+    pivot: Pivot | None = None
+    latest: Latest | None = None
     retention_policy: RetentionPolicy | None = None
 
     @field_validator("id")
@@ -158,15 +165,25 @@ class TransformConfig(Options):
         return data
 
     @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.pivot is None and self.latest is None:
+            raise refusal('the key "pivot" is missing; add it, or "latest" for the newest rows')
+        if self.pivot and self.latest:
+            raise refusal('"latest" stands in place of "pivot"; keep one', "latest")
+        return self
+
+    @model_validator(mode="after")
     def _follows_its_parent(self) -> Self:
         if self.source.transform is None:
-            if self.pivot.aggregations == "inherit":
+            if self.pivot and self.pivot.aggregations == "inherit":
                 raise refusal(
                     'only a transform with "source.transform" can inherit; list the aggregations',
                     "pivot",
                     "aggregations",
                 )
             return self
+        if self.latest:
+            raise refusal('a rollup has no rows to choose from; use "source.table"', "latest")
         cure = 'with "source.transform", this follows from the parent; remove it'
         if self.sync is not None:
             raise refusal(cure, "sync")

@@ -6,7 +6,7 @@ and stored cells alike.
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -67,9 +67,13 @@ def label(value: Expr, name: str) -> Expr:
     return value.label(sa.quoted_name(name, quote=True))
 
 
-def quote_text(text: str) -> str:
+def check_text(text: str) -> None:
     if "\0" in text or (not text.isascii() and any("\ud800" <= char <= "\udfff" for char in text)):
         raise Invalid("PostgreSQL can't hold a NUL or half a surrogate pair in text; remove it")
+
+
+def quote_text(text: str) -> str:
+    check_text(text)
     return escaping.Literal(text).as_string().strip()
 
 
@@ -100,6 +104,15 @@ def array_text(items: Iterable[str | None]) -> str:
 
 def array_literal(items: Iterable[str | None], item_type: str) -> Expr:
     return literal(array_text(items), f"{item_type}[]")
+
+
+def among(value: Expr, items: Sequence[str], item_type: str | None = None) -> Expr:
+    """Whether a value equals one of the items, given in their text forms."""
+    if len(items) == 1:
+        return op(value, "=", literal(items[0], item_type))
+    return template(
+        "(({}) = ANY({}))", value, literal(array_text(items), item_type and f"{item_type}[]")
+    )
 
 
 def cast(value: Expr, type_name: str) -> Expr:
@@ -158,6 +171,11 @@ def all_of(conditions: Iterable[Expr]) -> Expr:
 
 def any_of(conditions: Iterable[Expr]) -> Expr:
     return sa.or_(sa.false(), *conditions)
+
+
+def is_true(condition: Expr) -> Expr:
+    """NULL becomes false, so that the result can be negated or counted."""
+    return template("(({}) IS TRUE)", condition)
 
 
 def digest(*parts: str) -> str:

@@ -9,10 +9,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.errors import Invalid, suggest
+from transformd.errors import Invalid, at, suggest
 from transformd.expressions.times import EpochFormat, TimeColumn
 from transformd.expressions.types import Column, Table, Type
-from transformd.expressions.values import Function, Values, unchanged
+from transformd.expressions.values import Function, Values, is_json_scalar, to_float, unchanged
+from transformd.options import Options
 from transformd.sql import Expr
 from transformd.time.zones import Zone, zone
 
@@ -38,7 +39,16 @@ _TYPES: dict[str, tuple[Type, str | None]] = {
     "jsonb": (Type.JSON, None),
     "json": (Type.JSON, "jsonb"),
 }
+_IS_SCALAR = '@.type() != "null" && @.type() != "object" && @.type() != "array"'
 _WORD = re.compile(r'"((?:[^"]|"")+)"|([^\W\d][\w$]*)')
+
+
+class Coordinates(Options):
+    lat: str
+    lon: str
+
+
+PointField = str | Coordinates
 
 
 @dataclass(frozen=True)
@@ -91,12 +101,40 @@ class Fields:
     def time(self, name: str, epoch: EpochFormat | None = None) -> Values:
         """A field's values as times. `epoch` says how to read an integer column."""
         column = self._find(name)
-        epoch = epoch or (self.epochs.get(column.name) if column else None)
+        epoch = epoch or self.epoch(name)
         if column and epoch and column.base_type in ("int4", "int8") and not column.is_array:
             time = TimeColumn(column, self.reference(column), self.time_zone, epoch)
             signature = f"{epoch}({self.signature(column.name)})"
             return Values(time.instant, Type.TIME, signature, time=time)
         return self.values(name).instants()
+
+    def epoch(self, name: str) -> EpochFormat | None:
+        """How an integer column holds times, if it is known to."""
+        column = self._find(name)
+        return self.epochs.get(column.name) if column else None
+
+    def points(self, field: PointField) -> Values:
+        """From a `point` column, an array of them, or a pair of numbers. x is the longitude."""
+        if isinstance(field, str):
+            values = self.values(field)
+            if values.type is not Type.POINT:
+                raise Invalid(
+                    f'this needs points, but "{field}" is {values.type.value}; use a point '
+                    "column, or name two columns, as {lat: latitude, lon: longitude}"
+                )
+            return values
+        with at("lon"):
+            x = self._coordinate(field.lon)
+        with at("lat"):
+            y = self._coordinate(field.lat)
+        point = sa.func.point(to_float(x.one, x.type), to_float(y.one, y.type))
+        return Values(point, Type.POINT, f"point({x.signature}, {y.signature})")
+
+    def _coordinate(self, name: str) -> Values:
+        values = self.values(name).numbers()
+        if values.many:
+            raise Invalid(f'"{name}" is an array; use one number, or an array of points')
+        return values
 
     def from_sql(self, text: str) -> Values:
         """A trusted SQL expression."""
@@ -104,7 +142,7 @@ class Fields:
         values = self._typed(expression, self.table.sql_results[text], f"sql {json.dumps(text)}")
         if values.type is Type.JSON and not values.many:
             return _json_values(values.one, [], values.signature)
-        return replace(values, time=None)
+        return replace(values, time=None, column=None)
 
     def trusted_sql(self, text: str) -> Expr:
         if not self.trusted:
@@ -162,7 +200,8 @@ class Fields:
             read = _caster(conversion)
         many = column.is_array
         not_null = column.not_null and not many and time is None
-        return Values(source, kind, signature, many, read, not_null, None if many else time)
+        time = None if many else time
+        return Values(source, kind, signature, many, read, not_null, time, column=column)
 
 
 def enclose(trusted_sql: str) -> str:
@@ -192,9 +231,11 @@ def _json_values(document: Expr, steps: list[str], signature: str) -> Values:
     for step in steps:
         whole = sql.op(whole, "->", sql.literal(step, "text"))
     path = "lax $" + "".join(f".{json.dumps(step, ensure_ascii=False)}" for step in steps)
-    scalars = f'{path}[*] ? (@.type() != "null" && @.type() != "object" && @.type() != "array")'
-    searched = sql.collect(sa.select(sa.func.jsonb_path_query(document, sql.literal(scalars))))
+    searched = sa.func.jsonb_path_query(document, sql.literal(f"{path}[*] ? ({_IS_SCALAR})"))
     # A lone scalar is by far the commonest case, and needs no path search.
-    kinds = [sql.literal(kind) for kind in ("string", "number", "boolean")]
-    found = sa.case((sa.func.jsonb_typeof(whole).in_(kinds), sql.array_of(whole)), else_=searched)
-    return Values(found, Type.JSON, signature, many=True, json=whole)
+    found = sa.case(
+        (is_json_scalar(whole), sql.array_of(whole)), else_=sql.collect(sa.select(searched))
+    )
+    below = sa.func.jsonb_path_exists(document, sql.literal(f"{path}.** ? ({_IS_SCALAR})"))
+    has_leaf = sql.is_true(below)
+    return Values(found, Type.JSON, signature, many=True, json=whole, has_leaf=has_leaf)

@@ -8,10 +8,15 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.errors import Invalid
 from transformd.expressions.times import TimeColumn
-from transformd.expressions.types import Type
+from transformd.expressions.types import Column, Type
 from transformd.sql import Expr
 
 Function = Callable[[Expr], Expr]
+
+NUMERIC_TO_FLOAT = (
+    "CASE width_bucket(abs({0}), CAST('{{5e-324,1.7976931348623158e308,Infinity}}' AS numeric[])) "
+    "WHEN 0 THEN 0 WHEN 2 THEN NULL ELSE CAST({0} AS float8) END"
+)
 
 
 def unchanged(value: Expr) -> Expr:
@@ -43,6 +48,12 @@ class Values:
     """Set for a path into `jsonb`: what stands there, arrays and all."""
     malformed: Condition | None = None
     """True for a row that has something here, but not of this type."""
+    column: Column | None = None
+    """Set when `source` is a plain column."""
+    has_leaf: Expr | None = None
+    """Set for a path into `jsonb`: whether some scalar lies at it, or anywhere below."""
+    keys_as_text: bool = False
+    """Set for a document script with no `value_type`, whose terms are strings."""
 
     @property
     def one(self) -> Expr:
@@ -51,9 +62,10 @@ class Values:
             return self.read(self.source)
         items, value = self.items()
         smallest = sa.select(value).select_from(items).where(value.is_not(None))
-        return (
-            smallest.order_by(*sort_terms(value, self.type)).limit(sql.raw("1")).scalar_subquery()
-        )
+        smallest = smallest.order_by(*sort_terms(value, self.type)).limit(sql.raw("1"))
+        if self.json is None:
+            return smallest.scalar_subquery()
+        return sa.case((is_json_scalar(self.json), self.json), else_=smallest.scalar_subquery())
 
     def items(self, tag: str = "") -> tuple[sa.FromClause, Expr]:
         """For `many`: a relation with a row for each item, and the value in it."""
@@ -76,6 +88,11 @@ class Values:
     @property
     def exists(self) -> Expr:
         return self.any(lambda value: value.is_not(None))
+
+    @property
+    def is_present(self) -> Expr:
+        """As `exists`, but a `jsonb` object with something in it counts too. Never NULL."""
+        return self.exists if self.has_leaf is None else self.has_leaf
 
     def map(self, function: Function, to: Type, signature: str) -> "Values":
         """`function` must give NULL for NULL."""
@@ -149,12 +166,28 @@ class Values:
         )
 
 
+def to_float(value: Expr, of_type: Type) -> Expr:
+    """A `numeric` that is too large for a double is missing, and one too small is 0."""
+    if of_type is Type.NUMERIC:
+        return sql.template(NUMERIC_TO_FLOAT, value)
+    return sql.cast(value, "float8")
+
+
 def json_number(value: Expr) -> Expr:
     return sa.case((_is_json(value, "number"), sql.cast(value, "numeric")))
 
 
 def json_text(value: Expr) -> Expr:
     return sql.op(value, "#>>", sql.literal("{}", "text[]"))
+
+
+def json_string(value: Expr) -> Expr:
+    return sa.case((_is_json(value, "string"), json_text(value)))
+
+
+def is_json_scalar(value: Expr) -> Expr:
+    kinds = [sql.literal(kind) for kind in ("string", "number", "boolean")]
+    return sa.func.jsonb_typeof(value).in_(kinds)
 
 
 def json_boolean(value: Expr) -> Expr:

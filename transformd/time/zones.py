@@ -17,7 +17,7 @@ from transformd.options import checked_by
 from transformd.sql import Expr, literal
 from transformd.time.instants import DAY, HOUR, MINUTE, NO_TIME, SECOND, interval_sql, month_start
 
-_FIXED = re.compile(r"(?:UTC|GMT)?([+-])(\d{1,2})(?::?([0-5]\d))?")
+_FIXED = re.compile(r"(?:UTC|GMT)?([+-])(\d{1,2})(?::?([0-5]\d)(?::?([0-5]\d))?)?", re.ASCII)
 _FIRST_CHANGE = month_start((1840 - 1970) * 12)
 _LAST_CHANGE = month_start((2100 - 1970) * 12)  # later years keep the offset of this January
 _STEP = 3 * DAY  # no zone has changed twice within it
@@ -58,7 +58,7 @@ def zone(name: str) -> Zone:
     if name.upper() in ("UTC", "Z", "GMT"):
         return Zone("UTC", (NO_TIME,), (0,))
     if (fixed := _FIXED.fullmatch(name)) and int(fixed[2]) <= 18:
-        offset = int(fixed[2]) * HOUR + int(fixed[3] or 0) * MINUTE
+        offset = int(fixed[2]) * HOUR + int(fixed[3] or 0) * MINUTE + int(fixed[4] or 0) * SECOND
         return Zone(name, (NO_TIME,), (-offset if fixed[1] == "-" else offset,))
     known = _zone_names()
     if name.lower() not in known:

@@ -12,14 +12,10 @@ application's write, and two limits keep the log small:
 from dataclasses import dataclass
 from functools import cached_property
 
-import sqlalchemy as sa
-
-from transformd import sql
+from transformd.changes.triggers import Triggers, last_value, object_name, trigger_prefix
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Statement, marker
 from transformd.errors import Invalid
-from transformd.expressions.times import TimeColumn
-from transformd.sql import Expr
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.locks import lock_briefly
@@ -29,7 +25,6 @@ from transformd.time.instants import EARLIEST, MILLISECOND
 MOST_IMAGES = 10_000
 MOST_ENTRIES = 500_000
 
-_EVENTS = {"insert": ("NEW",), "update": ("OLD", "NEW"), "delete": ("OLD",)}
 _OURS = Statement.fixed("""
     SELECT format('DROP FUNCTION %s CASCADE', oid::regprocedure) FROM pg_proc
     WHERE pronamespace = to_regnamespace('transformd') AND starts_with(proname, %(prefix)s::text)
@@ -61,10 +56,6 @@ def log_name(token: str) -> str:
     return f"capture_{token}_log"
 
 
-def trigger_prefix(token: str) -> str:
-    return f"transformd_{token}_"
-
-
 def remove(session: Session, token: str, *, for_good: bool = False) -> None:
     """Drop the triggers, wherever they now are, and all that they use."""
     # The tables first, in the order that writers take their locks.
@@ -84,7 +75,7 @@ class Capture:
     reading: Reading
 
     def name(self, part: str) -> str:
-        return f"transformd.capture_{self.token}_{part}"
+        return object_name(self.token, part)
 
     def check(self) -> None:
         """Refuse a source whose changes triggers could miss."""
@@ -113,11 +104,12 @@ class Capture:
             *(revoke for (revoke,) in revokes),
             f"REVOKE ALL ON FUNCTION {self.name('write')} FROM PUBLIC",
             f"GRANT EXECUTE ON FUNCTION {self.name('write')} TO {owners}",
+            f"GRANT SELECT ON SEQUENCE {self.name('watermark')} TO PUBLIC",
         )
 
     @cached_property
     def statements(self) -> list[str]:
-        log, table = self.name("log"), self.relation.table.qualified
+        log = self.name("log")
         statements = [
             f"CREATE TABLE {log} (xid xid8 NOT NULL DEFAULT pg_current_xact_id(), "
             "logged_at timestamptz NOT NULL DEFAULT clock_timestamp(), old text[], new text[], "
@@ -137,140 +129,13 @@ class Capture:
                 f"CREATE {unlogged} SEQUENCE {self.name(part)} MINVALUE {min(start, 0)} OWNED BY {log}.xid",
                 f"SELECT setval('{self.name(part)}', {start})",
             ]
-        statements += [*self._watermark_function(), self._write_function()]
-        for event, images in _EVENTS.items():
-            trigger = trigger_prefix(self.token) + event
-            tests = [self._is_late(images)] if self.reading.plan.sync else []
-            if self.reading.plan.bucketing:
-                statements += self._gate_function(event)
-                tests.append(self._passes_gate(event, images))
-            statements += [
-                f"CREATE TRIGGER {trigger} AFTER {event.upper()} ON {table} FOR EACH ROW "
-                f"{'WHEN (' + sql.render(sql.all_of(tests)) + ')' if tests else ''} "
-                f"EXECUTE FUNCTION {self.name('write')}()",
-                # So that it also fires for replicated rows.
-                f"ALTER TABLE {table} ENABLE ALWAYS TRIGGER {trigger}",
-            ]
-        return statements
+        return statements + Triggers(self.token, self.reading, MOST_IMAGES).statements()
 
     def last_value(self, part: str) -> str:
-        return f"pg_catalog.pg_sequence_last_value('{self.name(part)}'::pg_catalog.regclass)"
+        return last_value(self.name(part))
 
     def raise_to(self, part: str) -> str:
         """Sequences change at once, for every isolation level. This one must never move back."""
         lock = f"SELECT pg_advisory_xact_lock(hashtextextended('{self.name(part)}', 0)) OFFSET 0"
         value = f"greatest({self.last_value(part)}, {marker('value', 'bigint')})"
         return f"SELECT setval('{self.name(part)}', {value}) FROM ({lock}) l"
-
-    def _is_late(self, images: tuple[str, ...]) -> Expr:
-        assert self.reading.plan.sync
-        watermark = sql.raw(f"{self.name('watermark')}()")
-        times = [_in_image(self.reading.plan.sync, image) for image in images]
-        on_time = (sa.and_(time.at_or_after(watermark), time.is_finite) for time in times)
-        return sql.all_of(on_time).is_not(True)
-
-    def _passes_gate(self, event: str, images: tuple[str, ...]) -> Expr:
-        assert self.reading.plan.bucketing
-        times = [_in_image(self.reading.plan.bucketing.column, image).instant for image in images]
-        return sql.template(
-            f"{self.name(f'gate_{event}')}({', '.join('{}' for _ in times)})", *times
-        )
-
-    def _watermark_function(self) -> list[str]:
-        # `WHEN` runs as the writer, who has no rights on the sequence. A fixed search path would
-        # cost time on every row, so each name and operator is qualified instead.
-        milliseconds = f"{self.last_value('watermark')}::pg_catalog.float8"
-        elapsed = f"{milliseconds} OPERATOR(pg_catalog.*) '1 ms'::pg_catalog.interval"
-        body = (
-            f"BEGIN RETURN 'epoch'::pg_catalog.timestamptz OPERATOR(pg_catalog.+) ({elapsed}); END"
-        )
-        return _public_function(self.name("watermark"), "", "timestamptz", body, "SECURITY DEFINER")
-
-    def _setting(self, event: str, part: str) -> str:
-        return f"'transformd.c{self.token}_{event}_{part}'"
-
-    def _gate_function(self, event: str) -> list[str]:
-        """Whether the trigger must fire. It tracks the transaction's rows in local settings."""
-        rows, hours = self._setting(event, "rows"), self._setting(event, "hours")
-        first, last = ("least($1, $2)", "greatest($1, $2)") if event == "update" else ("$1", "$1")
-        hour = "floor(date_part('epoch', {}) / 3600)"
-        body = f"""
-            DECLARE
-                hours float8[] := nullif(current_setting({hours}, true), '');
-                first float8 := {hour.format(first)};
-                last float8 := {hour.format(last)};
-                seen text;
-            BEGIN
-                IF first >= hours[1] AND last <= hours[2] THEN
-                    IF hours[3] = 1 THEN RETURN false; END IF;
-                ELSIF first IS NOT NULL THEN
-                    hours := ARRAY[least(first, hours[1]), greatest(last, hours[2]), coalesce(hours[3], 0)];
-                    seen := set_config({hours}, hours::text, true);
-                END IF;
-                seen := coalesce(nullif(current_setting({rows}, true), ''), '0')::int + 1;
-                seen := set_config({rows}, seen, true);
-                IF seen::int > {MOST_IMAGES} AND hours[3] = 0 THEN
-                    hours[3] := 1;
-                    seen := set_config({hours}, hours::text, true);
-                END IF;
-                RETURN true;
-            END"""
-        arguments = ", ".join("timestamptz" for _ in _EVENTS[event])
-        return _public_function(self.name(f"gate_{event}"), arguments, "boolean", body)
-
-    def _write_function(self) -> str:
-        def image(record: str) -> str:
-            texts = (f"{record}.{sql.quote(c.name)}::text" for c in self.reading.logged_columns)
-            return f"ARRAY[{', '.join(texts)}]::text[]"
-
-        prefix = f"'transformd.c{self.token}_' || lower(TG_OP)"
-        # The insert stands outside the EXCEPTION block, where it would spend a transaction id.
-        body = f"""
-            DECLARE
-                before text[];
-                after text[];
-                span tstzrange;
-                kept int;
-                hours text := current_setting({prefix} || '_hours', true);
-            BEGIN
-                IF hours LIKE '%,1}}' AND hours = current_setting({prefix} || '_logged', true) THEN
-                    RETURN NULL;
-                END IF;
-                BEGIN
-                    IF hours LIKE '%,1}}' THEN
-                        span := tstzrange(to_timestamp((hours::float8[])[1] * 3600),
-                                          to_timestamp((hours::float8[])[2] * 3600 + 3600));
-                        IF isempty(span) THEN span := '[-infinity,infinity)'; END IF;
-                        kept := CASE WHEN TG_OP <> 'DELETE' THEN current_setting({prefix} || '_rows')::int END;
-                        hours := set_config({prefix} || '_logged', hours, true);
-                    ELSE
-                        IF TG_OP <> 'INSERT' THEN before := {image("OLD")}; END IF;
-                        IF TG_OP <> 'DELETE' THEN after := {image("NEW")}; END IF;
-                        IF before = after THEN RETURN NULL; END IF;
-                    END IF;
-                EXCEPTION WHEN OTHERS THEN
-                    before := NULL; after := NULL; span := '[-infinity,infinity)';
-                END;
-                IF nextval('{self.name("number")}') <= {self.last_value("limit")} THEN
-                    INSERT INTO {self.name("log")} (old, new, buckets, rows_kept)
-                    VALUES (before, after, span, kept);
-                END IF;
-                RETURN NULL;
-            END"""
-        return (
-            f"CREATE FUNCTION {self.name('write')}() RETURNS trigger LANGUAGE plpgsql "
-            "SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 "
-            f"SET DateStyle = 'ISO, MDY' SET IntervalStyle = postgres AS {sql.quote_text(body)}"
-        )
-
-
-def _in_image(time: TimeColumn, image: str) -> TimeColumn:
-    return time.reading(sql.raw(f"{image}.{sql.quote(time.column.name)}"))
-
-
-def _public_function(name: str, takes: str, gives: str, body: str, rights: str = "") -> list[str]:
-    return [
-        f"CREATE FUNCTION {name}({takes}) RETURNS {gives} LANGUAGE plpgsql {rights} "
-        f"AS {sql.quote_text(body)}",
-        f"GRANT EXECUTE ON FUNCTION {name} TO PUBLIC",
-    ]

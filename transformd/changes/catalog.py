@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from transformd import sql
 from transformd.changes import capture
+from transformd.changes.triggers import trigger_prefix
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Parameters, Statement
 from transformd.store.catalog import Relation
@@ -94,7 +95,7 @@ class Survey:
 def stamp_parameters(relation: Relation, token: str, *, has_log: bool) -> dict[str, str | None]:
     return {
         "table": relation.table.qualified,
-        "triggers": capture.trigger_prefix(token),
+        "triggers": trigger_prefix(token),
         "log": f"transformd.{capture.log_name(token)}" if has_log else None,
     }
 

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import events
 from transformd.engine.verify import verify
+from transformd.store import definitions, progress
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 SETUPS = [("poll", False), ("triggers", False), ("triggers", True)]
@@ -52,8 +53,6 @@ def only_row(db):
 
 def rows_read(db):
     """By all checkpoints so far."""
-    from transformd.store import definitions, progress
-
     with db.databases.default.transaction() as session:
         number = definitions.find(session, "rollup").number
         return progress.load(session, number).progress.totals.documents_processed
@@ -117,7 +116,7 @@ def rounds(db, dest, config, count=12):
     create(db)
     if dest is not db:
         config = config | {"dest": {"url": dest.url}}
-    capture = config["sync"]["capture"]
+    capture = config["sync"].get("capture", "poll")
     changes, transform = Changes(db, f"{capture} {dest is db}"), db.transform(config)
     for number in range(count):
         for _ in range(changes.random.choice([1, 4, 30])):

@@ -74,6 +74,8 @@ class State(ABC):
     """True if the result of `aggregate` or `combine` must pass through `finish`."""
     is_derived: ClassVar[bool] = False
     """True if `finish` computes it from other states, so that it needs no parts of its own."""
+    ships_rows: ClassVar[bool] = False
+    """True if `aggregate` gives whole rows, so that a large group must be read in `pieces`."""
 
     @abstractmethod
     def aggregate(self, rows: Rows) -> Expr: ...

@@ -9,6 +9,7 @@ from transformd.aggregations import tree
 from transformd.aggregations.base import Node
 from transformd.aggregations.levels import Grain, Key, Level
 from transformd.aggregations.scope import Scope
+from transformd.aggregations.scripted_metric import MEANING
 from transformd.compiler.latest import Lowered, lower_latest
 from transformd.config.models import Pivot, TransformConfig
 from transformd.errors import Invalid, at
@@ -138,7 +139,12 @@ def _lower_pivot(pivot: Pivot, scope: Scope) -> Lowered:
     scope = scope.group(*groupings)
     with at("pivot", "aggregations"):
         nodes = tree.lower(pivot.entries, scope)
-    meanings = {name: scope.fields.signature(e.written()) for name, e in pivot.entries.items()}
+    meanings = {
+        name: scope.fields.signature(
+            entry.model_dump(mode="json", by_alias=True, exclude_defaults=True, context=MEANING)
+        )
+        for name, entry in pivot.entries.items()
+    }
     return Lowered(scope, list(pivot.group_by), nodes, meanings, {})
 
 

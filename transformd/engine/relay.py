@@ -14,8 +14,10 @@ import psycopg
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.aggregations import pieces
 from transformd.aggregations.levels import Level
 from transformd.compiler.statement import Parameters, Statement
+from transformd.compiler.storage import STALE
 from transformd.sql import Select
 from transformd.store.connections import Row, Session
 
@@ -69,6 +71,23 @@ class Stage:
 
         Parts that are yet to be merged need not `derive` their results.
         """
+        names = list(self.columns)
+        if pieces.piece_terms(level) and STALE not in names:  # a merge's outcome is not in pieces
+            portions = pieces.in_portions(sa.table("_pieces"), names, level)
+            text = f"WITH _pieces AS ({query.inline(parameters)}) {sql.render(portions)}"
+            self._finish(source, dest, Statement(text, pinned=query.pinned), {}, level, False)
+            source, query = dest, Statement.of(pieces.whole(self.select().subquery(), names, level))
+        self._finish(source, dest, query, parameters, level, derive)
+
+    def _finish(
+        self,
+        source: Session,
+        dest: Session,
+        query: Statement,
+        parameters: Parameters,
+        level: Level,
+        derive: bool,
+    ) -> None:
         states = {
             name: slot.state
             for name, slot in level.slots.items()

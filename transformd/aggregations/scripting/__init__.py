@@ -1,0 +1,1 @@
+"""Running the Python functions of a `scripted_metric`, in a child process."""

@@ -49,6 +49,8 @@ _SYNTAX_FAULTS = {
     "block mapping": f"the indentation or a quote is wrong; {_INDENT_IT}",
     "block collection": f"the indentation of a list is wrong; {_INDENT_IT}",
 }
+_NO_BREAK = "there is a no-break space here; use plain spaces"
+_PASTED = {rb"^```": "this line is a Markdown fence; remove it", rb"(^ *|:)\xc2\xa0": _NO_BREAK}
 # Here the parser notices a fault later than where it is.
 _NOTICED_LATE = ("simple key", "quoted scalar", "flow mapping", "flow sequence")
 
@@ -127,10 +129,19 @@ def _nodes(path: Path, content: bytes) -> Iterator[Node]:
     except MaxDepthExceededError as error:
         raise fault(path, error.problem_mark.line + 1, _TOO_DEEP) from None
     except MarkedYAMLError as error:
-        raise _json_fault(path, content) or _yaml_fault(path, error) from None
+        found = _paste_fault(path, content) or _json_fault(path, content)
+        raise found or _yaml_fault(path, error) from None
     except (AssertionError, ValueError, OverflowError):
         reason = "a %YAML line or a backslash escape is malformed; mend or remove it"
         raise fault(path, None, reason) from None
+
+
+def _paste_fault(path: Path, content: bytes) -> Invalid | None:
+    """What a copy from a web page brings along. The parser would blame something else."""
+    for pattern, reason in _PASTED.items():
+        if found := re.search(pattern, content, re.MULTILINE):
+            return fault(path, content.count(b"\n", 0, found.start()) + 1, reason)
+    return None
 
 
 def _json_fault(path: Path, content: bytes) -> Invalid | None:
@@ -223,7 +234,7 @@ class _Converter:
     def _text(self, node: ScalarNode, location: Location) -> str:
         text: str = node.value
         if not node.style and "\N{NO-BREAK SPACE}" in text:
-            raise self._fault(node, "there is a no-break space here; use plain spaces", location)
+            raise self._fault(node, _NO_BREAK, location)
         if not node.style and re.match("[\u2018-\u201f]", text):
             raise self._fault(node, 'these are curly quotes; use straight ones (")', location)
         if "\0" in text:

@@ -37,11 +37,12 @@ _SCHEMA_GRANTS = Statement("""
         THEN format('GRANT TEMPORARY ON DATABASE %I TO %I', current_database(), current_user) END
     FROM (SELECT) one LEFT JOIN pg_namespace n ON n.nspname = 'transformd'
 """)
-_COLUMN_GRANTS = Statement.fixed("""
-    SELECT format('GRANT SELECT (%s) ON %s TO %I', string_agg(quote_ident(name), ', '),
-                  %(oid)s::oid::regclass, current_user)
-    FROM unnest(%(columns)s::text[]) name
-    WHERE NOT has_column_privilege(%(oid)s::oid, name, 'SELECT') HAVING count(*) > 0
+# A table is locked before it is read, for which grants on its columns are not enough.
+_SOURCE_GRANTS = Statement.fixed("""
+    SELECT format('GRANT SELECT ON %s TO %I', oid::regclass, current_user) FROM pg_class
+    WHERE oid = %(oid)s::oid AND NOT has_table_privilege(oid, 'SELECT')
+      AND (relkind IN ('r', 'p') OR EXISTS (SELECT FROM unnest(%(columns)s::text[]) name
+                                            WHERE NOT has_column_privilege(oid, name, 'SELECT')))
 """)
 
 
@@ -121,7 +122,7 @@ def _source_grants(job: Job) -> list[str]:
         "columns": sql.array_text(sorted(job.plan.fields.used)),
     }
     with job.source_database.transaction(pinned=False) as session:
-        grants = [grant for (grant,) in session.run(_COLUMN_GRANTS, used)]
+        grants = [grant for (grant,) in session.run(_SOURCE_GRANTS, used)]
         if job.source.capture and not job.is_local and (grant := session.value(_SCHEMA_GRANTS)):
             grants.append(f"{grant} (in the source's database)")
     return grants

@@ -3,13 +3,14 @@
 A new type is a subclass of `Aggregation` with a `type_name`, in any file of this package.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
+from transformd.aggregations.answers import Bucket, Results, View
 from transformd.aggregations.levels import Grain
 from transformd.aggregations.scope import Grouping, Scope
-from transformd.errors import Invalid
+from transformd.errors import Invalid, suggest
 from transformd.expressions.sources import ValueSource, Wanted
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
@@ -17,7 +18,7 @@ from transformd.options import Options
 from transformd.sql import Expr, Select
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Output:
     """One result: an expression over the state columns of its grain."""
 
@@ -42,6 +43,9 @@ class Reader(Protocol):
 class Node:
     """An aggregation, lowered in its scope."""
 
+    meta: dict[str, Any] | None = None
+    """Echoed in a search response."""
+
     def columns(self, name: str, reader: Reader) -> list[tuple[str, Output]]:
         """Its columns in a pivot's destination."""
         return []
@@ -49,6 +53,31 @@ class Node:
     def keeps(self) -> Expr | None:
         """For HAVING: whether the enclosing bucket is published."""
         return None
+
+    def needs(self) -> Iterable[Output]:
+        """What a search must fetch with each enclosing bucket."""
+        return ()
+
+    def views(self) -> Iterable[View]:
+        """The finer buckets that a search must fetch."""
+        return ()
+
+    def answer(self, name: str, buckets: list[Bucket], results: Results) -> None:
+        """Add its part of a search response to each enclosing bucket."""
+
+    def part(self, name: str, part: str | None) -> tuple[str, Output | None]:
+        """For a path that ends here: which of its values is meant, and that value in SQL."""
+        raise Invalid(f'"{name}" has no value to read; name a metric or a bucket_script')
+
+
+class PipelineNode(Node):
+    """Works on finished buckets."""
+
+    turn: int = 0
+    """Pipelines run in this order, each after those that it reads."""
+
+    def apply(self, name: str, groups: list[list[Bucket]], results: Results) -> None:
+        """Change the buckets that one aggregation has in each of its parents."""
 
 
 @dataclass
@@ -66,9 +95,39 @@ class MetricNode(Node):
         }
         return [(name + suffix, self.outputs[key]) for key, suffix in suffixes.items()]
 
+    def needs(self) -> Iterable[Output]:
+        return self.outputs.values()
 
-Children = Callable[[Scope], dict[str, Node]]
-"""Lowers an aggregation's sub-aggregations in the scope of one of its buckets."""
+    def answer(self, name: str, buckets: list[Bucket], results: Results) -> None:
+        places = [(key, buckets[0].cell.positions[output]) for key, output in self.outputs.items()]
+        for bucket in buckets:
+            row = bucket.cell.row
+            values = bucket.values[name] = {key: row[place] for key, place in places}
+            bucket.body[name] = self.respond(dict(values))
+
+    def part(self, name: str, part: str | None) -> tuple[str, Output]:
+        wanted = part or "value"
+        # A percentile may be written 99 or 99.0.
+        for key in (wanted, f"{wanted}.0", wanted.removesuffix(".0")):
+            if key in self.outputs:
+                return key, self.outputs[key]
+        if part is None and len(self.outputs) == 1:
+            return next(iter(self.outputs.items()))
+        choices = [f"{name}.{key}" for key in self.outputs]
+        if part is None:
+            raise Invalid(f'"{name}" has several values; write one of {", ".join(choices)}')
+        raise Invalid(f'"{name}" has no value "{part}"{suggest(f"{name}.{part}", choices)}')
+
+
+class Children(Protocol):
+    """An aggregation's sub-aggregations."""
+
+    @property
+    def are_metrics(self) -> bool:
+        """Whether there is no bucket or pipeline aggregation among them."""
+
+    def __call__(self, scope: Scope) -> dict[str, Node]:
+        """Lower them in the scope of one of its buckets."""
 
 
 class Aggregation(Options):
@@ -76,7 +135,7 @@ class Aggregation(Options):
     has_buckets: ClassVar[bool] = False
 
     def lower(self, scope: Scope, children: Children) -> Node:
-        raise Invalid(f'"{self.type_name}" works only in a pivot\'s group_by')
+        raise TypeError(f"{self.type_name} must define lower")
 
     def grouping(self, scope: Scope) -> Grouping:
         """How it groups rows as a pivot's `group_by`."""
@@ -84,6 +143,43 @@ class Aggregation(Options):
             f'"{self.type_name}" can\'t be a group_by; use terms, date_histogram, histogram, '
             "a range, filters or geotile_grid"
         )
+
+
+class Grouper(Aggregation):
+    """An aggregation with several buckets."""
+
+    has_buckets = True
+
+    missing_bucket: bool = True
+
+    def check_group(self, *options: str) -> None:
+        """Refuse options that mean something only for the buckets inside a row or a response."""
+        for option in options:
+            if getattr(self, option) != type(self).model_fields[option].default:
+                raise Invalid(
+                    "a group_by keeps every group, under its own key and in no order; narrow the "
+                    'rows with "source.query", drop groups with a "bucket_selector", or move this '
+                    'to "aggregations"',
+                    option,
+                )
+
+    def check_inner(self) -> None:
+        if self.missing_bucket and "missing_bucket" in self.model_fields_set:
+            raise Invalid(
+                'only a group_by has a NULL key; give a value as "missing", or add a "missing" '
+                "aggregation beside this one",
+                "missing_bucket",
+            )
+
+
+class Pipeline(Aggregation):
+    """An aggregation of its siblings' results."""
+
+    def paths(self) -> Iterable[str]:
+        raise TypeError(f"{self.type_name} must define paths")
+
+    def follow(self, scope: Scope, siblings: Mapping[str, Node]) -> PipelineNode:
+        raise TypeError(f"{self.type_name} must define follow")
 
 
 class Metric(Aggregation, ValueSource):
@@ -104,3 +200,11 @@ class Metric(Aggregation, ValueSource):
 
 def columns_of(nodes: Mapping[str, Node], reader: Reader) -> Sequence[tuple[str, Output]]:
     return [column for name, node in nodes.items() for column in node.columns(name, reader)]
+
+
+def needs_of(nodes: Mapping[str, Node]) -> list[Output]:
+    return [output for node in nodes.values() for output in node.needs()]
+
+
+def views_of(nodes: Mapping[str, Node]) -> list[View]:
+    return [view for node in nodes.values() for view in node.views()]

@@ -1,34 +1,43 @@
 """`date_histogram`: a bucket for each stretch of time."""
 
-from collections.abc import Mapping
-from typing import ClassVar, Self, cast, get_args
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, cast, get_args
 
 from pydantic import model_validator
 
-from transformd.aggregations.base import Aggregation
+from transformd.aggregations.base import Children, Node
+from transformd.aggregations.keys import ShownKey, key_shower
 from transformd.aggregations.scope import Grouping, Scope
+from transformd.aggregations.series import Series
 from transformd.errors import Invalid
-from transformd.expressions.sources import ValueSource
 from transformd.expressions.times import EpochFormat
 from transformd.expressions.types import Type
 from transformd.options import refusal
+from transformd.sql import Expr
+from transformd.time.datemath import parse_date
 from transformd.time.durations import SpanText, parse_span
-from transformd.time.instants import DAY, MILLISECOND
+from transformd.time.formats import DateFormatText
+from transformd.time.instants import DAY, EARLIEST, LATEST, MILLISECOND, to_sql
 from transformd.time.rounding import Rounding
 from transformd.time.zones import ZoneName, zone
 
 _INTERVAL_KEYS = ("calendar_interval", "fixed_interval", "interval")
 
 
-class DateHistogram(Aggregation, ValueSource):
+def epoch_of(pattern: str | None) -> EpochFormat | None:
+    """A `format` such as `epoch_millis` also says how an integer column holds times."""
+    return cast(EpochFormat, pattern) if pattern in get_args(EpochFormat) else None
+
+
+class DateHistogram(Series):
     type_name = "date_histogram"
-    has_buckets = True
     retired: ClassVar[Mapping[str, str]] = {
         "pre_offset": 'write "offset"',
         "post_offset": 'write "offset"',
         "pre_zone": 'write "time_zone"',
         "post_zone": 'write "time_zone"',
-        "compute_empty_buckets": 'write "min_doc_count: 0"',
+        **Series.retired,
     }
 
     calendar_interval: SpanText | None = None
@@ -36,8 +45,7 @@ class DateHistogram(Aggregation, ValueSource):
     interval: SpanText | None = None
     time_zone: ZoneName = "UTC"
     offset: SpanText = "0"
-    format: str | None = None
-    missing_bucket: bool = True
+    format: DateFormatText | None = None
 
     @model_validator(mode="after")
     def _check_interval(self) -> Self:
@@ -73,9 +81,13 @@ class DateHistogram(Aggregation, ValueSource):
             span.length, span.months, calendar, zone(zone_name), offset.length, offset.months
         )
 
-    def grouping(self, scope: Scope) -> Grouping:
-        epoch = cast(EpochFormat, self.format) if self.format in get_args(EpochFormat) else None
-        times = self.values(scope.fields, "times", scope.inherited, epoch)
+    def lower(self, scope: Scope, children: Children) -> Node:
+        if scope.in_pivot and self.format and not epoch_of(self.format):
+            raise Invalid("inside a pivot's row, keys are ISO 8601 in UTC; remove this", "format")
+        return super().lower(scope, children)
+
+    def keys(self, scope: Scope, *, keeps_missing: bool) -> Grouping:
+        times = self.values(scope.fields, "times", scope.inherited, epoch_of(self.format))
         # A date is the same day in every zone.
         is_date = times.time is not None and times.time.is_date
         rounding = self.rounding("UTC" if is_date else self.time_zone)
@@ -86,4 +98,36 @@ class DateHistogram(Aggregation, ValueSource):
                 "field",
             )
         keys = times.map(rounding.sql, Type.TIME, f"round {rounding.signature}")
-        return Grouping(keys, times, self.missing_bucket, rounding)
+        return Grouping(keys, times, keeps_missing, rounding)
+
+    def grid(self, scope: Scope, grouping: Grouping) -> "_Calendar":
+        assert grouping.rounding
+        return _Calendar(grouping.rounding, self.format, scope.fields.now)
+
+
+@dataclass(frozen=True)
+class _Calendar:
+    rounding: Rounding
+    pattern: str | None
+    now: int | None
+
+    def key_at(self, bound: Any) -> int:
+        instant = parse_date(bound, self.rounding.zone, self.now, format=self.pattern)
+        return self.rounding.floor(min(max(instant, EARLIEST), LATEST - 1))
+
+    def limit(self, key: Expr, side: str, bound: Any) -> Expr:
+        start = to_sql(self.key_at(bound))
+        return key >= start if side == "min" else key < start
+
+    def least_count(self, first: int, last: int) -> int:
+        # Clock changes make some buckets longer.
+        return (last - first) // (2 * self.rounding.longest)
+
+    def keys(self, first: int, last: int) -> Iterator[int]:
+        return (start for start, _ in self.rounding.buckets(first, last + 1))
+
+    def has(self, key: int) -> bool:
+        return True
+
+    def shower(self) -> Callable[[Any], ShownKey]:
+        return key_shower(Type.TIME, self.pattern, self.rounding.zone.name)

@@ -1,33 +1,113 @@
 """`histogram`: a bucket for each stretch of numbers."""
 
-from typing import Annotated
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from typing import Annotated, Any, Self
 
 import sqlalchemy as sa
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from transformd import sql
-from transformd.aggregations.base import Aggregation
+from transformd.aggregations.keys import ShownKey, key_shower
 from transformd.aggregations.scope import Grouping, Scope
-from transformd.expressions.sources import ValueSource
+from transformd.aggregations.series import Series
+from transformd.aggregations.stats import as_numbers
+from transformd.errors import Invalid, at
+from transformd.expressions.constants import as_float
 from transformd.expressions.types import Type
+from transformd.expressions.values import Values, to_float
+from transformd.options import refusal
 from transformd.sql import Expr
 
 
-class Histogram(Aggregation, ValueSource):
+class Histogram(Series):
     type_name = "histogram"
-    has_buckets = True
 
+    fields: Annotated[list[str], Field(min_length=1, max_length=100)] | None = None
     interval: Annotated[float, Field(gt=0)]
     offset: float = 0.0
-    missing_bucket: bool = True
+    format: str | None = None
 
-    def start(self, value: Expr) -> Expr:
-        """In doubles, as Elasticsearch does it."""
+    @model_validator(mode="after")
+    def _fields_alone(self) -> Self:
+        if self.fields and (self.field is not None or self.sql is not None):
+            raise refusal('"fields" stands in place of "field" or "sql"; keep one', "fields")
+        return self
+
+    def keys(self, scope: Scope, *, keeps_missing: bool) -> Grouping:
+        values = self._of_fields(scope) if self.fields else self._numbers(scope)
         interval, offset = sql.literal(float(self.interval)), sql.literal(float(self.offset))
-        steps = sa.func.floor(sql.op(sql.cast(value, "float8") - offset, "/", interval))
-        return steps * interval + offset
 
-    def grouping(self, scope: Scope) -> Grouping:
-        values = self.values(scope.fields, "numbers", scope.inherited)
+        def start(value: Expr) -> Expr:
+            """In doubles, as Elasticsearch does it."""
+            double = to_float(value, values.type)
+            if not self.offset:
+                return sa.func.floor(sql.op(double, "/", interval)) * interval
+            return sa.func.floor(sql.op(double - offset, "/", interval)) * interval + offset
+
         signature = f"histogram {float(self.interval)} {float(self.offset)}"
-        return Grouping(values.map(self.start, Type.FLOAT, signature), values, self.missing_bucket)
+        return Grouping(values.map(start, Type.FLOAT, signature), values, keeps_missing)
+
+    def grid(self, scope: Scope, grouping: Grouping) -> "_Steps":
+        return _Steps(float(self.interval), float(self.offset), self.format)
+
+    def _numbers(self, scope: Scope) -> Values:
+        return as_numbers(self.values(scope.fields, "ordered", scope.inherited))
+
+    def _of_fields(self, scope: Scope) -> Values:
+        """The values of all the fields, as if they were one array."""
+        each = []
+        for index, name in enumerate(self.fields or ()):
+            with at("fields", index):
+                each.append(
+                    self.model_copy(update={"field": name, "missing": None})._numbers(scope)
+                )
+        kinds = {values.type for values in each}
+        kind = next(k for k in (Type.FLOAT, Type.NUMERIC, Type.INTEGER) if k in kinds)
+        arrays = [
+            sql.cast(v.array() if v.many else sql.array_of(v.one), f"{kind.value}[]") for v in each
+        ]
+        signature = f"all of({', '.join(sorted(values.signature for values in each))})"
+        joined = Values(reduce(sa.func.array_cat, arrays), kind, signature, many=True)
+        if self.missing is None:
+            return joined
+        with at("missing"):
+            default = as_float(self.missing)
+        floats = joined.map(lambda value: to_float(value, kind), Type.FLOAT, "double")
+        return floats.or_else(sql.literal(default), str(default))
+
+
+@dataclass(frozen=True)
+class _Steps:
+    interval: float
+    offset: float
+    pattern: str | None
+
+    def key_at(self, bound: Any) -> float:
+        steps = (as_float(bound) - self.offset) / self.interval
+        if math.isinf(steps):
+            raise Invalid("this is too many intervals away; use a nearer bound")
+        return math.floor(steps) * self.interval + self.offset
+
+    def limit(self, key: Expr, side: str, bound: Any) -> Expr:
+        return sql.op(key, ">=" if side == "min" else "<=", sql.literal(as_float(bound)))
+
+    def least_count(self, first: float, last: float) -> int:
+        return self._step(last) - self._step(first)
+
+    def keys(self, first: float, last: float) -> Iterator[float]:
+        for step in range(self._step(first), self._step(last) + 1):
+            yield step * self.interval + self.offset
+
+    def has(self, key: float) -> bool:
+        return math.isfinite(key)
+
+    def shower(self) -> Callable[[Any], ShownKey]:
+        show = key_shower(Type.FLOAT, self.pattern)
+        return lambda key: show(key + 0.0)  # -0 is 0
+
+    def _step(self, key: float) -> int:
+        return round((Fraction(key) - Fraction(self.offset)) / Fraction(self.interval))

@@ -13,6 +13,9 @@ from transformd.expressions.values import Condition, Values
 from transformd.sql import Expr
 from transformd.time.rounding import Rounding
 
+Holder = Literal["single", "many", "series"]
+"""What an aggregation makes: one bucket, several, or the ordered buckets of a histogram."""
+
 
 @dataclass(frozen=True)
 class Grouping:
@@ -32,6 +35,7 @@ class Nesting:
     """An enclosing `nested`, and the scope just outside it."""
 
     path: str
+    join: Join
     outside: "Scope"
 
 
@@ -51,10 +55,10 @@ class Scope:
     lineage: tuple[str, ...] = ()
     shifts: tuple[Shift, ...] = ()
     nestings: tuple[Nesting, ...] = ()
-    holder: Literal["single", "many", "series"] = "single"
-    """What the enclosing aggregation makes: one bucket, several, or a histogram's."""
-    folds: bool = False
-    """Whether ranges and `filters` always become filters on states, as a pivot stores them."""
+    holder: Holder | None = None
+    """None at the top of a search."""
+    folds: bool | None = None
+    """Whether ranges and `filters` become filters on states, or a key. None is whichever is faster."""
     copies: int = 1
     """How many times the enclosing folded buckets repeat this place."""
     inherited: Values | None = None
@@ -62,7 +66,7 @@ class Scope:
 
     @staticmethod
     def root(fields: Fields, where: tuple[Condition, ...], *, in_pivot: bool) -> "Scope":
-        return Scope(fields, Grain(()), in_pivot, where=where, folds=in_pivot)
+        return Scope(fields, Grain(()), in_pivot, where=where, folds=in_pivot or None)
 
     def state(self, state: State) -> Expr:
         """Have a state computed for this scope's rows, and get its column."""
@@ -80,6 +84,12 @@ class Scope:
 
     def filter(self, condition: Condition) -> "Scope":
         return replace(self, filters=(*self.filters, condition))
+
+    def holding(self, holder: Holder) -> "Scope":
+        return replace(self, holder=holder)
+
+    def inheriting(self, values: Values | None) -> "Scope":
+        return replace(self, inherited=values)
 
     def settled(self) -> "Scope":
         """The same rows, with the filters moved from single states to the whole level."""
@@ -113,6 +123,20 @@ class Scope:
                 return replace(scope, grain=sibling)
         self.grain.children.append(scope.grain)
         return scope
+
+    def bucketed(self, grouping: Grouping) -> "Scope":
+        """Inside each bucket of one grouping, whose keys are a function of each of its values."""
+        scope, keys, values = self.group(grouping), grouping.keys, grouping.of
+        if not values.many:
+            return scope.inheriting(values)
+        key = scope.keys[-1]
+
+        def read(item: Expr) -> Expr:
+            return sa.case((keys.read(item) == key.sql, values.read(item)))
+
+        return scope.inheriting(
+            Values(values.source, values.type, f"in bucket({key.signature})", many=True, read=read)
+        )
 
     def level(self) -> Level:
         parts: tuple[Key | Join | Condition, ...] = (*self.keys, *self.joins, *self.where)

@@ -3,14 +3,16 @@
 import importlib
 import pkgutil
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import create_model, model_validator
 
 from transformd import aggregations
-from transformd.aggregations.base import Aggregation, Node
+from transformd.aggregations.base import Aggregation, Node, Pipeline
+from transformd.aggregations.paths import first_name
 from transformd.aggregations.scope import Scope
-from transformd.errors import Invalid
+from transformd.errors import Invalid, at
 from transformd.options import Options, refusal
 
 
@@ -28,6 +30,8 @@ def _discover() -> dict[str, type[Aggregation]]:
 
 
 TYPES = _discover()
+MOST_LEVELS = 32
+_BUCKET_KEYS = ("doc_count", "key", "key_as_string")
 
 if TYPE_CHECKING:
     _OneKeyForEachType = Options
@@ -49,6 +53,16 @@ class Entry(_OneKeyForEachType):
     aggregations: dict[str, "Entry"] = {}  # noqa: RUF012
     meta: dict[str, Any] | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _not_too_deep(cls, data: Any) -> Any:
+        entries = [data]
+        for _ in range(MOST_LEVELS):
+            entries = [inner for entry in entries for inner in _inner_entries(entry)]
+            if not entries:
+                return data
+        raise refusal(f"aggregations nest over {MOST_LEVELS} levels deep here; use fewer levels")
+
     @model_validator(mode="after")
     def _one_type(self) -> Self:
         given = [name for name in TYPES if getattr(self, name) is not None]
@@ -63,6 +77,11 @@ class Entry(_OneKeyForEachType):
                 f'"{given[0]}" has no buckets, so it takes no sub-aggregations; put them beside it',
                 "aggregations",
             )
+        for name in _BUCKET_KEYS:
+            if name in self.aggregations:
+                raise refusal(
+                    f'each bucket has its own "{name}"; use another name', "aggregations", name
+                )
         return self
 
     @property
@@ -71,24 +90,66 @@ class Entry(_OneKeyForEachType):
         return chosen
 
 
+@dataclass
+class _Children:
+    entries: Mapping[str, Entry]
+    failure: Invalid | None = None
+
+    @property
+    def are_metrics(self) -> bool:
+        options = [entry.options for entry in self.entries.values()]
+        return not any(o.has_buckets or isinstance(o, Pipeline) for o in options)
+
+    def __call__(self, scope: Scope) -> dict[str, Node]:
+        try:
+            return lower(self.entries, scope)
+        except Invalid as error:
+            self.failure = error
+            raise
+
+
 def lower(entries: Mapping[str, Entry], scope: Scope) -> dict[str, Node]:
     """Declare the states of sibling aggregations, and get their nodes."""
-    return {name: _lower_one(name, entry, scope) for name, entry in entries.items()}
+    pipelines = {n: o for n, entry in entries.items() if isinstance(o := entry.options, Pipeline)}
+    nodes = {n: _lower_one(n, entry, scope) for n, entry in entries.items() if n not in pipelines}
+    for turn, name in enumerate(_in_turn(pipelines, entries)):
+        with at(name, pipelines[name].type_name):
+            nodes[name] = node = pipelines[name].follow(scope, nodes)
+        node.turn = turn
+    for name, entry in entries.items():
+        nodes[name].meta = entry.meta
+    return {name: nodes[name] for name in entries}
 
 
 def _lower_one(name: str, entry: Entry, scope: Scope) -> Node:
-    from_children = []
-
-    def children(inner: Scope) -> dict[str, Node]:
-        try:
-            return lower(entry.aggregations, inner)
-        except Invalid as error:
-            from_children.append(error)
-            raise
-
+    children = _Children(entry.aggregations)
     try:
         return entry.options.lower(scope, children)
     except Invalid as error:
-        step = "aggregations" if error in from_children else entry.options.type_name
+        step = "aggregations" if error is children.failure else entry.options.type_name
         error.location = (name, step, *error.location)
         raise
+
+
+def _in_turn(pipelines: Mapping[str, Pipeline], entries: Mapping[str, Entry]) -> Iterator[str]:
+    """As they were written, except that each comes after those that it reads."""
+    waiting = {
+        name: {first_name(path, entries) for path in options.paths()} & pipelines.keys()
+        for name, options in pipelines.items()
+    }
+    while waiting:
+        ready = next((name for name, reads in waiting.items() if reads.isdisjoint(waiting)), None)
+        if ready is None:
+            raise Invalid(
+                "pipelines here read each other in a circle; change a buckets_path",
+                next(iter(waiting)),
+            )
+        del waiting[ready]
+        yield ready
+
+
+def _inner_entries(entry: object) -> Iterator[object]:
+    if isinstance(entry, dict):
+        for key in ("aggs", "aggregations"):
+            if isinstance(inner := entry.get(key), dict):
+                yield from inner.values()

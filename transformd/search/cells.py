@@ -1,0 +1,70 @@
+"""Where a level's cells come from, and the named steps of the statement that reads them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.levels import Level
+from transformd.aggregations.states import Parts
+from transformd.compiler.statement import Statement
+from transformd.sql import Expr, Select
+
+
+@dataclass
+class Steps:
+    """A `WITH` list. PostgreSQL inlines a step that is read once, and skips one that is not read.
+
+    Each is rendered on its own, so that deep nesting takes no deep recursion.
+    """
+
+    texts: list[str] = field(default_factory=list)
+
+    def add(self, query: sa.ClauseElement) -> sa.TableClause:
+        name = f"_step{len(self.texts)}"
+        self.texts.append(f"{name} AS ({sql.render(query)})")
+        return sa.table(name)
+
+    def statement(self, query: sa.ClauseElement) -> Statement:
+        steps = ",\n".join(self.texts)
+        return Statement(f"WITH {steps}\n{sql.render(query)}" if steps else sql.render(query))
+
+
+class Cells(Protocol):
+    """A table's rows, or a rollup's stored states."""
+
+    def select(self, levels: Sequence[Level], steps: Steps) -> Mapping[Level, Select]:
+        """For each level, a row for each group, with its keys and states by name.
+
+        A level with no keys has exactly one row. States are yet to pass through `finish`.
+        """
+
+
+def grouped(source: sa.FromClause, keys: Mapping[str, Expr], states: Mapping[str, Expr]) -> Select:
+    columns = (sql.label(value, name) for name, value in {**keys, **states}.items())
+    positions = (sql.raw(str(position + 1)) for position in range(len(keys)))
+    return sa.select(*columns).select_from(source).group_by(*positions)
+
+
+def combined(level: Level, parts: sa.FromClause) -> Select:
+    """A level's cells, from several parts of each."""
+    states = {
+        name: sql.cast(slot.state.combine(Parts(sql.ref(name))), slot.state.sql_type)
+        for name, slot in level.slots.items()
+    }
+    return grouped(parts, {key.name: key.column for key in level.keys}, states)
+
+
+def column_types(level: Level) -> dict[str, str]:
+    keys = {key.name: key.type.value for key in level.keys}
+    return keys | {name: slot.state.sql_type for name, slot in level.slots.items()}
+
+
+def listed(types: Mapping[str, str], rows: Sequence[Sequence[str | None]]) -> Select:
+    """Rows that were fetched, as constants. Each value is in its text form."""
+    columns: Iterable[Sequence[str | None]] = zip(*rows, strict=True) if rows else [()] * len(types)
+    arrays = {n: sql.array_literal(texts, "text") for n, texts in zip(types, columns, strict=True)}
+    typed = (sql.label(sql.cast(sql.ref(name), kind), name) for name, kind in types.items())
+    return sa.select(*typed).select_from(sql.unnest("_listed", **arrays))

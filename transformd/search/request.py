@@ -1,0 +1,87 @@
+"""A search body, and the view of the one bucket that holds all its aggregations."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field, field_validator
+
+from transformd.aggregations import tree
+from transformd.aggregations.answers import View
+from transformd.aggregations.base import Pipeline
+from transformd.aggregations.scope import Scope
+from transformd.errors import Invalid, at
+from transformd.expressions.fields import Fields
+from transformd.expressions.queries import Query
+from transformd.options import Options, refusal, validate
+from transformd.time.durations import DurationText, parse_duration
+from transformd.time.instants import SECOND
+
+_NO_HITS = "a search gives aggregations and no rows, so remove it"
+
+
+class Request(Options):
+    synonyms: ClassVar[Mapping[str, str]] = {"aggs": "aggregations"}
+    retired: ClassVar[Mapping[str, str]] = {
+        "facets": 'write "aggs"',
+        **dict.fromkeys(("from", "sort", "fields", "post_filter", "search_after"), _NO_HITS),
+    }
+
+    query: Query | None = None
+    aggregations: dict[str, tree.Entry] = {}  # noqa: RUF012
+    size: int = 0
+    source: Any = Field(default=None, alias="_source")
+    track_total_hits: bool | Annotated[int, Field(ge=0)] = True
+    timeout: DurationText | None = None
+
+    @field_validator("size")
+    @classmethod
+    def _no_hits(cls, size: int) -> int:
+        if size:
+            raise refusal('a search gives aggregations and no rows; write 0, or use "top_metrics"')
+        return size
+
+    @property
+    def has_pipeline(self) -> bool:
+        return any(isinstance(entry.options, Pipeline) for entry in self.aggregations.values())
+
+    @property
+    def counts_rows(self) -> bool:
+        """Whether anything needs the number of rows that match the query."""
+        return self.track_total_hits is not False or self.has_pipeline
+
+    def seconds(self, limit: float) -> float:
+        """A body may shorten the time limit, but not lengthen it. Zero is no limit."""
+        asked = parse_duration(self.timeout or "0") / SECOND
+        return min(asked, limit) if asked and limit else asked or limit
+
+    def lower(self, fields: Fields, *, folds: bool | None = None) -> View:
+        conjuncts = self.query.conjuncts() if self.query else []
+        if self.query:
+            with at("query"):
+                self.query.condition(fields)  # its errors point at what was written
+        where = tuple(query.condition(fields) for query in conjuncts)
+        scope = replace(Scope.root(fields, where, in_pivot=False), folds=folds)
+        scope.level()
+        with at("aggregations"):
+            return View(scope.grain, tree.lower(self.aggregations, scope))
+
+
+@contextmanager
+def parsed(body: object) -> Iterator[Request]:
+    """Errors from the block spell their path as the body does."""
+    request = validate(Request, body)
+    try:
+        yield request
+    except Invalid as error:
+        error.location = tuple(_as_written(error.location, body))
+        raise
+
+
+def _as_written(location: tuple[str | int, ...], data: Any) -> Iterator[str | int]:
+    for step in location:
+        members = data if isinstance(data, dict) else {}
+        written = "aggs" if step == "aggregations" and step not in members else step
+        data = members.get(written)
+        yield written

@@ -1,0 +1,55 @@
+"""A search of a table's rows."""
+
+from pathlib import Path
+from typing import Any
+
+from transformd.aggregations.answers import View
+from transformd.aggregations.levels import Grain, Level
+from transformd.compiler.plan import sql_expressions
+from transformd.engine.inspection import database_clock
+from transformd.errors import Invalid
+from transformd.expressions.fields import Fields
+from transformd.search.answering import Clock, respond
+from transformd.search.request import Request, parsed
+from transformd.search.scans import Scans
+from transformd.store import catalog
+from transformd.store.connections import Database
+
+
+def search_table(
+    database: Database,
+    table: str,
+    body: object,
+    *,
+    trusted: bool = True,
+    timeout: float = 300,
+    base: Path | None = None,
+) -> dict[str, Any]:
+    """Elasticsearch's response. `base` is the folder in which the body's Python files lie."""
+    with parsed(body) as request:
+        check_trust(body, trusted=trusted)
+        clock = Clock(request.seconds(timeout))
+        with clock.reading(database) as session:
+            relation = catalog.describe(session, table)
+            described = catalog.with_sql_results(session, relation.table, sql_expressions(body))
+            fields = Fields(described, trusted=trusted, now=database_clock(session))
+        root = request.lower(fields)
+        with clock.reading(database, *relation.lock) as session:
+            return respond(
+                session, clock, request, root, Scans(described, _uncounted(request, root))
+            )
+
+
+def check_trust(body: object, *, trusted: bool) -> None:
+    """SQL that is not trusted must not reach the server, even to have its type found."""
+    if not trusted and (found := next(sql_expressions(body), None)):
+        reason = 'SQL is taken only from files and the command line; use "script" here'
+        raise Invalid(reason, *found[1])
+
+
+def _uncounted(request: Request, root: View) -> frozenset[Level]:
+    def added(grain: Grain) -> list[Level]:
+        below = [level for child in grain.children for level in added(child)]
+        return [*list(grain.levels.values())[1:], *below]
+
+    return frozenset(added(root.grain) + [root.grain.main] * (not request.counts_rows))

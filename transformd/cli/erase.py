@@ -38,8 +38,9 @@ def command(
 def _keys(pairs: list[str], nulls: list[str]) -> dict[str, str | None]:
     if not (pairs or nulls) or any("=" not in pair for pair in pairs):
         raise Invalid("name the group with --key NAME=VALUE, such as --key customer=42")
-    keys: dict[str, str | None] = dict(pair.split("=", 1) for pair in pairs)
-    keys |= dict.fromkeys(nulls)
+    keys: dict[str, str | None] = dict.fromkeys(nulls)
+    for name, _, value in (pair.partition("=") for pair in pairs):
+        keys[name] = value
     if len(keys) < len(pairs) + len(nulls):
         raise Invalid("a key is given twice; erase one group at a time")
     return keys

@@ -33,11 +33,13 @@ _MEMBER_STAMP = f"""
     concat_ws(' ', c.relfilenode, tree.attached, (SELECT sum(t.xmin::text::bigint) {_OUR_TRIGGERS}))
 """
 _VIEW = "(SELECT max(r.xmin::text) FROM pg_rewrite r WHERE r.ev_class = c.oid)"
+# Not its oid, which a `TRUNCATE` would keep.
+_LOG_FILE = "pg_relation_filenode(to_regclass(%(log)s::text))"
 STAMP = f"""(
     {TREE}
     SELECT concat_ws(' ', sum(hashtextextended(concat_ws(' ', c.oid, c.relowner, {_MEMBER_STAMP}), 0)),
            sum(CASE WHEN tree.attached = '' THEN hashtextextended(concat_ws(' ',
-               row_security_active(c.oid), {_VIEW}, to_regclass(%(log)s::text)::oid,
+               row_security_active(c.oid), {_VIEW}, {_LOG_FILE},
                (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.oid AND i.indisvalid),
                (SELECT sum(a.xmin::text::bigint * a.attnum) FROM pg_attribute a
                 WHERE a.attrelid = c.oid AND a.attnum > 0),
@@ -60,7 +62,7 @@ _SHAPE = Statement.fixed(f"""
                (SELECT string_agg(e.oid || e.enumlabel, ' ' ORDER BY e.oid)
                 FROM pg_attribute a JOIN pg_enum e ON e.enumtypid = a.atttypid
                 WHERE a.attrelid = c.oid AND a.attname = ANY(%(columns)s::name[]))),
-           to_regclass(%(log)s::text)::oid, quote_ident(%(time)s::text)
+           {_LOG_FILE}, quote_ident(%(time)s::text)
     FROM pg_class c WHERE c.oid = %(oid)s::oid
 """)
 _BOUNDS = re.compile(r"FOR VALUES FROM \(([^,()]+)\) TO \(([^,()]+)\)")
@@ -73,7 +75,7 @@ class Survey:
     stamp: str
     shape: str
     members: dict[int, Member]
-    log_oid: int | None = None
+    log_file: int | None = None
     has_triggers: bool = False
     """Whether all three are enabled on every member."""
     escapes_triggers: bool = False
@@ -110,7 +112,7 @@ def survey(session: Session, relation: Relation, plan: Plan, token: str) -> Surv
         "columns": sql.array_text(column.name for column in used),
         "time": plan.bucketing.column.column.name if plan.bucketing else None,
     }
-    wider, log_oid, time_name = session.one(_SHAPE, {**parameters, **details})
+    wider, log_file, time_name = session.one(_SHAPE, {**parameters, **details})
     columns = [f"{c.number} {c.name} {c.declared_type} {c.collation}" for c in used]
     rows = {row[0]: row for row in session.run(_MEMBERS, parameters)}
     bounds = {
@@ -129,7 +131,7 @@ def survey(session: Session, relation: Relation, plan: Plan, token: str) -> Surv
         stamp,
         sql.digest(str(relation.oid), wider, *columns),
         {oid: Member(row[1], *span(oid)) for oid, row in rows.items() if row[2] != "p"},
-        log_oid,
+        log_file,
         has_triggers=all(row[4] == 3 for row in rows.values()),
         escapes_triggers=any(row[2] == "f" or not row[3] for row in rows.values()),
         owners=frozenset(row[8] for row in rows.values()),

@@ -14,7 +14,7 @@ from transformd.store import progress as stored
 from transformd.store.connections import Session
 from transformd.store.definitions import SourceRecord
 from transformd.store.progress import Progress
-from transformd.time.ranges import EVERYTHING
+from transformd.time.ranges import EVERYTHING, NOTHING
 
 
 def attach(job: Job, found: Survey) -> None:
@@ -30,6 +30,8 @@ def attach(job: Job, found: Survey) -> None:
         if record is None or record.revision != definition.revision:
             raise Outdated
         progress, changed = record.progress, found.changed_since(known)
+        if not job.config.is_continuous and not progress.pending:
+            changed = NOTHING  # a batch is built again only when asked
         if _capture_of(job, found) != known.capture:
             # The source commits first. If we stop before the destination does, this is done again.
             with job.source_database.transaction(
@@ -63,6 +65,8 @@ def _replace_capture(source: Session, job: Job, before: Survey) -> Survey:
         job.source.capture.install(source)
     else:
         capture.remove(source, token, for_good=not job.is_local)
+    if job.config.source.transform is not None:
+        return before
     after = catalog.survey(source, job.source.relation, job.plan, token)
     if after.shape != before.shape:
         raise Outdated
@@ -73,7 +77,7 @@ def _capture_of(job: Job, found: Survey) -> str:
     """Equals the stored text only while the installed triggers are sound and the right ones."""
     if job.source.capture is None:
         return ""
-    state = (found.shape, found.log_oid, found.has_triggers, sorted(found.owners))
+    state = (found.shape, found.log_file, found.has_triggers, sorted(found.owners))
     return sql.digest(str(state), *job.source.capture.statements)
 
 

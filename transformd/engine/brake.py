@@ -56,11 +56,14 @@ def apply(cells: Cells) -> tuple[Ranges, Ranges]:
 def issue(held: Ranges, transform_id: str) -> Issue | None:
     if not held:
         return None
+    start, end = to_iso(held.start), to_iso(held.end)
+    # With the range, since `--force` alone would also empty sealed buckets.
+    confirm = f"transformd refresh {transform_id} --from {start} --to {end} --force"
     return Issue(
         "red",
-        f"the rows from {to_iso(held.start)} to {to_iso(held.end)} are gone from the source, which "
-        "looks like a purge, so their buckets keep their values; set source.retention to cover "
-        f'it, restore the rows, or confirm the loss with "transformd refresh {transform_id} --force"',
+        f"the rows from {start} to {end} are gone from the source, which looks like a purge, so "
+        "their buckets keep their values; set source.retention to cover it, restore the rows, or "
+        f'confirm the loss with "{confirm}"',
     )
 
 

@@ -1,5 +1,7 @@
 """The destination table itself: creating it, and changing its shape while keeping the table."""
 
+from dataclasses import replace
+
 import psycopg
 
 from transformd import sql
@@ -9,10 +11,11 @@ from transformd.compiler.statement import Statement
 from transformd.compiler.storage import FILL_FACTOR
 from transformd.config.models import TransformConfig
 from transformd.engine.cells import Cells
+from transformd.engine.job import Job, Outdated, Turn
 from transformd.errors import Invalid, TransformdError, at
 from transformd.store import definitions
 from transformd.store.catalog import split_name
-from transformd.store.connections import Session
+from transformd.store.connections import Row, Session
 from transformd.store.definitions import Destination, Layout, StoredColumn
 from transformd.store.locks import lock_briefly
 from transformd.time.ranges import EVERYTHING
@@ -30,9 +33,16 @@ _EXISTING = Statement.fixed("""
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE n.nspname = %(schema)s::text AND c.relname = %(name)s::text
 """)
+_STATE = Statement.fixed("""
+    SELECT oid, pg_relation_filenode(oid),
+           ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped)
+    FROM pg_class c WHERE oid = %(table)s::text::regclass
+""")
+_FILE = Statement.fixed("SELECT pg_relation_filenode(to_regclass(%(table)s::text))", pinned=True)
 _INDEXES = Statement.fixed("""
-    SELECT format('DROP INDEX %s', oid::regclass) FROM pg_class
-    WHERE relkind = 'i' AND starts_with(relname, %(prefix)s::text)
+    SELECT c.relname::text, c.oid::regclass::text, i.indrelid::regclass::text
+    FROM pg_class c JOIN pg_index i ON i.indexrelid = c.oid
+    WHERE c.relname IN (%(index)s::name, (%(index)s::text || '_age')::name)
 """)
 
 
@@ -47,7 +57,8 @@ def locate(session: Session, config: TransformConfig, known: Destination | None)
             raise Invalid(
                 f'the destination can\'t be "{name}" here; write another, as schema.table'
             )
-        return Destination(schema, name)
+        # If the table has been renamed to this, the rest still holds. If not, `create` sets it.
+        return replace(known, schema=schema, name=name) if known else Destination(schema, name)
 
 
 def exists(session: Session, dest: Destination, token: str) -> bool:
@@ -101,7 +112,7 @@ def create(session: Session, publishing: Publishing, layout: Layout) -> None:
     _drop_indexes(session, layout.token)  # of a table that was the destination before
     session.script(*create_statements(publishing, layout.token))
     layout.dest.columns = dict(layout.columns)
-    _note_oid(session, layout)
+    _note_state(session, layout.dest)
 
 
 def reindex(session: Session, publishing: Publishing, layout: Layout) -> None:
@@ -110,49 +121,80 @@ def reindex(session: Session, publishing: Publishing, layout: Layout) -> None:
     session.script(*_index_statements(publishing, layout.token))
 
 
-def mend(session: Session, publishing: Publishing, layout: Layout) -> None:
-    """Bring back our index if it was dropped, and follow the table through a restore."""
-    if not _note_oid(session, layout) and layout.is_published:
+def check_in_place(job: Job, turn: Turn) -> None:
+    """For each poll: a table that was dropped or truncated must not wait for a change to show."""
+    if (
+        turn.dest.value(_FILE, {"table": job.publishing.qualified})
+        != job.definition.layout.dest.file
+    ):
+        raise Outdated
+
+
+def mend(session: Session, publishing: Publishing, layout: Layout) -> bool:
+    """Follow the table through a restore, and undo the loss of our columns or index.
+
+    Gives whether it may lack values, which publishing everything brings back.
+    """
+    dest, before = layout.dest, (layout.dest.file, len(layout.dest.columns))
+    _note_state(session, dest)
+    lacks_values = before != (dest.file, len(dest.columns))
+    if not layout.is_published:
+        return False
+    lacks_values |= _reshape(session, publishing, layout)
+    if _index(layout.token) not in [name for name, _, _ in _indexes(session, layout.token)]:
         reindex(session, publishing, layout)
-
-
-def reshape(session: Session, publishing: Publishing, layout: Layout) -> None:
-    """Give the table the config's columns. Its views, grants and other indexes stay."""
-    had, wanted, table = layout.dest.columns, layout.columns, publishing.qualified
-    changes = [f"DROP COLUMN {sql.quote(name)}" for name in had if name not in wanted]
-    for name, column in wanted.items():
-        if name not in had:
-            changes.append(f"ADD COLUMN {sql.quote(name)} {column.sql_type}")
-        elif had[name].sql_type != column.sql_type:
-            changes.append(f"ALTER COLUMN {sql.quote(name)} TYPE {column.sql_type} USING NULL")
-    keys_before, keys_after = (
-        {n: c for n, c in side.items() if c.is_key} for side in (had, wanted)
-    )
-    if changes or keys_before != keys_after:
-        lock_briefly(session, table, "ACCESS EXCLUSIVE")
-    if keys_before != keys_after:
-        _drop_indexes(session, layout.token)
-        session.script(f"DELETE FROM {table}")
-    try:
-        session.script(*([f"ALTER TABLE {table} {', '.join(changes)}"] if changes else []))
-    except (psycopg.errors.DependentObjectsStillExist, psycopg.errors.FeatureNotSupported) as error:
-        raise TransformdError(
-            f"the new result is ready, but {error.diag.message_detail or 'a view needs an old column'}; "
-            "drop or change that, or keep the column in the config"
-        ) from None
-    if keys_before != keys_after:
-        session.script(*_index_statements(publishing, layout.token))
-    layout.dest.columns = dict(wanted)
+    return lacks_values
 
 
 def switch(cells: Cells) -> None:
     """Replace an older definition's result with the new one, now that it is whole."""
     job, session = cells.job, cells.turn.dest
     layout = job.definition.layout
-    reshape(session, job.publishing, layout)
     layout.is_published = True
+    mend(session, job.publishing, layout)
+    reindex_for_age(session, job.publishing, layout)
     cells.publish(EVERYTHING)
     definitions.save(session, job.definition)
+
+
+def reindex_for_age(session: Session, publishing: Publishing, layout: Layout) -> None:
+    """Have the index that `retention_policy` needs, if any, on the column that it now names."""
+    statements = _index_statements(publishing, layout.token)
+    if len(statements) > 1 or len(_indexes(session, layout.token)) > 1:
+        reindex(session, publishing, layout)
+
+
+def _reshape(session: Session, publishing: Publishing, layout: Layout) -> bool:
+    """Give the table the config's columns, and say whether values went.
+
+    Its views, grants and other indexes stay.
+    """
+    had, wanted, table = layout.dest.columns, layout.columns, publishing.qualified
+    retyped = [n for n, c in wanted.items() if had.get(n, c).sql_type != c.sql_type]
+    changes = [
+        *(f"DROP COLUMN {sql.quote(name)}" for name in had if name not in wanted),
+        *(f"ADD COLUMN {sql.quote(n)} {c.sql_type}" for n, c in wanted.items() if n not in had),
+        *(f"ALTER COLUMN {sql.quote(n)} TYPE {wanted[n].sql_type} USING NULL" for n in retyped),
+    ]
+    keys_before, keys_after = (
+        {n: c for n, c in side.items() if c.is_key} for side in (had, wanted)
+    )
+    has_new_keys = keys_before != keys_after
+    if changes or has_new_keys:
+        lock_briefly(session, table, "ACCESS EXCLUSIVE")
+    if has_new_keys:
+        _drop_indexes(session, layout.token)
+        session.script(f"DELETE FROM {table}")
+    try:
+        session.script(*([f"ALTER TABLE {table} {', '.join(changes)}"] if changes else []))
+    except (psycopg.errors.DependentObjectsStillExist, psycopg.errors.FeatureNotSupported) as error:
+        raise TransformdError(
+            f"columns of {table} must change, but {error.diag.message_detail or 'a view needs one'}; "
+            "drop that view and create it again afterwards, or undo the change"
+        ) from None
+    layout.dest.columns = dict(wanted)
+    _note_state(session, layout.dest)
+    return has_new_keys or bool(retyped)
 
 
 def _index(token: str) -> str:
@@ -170,13 +212,17 @@ def _index_statements(publishing: Publishing, token: str) -> list[str]:
     return statements
 
 
+def _indexes(session: Session, token: str) -> list[Row]:
+    """Ours, wherever they are: each one's name, that as SQL, and its table."""
+    return session.run(_INDEXES, {"index": _index(token)})
+
+
 def _drop_indexes(session: Session, token: str) -> None:
-    session.script(*(drop for (drop,) in session.run(_INDEXES, {"prefix": _index(token)})))
+    for _, index, table in _indexes(session, token):
+        lock_briefly(session, table, "ACCESS EXCLUSIVE")
+        session.script(f"DROP INDEX {index}")
 
 
-def _note_oid(session: Session, layout: Layout) -> bool:
-    """Gives whether the table has our index."""
-    dest = layout.dest
-    place = {"schema": dest.schema, "name": dest.name, "index": _index(layout.token)}
-    dest.oid, has_index = session.one(_EXISTING, place)
-    return bool(has_index)
+def _note_state(session: Session, dest: Destination) -> None:
+    dest.oid, dest.file, names = session.one(_STATE, {"table": sql.quote(dest.schema, dest.name)})
+    dest.columns = {name: column for name, column in dest.columns.items() if name in names}

@@ -13,7 +13,7 @@ from transformd.compiler.chain import ChainReading
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
 from transformd.config.models import TransformConfig
-from transformd.engine import destination, issues
+from transformd.engine import destination, issues, widening
 from transformd.engine.cells import Cells
 from transformd.engine.checkpoint import state_of
 from transformd.engine.history import History
@@ -67,9 +67,12 @@ def check(session: Session, job: Job) -> bool:
 
 def change_of_meaning(job: Job, before: Definition) -> str | None:
     """Why the stored cells can't serve the job, if they can't."""
-    layout, columns = before.layout, destination.stored_columns(job.publishing)
     if not _is_same_source(job.inspection, before):
         return "reads another table"
+    layout, columns = (
+        widening.widened(job, before.layout),
+        destination.stored_columns(job.publishing),
+    )
     if _meaning(job) != layout.meaning:
         return "filters or groups the rows differently"
     for name, column in layout.columns.items():
@@ -84,9 +87,10 @@ def change_of_meaning(job: Job, before: Definition) -> str | None:
 
 def holds_history(session: Session, before: Definition, history: History) -> bool:
     progress = history.progress
-    kept_before = max(
-        progress.sealed_before, history.aged_before if progress.is_built else EARLIEST
-    )
+    kept_before = _kept_before(history)
+    if progress.is_built and before.config.retention is not None:
+        # The old age rules too: its rows may have gone while the daemon was down.
+        kept_before = max(kept_before, history.now - before.config.retention)
     root = sql.quote("transformd", next(iter(before.layout.tables)))
     query = f"SELECT EXISTS (SELECT FROM {root} WHERE {BUCKET} > '-infinity' AND {BUCKET} < $1::timestamptz)"
     has_sealed = session.value(Statement(query, ("end",)), {"end": to_sql_text(kept_before)})
@@ -110,6 +114,8 @@ def install(session: Session, job: Job, before: Definition | None, *, force: boo
     if before is None or change:
         _start_afresh(session, job, record)
     else:
+        if widening.convert(session, job, before.layout):
+            forget_noted_cells(job, progress)
         _extend(session, job, record, history)
         _follow_settings(session, job, before, record, history)
     layout.columns, layout.meaning = destination.stored_columns(job.publishing), _meaning(job)
@@ -119,20 +125,8 @@ def install(session: Session, job: Job, before: Definition | None, *, force: boo
         layout.compiled_at or job.inspection.now,
     )
     _inherit_gaps(job)
-    if not dest_exists:
-        destination.create(session, job.publishing, layout)
-        layout.is_published = True
-        Cells(job, turn, history).publish(EVERYTHING if before else NOTHING)
-    else:
-        if layout.is_published:
-            destination.reshape(session, job.publishing, layout)
-        destination.mend(session, job.publishing, layout)
-        if (
-            before
-            and layout.is_published
-            and job.config.retention_policy != before.config.retention_policy
-        ):
-            destination.reindex(session, job.publishing, layout)
+    if _fit_destination(session, job, before, exists=dest_exists):
+        Cells(job, turn, history).publish(EVERYTHING)
     if before is None or _as_stored(definition) != _as_stored(before):
         definitions.save(session, definition)
     if before is None or stored.serialize(progress) != unchanged:
@@ -171,6 +165,28 @@ def drop_cell_tables(session: Session, layout: Layout) -> None:
     )
 
 
+def _fit_destination(
+    session: Session, job: Job, before: Definition | None, *, exists: bool
+) -> bool:
+    """Gives whether all its rows must be published again."""
+    layout = job.definition.layout
+    if before is None or not exists:
+        destination.create(session, job.publishing, layout)
+        layout.is_published = True
+        return before is not None
+    lacks_values = destination.mend(session, job.publishing, layout)
+    if layout.is_published and job.config.retention_policy != before.config.retention_policy:
+        destination.reindex_for_age(session, job.publishing, layout)
+        return True
+    return lacks_values
+
+
+def _kept_before(history: History) -> int:
+    """Earlier buckets keep their values, as their rows may be gone."""
+    progress = history.progress
+    return max(progress.sealed_before, history.aged_before if progress.is_built else EARLIEST)
+
+
 def _start_afresh(session: Session, job: Job, record: Record) -> None:
     layout, old = job.definition.layout, record.progress
     drop_cell_tables(session, layout)
@@ -178,13 +194,18 @@ def _start_afresh(session: Session, job: Job, record: Record) -> None:
     layout.filled_from.clear()
     layout.is_published = not layout.meaning
     old.sealed_before = old.checked_before = old.dropped_before = old.frontier = EARLIEST
-    old.closed_before = old.orphaned_before = EARLIEST
+    old.orphaned_before, bucketing = EARLIEST, job.plan.bucketing
+    # What `seal` closed is closed again once it is built. A child's comes from its parent.
+    if bucketing and old.closed_before > EARLIEST and job.config.source.transform is None:
+        old.closed_before = bucketing.rounding.floor(old.closed_before)
+    else:
+        old.closed_before = EARLIEST
     old.is_built, old.brake, old.forced, old.unsettled = False, Brake(), NOTHING, []
     mark_pending(session, job, record, EVERYTHING)
 
 
 def _extend(session: Session, job: Job, record: Record, history: History) -> None:
-    layout, progress = job.definition.layout, record.progress
+    layout = job.definition.layout
     added = [
         name for name in destination.stored_columns(job.publishing) if name not in layout.columns
     ]
@@ -199,9 +220,7 @@ def _extend(session: Session, job: Job, record: Record, history: History) -> Non
         added += [f"{table.name}.{name}" for name in missing]
     if not added:
         return
-    held = progress.brake.held
-    first = max(progress.sealed_before, history.aged_before if progress.is_built else EARLIEST)
-    first = max(first, held.end if held else EARLIEST)
+    first = _kept_before(history)
     if first > EARLIEST:
         layout.filled_from.update(dict.fromkeys(added, first))
     mark_pending(session, job, record, history.live - Ranges.between(EARLIEST, first))

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.changes import capture
 from transformd.compiler.statement import Statement
 from transformd.engine import chains, destination, install
 from transformd.engine.build import Watcher
@@ -13,7 +12,7 @@ from transformd.engine.checkpoint import state_of
 from transformd.engine.erase import erase as erase
 from transformd.engine.history import History
 from transformd.engine.job import Job, Outdated
-from transformd.engine.preparation import locate
+from transformd.engine.preparation import locate, remove_capture
 from transformd.engine.transform import Step, Transform
 from transformd.errors import Invalid
 from transformd.store import definitions
@@ -22,7 +21,7 @@ from transformd.store.connections import Databases
 from transformd.store.locks import lock_briefly, patiently
 from transformd.store.progress import Brake
 from transformd.time.instants import EARLIEST, LATEST, to_iso, to_sql
-from transformd.time.ranges import EVERYTHING, Ranges
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 
 def run_once(transform: Transform, watcher: Watcher | None = None) -> Step:
@@ -125,9 +124,9 @@ def seal(transform: Transform, before: int) -> int:
                 f"that period has not ended; the latest that can be sealed is {to_iso(latest)}"
             )
         progress.closed_before = max(progress.closed_before, end)
-        # Triggers already know of every change.
-        return Ranges.between(EARLIEST, EARLIEST if config.uses_triggers else end) & history.live
+        return _unverified(history, end)
 
+    _bring_parents_up_to_date(transform, before)
     mark(transform, choose)
     record = transform.catch_up(follow_clock=True).record
     assert record
@@ -148,7 +147,6 @@ def set_stopped(databases: Databases, transform_id: str, *, stopped: bool) -> No
 def delete(databases: Databases, transform_id: str, *, drop_dest: bool = False) -> None:
     """Needs no compiled plan, so that it works whatever has become of the source."""
     database, found = locate(databases, transform_id)
-    source = databases.at(found.config.source.url)
 
     def attempt() -> None:
         with database.transaction(pinned=False, timeout=0, pauses=True) as session:
@@ -170,13 +168,27 @@ def delete(databases: Databases, transform_id: str, *, drop_dest: bool = False) 
             install.drop_cell_tables(session, layout)
             definitions.delete(session, definition)
             if layout.source.capture or definition.config.uses_triggers:
-                with source.transaction(pinned=False) as triggers:
-                    capture.remove(triggers, layout.token, for_good=source is not database)
+                remove_capture(databases.at(definition.config.source.url), definition)
 
     patiently(attempt, databases.stopping)
     if database is not databases.default:
         with databases.default.transaction() as session:
             definitions.note_destination(session, transform_id, None)
+
+
+def _unverified(history: History, end: int) -> Ranges:
+    """The buckets before `end` in which a change may have gone unseen."""
+    config = history.plan.config
+    hears_of_all = config.uses_triggers or config.source.transform is not None
+    return NOTHING if hears_of_all else history.cover(Ranges.between(EARLIEST, end))
+
+
+def _bring_parents_up_to_date(transform: Transform, end: int) -> None:
+    if parent_id := transform.with_job(lambda job: job.config.source.transform):
+        parent = Transform.open(transform.databases, parent_id)
+        _bring_parents_up_to_date(parent, end)
+        mark(parent, lambda history: _unverified(history, end))
+        parent.catch_up(follow_clock=True)
 
 
 def _forget_gaps(job: Job) -> None:

@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import psycopg
 
-from transformd.changes import catalog
+from transformd.changes import capture, catalog
 from transformd.changes.catalog import Survey
 from transformd.config.models import TransformConfig
 from transformd.engine import attach, chains, install
@@ -16,6 +17,7 @@ from transformd.store import definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Databases, without_password
 from transformd.store.definitions import Definition
+from transformd.store.locks import patiently
 from transformd.store.migrate import migrate
 
 
@@ -42,6 +44,11 @@ def find(database: Database, transform_id: str) -> Definition | None:
         return None
     with database.transaction() as session:
         return definitions.find(session, transform_id)
+
+
+def remove_capture(source: Database, definition: Definition) -> None:
+    with source.transaction(pinned=False) as session:
+        capture.remove(session, definition.layout.token, for_good=True)
 
 
 @dataclass
@@ -149,7 +156,17 @@ class Preparation:
                 chains.set_child(session, old_parent, job.definition, is_child=False)
             if parent:
                 chains.set_child(session, parent, job.definition, is_child=True)
+        if before:
+            self._leave_old_source(before, config)
         return job, survey
+
+    def _leave_old_source(self, before: Definition, config: TransformConfig) -> None:
+        """Take our triggers out of a database that is no longer the source, if it is still there."""
+        old_url, url = before.config.source.url, config.source.url
+        if before.layout.source.capture and old_url != (url and without_password(url)):
+            with suppress(psycopg.Error, TransformdError):
+                old = self.databases.at(old_url)
+                patiently(partial(remove_capture, old, before), self.databases.stopping)
 
     def _refuse(
         self, config: TransformConfig, before: Definition, loss: install.WouldLoseHistory

@@ -18,7 +18,7 @@ _RELATIONS = Statement.fixed("""
     SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text, c.relpersistence = 'u',
            row_security_active(c.oid), pg_has_role(c.relowner, 'USAGE'),
            has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
-           current_user::text
+           current_user::text, c.relkind IN ('r', 'p', 'v') AND has_table_privilege(c.oid, 'SELECT')
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND lower(c.relname) = lower(%(name)s::text)
       AND coalesce(lower(n.nspname) = lower(%(schema)s::text), pg_table_is_visible(c.oid))
@@ -92,6 +92,8 @@ class Relation:
     """`pg_class.relkind`."""
     is_unlogged: bool
     is_owned: bool
+    can_lock: bool = False
+    """Locking a view locks the tables behind it. Rights on single columns allow no lock."""
 
     @property
     def is_table(self) -> bool:
@@ -100,7 +102,7 @@ class Relation:
     @property
     def lock(self) -> list[str]:
         """Taken before a snapshot: without it, a table that is being rewritten looks empty."""
-        return [f"LOCK {self.table.qualified} IN ACCESS SHARE MODE"] if self.is_table else []
+        return [f"LOCK {self.table.qualified} IN ACCESS SHARE MODE"] if self.can_lock else []
 
 
 def split_name(name: str) -> tuple[str | None, str]:
@@ -124,7 +126,9 @@ def describe(session: Session, name: str) -> Relation:
     if len(found) != 1:
         names = [row[0] for row in session.run(_ALL_NAMES)]
         raise Invalid(f'there is no table "{name}"{suggest(name, names) or "; create it first"}')
-    oid, schema_name, table_name, kind, unlogged, has_policy, owned, readable, role = found[0]
+    oid, schema_name, table_name, kind, unlogged, has_policy, owned, readable, role, lockable = (
+        found[0]
+    )
     qualified = sql.quote(schema_name, table_name)
     if not readable:
         raise Invalid(
@@ -150,7 +154,7 @@ def describe(session: Session, name: str) -> Relation:
         if position is not None:
             key[position] = column
     table = Table(schema_name, table_name, columns, tuple(key[p] for p in sorted(key)))
-    return Relation(table, oid, kind, unlogged, owned)
+    return Relation(table, oid, kind, unlogged, owned, lockable)
 
 
 def with_sql_results(

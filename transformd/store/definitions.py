@@ -29,6 +29,8 @@ class Destination:
     columns: dict[str, StoredColumn] = field(default_factory=dict)
     """As the table has them, which lags the config while a new result is built."""
     long_keys: bool = False
+    file: int | None = None
+    """Its `relfilenode`, which `TRUNCATE` changes."""
 
 
 @dataclass

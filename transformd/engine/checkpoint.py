@@ -22,7 +22,7 @@ from transformd.store import notes
 from transformd.store import progress as stored
 from transformd.store.progress import Progress, Unsettled
 from transformd.store.runs import Kind, Run, Statistics
-from transformd.time.instants import LATEST, interval_text, to_sql_text
+from transformd.time.instants import LATEST, SECOND, interval_text, to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
 _MOST_UNSETTLED = 16
@@ -180,6 +180,10 @@ class Checkpoint:
         window = Ranges.between(start, end)
         if not plan.sync or not window or not (self.history.live - self.progress.pending):
             return NOTHING
+        idle_for = self.sighting.now - (self.progress.checkpoint_at or 0)
+        if self.progress.is_built and idle_for > 3 * self.job.config.period + 5 * SECOND:
+            # After long downtime, rows may have come and been purged without ever being read.
+            self.missed_check = bool(window & self.history.overdue)
         if self.cautious:
             self._mark(window if plan.follows_buckets else EVERYTHING)
             return NOTHING
@@ -199,7 +203,7 @@ class Checkpoint:
     def _plan_last_checks(self) -> None:
         if due := self.history.last_checks:
             late = due & self.history.overdue & self.history.live
-            self.missed_check = bool(late) and self.cells.has_cells(late)
+            self.missed_check |= bool(late) and self.cells.has_cells(late)
             self.progress.checked_before = due.end
             self._mark(due)
 

@@ -28,6 +28,7 @@ from transformd.sql import Expr, Select
 from transformd.time import instants
 
 _KEEP, _ROW = sql.ref("_keep"), sql.ref("_row")
+_TIME_TYPES = ("timestamptz", "timestamp without time zone", "date")
 _CUTOFF = parameter("dropped_before", "timestamptz")
 
 
@@ -63,7 +64,7 @@ class Publishing:
         policy = self.plan.config.retention_policy
         if policy is None:
             return None
-        times = {c.name: c for c in self.columns if c.output.sql_type in ("timestamptz", "date")}
+        times = {c.name: c for c in self.columns if c.output.sql_type in _TIME_TYPES}
         with at("retention_policy", "time", "field"):
             if policy.time.field not in times:
                 cure = suggest(policy.time.field, times) or "; add one, such as a max of a time"

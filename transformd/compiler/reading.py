@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.levels import Key, Level
+from transformd.aggregations.pieces import piece_terms
 from transformd.aggregations.states import SIGN
 from transformd.compiler.plan import Plan
 from transformd.compiler.selection import (
@@ -73,6 +74,8 @@ class Rows:
     keys: dict[str, Expr]
     conditions: list[Expr]
     states: dict[str, Expr]
+    pieces: Sequence[Expr] = ()
+    """More to group by, so that no part grows too large. The relay joins them again."""
 
 
 @dataclass(frozen=True)
@@ -259,6 +262,8 @@ class Reading:
             .where(*conditions)
             .group_by(*(sql.raw(str(position + 1)) for position in range(len(groups))))
         )
+        if with_states:
+            query = query.group_by(*rows.pieces)
         if not groups:
             query = query.having(sa.func.count() > 0)
         # The fence keeps per-cell work, such as ids, from being pushed down to each row.
@@ -282,6 +287,7 @@ class Reading:
             {key.name: key.sql for key in level.keys},
             [condition.sql for condition in (*self.plan.admitted, *level.where)],
             {name: slot.aggregate(signed=is_log) for name, slot in level.slots.items()},
+            piece_terms(level),
         )
 
     def origin(self) -> Expr:

@@ -217,7 +217,7 @@ class Cells:
 
         if not table.level.in_python:
             return self._run(table, read, "merge", merge, parameters)
-        parts, dest = self._stage(table, read), self.turn.dest
+        parts, dest = self._stage(table, read, derive=False), self.turn.dest
         assert parts
         outcome = Stage(f"{table.name}_outcome", table.columns | writing.OUTCOME_EXTRAS)
         merged = self.job.statement(
@@ -247,7 +247,7 @@ class Cells:
         )
         return self.turn.dest.one(statement, {**read.parameters, **(parameters or {})})
 
-    def _stage(self, table: CellTable, read: Pass) -> Stage | None:
+    def _stage(self, table: CellTable, read: Pass, *, derive: bool = True) -> Stage | None:
         job, turn = self.job, self.turn
         is_wide = read.read.form in _WIDE_FORMS and not job.reading.seeks and read.is_rebuild
         if job.is_local and not table.level.in_python and not is_wide:
@@ -259,7 +259,7 @@ class Cells:
             pinned=job.reading.is_pinned(read.read),
         )
         if table.level.in_python:
-            stage.finish(turn.source, turn.dest, parts, read.parameters, table.level)
+            stage.finish(turn.source, turn.dest, parts, read.parameters, table.level, derive=derive)
         elif job.is_local:
             stage.fill_in_parallel(turn.dest, parts, read.parameters)
         else:

@@ -1,0 +1,143 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support import conformance
+from transformd import sql
+from transformd.config.files import load
+
+HOURS = "timestamptz '2024-01-01Z' + n * interval '1 hour'"
+# Each table's columns as a query over n, and its config's sync field, keys and aggregations.
+TABLES = {
+    "events": (
+        f"n AS id, now() AS updated_at, {HOURS} AS created_at, md5(n::text) AS token, "
+        "n % 4 AS shop_id, n * 1.5 AS price, ARRAY[n] AS list, '{}'::json AS body",
+        ("created_at", ["day", "shop_id"], ["price"]),
+    ),
+    "wall_clock": (f"({HOURS})::timestamp AS at", ("at", ["day"], [])),
+    "dates": (f"({HOURS})::date AS day, n > 9 AS hour", ("day", ["day", "hour"], [])),
+    "epochs": ("1700000000000 + n AS ts, n::real AS level", ("ts", ["hour"], ["level"])),
+    "timeless": ("(n % 3)::text AS kind, n AS size", (None, ["kind"], ["size"])),
+    "only_numbers": ("n AS size", (None, ["size"], [])),
+    "collisions": (
+        f"{HOURS} AS at, (n % 2)::text AS day, n AS doc, n AS {'x' * 62}a, n AS {'x' * 62}b",
+        ("at", ["day", "day_2"], ["doc_2", "x" * 50, "x" * 50 + "_2"]),
+    ),
+    'Odd: "name" #1\n': (
+        f'{HOURS} AS "When? {{é}}", (n % 2)::text AS "null", n AS "a.b, \'c\'\n"',
+        ("When? {é}", ["day", "null"], ["a.b, 'c'\n"]),
+    ),
+}
+
+
+def init_and_run(cli, table):
+    Path("new.yaml").write_text(cli("init", table).ok().out)
+    for command in (["plan"], ["preview"], ["run", "--once"]):
+        cli(*command, "new.yaml").ok()
+    return load([Path("new.yaml")])[0].config
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_the_config_fits_the_table_and_runs(db, cli, table):
+    columns, expected = TABLES[table]
+    db.run(f"CREATE TABLE {sql.quote(table)} AS SELECT {columns} FROM generate_series(1, 200) n")
+    config = init_and_run(cli, sql.quote(table))
+    pivot = config.pivot
+    field = config.sync and config.sync.time.field
+    assert (field, list(pivot.group_by), list(pivot.aggregations)) == expected
+    assert db.value(f"SELECT sum(doc_count) FROM {config.id}") == 200
+
+
+def test_indexes_and_statistics_guide_the_choice(db, cli):
+    db.run("""
+        CREATE TABLE visits AS
+        SELECT now() - interval '1 hour' AS created_at, now() - interval '1 hour' AS seen,
+               CASE WHEN n > 10000 THEN n ELSE n % 2 END::text AS visitor, (n % 5)::text AS page
+        FROM generate_series(1, 20000) n;
+        CREATE INDEX ON visits (seen); ANALYZE visits
+    """)
+    config = init_and_run(cli, "visits")
+    assert (config.sync.time.field, list(config.pivot.group_by)) == ("seen", ["hour", "page"])
+
+
+def test_an_empty_table_a_view_and_a_taken_name(db, cli):
+    db.run(
+        "CREATE SCHEMA app; CREATE TABLE app.log (id serial PRIMARY KEY, at timestamptz, k text)"
+    )
+    db.run("CREATE VIEW log_hourly AS TABLE app.log")
+    assert init_and_run(cli, "app.log").id == "log_hourly_2"
+    assert init_and_run(cli, "LOG_HOURLY").id == "log_hourly_hourly"
+
+
+@pytest.mark.skipif(
+    "flights" not in conformance.FOLDERS, reason="set TRANSFORMD_CONFORMANCE to the flights"
+)
+def test_the_flights_need_no_edit(db, cli):
+    conformance.load(db.connection, "flights")
+    text = cli("init", "flights").ok().out
+    assert "retention: forever" in text
+    assert "capture: poll" in text
+    assert init_and_run(cli, "flights").id == "flights_daily"
+    assert db.run(
+        "SELECT day, carrier, doc_count, distance_sum FROM flights_daily ORDER BY 1, 2"
+    ) == db.run(
+        "SELECT date_trunc('day', ts), carrier, count(*), sum(distance) FROM flights GROUP BY 1, 2 ORDER BY 1, 2"
+    )
+
+
+EXPORTED = {
+    "id": "sales-by-day",
+    "authorization": {"roles": ["superuser"]},
+    "version": "10.0.0",
+    "create_time": 1700000000000,
+    "source": {"index": ["sales-*"], "query": {"term": {"shop.keyword": "shop 1"}}},
+    "dest": {"index": "sales.daily", "pipeline": "stamp"},
+    "sync": {"time": {"field": "at"}},
+    "pivot": {
+        "group_by": {
+            "day": {"date_histogram": {"field": "at", "calendar_interval": "1d"}},
+            "note": {"terms": {"field": "note.keyword"}},
+        },
+        "aggs": {
+            "price.sum": {"sum": {"field": "price"}},
+            "route": {"geo_line": {"point": {"field": "place"}}},
+        },
+    },
+    "settings": {"docs_per_second": 100},
+}
+
+
+def test_an_elasticsearch_transform_keeps_its_numbers(db, cli, daily):
+    db.run("UPDATE sales SET note = 'true' WHERE id <= 6")
+    Path("export.json").write_text(json.dumps({"count": 1, "transforms": [EXPORTED]}, indent=2))
+    result = cli("init", "--from-elasticsearch", "export.json").ok()
+    for left_out in ("sales-*", "dest.pipeline", "settings.docs_per_second", '"route"'):
+        assert left_out in result.err
+        assert left_out in result.out
+    Path("new.yaml").write_text(result.out)
+    (file,) = load([Path("new.yaml")])
+    assert (file.config.frequency, file.config.settings.align_checkpoints) == ("1m", True)
+    cli("run", "new.yaml", "--once").ok()
+    assert db.run('SELECT note, "price.sum" FROM sales_daily ORDER BY day') == [
+        ("true", 1.5),
+        ("true", 4.5),
+    ]
+
+
+def test_a_request_from_the_console_and_a_query_that_cannot_be_kept(cli):
+    source = {"index": "sales", "query": {"query_string": {"query": "shop:1"}}}
+    body = {"source": source, "pivot": {"group_by": {"shop": {"terms": {"field": "shop"}}}}}
+    Path("console.txt").write_text(f"PUT _transform/by_shop\n{json.dumps(body)}")
+    result = cli("init", "--from-elasticsearch", "console.txt").ok()
+    assert result.err.startswith("by_shop: not carried over: source.query.query_string")
+    Path("new.yaml").write_text(result.out)
+    assert "query_string" in cli("plan", "new.yaml").err
+
+
+@pytest.mark.parametrize("text", ["", "[]", "7", '{"transforms": 1}', '{"source": {"index": []}}'])
+def test_other_files_are_refused(cli, text):
+    Path("export.json").write_text(text)
+    result = cli("init", "--from-elasticsearch", "export.json")
+    assert result.status == 2
+    assert "GET _transform" in result.err

@@ -1,0 +1,98 @@
+import re
+from pathlib import Path
+
+import pytest
+
+
+def planned(cli, path):
+    (transform,) = cli("plan", path, "--json").ok().json()["transforms"]
+    return transform
+
+
+def test_a_new_transform_is_described_and_nothing_is_created(db, cli, daily, catalog):
+    db.run("ANALYZE sales")
+    before = catalog()
+    out = cli("plan", daily("capture: poll", "capture: triggers")).ok().out
+    for text in (
+        'the table "public"."daily"',
+        'three row triggers on "public"."sales"',
+        "about 400 rows",
+        'WHEN clause blocks retyping or dropping the column "at"',
+    ):
+        assert text in out
+    assert "warning" not in out
+    assert catalog() == before
+
+
+def test_the_columns_are_those_that_a_run_creates(db, cli, daily):
+    columns = planned(cli, daily())["columns"]
+    cli("run", "daily.yaml", "--once").ok()
+    created = db.run("""SELECT attname, atttypid FROM pg_attribute
+                        WHERE attrelid = 'daily'::regclass AND attnum > 0 ORDER BY attnum""")
+    assert created == [(n, db.value("SELECT %s::regtype::oid", [t])) for n, t in columns.items()]
+
+
+def test_the_sql_for_reading_runs_as_printed(db, cli, daily):
+    db.run("INSERT INTO sales (at, shop, price) VALUES (now(), 'today', 7)")
+    out = cli("plan", daily(), "--sql").ok().out
+    assert 'CREATE TABLE "public"."daily"' in out
+    (row,) = db.run(re.search(r"-- read the current bucket\n(.*?);\n", out, re.DOTALL)[1])
+    assert {"today", 7} <= set(row)
+
+
+def test_the_advised_index_ends_the_warning(db, cli, daily):
+    db.run("DROP INDEX sales_at_idx")
+    (warning,) = planned(cli, daily())["warnings"]
+    db.run(warning.split("run: ")[1])
+    assert planned(cli, "daily.yaml")["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "action"),
+    [
+        ("id: daily", "id: daily # as before", "keep"),
+        ("delay: 1s", "delay: 5s", "adjust"),
+        ("    total:", "    most: {max: {field: price}}\n    total:", "extend"),
+        ("    shop: {terms: {field: shop}}\n", "", "rebuild"),
+    ],
+)
+def test_a_change_is_classified(db, cli, daily, old, new, action):
+    cli("run", daily(), "--once").ok()
+    stored = db.run("SELECT revision, config::text FROM transformd.definitions")
+    found = planned(cli, daily(old, new))
+    assert found["action"] == action
+    assert found["loses"] == (['the column "shop"'] if action == "rebuild" else [])
+    assert any("public" in scan for scan in found["scans"]) == (action in ("extend", "rebuild"))
+    assert db.run("SELECT revision, config::text FROM transformd.definitions") == stored
+
+
+def test_a_change_that_would_lose_history_is_foreseen(cli, daily):
+    cli("run", daily("forever", "30d"), "--once").ok()
+    found = planned(cli, daily("forever", "30d", "1d,", "1h,"))
+    assert found["action"] == "refuse"
+    assert "reset daily --force" in found["summary"]
+
+
+def test_the_advised_grants_are_enough(db, cli, daily):
+    role = f"{db.name}_reader"
+    db.as_admin(f"""
+        CREATE ROLE {role} LOGIN PASSWORD '{db.server.password}';
+        REVOKE TEMPORARY ON DATABASE {db.name} FROM PUBLIC; GRANT SELECT (at) ON sales TO {role}
+    """)
+    as_role = ("--database", db.server.url(db.name, role))
+    for _ in range(2):
+        result = cli("plan", daily(), *as_role)
+        assert result.status == 2
+        db.as_admin(result.err.split("run: ")[1])
+    cli("plan", "daily.yaml", *as_role).ok()
+    cli("run", "daily.yaml", "--once", *as_role).ok()
+
+
+def test_every_file_is_judged(cli, daily):
+    Path("broken.yaml").write_text("source: [")
+    Path("wrong.yaml").write_text(Path(daily("sales", "sale", "id: daily", "")).read_text())
+    daily()
+    result = cli("plan", ".")
+    assert result.status == 2
+    assert result.out.startswith("daily: new")
+    assert [line.split(":")[0] for line in result.err.splitlines()] == ["broken.yaml", "wrong.yaml"]

@@ -84,11 +84,11 @@ def test_json_values_keep_their_type(ev):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"size": 101}, "size: should be less than or equal to 100"),
+        ({"size": 101}, "size: .* at most 100"),
         ({"order": "desc"}, r"as in sort: \{date: desc\}"),
         ({"metric": {"field": "v"}}, 'write "metrics"'),
         ({"sort": {"field": "ts"}}, r"as in \{ts: desc\}"),
-        ({"sort": {"ts": "newest"}}, "'asc' or 'desc'"),
+        ({"sort": {"ts": "newest"}}, "asc.* or .*desc"),
         ({"sort": "spot"}, "points have no order"),
         ({"sort": "_score"}, 'rows have no "_score"'),
         ({"metrics": [{"field": "v"}, {"field": "v"}]}, 'give one a "name"'),

@@ -11,7 +11,9 @@ from transformd.aggregations.number_formats import number_format
 from transformd.aggregations.scope import Scope
 from transformd.errors import at
 from transformd.expressions.types import Type
-from transformd.time.instants import MILLISECOND, civil
+from transformd.time.formats import date_format
+from transformd.time.instants import MILLISECOND
+from transformd.time.zones import zone
 
 Number = int | float | Decimal
 Body = dict[str, Any]
@@ -88,8 +90,5 @@ def milliseconds(instant: int | None) -> Decimal | None:
 
 
 def _time_speller(pattern: str | None) -> Callable[[Number], str]:
-    def spell(millis: Number) -> str:
-        year, moment = civil(math.floor(millis * MILLISECOND))
-        return f"{year:04}{moment.isoformat(timespec='milliseconds')[4:-6]}Z"
-
-    return spell
+    write, utc = date_format(pattern).write, zone("UTC")
+    return lambda millis: write(math.floor(millis * MILLISECOND), utc)

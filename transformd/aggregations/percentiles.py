@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from pydantic import AfterValidator, Field
 
 from transformd import sql
+from transformd.aggregations.answers import double_text
 from transformd.aggregations.base import Metric, Node, Output
 from transformd.aggregations.figures import Body, Figures, figures_of, shown
 from transformd.aggregations.quantile_sketch import SketchedQuantiles, SketchedRanks
@@ -67,21 +68,13 @@ class Distribution(Metric):
 
     def _body(self, numbers: Sequence[float], figures: Figures, found: Mapping[str, Any]) -> Body:
         if self.keyed:
-            return {"values": figures.body({_key(n): found[str(n)] for n in numbers})}
+            return {"values": figures.body({double_text(n): found[str(n)] for n in numbers})}
         return {"values": [{"key": n} | figures.body({"value": found[str(n)]}) for n in numbers]}
 
 
 def _suffix(number: float) -> str:
     digits = f"{Decimal(str(number)).normalize():f}"
     return "_" + digits.replace(".", "_").replace("-", "minus_")
-
-
-def _key(number: float) -> str:
-    """As Java writes a double."""
-    if number == 0 or 1e-3 <= abs(number) < 1e7:
-        return str(number)
-    mantissa, exponent = f"{Decimal(str(number)).normalize():E}".split("E")
-    return f"{mantissa if '.' in mantissa else mantissa + '.0'}E{int(exponent)}"
 
 
 class Percentiles(Distribution):

@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.aggregations.floats import HUGE, float_sum
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values, sort_terms
 from transformd.sql import Expr
@@ -137,16 +138,22 @@ class Sum(State):
         self.sql_type = (Type.FLOAT if values.type is Type.FLOAT else Type.NUMERIC).value
 
     def aggregate(self, rows: Rows) -> Expr:
+        if self.values.type is Type.FLOAT:
+            return float_sum(self.values.one, rows.only)
         return rows.only(sa.func.sum(self.values.one))
 
     def combine(self, parts: Parts) -> Expr:
-        return sa.case((parts.total(self.count) > 0, parts.total(parts.column)))
+        total = parts.total(parts.column)
+        if self.values.type is Type.FLOAT:
+            total = float_sum(parts.column * SIGN if parts.signed else parts.column, Rows().only)
+        return sa.case((parts.total(self.count) > 0, total))
 
     def stale(self, parts: Parts) -> Expr | None:
         if self.values.type is Type.INTEGER:
             return None
         # NaN and the infinities can't be subtracted again. NaN sorts above infinity.
-        return parts.removed(sa.func.max(sa.func.abs(parts.column))) >= sql.literal("Infinity")
+        limit = HUGE if self.values.type is Type.FLOAT else sql.literal("Infinity")
+        return parts.removed(sa.func.max(sa.func.abs(parts.column))) >= limit
 
 
 class Drift(State):
@@ -161,7 +168,8 @@ class Drift(State):
     def aggregate(self, rows: Rows) -> Expr:
         if not rows.signed:
             return sql.literal(None)
-        return rows.only(sa.func.sum(sa.func.abs(self.values.one)), SIGN < 0)
+        size = sa.func.least(sa.func.coalesce(sa.func.abs(self.values.one), 0), HUGE)
+        return rows.only(sa.func.sum(size), SIGN < 0)
 
     def combine(self, parts: Parts) -> Expr:
         if not parts.signed:
@@ -178,7 +186,8 @@ class Drift(State):
 
     def stale(self, parts: Parts) -> Expr:
         limit = sql.op(self.combine(parts), "/", sql.literal(_MOST_DRIFT))
-        return limit > sa.func.abs(parts.total(self.total))
+        usual = sa.case((sa.func.abs(self.total) < HUGE, self.total))
+        return limit > sa.func.abs(sa.func.coalesce(parts.total(usual), 0))
 
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> None:
         return None

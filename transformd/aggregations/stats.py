@@ -9,14 +9,12 @@ from transformd import sql
 from transformd.aggregations import states
 from transformd.aggregations.base import Metric, Node, Output
 from transformd.aggregations.figures import Body, Figures, counted, figures_of, shown
+from transformd.aggregations.floats import nearest_float
 from transformd.aggregations.scope import Scope
 from transformd.expressions.sources import Wanted
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
 from transformd.sql import Expr
-
-_LARGEST_FLOAT = sql.literal("1.7976931348623157e308", "numeric")
-_SMALLEST_FLOAT = sql.literal("5e-324", "numeric")
 
 
 def as_numbers(values: Values) -> Values:
@@ -33,20 +31,8 @@ def _to_milliseconds(time: Expr) -> Expr:
 def as_floats(values: Values) -> Values:
     values = as_numbers(values)
     if values.type is Type.NUMERIC:
-        return values.map(to_float, Type.FLOAT, "float")
+        return values.map(nearest_float, Type.FLOAT, "float")
     return values.map(lambda value: sql.cast(value, "float8"), Type.FLOAT, "float")
-
-
-def to_float(exact: Expr) -> Expr:
-    """A plain cast fails on a `numeric` that is out of a float's range."""
-    return sql.cast(
-        sa.case(
-            (sa.func.abs(exact) > _LARGEST_FLOAT, exact * sql.literal("Infinity", "numeric")),
-            (sa.func.abs(exact) < _SMALLEST_FLOAT, 0),
-            else_=exact,
-        ),
-        "float8",
-    )
 
 
 def like(values: Values, result: Output) -> Output:
@@ -78,7 +64,12 @@ def ratio(dividend: Output, divisor: Output, *inputs: Values) -> Output:
         # Without trailing zeros, so that the digits do not depend on rows that are gone.
         exact = [sa.func.trim_scale(sql.cast(side.sql, "numeric")) for side in (dividend, divisor)]
         return Output.of(sql.divide(*exact), Type.NUMERIC)
-    floats = [sql.cast(side.sql, "float8") for side in (dividend, divisor)]
+    floats = [
+        nearest_float(side.sql)
+        if side.sql_type == Type.NUMERIC.value
+        else sql.cast(side.sql, "float8")
+        for side in (dividend, divisor)
+    ]
     return Output.of(sql.divide(*floats), Type.FLOAT)
 
 

@@ -10,20 +10,17 @@ from pydantic import Field
 from transformd import sql
 from transformd.aggregations.base import Metric, Node, Output
 from transformd.aggregations.figures import Body, Figures, figures_of, shown
+from transformd.aggregations.floats import nearest_float, to_exact
 from transformd.aggregations.scope import Scope
 from transformd.aggregations.states import Count, Parts, Rows, State
-from transformd.aggregations.stats import stats_body, stats_of, to_float
+from transformd.aggregations.stats import stats_body, stats_of
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
 from transformd.sql import Expr
 
 _EXTRA_DIGITS = 40
+_HUGE = sql.literal(1e140)
 _KINDS = ("", "_population", "_sampling")
-
-
-def _exact(value: Expr) -> Expr:
-    """A plain cast of a float keeps only 15 digits."""
-    return sql.cast(sql.cast(value, "text"), "numeric")
 
 
 def _precise_ratio(dividend: Expr, divisor: Expr) -> Expr:
@@ -50,12 +47,16 @@ class Moment(State):
         if self.values.type is not Type.FLOAT:
             exact = sql.cast(value, "numeric")
             return rows.only(sa.func.sum(exact * exact if self.squared else value))
-        total = _exact(rows.only(sa.func.sum(value)))
-        if not self.squared:
-            return total
-        count = rows.only(sa.func.count(value))
-        spread = _exact(rows.only(sa.func.var_pop(value))) * count
-        return spread + _precise_ratio(total * total, count)
+        # Squares of floats could overflow, so the rare huge value is added up apart, and exactly.
+        is_huge, is_usual = sa.func.abs(value) > _HUGE, sa.func.abs(value) <= _HUGE
+        huge = to_exact(value) * to_exact(value) if self.squared else to_exact(value)
+        usual = to_exact(rows.only(sa.func.sum(value), is_usual))
+        if self.squared:
+            count = rows.only(sa.func.count(value), is_usual)
+            spread = to_exact(rows.only(sa.func.var_pop(value), is_usual)) * count
+            usual = spread + _precise_ratio(usual * usual, count)
+        rest = rows.only(sa.func.sum(huge), is_huge)
+        return sa.func.coalesce(usual + rest, usual, rest)
 
     def combine(self, parts: Parts) -> Expr:
         return sa.case((parts.total(self.count) > 0, parts.total(parts.column)))
@@ -112,7 +113,7 @@ class ExtendedStats(Metric):
 
 
 def _typed(exact: Expr, kind: Type) -> Output:
-    return Output.of(to_float(exact) if kind is Type.FLOAT else exact, kind)
+    return Output.of(nearest_float(exact) if kind is Type.FLOAT else exact, kind)
 
 
 def _body(figures: Figures, values: dict[str, Any]) -> Body:

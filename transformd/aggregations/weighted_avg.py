@@ -5,8 +5,9 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.base import Aggregation, Children, Node
 from transformd.aggregations.figures import Figures, shown
+from transformd.aggregations.floats import float_product
 from transformd.aggregations.scope import Scope
-from transformd.aggregations.stats import ratio, sum_of
+from transformd.aggregations.stats import as_floats, ratio, sum_of
 from transformd.errors import Invalid, at
 from transformd.expressions.sources import ValueSource
 from transformd.expressions.types import Type
@@ -29,7 +30,10 @@ class WeightedAvg(Aggregation):
         with at("value"):
             scope, values = scope.each(self.value.values(scope.fields, "numbers", scope.inherited))
         kind = Type.FLOAT if Type.FLOAT in (values.type, weights.type) else Type.NUMERIC
-        product = sql.cast(values.one, kind.value) * sql.cast(weights.one, kind.value)
+        if kind is Type.FLOAT:
+            product = float_product(as_floats(values).one, as_floats(weights).one)
+        else:
+            product = sql.cast(values.one, kind.value) * sql.cast(weights.one, kind.value)
         both = f"{values.signature}, {weights.signature}"
         products = Values(product, kind, f"weighted({both})")
         counted = Values(sa.case((values.exists, weights.one)), weights.type, f"weights({both})")

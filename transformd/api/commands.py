@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import JSONResponse
 
-from transformd.api.context import OPERATOR, TransformId, context_of, in_thread
+from transformd.api.context import OPERATOR, TransformId, context_of, in_thread, refuse_unknown
 from transformd.daemon.service import Conflict, Daemon
 from transformd.engine import operations
 from transformd.engine.status import Document, run_document
@@ -14,6 +14,7 @@ router = APIRouter(tags=["commands"], dependencies=[OPERATOR])
 
 Wait = Annotated[bool, Query(description="Answer once the work has committed.")]
 _ACKNOWLEDGED = {"acknowledged": True}
+_ELASTICSEARCHS = ("timeout", "pretty")  # its clients may send these, which change nothing here
 
 
 @router.post("/_transform/{id}/_schedule_now")
@@ -24,6 +25,7 @@ async def schedule_now(
     sweep: Annotated[bool, Query(description="Also re-check every bucket, and wait.")] = False,
 ) -> JSONResponse:
     """A checkpoint now. With `wait`, also any pending build, and the chain above and below."""
+    refuse_unknown(request, "wait", "sweep", *_ELASTICSEARCHS)
     context = context_of(request)
     if not (wait or sweep):
         context.daemon.runner(transform_id).wake()
@@ -53,6 +55,7 @@ async def reset(
     wait: Wait = False,
 ) -> JSONResponse:
     """Build all unsealed buckets again. The transform keeps running."""
+    refuse_unknown(request, "wait", "force", *_ELASTICSEARCHS)
     context = context_of(request)
     daemon, runner = context.daemon, context.daemon.runner(transform_id)
 

@@ -39,10 +39,7 @@ async def sample_rows(
     daemon = context.daemon
 
     def work() -> str:
-        runner = daemon.runners.get(transform_id)
-        file = runner.assignment.file if runner else None  # only the file has the passwords
-        config = file.config if file else _config(daemon, transform_id)
-        return preview(daemon.databases, config, size).to_json()
+        return preview(daemon.databases, _config(daemon, transform_id), size).to_json()
 
     return Response(await in_thread(context.queries, work), media_type="application/json")
 

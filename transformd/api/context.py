@@ -13,6 +13,7 @@ from starlette.requests import HTTPConnection
 
 from transformd.api.access import API_TOKEN, READ_TOKEN, Access
 from transformd.daemon.service import Daemon
+from transformd.errors import Invalid, suggest
 
 Result = TypeVar("Result")
 TransformId = Annotated[str, Path(alias="id", description="The transform's id.")]
@@ -35,6 +36,13 @@ def context_of(request: HTTPConnection) -> Context:
 
 async def in_thread(pool: ThreadPoolExecutor, work: Callable[[], Result]) -> Result:
     return await asyncio.get_running_loop().run_in_executor(pool, work)
+
+
+def refuse_unknown(request: HTTPConnection, *known: str) -> None:
+    """A misspelt `wait` must not pass for work that is done."""
+    for name in request.query_params:
+        if name not in known:
+            raise Invalid(f'unknown parameter "{name[:80]}"{suggest(name, known)}')
 
 
 class _Rule(HTTPBearer):

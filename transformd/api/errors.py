@@ -71,5 +71,6 @@ def response_to(error: Exception) -> JSONResponse:
             status = 503
         case _:
             status = 500
-            logs.failed(error)
+            if not isinstance(error, psycopg.Error):
+                logs.failed(error)
     return refusal(status, explain(error))

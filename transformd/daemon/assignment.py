@@ -11,7 +11,7 @@ from transformd.daemon import logs
 from transformd.engine import preparation, status
 from transformd.engine.transform import Transform
 from transformd.errors import Invalid, NotFound, TransformdError
-from transformd.store.connections import Databases, Interrupted, without_password
+from transformd.store.connections import Databases, Interrupted
 from transformd.store.definitions import without_secrets
 from transformd.store.failures import explain
 from transformd.store.progress import Issue
@@ -49,6 +49,11 @@ class Assignment:
             self._tried_at = time.monotonic()
         return self._running
 
+    def withdraw(self) -> None:
+        """The file is gone, and so is any fault in it."""
+        if self.issue:
+            self._report(None)
+
     def locating_errors(self) -> AbstractContextManager[None]:
         return self.file.locating_errors() if self.file and not self.issue else nullcontext()
 
@@ -70,7 +75,7 @@ class Assignment:
             self.is_applied = True
             self._report(None)
             return self._candidate
-        self._running = earlier or Transform(self._databases, self._with_passwords(stored))
+        self._running = earlier or Transform(self._databases, stored)
         message = f"{explain(error)} (until then, the last definition that worked keeps running)"
         self._report(Issue("yellow", message))
         return self._running
@@ -83,14 +88,6 @@ class Assignment:
             return preparation.locate(self._databases, self.id)[1].config
         except NotFound:
             return None
-
-    def _with_passwords(self, stored: TransformConfig) -> TransformConfig:
-        for side in ("source", "dest") if self.file else ():
-            assert self.file
-            old, url = getattr(stored, side), getattr(self.file.config, side).url
-            if url and without_password(url) == old.url:
-                stored = stored.model_copy(update={side: old.model_copy(update={"url": url})})
-        return stored
 
     def _report(self, issue: Issue | None) -> None:
         """Also in the database, for `status` and the view."""

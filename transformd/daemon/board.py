@@ -2,26 +2,28 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import psycopg
 
-from transformd.daemon.errands import Errands, wait_for
+from transformd.daemon.errands import Errand, Errands, wait_for
 from transformd.daemon.runner import Runner
 from transformd.engine import status
 from transformd.engine.ledger import Entry, Ledger
 from transformd.engine.status import Status
 from transformd.errors import Invalid, TransformdError
 from transformd.store import runs
-from transformd.store.connections import Database, Databases, without_password
+from transformd.store.connections import Database, Databases
 from transformd.store.progress import Issue
 from transformd.store.runs import Run
 from transformd.time.instants import SECOND
 
-_BRIEF_SECONDS = 0.012
+_FEW = 10
+_BRIEF_SECONDS = 0.01
+_FAIR_SECONDS = 0.2
 _PATIENT_SECONDS = 1.0
 _SILENT_SECONDS = 5.0
 _SILENT = Issue("red", "the database gives no answer; check the server and network")
@@ -63,9 +65,13 @@ class Board:
         return {name: entry for name, ledger in places if (entry := ledger.entries.get(name))}
 
     def statuses(self, only: str | None = None) -> list[Status]:
-        self.read(_BRIEF_SECONDS if self.has_read else _PATIENT_SECONDS)
-        self.measure(None if only is None else [only], _BRIEF_SECONDS)
-        places, runners = self._places(), self._runners()
+        runners = self._runners()
+        # A build keeps the server busy, and an answer that is a moment old beats a late one.
+        is_building = any(runner.is_building and runner.is_busy for runner in runners.values())
+        self.read(_BRIEF_SECONDS if is_building else _FAIR_SECONDS)
+        is_hurried = is_building or (only is None and len(runners) > _FEW)
+        wait_for(self._send_gauges(only), _BRIEF_SECONDS if is_hurried else _FAIR_SECONDS)
+        places = self._places()
         known = {
             name: self._status(name, ledger, runners.get(name))
             for name, ledger in sorted(places.items())
@@ -75,18 +81,6 @@ class Board:
         if only is not None and only not in known:
             raise status.not_found(only, known)
         return [one for one in status.with_inherited_lag(known) if only in (None, one.id)]
-
-    def measure(self, names: Collection[str] | None, seconds: float = 0.0) -> None:
-        """Have backlogs measured, each source's in turn."""
-        by_source, now = defaultdict(list), time.monotonic()
-        for name, entry in self.entries().items():
-            if (names is None or name in names) and now >= self._rests_until.get(name, 0):
-                by_source[self._source_url(name, entry)].append(name)
-        sent = [
-            self._errands.send(("backlog", url), partial(self._measure, url, group))
-            for url, group in by_source.items()
-        ]
-        wait_for(sent, seconds)
 
     def find(self, name: str) -> tuple[Database, Entry | None]:
         """Where a transform is kept, and what is stored of it. Raises if there is no such one."""
@@ -104,7 +98,7 @@ class Board:
         return self._runs.get(name, [])[:limit]
 
     def _places(self) -> dict[str, Ledger]:
-        """Where each transform is kept. A file's URL comes first, as it has the password."""
+        """Where each transform is kept."""
         urls: dict[str, str | None] = {**dict.fromkeys(self._home.entries), **self._home.remotes}
         for name, runner in self._runners().items():
             file = runner.assignment.file
@@ -119,11 +113,17 @@ class Board:
             return self._home  # the transform's own failure tells what is wrong with its URL
         return self._ledgers.get(database) or self._ledgers.setdefault(database, Ledger(database))
 
-    def _source_url(self, name: str, entry: Entry) -> str | None:
-        stored, runner = entry.definition.config.source.url, self._runners().get(name)
-        file = runner.assignment.file if runner and stored else None
-        given = file.config.source.url if file else None
-        return given if given and without_password(given) == stored else stored
+    def _send_gauges(self, only: str | None) -> list[Errand]:
+        """Have backlogs measured: one source's in turn, and different sources' at once."""
+        by_source, now = defaultdict(list), time.monotonic()
+        for name, ledger in self._places().items():
+            entry = ledger.entries.get(name) if only in (None, name) else None
+            if entry and now >= self._rests_until.get(name, 0) and not self._trouble_with(ledger):
+                by_source[ledger, entry.definition.config.source.url].append(name)
+        return [
+            self._errands.send((*place, only), partial(self._measure, place[0], names))
+            for place, names in by_source.items()
+        ]
 
     def _trouble_with(self, ledger: Ledger) -> Issue | None:
         is_silent = self._errands.seconds_out(ledger) > _SILENT_SECONDS
@@ -153,13 +153,11 @@ class Board:
         except (psycopg.Error, TransformdError) as error:
             self._troubles[ledger] = status.unreachable(error)
 
-    def _measure(self, url: str | None, names: list[str]) -> None:
-        places = self._places()
+    def _measure(self, ledger: Ledger, names: list[str]) -> None:
         for name in names:
-            ledger = places.get(name, self._home)
             if (entry := ledger.entries.get(name)) and not self._databases.stopping.is_set():
                 began = time.monotonic()
-                status.measure(self._databases, ledger, entry, url)
+                status.measure(self._databases, ledger, entry)
                 spent = time.monotonic() - began
                 # However often it is asked for, a slow measure must not load the source.
                 is_slow = spent * len(names) > 0.1

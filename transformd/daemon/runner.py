@@ -46,7 +46,7 @@ class Runner:
         self._scheduler = scheduler
         self._transform: Transform | None = None
         self._tried: Assignment | None = None
-        self._failures_in_a_row, self._period, self._is_building = 0, 0.0, True
+        self._failures_in_a_row, self._period, self.is_building = 0, 0.0, True
         self._turn = threading.Lock()  # held while the engine is in use
         self._guard = threading.Lock()
         self._is_stepping = self._steps_again = self._is_staggered = False
@@ -122,7 +122,7 @@ class Runner:
 
     def _pause_after(self, step: Step, spent: float) -> float:
         if step.is_building or step.is_sweeping:
-            return 0
+            return 0 if step.runs else _FIRST_RETRY_SECONDS  # another daemon has the work
         period = self._period
         if self.assignment.issue:
             period = min(period, _LONGEST_RETRY_SECONDS)
@@ -150,7 +150,7 @@ class Runner:
         if self.failure:
             logs.inform("working again", transform=self.id)
         self.failure, self._failures_in_a_row = None, 0
-        self._is_building = step.is_building
+        self.is_building = step.is_building
         if step.record:
             self.outcome = Outcome(step.record, began, time.monotonic())
             self.idle_polls += not step.runs
@@ -174,7 +174,7 @@ class Runner:
     def _schedule(self, seconds: float) -> None:
         if self.is_retired:
             return
-        lane: LaneName = "builds" if self._is_building else "polls"
+        lane: LaneName = "builds" if self.is_building else "polls"
         self._scheduler.call_in(
             seconds, self._on_time, f"step {self.id}", "retries" if self.failure else lane
         )

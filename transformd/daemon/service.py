@@ -13,13 +13,13 @@ from transformd.config.files import ConfigFile
 from transformd.daemon import logs, systemd
 from transformd.daemon.assignment import Assignment
 from transformd.daemon.board import Board
+from transformd.daemon.keyring import Keyring
 from transformd.daemon.runner import Runner
 from transformd.daemon.scheduler import Scheduler
 from transformd.daemon.signals import Signals
 from transformd.engine import status
 from transformd.engine.transform import Step
 from transformd.errors import Invalid
-from transformd.store.connections import Databases
 
 _BEAT_SECONDS = 1.0
 _DEAD_SECONDS = 30.0
@@ -32,7 +32,7 @@ class Conflict(Invalid):
 
 
 class Daemon:
-    def __init__(self, databases: Databases, paths: Sequence[Path]) -> None:
+    def __init__(self, databases: Keyring, paths: Sequence[Path]) -> None:
         """Raises if the files hold no transform that could run."""
         self.databases = databases
         self.board = Board(databases, lambda: self.runners)
@@ -112,11 +112,14 @@ class Daemon:
         self._announce()
 
     def _assign(self) -> None:
+        for file in self._loaded.files:
+            self.databases.learn(file.config)
         wanted, runners = self._wanted(), self.runners
         for name, runner in runners.items():
             if name not in wanted and not runner.is_retired:
                 runner.is_retired = True
                 logs.inform("its file is gone, so it stops and keeps its data", transform=name)
+                self._scheduler.call_in(0, runner.assignment.withdraw, f"end {name}", "retries")
         placed: dict[str, Runner] = {}
         for name, given in wanted.items():
             assignment = Assignment(self.databases, name, given)

@@ -60,7 +60,7 @@ _SECOND_THOUGHTS = """
 # Every so many seconds, from which second on, and what to tell of it.
 _EVENTS = (
     (1, 0, _NEW, ""),
-    (8, 5, _LATE, "{} reviews arrive late, after an outage"),
+    (8, 3, _LATE, "{} reviews arrive late, after an outage"),
     (40, 10, _SPAM, "{} fake reviews arrive, backdated"),
     (40, 26, _MODERATION, "a moderator deletes {} fake reviews"),
     (60, 18, _SECOND_THOUGHTS, "{} old reviews are corrected"),

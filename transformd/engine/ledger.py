@@ -60,7 +60,7 @@ class Ledger:
         instant, then = self._clock
         return instant + round((time.monotonic() - then) * SECOND)
 
-    def read(self, only: str | None = None) -> None:
+    def read(self) -> None:
         began = time.monotonic()
         had_schema, self._has_schema = self._has_schema, False
         if not (had_schema or migrate(self.database, create=False)):
@@ -74,7 +74,6 @@ class Ledger:
             self.entries = {
                 name: self._entry(session, name, (first, second))
                 for name, first, second in session.run(_VERSIONS)
-                if only in (None, name)
             }
         self.read_at, self._has_schema = began, True
 

@@ -47,7 +47,7 @@ class Status:
     own_issues: Mapping[str, Issue] = field(default_factory=dict)
     idle_polls: int = 0
     polled_at: int | None = None
-    """When the last poll began that left nothing to do."""
+    """When the last poll began that went through."""
     retired_because: str | None = None
     inherited_lag: int = 0
     """In a chain, the parent's."""
@@ -102,14 +102,16 @@ class Status:
         return max(filter(None, signs), default=self.now)
 
     def _stalled(self) -> Issue | None:
-        if self.entry is None or self.is_stopped or self.backlog.due_since is None:
+        # A source that is locked or silent can't tell what waits, but a daemon knows its polls.
+        due_since = self.polled_at if self.backlog.doubt else self.backlog.due_since
+        if self.entry is None or self.is_stopped or self.is_building or due_since is None:
             return None
-        waited = self.now - max(self.backlog.due_since, self._last_sign_of_life)
+        waited = self.now - max(due_since, self._last_sign_of_life)
         if waited < max(3 * self.entry.definition.config.period, MINUTE):
             return None
         return Issue(
             "yellow",
-            f"changes are waiting, and the last checkpoint was over {describe(waited)} ago; check "
+            f"changes have waited for a checkpoint for over {describe(waited)}; check "
             'that "transformd run" is running with this transform, and that no lock holds it up',
         )
 
@@ -208,17 +210,17 @@ def read(databases: Databases, transform_id: str | None = None) -> list[Status]:
         if isinstance(ledger, Issue):
             found[name] = Status(name, home.now, own_issues={"unreachable": ledger})
         elif entry := ledger.entries.get(name):
-            measure(databases, ledger, entry, entry.definition.config.source.url)
+            measure(databases, ledger, entry)
             found[name] = Status(name, ledger.now, entry)
             parent = entry.definition.config.source.transform
             wanted += [parent] if parent in known and parent not in wanted else []
     return [s for s in with_inherited_lag(found) if transform_id in (None, s.id)]
 
 
-def measure(databases: Databases, ledger: Ledger, entry: Entry, source_url: str | None) -> None:
-    progress, is_child = entry.record.progress, entry.definition.config.source.transform
+def measure(databases: Databases, ledger: Ledger, entry: Entry) -> None:
+    progress, origin = entry.record.progress, entry.definition.config.source
     try:
-        source = ledger.database if is_child else databases.at(source_url)
+        source = ledger.database if origin.transform else databases.at(origin.url)
         entry.backlog = entry.gauge.measure(source, progress)
     except TransformdError as error:
         entry.backlog = Backlog(progress.checkpoint, doubt=str(error))

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import time
 from pathlib import Path
 
 import httpx
+import pytest
 
 ROOT = Path(__file__).parents[2]
 TOKEN = "operator-token"
@@ -32,8 +34,8 @@ def eventually(check, seconds=30):
 
 def environment(url, **more):
     """None of the caller's own settings. A value of None leaves a variable unset."""
-    own = ("TRANSFORMD_", "NOTIFY_SOCKET", "WATCHDOG_")
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+    own = re.compile("TRANSFORMD_(?!POSTGRES_BIN)|NOTIFY_SOCKET|WATCHDOG_|JOURNAL_STREAM")
+    kept = {name: value for name, value in os.environ.items() if not own.match(name)}
     chosen = {**kept, "PYTHONPATH": str(ROOT), "TRANSFORMD_DATABASE_URL": url, **more}
     return {name: str(value) for name, value in chosen.items() if value is not None}
 
@@ -124,3 +126,18 @@ class Daemon:
 def _body(response):
     assert response.is_success, response.text
     return response.json()
+
+
+def command(url, *arguments, **env):
+    """Run the command line to its end."""
+    return subprocess.run(
+        [sys.executable, "-m", "transformd", *arguments],
+        env=environment(url, **env),
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")

@@ -1,0 +1,79 @@
+import pytest
+
+from tests.support.daemon import Daemon, command, eventually, write_configs
+from tests.support.events import TABLE, add, hourly, totals
+
+MISSPELT = hourly("triggers", pivot={"aggregations": {"total": {"sum": {"field": "vv"}}}})
+BAD_FILES = {"syntax": "pivot: [\n", "key": hourly("triggers", frequncy="1s"), "column": MISSPELT}
+
+
+@pytest.fixture(autouse=True)
+def table(db):
+    db.run(TABLE)
+    add(db, ("10:05", "a", 1), ("10:10", "a", 10))
+
+
+def test_a_reload_adds_changes_and_retires(db, tmp_path):
+    configs = {"rollup": hourly("triggers"), "gone": hourly("triggers", id="gone")}
+    with Daemon(db.url, tmp_path, configs) as daemon:
+        daemon.catch_up("gone")
+        changed = hourly("triggers", source={"where": "v > 5"})
+        daemon.reload({"rollup": changed, "gone": None, "new": hourly("triggers", id="new")})
+        daemon.catch_up()
+        assert totals(db) == {("10h", "a"): 10}
+        add(db, ("10:15", "a", 100))
+        eventually(lambda: totals(db, "new") == {("10h", "a"): 111})
+        assert totals(db, "gone") == {("10h", "a"): 11}
+        assert daemon.stats("gone")["state"] == "stopped"
+        assert "file is gone" in daemon.stats("gone")["reason"]
+        assert daemon.http.post("/_transform/gone/_schedule_now").status_code == 409
+
+        daemon.reload({"gone": configs["gone"]})
+        eventually(lambda: totals(db, "gone") == {("10h", "a"): 111})
+
+
+def test_a_bad_file_leaves_the_old_definition_running(db, tmp_path):
+    with Daemon(db.url, tmp_path, {"rollup": hourly("triggers")}) as daemon:
+        for total, bad in enumerate(BAD_FILES.values(), start=12):
+            daemon.reload({"rollup": bad})
+            add(db, ("10:15", "a", 1))
+            daemon.catch_up()
+            assert totals(db) == {("10h", "a"): total}
+            eventually(lambda: daemon.health() == "yellow")
+            assert "rollup.yaml:" in daemon.stats()["reason"]
+            assert db.status("rollup")["health"] == "yellow"
+            daemon.reload({"rollup": hourly("triggers")})
+            eventually(lambda: daemon.health() == db.status("rollup")["health"] == "green")
+
+
+@pytest.mark.parametrize("bad", ["syntax", "column"])
+def test_so_does_one_that_is_met_at_a_restart(db, tmp_path, bad):
+    db.run_once(hourly("triggers"))
+    add(db, ("10:15", "a", 1))
+    configs = {"rollup": BAD_FILES[bad], "other": hourly("poll", id="other")}
+    with Daemon(db.url, tmp_path, configs) as daemon:
+        eventually(lambda: totals(db) == totals(db, "other") == {("10h", "a"): 12})
+        assert (daemon.health(), daemon.health("other")) == ("yellow", "green")
+
+
+def test_a_config_that_never_applied_shows_in_health_and_heals(db, tmp_path):
+    with Daemon(db.url, tmp_path, {"rollup": MISSPELT, "broken": "pivot: [\n"}) as daemon:
+        eventually(lambda: daemon.health() == daemon.health("broken") == "red")
+        assert daemon.stats()["state"] == "failed"
+        assert 'did you mean "v"' in daemon.stats()["reason"]
+        assert daemon.http.get("/_transform/rollup/_runs").json()["runs"] == []
+        assert db.value("SELECT to_regclass('rollup')") is None
+
+        db.run("ALTER TABLE ev ADD vv int DEFAULT 2")
+        eventually(lambda: totals(db) == {("10h", "a"): 4})
+        daemon.reload({"broken": None})
+        listed = daemon.http.get("/_transform/_stats").json()["transforms"]
+        assert [(one["id"], one["health"]["status"]) for one in listed] == [("rollup", "green")]
+    assert daemon.log.count('did you mean "v"') == 1
+
+
+def test_with_nothing_to_run_the_daemon_does_not_start(db, tmp_path):
+    write_configs(tmp_path, {"broken": "pivot: [\n"})
+    done = command(db.url, "run", tmp_path)
+    assert done.returncode == 2
+    assert "broken.yaml:" in done.stderr

@@ -24,7 +24,7 @@ def next_frontier(
     if newest_row is not None:
         # A whole millisecond, as that is how Elasticsearch's statistics give it.
         frontier = min(newest_row - newest_row % MILLISECOND + MILLISECOND, cutoff)
-    quiet_for = now - progress.frontier_moved_at if newest_row is None else 0
+    quiet_for = now - (progress.frontier_moved_at or now) if newest_row is None else 0
     if follow_clock or quiet_for > max(2 * config.period, _LEAST_QUIET):
         frontier = max(frontier, rounding.floor(cutoff))
     if config.retention is not None:

@@ -6,7 +6,7 @@ from transformd.changes import sweep, writers
 from transformd.changes.capture import MOST_ENTRIES
 from transformd.changes.source import Probe
 from transformd.changes.window import next_frontier
-from transformd.engine import durability, expiry
+from transformd.engine import destination, durability, expiry
 from transformd.engine.history import History
 from transformd.engine.job import Job, Turn
 from transformd.engine.sweeper import Sweeper
@@ -39,6 +39,7 @@ def poll(job: Job, sweeper: Sweeper | None, *, follow_clock: bool) -> Poll:
         record, progress = turn.record, turn.record.progress
         probe = job.source.probe(turn.source, progress)
         job.check_stamp(probe.stamp)
+        destination.check_in_place(job, turn)
         frontier = progress.frontier
         following = job.following(probe.parent, probe.now)
         if following and following.must_wait:

@@ -83,7 +83,7 @@ class Publishing:
     def index_terms(self) -> list[str]:
         def term(column: DestColumn) -> str:
             name = sql.quote(column.name)
-            if self.long_keys and column.output.sql_type in (Type.TEXT.value, Type.JSON.value):
+            if self.long_keys and column.key and column.key.type in (Type.TEXT, Type.JSON):
                 # Unlike `convert_to`, this cast may stand in an index. It reads backslashes.
                 return f"sha256(CAST(replace(CAST({name} AS text), E'\\\\', E'\\\\\\\\') AS bytea))"
             return name

@@ -165,7 +165,8 @@ def _extras(*values: Expr) -> list[Expr]:
 
 def _malformed(table: CellTable, relation: str) -> Expr:
     counts = (
-        sa.func.coalesce(sql.ref(relation, name), 0) for name in sorted(table.level.malformed)
+        sa.func.coalesce(sql.ref(relation, name), sql.literal(0))
+        for name in sorted(table.level.malformed)
     )
     return sum(counts, start=sql.literal(0))
 

@@ -33,7 +33,10 @@ class Overtaken(Exception):
 
 
 def checkpoint(job: Job, found: Poll, sweeper: Sweeper, *, cautious: bool) -> "Checkpoint":
-    """With `cautious`, changes are left to a build, which takes them in short transactions."""
+    """With `cautious`, changes are not merged but left to a build.
+
+    That takes them in short transactions, and from the rows as they are now, not as they were logged.
+    """
     began = time.perf_counter()
     with job.turn() as turn:
         sighting = job.source.sight(turn.source, turn.record.progress)
@@ -145,8 +148,12 @@ class Checkpoint:
             or sighting.server_run != self.found.server_run
         ):
             raise Overtaken
-        if self.found.log_is_lost or (self.cautious and sighting.images):
+        if self.found.log_is_lost:
             self._mark(EVERYTHING)
+        elif self.cautious and sighting.images:
+            query = self.job.statement("logged buckets", self.job.reading.logged_buckets)
+            starts = self.turn.source.value(query, self._log_pass().parameters)
+            self._mark(self.job.reading.buckets_at(starts))
         if sighting.spans:
             self._mark(sighting.spanned | TIMELESS)
         for (start, end), _, rows in sighting.spans:
@@ -251,7 +258,7 @@ class Checkpoint:
             self.cells.statistics.documents_too_late += self.turn.source.value(
                 count, log.parameters
             )
-        if open_buckets:
+        if open_buckets and not self.cautious:
             self._rebuild.add(self.cells.merge(log, open_buckets))
 
     def _log_pass(self) -> Pass:

@@ -66,6 +66,33 @@ def test_columns_keep_their_types_and_values(db, other_db, is_remote):
     assert verify(transform).differing == []
 
 
+@pytest.mark.parametrize(
+    ("kind", "ascending"),
+    [
+        ("pg_lsn", ["0/A", "0/10"]),
+        ("interval", ["9 hours", "1 day"]),
+        ("timestamp", [None, "-infinity", "2025-01-01", "infinity"]),
+        ("float8", [None, "-9", "10", "NaN"]),
+    ],
+)
+def test_values_sort_as_their_type_does(ev, kind, ascending):
+    ev.run(f"ALTER TABLE ev ADD version {kind}")
+    transform = ev.transform(latest(sort="version"))
+    for rank, version in enumerate(ascending):
+        insert(ev, id=[-rank], version=[version])
+        transform.catch_up()
+        assert ev.value("SELECT id FROM rollup") == -rank
+
+
+def test_a_dropped_source_column_goes(ev):
+    transform = ev.transform(latest())
+    transform.catch_up()
+    ev.run("ALTER TABLE ev DROP name")
+    insert(ev, v=[1])
+    transform.catch_up()
+    assert only_row(ev) == ev.dicts("SELECT * FROM ev")[0]
+
+
 def test_a_new_source_column_appears_after_a_restart(ev):
     insert(ev, v=[1])
     ev.run_once(latest())

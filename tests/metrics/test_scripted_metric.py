@@ -7,6 +7,7 @@ import pytest
 
 from tests.metrics import pivots
 from tests.metrics.pivots import insert, only_row, pivot, present
+from transformd.aggregations import pieces
 from transformd.aggregations.scripting import states
 from transformd.config.models import TransformConfig
 from transformd.engine import operations
@@ -76,6 +77,18 @@ def test_by_default_each_lot_of_rows_adds_its_facet_until_there_are_too_many(
         transform.catch_up()
         assert sorted(only_row(ev)["s"]) == facets
         assert verify(transform).differing == []
+
+
+def test_a_large_group_comes_in_portions_and_batches(ev, scripted, monkeypatch):
+    monkeypatch.setattr(pieces, "PORTION_BYTES", 2**16)
+    ev.run("INSERT INTO ev (v) SELECT generate_series(1, 150000)")
+    # Four pauses make the scan long enough to be cut, however fast the machine.
+    ev.run("""CREATE VIEW slow AS SELECT * FROM ev
+              WHERE CASE WHEN v % 30000 = 0 AND v < 150000 THEN pg_sleep(0.06) IS NOT NULL ELSE true END""")
+    ev.run_once(scripted(SIZES, FACET, "poll", source={"table": "slow", "retention": "forever"}))
+    facets = only_row(ev)["s"]
+    assert sum(map(sum, facets)) == 150_000
+    assert max(map(sum, facets)) < 40_000
 
 
 def test_fields_arrive_as_arrays(ev, scripted):

@@ -26,6 +26,12 @@ _PLAIN_TYPES = {
     "date": Type.DATE,
     "uuid": Type.UUID,
 }
+# Column types whose values are text here, but that must not sort as text.
+_QUANTITIES = {
+    "interval": "extract(epoch FROM CAST({} AS interval))",
+    "pg_lsn": "(CAST({} AS pg_lsn) - '0/0')",
+    "xid8": "CAST({} AS numeric)",
+}
 _ENTRY = sql.ref("_entry")
 
 
@@ -65,6 +71,9 @@ def sort_items(values: Values, *, descending: bool, missing_last: bool = True) -
     if values.type is Type.JSON:
         items.append(Item(json_number(value), Type.NUMERIC, f"number({name})"))
         items.append(Item(json_text(value), Type.TEXT, f"text({name})"))
+    if values.column and values.column.base_type in _QUANTITIES:
+        quantity = sql.template(_QUANTITIES[values.column.base_type], value)
+        items.append(Item(quantity, Type.NUMERIC, f"quantity({name})"))
     return [replace(item, descending=descending) for item in (*items, Item.of(values))]
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from transformd import sql
 from transformd.aggregations.base import MetricNode, Node, Output
 from transformd.aggregations.ranking import FirstRows, Item, sort_items
 from transformd.aggregations.scope import Grouping, Scope
@@ -45,7 +46,7 @@ def lower_latest(latest: Latest, scope: Scope, *, is_local: bool) -> Lowered:
             keys[column.name if column else name] = values
     for index, name in enumerate(latest.sort):
         with at("sort", index):
-            order += sort_items(_single(fields, name), descending=True)
+            order += sort_items(_with_infinities(fields, _single(fields, name)), descending=True)
     scope = scope.group(*(Grouping(values, values, keeps_missing=True) for values in keys.values()))
     columns = fields.table.columns
     items = {name: Item.of_column(fields, c) for name, c in columns.items() if name not in keys}
@@ -71,6 +72,14 @@ def _single(fields: Fields, name: str) -> Values:
     if values.json is not None and name.lower() in map(str.lower, fields.table.columns):
         raise Invalid(f'"{name}" is a whole document; name a path in it, such as "{name}.id"')
     return values
+
+
+def _with_infinities(fields: Fields, values: Values) -> Values:
+    """Elsewhere an infinite time is missing, but as an open end it is the latest of all."""
+    if values.time is None or values.time.column.base_type.startswith("int"):
+        return values
+    native = sql.cast(fields.reference(values.time.column), values.type.value)
+    return Values(native, values.type, f"even infinite({values.signature})")
 
 
 def _natural_type(column: Column, *, is_local: bool) -> str:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.frames import Framed, frame, framed, frames, joined
 from transformd.aggregations.scripting.runner import Limits, run
-from transformd.aggregations.states import Derived, Parts, Rows, State
+from transformd.aggregations.states import SIGN, Derived, Parts, Rows, State
 from transformd.aggregations.stats import as_floats
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
@@ -81,8 +81,9 @@ class Combined(Framed):
         self.program, self.signature = program, f"combined({program.signature})"
 
     def aggregate(self, rows: Rows) -> Expr:
+        added = [SIGN > 0] if rows.signed else []
         columns = [
-            framed(_COLUMN, rows.only(joined(data)))
+            framed(_COLUMN, rows.only(joined(data), *added))
             for field in self.program.fields.values()
             for data in (field.packed, sa.func.boolsend(field.value.is_(None)))
         ]
@@ -144,6 +145,10 @@ class Fingerprint(State):
 
     def combine(self, parts: Parts) -> Expr:
         return parts.total(parts.column)
+
+    def stale(self, parts: Parts) -> Expr:
+        """No script sees a removed row, so only this state knows of it."""
+        return parts.removed(sa.func.count(parts.column)) > 0
 
 
 class Merges(State):

@@ -33,7 +33,8 @@ schema: .venv/ready
 
 # The machine's own PostgreSQL if it is new enough, else conda-forge's, in the user's cache.
 postgres: .venv/ready
-	@$(BIN)/python -c 'from transformd.demo.postgres import installed; raise SystemExit(not installed())' || { \
+	@test -n "$$TRANSFORMD_POSTGRES_BIN" || \
+	$(BIN)/python -c 'from transformd.demo.postgres import installed; raise SystemExit(not installed())' || { \
 		echo 'This machine has no PostgreSQL 15 or later. Fetching one from conda-forge.'; \
 		$(INSTALL) '.[postgres]' && \
 		$(BIN)/python -c 'from transformd.demo.postgres import fetch_or_exit; fetch_or_exit()'; }

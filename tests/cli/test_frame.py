@@ -111,6 +111,14 @@ def test_values_are_never_markup_or_escapes(db, cli, daily):
     assert "─" in printed
 
 
+def test_a_wide_table_is_cut_into_parts_that_repeat_its_keys(db, cli, daily):
+    printed = on_terminal("preview", daily("{sum:", "{extended_stats:"), "--database", db.url)
+    headings = [line for line in printed.splitlines() if "day" in line]
+    assert len(headings) > 1
+    assert all("shop" in line for line in headings)
+    assert "total_std_deviation" in headings[-1]
+
+
 def test_a_build_shows_its_progress_only_on_a_terminal(db, cli, daily):
     assert cli("run", daily(), "--once").ok().err == ""
     assert "━" in on_terminal("reset", "daily", "--database", db.url)

@@ -52,7 +52,7 @@ def _show(found: "Preview") -> None:
         for row in found.rows(exact=True)
     ]
     numbers = [name for name, sql_type in found.columns.items() if sql_type in _NUMBERS]
-    print_table(list(found.columns), rows, right=numbers)
+    print_table(list(found.columns), rows, right=numbers, keys=found.key_count)
 
 
 def _text(value: object, sql_type: str) -> str:

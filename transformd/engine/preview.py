@@ -43,6 +43,8 @@ class Preview:
     id: str
     columns: dict[str, str]
     """The destination's, with their SQL types."""
+    key_count: int
+    """How many of the first columns are its keys."""
     texts: list[str]
     """Each row as PostgreSQL writes it in JSON, with every digit of a `numeric`."""
     is_sample: bool = False
@@ -87,9 +89,10 @@ def preview(
     """A parent that is among `others` need not have been run."""
     jobs = _lineage(databases, config, others or {})
     columns = {column.name: column.output.sql_type for column in jobs[-1].publishing.columns}
+    key_count = len(jobs[-1].publishing.keys)
     texts = _from_whole_buckets(jobs, limit, seconds)
     if texts is not None:
-        return Preview(config.id, columns, texts)
+        return Preview(config.id, columns, key_count, texts)
     jobs = _lineage(databases, config, others or {})
     is_sample = jobs[0].config.source.transform is None
     if is_sample:
@@ -100,7 +103,8 @@ def preview(
             "SET LOCAL synchronize_seqscans = off", "SET LOCAL max_parallel_workers_per_gather = 0"
         )
         _fill(jobs, turn, EVERYTHING)
-        return Preview(config.id, columns, _rows(jobs[-1], turn, EVERYTHING, limit), is_sample)
+        texts = _rows(jobs[-1], turn, EVERYTHING, limit)
+    return Preview(config.id, columns, key_count, texts, is_sample)
 
 
 def _lineage(

@@ -50,14 +50,49 @@ def print_json(data: object) -> None:
 
 
 def print_table(
-    headings: Sequence[str], rows: Iterable[Sequence[object]], *, right: Collection[str] = ()
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    right: Collection[str] = (),
+    keys: int | None = None,
 ) -> None:
-    """`right` names the headings to align right. In a pipe, cells are separated by tabs."""
+    """`right` names the headings to align right. In a pipe, cells are separated by tabs.
+
+    With `keys`, a table too wide for the terminal is cut into several, each with that many of the
+    first columns.
+    """
     cells = [[_cell(value) for value in row] for row in rows]
     if not sys.stdout.isatty():
         for line in (map(printable, headings), *([cell.text for cell in row] for row in cells)):
             typer.echo("\t".join(line))
         return
+    parts = [range(len(headings))] if keys is None else _fitting(headings, cells, keys)
+    for index, part in enumerate(parts):
+        if index:
+            say()
+        _draw([headings[n] for n in part], [[row[n] for n in part] for row in cells], right)
+
+
+def _fitting(
+    headings: Sequence[str], cells: list[list[Coloured]], keys: int
+) -> list[Sequence[int]]:
+    from rich.cells import cell_len
+    from rich.console import Console
+
+    room, first = Console().width, list(range(keys))
+    widths = [
+        2 + max(map(cell_len, [heading, *(row[n].text for row in cells)]))
+        for n, heading in enumerate(headings)
+    ]
+    parts = [first]
+    for n in range(keys, len(headings)):
+        if parts[-1] != first and sum(widths[m] for m in (*parts[-1], n)) > room:
+            parts.append(first)
+        parts[-1] = [*parts[-1], n]
+    return [*parts]
+
+
+def _draw(headings: list[str], cells: list[list[Coloured]], right: Collection[str]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table

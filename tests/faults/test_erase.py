@@ -137,6 +137,28 @@ def test_one_bucket_of_a_group_and_a_null_key_in_another_database(db, other_db, 
     assert is_exact(db)
 
 
+def test_json_key_and_a_child_that_has_it_inside_its_rows(db):
+    db.run(events.TABLE + "; ALTER TABLE ev ALTER k TYPE jsonb USING to_jsonb(k)")
+    add(db, *((time, f'{{"user": "{key}"}}', v) for time, key, v in ROWS))
+    users = {"terms": {"field": "k.user"}}
+    db.run_once(hourly("triggers", pivot={"group_by": {"k": users}}))
+    db.run_once(child(keys=(), pivot={"aggregations": {"users": users}}))
+    db.run("DELETE FROM ev WHERE v IN (1, 4)")
+    erase(db)
+    assert holders(db) == []
+    assert db.run("SELECT doc_count, users FROM daily") == [(2, {"b": 2})]
+
+
+def test_latest(db, capture):
+    config = hourly(capture, pivot=None, latest={"unique_key": ["k"], "sort": "ts"})
+    started(db, config, *ROWS)
+    db.run("DELETE FROM ev WHERE k = %s", [SECRET])
+    assert erase(db).rows == 1
+    assert holders(db) == []
+    db.run_once(config)
+    assert db.run("SELECT k, v FROM rollup") == [("b", 8)]
+
+
 def test_bad_keys_are_refused_and_nothing_goes(db):
     started(db, hourly("poll"), *ROWS)
     with pytest.raises(Invalid, match='did you mean "hour"'):

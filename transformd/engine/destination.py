@@ -1,5 +1,6 @@
 """The destination table itself: creating it, and changing its shape while keeping the table."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import psycopg
@@ -10,6 +11,7 @@ from transformd.compiler.publishing import Publishing
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import FILL_FACTOR
 from transformd.config.models import TransformConfig
+from transformd.engine import gaps
 from transformd.engine.cells import Cells
 from transformd.engine.job import Job, Outdated, Turn
 from transformd.errors import Invalid, TransformdError, at
@@ -122,7 +124,8 @@ def reindex(session: Session, publishing: Publishing, layout: Layout) -> None:
 
 
 def check_in_place(job: Job, turn: Turn) -> None:
-    """For each poll: a table that was dropped or truncated must not wait for a change to show."""
+    """For each poll: have the job made again if the table was dropped, truncated or just filled."""
+    gaps.check(job, turn.record)
     if (
         turn.dest.value(_FILE, {"table": job.publishing.qualified})
         != job.definition.layout.dest.file
@@ -149,12 +152,19 @@ def mend(session: Session, publishing: Publishing, layout: Layout) -> bool:
 def switch(cells: Cells) -> None:
     """Replace an older definition's result with the new one, now that it is whole."""
     job, session = cells.job, cells.turn.dest
-    layout = job.definition.layout
-    layout.is_published = True
-    mend(session, job.publishing, layout)
-    reindex_for_age(session, job.publishing, layout)
-    cells.publish(EVERYTHING)
-    definitions.save(session, job.definition)
+    layout, before = job.definition.layout, deepcopy(job.definition.layout)
+    try:
+        layout.is_published = True
+        mend(session, job.publishing, layout)
+        if layout.dest.long_keys:  # perhaps only since the old result's index was made
+            reindex(session, job.publishing, layout)
+        else:
+            reindex_for_age(session, job.publishing, layout)
+        cells.publish(EVERYTHING)
+        definitions.save(session, job.definition)
+    except BaseException:
+        vars(layout).update(vars(before))  # the job may be used again, and even saved
+        raise
 
 
 def reindex_for_age(session: Session, publishing: Publishing, layout: Layout) -> None:

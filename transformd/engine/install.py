@@ -13,7 +13,7 @@ from transformd.compiler.chain import ChainReading
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
 from transformd.config.models import TransformConfig
-from transformd.engine import destination, issues, widening
+from transformd.engine import destination, gaps, issues, widening
 from transformd.engine.cells import Cells
 from transformd.engine.checkpoint import state_of
 from transformd.engine.history import History
@@ -87,7 +87,7 @@ def change_of_meaning(job: Job, before: Definition) -> str | None:
 
 def holds_history(session: Session, before: Definition, history: History) -> bool:
     progress = history.progress
-    kept_before = _kept_before(history)
+    kept_before = gaps.kept_before(history)
     if progress.is_built and before.config.retention is not None:
         # The old age rules too: its rows may have gone while the daemon was down.
         kept_before = max(kept_before, history.now - before.config.retention)
@@ -124,9 +124,12 @@ def install(session: Session, job: Job, before: Definition | None, *, force: boo
         job.inspection.relation.oid,
         layout.compiled_at or job.inspection.now,
     )
+    outdated = gaps.update(layout, record, history)
     _inherit_gaps(job)
+    del job.publishing  # it was compiled with the gaps as they were
     if _fit_destination(session, job, before, exists=dest_exists):
-        Cells(job, turn, history).publish(EVERYTHING)
+        outdated = EVERYTHING
+    Cells(job, turn, history).publish(outdated)
     if before is None or _as_stored(definition) != _as_stored(before):
         definitions.save(session, definition)
     if before is None or stored.serialize(progress) != unchanged:
@@ -181,17 +184,11 @@ def _fit_destination(
     return lacks_values
 
 
-def _kept_before(history: History) -> int:
-    """Earlier buckets keep their values, as their rows may be gone."""
-    progress = history.progress
-    return max(progress.sealed_before, history.aged_before if progress.is_built else EARLIEST)
-
-
 def _start_afresh(session: Session, job: Job, record: Record) -> None:
     layout, old = job.definition.layout, record.progress
     drop_cell_tables(session, layout)
     session.script(*(statement for table in job.tables.values() for statement in table.create()))
-    layout.filled_from.clear()
+    layout.filled_from, layout.filling = {}, []
     layout.is_published = not layout.meaning
     old.sealed_before = old.checked_before = old.dropped_before = old.frontier = EARLIEST
     old.orphaned_before, bucketing = EARLIEST, job.plan.bucketing
@@ -218,12 +215,8 @@ def _extend(session: Session, job: Job, record: Record, history: History) -> Non
             columns = (f"ADD COLUMN {sql.quote(name)} {table.states[name]}" for name in missing)
             session.script(f"ALTER TABLE {table.qualified} {', '.join(columns)}")
         added += [f"{table.name}.{name}" for name in missing]
-    if not added:
-        return
-    first = _kept_before(history)
-    if first > EARLIEST:
-        layout.filled_from.update(dict.fromkeys(added, first))
-    mark_pending(session, job, record, history.live - Ranges.between(EARLIEST, first))
+    if added:
+        mark_pending(session, job, record, gaps.begin(layout, added, history))
 
 
 def _inherit_gaps(job: Job) -> None:

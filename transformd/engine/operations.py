@@ -1,17 +1,18 @@
 """What an operator can ask of a transform. Each returns once its work has committed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.compiler.statement import Statement
-from transformd.engine import chains, destination, install
+from transformd.engine import chains, destination, gaps, install
 from transformd.engine.build import Watcher
 from transformd.engine.checkpoint import state_of
 from transformd.engine.erase import erase as erase
 from transformd.engine.history import History
-from transformd.engine.job import Job, Outdated
+from transformd.engine.job import Job
 from transformd.engine.preparation import locate, remove_capture
 from transformd.engine.transform import Step, Transform
 from transformd.errors import Invalid
@@ -54,7 +55,13 @@ def mark(transform: Transform, choose: Callable[[History], Ranges]) -> Ranges:
         with job.turn() as turn:
             progress = turn.record.progress
             now = job.source.sight(turn.source, progress, with_log=False).now
-            buckets = choose(History(job.plan, progress, now))
+            history, definition = History(job.plan, progress, now), job.definition
+            buckets = choose(history)
+            if (
+                progress.forced
+                and (layout := gaps.narrowed(definition.layout, history)) != definition.layout
+            ):
+                definitions.save(turn.dest, replace(definition, layout=layout))
             install.mark_pending(turn.dest, job, turn.record, buckets)
             stored.save(turn.dest, job.definition.number, progress, state_of(job, progress), [])
         return buckets
@@ -100,7 +107,6 @@ def request_reset(transform: Transform, *, force: bool = False) -> None:
     """With `force`, sealed buckets go too, and a config that was refused for their sake is taken."""
     if force:
         transform.forget_job(adopt_refused=True)
-        transform.with_job(_forget_gaps)
     request_refresh(transform, force=force)
 
 
@@ -189,12 +195,3 @@ def _bring_parents_up_to_date(transform: Transform, end: int) -> None:
         _bring_parents_up_to_date(parent, end)
         mark(parent, lambda history: _unverified(history, end))
         parent.catch_up(follow_clock=True)
-
-
-def _forget_gaps(job: Job) -> None:
-    """Columns that were added after sealing are about to be filled everywhere."""
-    if job.definition.layout.filled_from:
-        with job.turn() as turn:
-            job.definition.layout.filled_from.clear()
-            definitions.save(turn.dest, job.definition)
-        raise Outdated

@@ -73,6 +73,8 @@ class Layout:
     """What the config calls for in the destination."""
     filled_from: dict[str, int] = field(default_factory=dict)
     """For states and columns added after sealing: the first bucket that has them."""
+    filling: list[str] = field(default_factory=list)
+    """The added states and columns that a build has yet to fill."""
     is_published: bool = True
     """False while readers see an older definition's result."""
     source: SourceRecord = field(default_factory=SourceRecord)

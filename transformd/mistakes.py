@@ -127,12 +127,10 @@ def _home_of(location: Location, root: type[BaseModel]) -> str | None:
     sections = dict(_sections(root, ()))
     if section not in sections:
         return None
-    homes = [
-        home
-        for home, model in sections.items()
-        if key in model.model_fields and (len(section) < 2 or home == section[: len(home)])
-    ]
-    homes = [home for home in homes if home[: len(section)] == section] or homes
+    homes = [home for home, model in sections.items() if key in model.model_fields]
+    below = [home for home in homes if home[: len(section)] == section]
+    above = [home for home in homes if home == section[: len(home)]]
+    homes = below or above or [home for home in homes if len(home) == len(section) == 1]
     places = [f'under "{".".join(map(str, home))}"' if home else "at the top" for home in homes]
     return " or ".join(places) or None
 

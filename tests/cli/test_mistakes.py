@@ -12,6 +12,7 @@ IN_A_CONFIG = [
     ("total:", "shop:", 13, "rename one"),
     ("  aggregations:\n    total: {sum: {field: price", "  aggs:\n    t: {sum: {field: p", 13, "aggs.t"),
     ("group_by:", "groupby:", 9, 'did you mean "group_by"?'),
+    ("  group_by:", "  terms:", 9, "group_by"),
     ("{terms:", "{avg:", 11, "use terms"),
     ("  retention: forever\n", "", 2, 'add "retention: 90d"'),
     ("  retention: forever", "retention: forever", 4, 'belongs under "source"'),

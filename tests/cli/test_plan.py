@@ -96,3 +96,14 @@ def test_every_file_is_judged(cli, daily):
     assert result.status == 2
     assert result.out.startswith("daily: new")
     assert [line.split(":")[0] for line in result.err.splitlines()] == ["broken.yaml", "wrong.yaml"]
+
+
+def test_a_source_out_of_reach_fails_alone(db, cli, daily):
+    url = db.server.url("gone")
+    Path("away.yaml").write_text(
+        Path(daily("forever", f"forever\n  url: {url}", "id: daily", "")).read_text()
+    )
+    result = cli("plan", "away.yaml", daily())
+    assert result.status == 1
+    assert result.out.startswith("daily: new")
+    assert result.err.startswith("away: ")

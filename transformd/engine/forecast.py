@@ -179,7 +179,8 @@ def _source_size(job: Job) -> str:
         return f'the state of "{parent}"'
     relation = job.source.relation
     with job.source_database.transaction(pinned=False) as session:
-        return f"{relation.table.qualified}, about {estimated_rows(session, relation):,} rows"
+        rows = estimated_rows(session, relation)
+    return f"{relation.table.qualified}, about {rows:,} {'row' if rows == 1 else 'rows'}"
 
 
 def _losses(job: Job, before: Definition | None, action: Action) -> Iterator[str]:

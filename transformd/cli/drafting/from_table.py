@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from transformd import sql
-from transformd.cli.shared.terminal import printable
+from transformd.cli.shared.terminal import counted, printable
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid
 from transformd.store.connections import Session
@@ -54,7 +54,9 @@ def draft(session: Session, table_name: str) -> str:
     numbers = [one for one in _numbers(found, times) if one not in keys[:1]]
     table = found.relation.table
     lines = [
-        _remark(f"A rollup of {table.qualified} (about {found.rows:,} rows). It runs as it is."),
+        _remark(
+            f"A rollup of {table.qualified} (about {counted(found.rows, 'row')}). It runs as it is."
+        ),
         _remark('Try it with "transformd plan" and "transformd preview", then "transformd run".'),
         _line(f"id: {_scalar(_free_id(session, table.name, suffix))}", "also the new table's name"),
         *_source(table_name, time),
@@ -184,7 +186,7 @@ def _pivot(
         yield f"    {unit}: {{date_histogram: {{{time.field}, calendar_interval: 1{unit[0]}{zone}}}}}"
     for index, one in enumerate(keys[: 1 + _MOST_ALTERNATIVES]):
         entry = _entry(one, "terms", taken, [""])
-        count = f"about {one.distinct:,} values" if one.distinct else ""
+        count = f"about {counted(one.distinct, 'value')}" if one.distinct else ""
         yield _line(f"    {'# ' if index else ''}{entry}", count)
     if not numbers:
         yield "  # Each row has doc_count. For more, add such as:"

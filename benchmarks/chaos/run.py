@@ -70,12 +70,20 @@ class Run:
             self._check(chance, prepared_age=0)
 
     def _kill(self) -> None:
-        chance = random.Random(f"{self.seed} kills")
+        chance, numbers, since = random.Random(f"{self.seed} kills"), None, time.monotonic()
         while not self._stopping.wait(self.goals.seconds_between_kills * chance.uniform(0.2, 1.8)):
             if any(daemon.poll() is not None for daemon in self.stage.daemons):
                 self._faults.append("a daemon ended by itself")
+            elif (newest := self._checkpoint_numbers()) == numbers:
+                # On a busy machine, more kills would keep the daemons from ever starting.
+                if time.monotonic() - since > _PATIENCE_SECONDS:
+                    self._faults.append(f"no checkpoint for {_PATIENCE_SECONDS}s after a kill")
             elif victim := self.stage.kill_something(chance):
                 self.kills[victim] += 1
+                numbers, since = newest, time.monotonic()
+
+    def _checkpoint_numbers(self) -> list[int]:
+        return [self.oracle.latest[name].checkpoint for name in SUBJECTS]
 
     def _check(self, chance: random.Random, *, prepared_age: float) -> None:
         source, remote = self.stage.source, self.stage.remote

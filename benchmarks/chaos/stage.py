@@ -16,7 +16,7 @@ import psycopg
 from benchmarks.chaos import oracle
 from benchmarks.chaos.oracle import Connection
 from benchmarks.chaos.subjects import SUBJECTS, TABLE
-from transformd.demo.postgres import PrivatePostgres, free_port
+from transformd.demo.postgres import PrivatePostgres
 from transformd.store.connections import Databases
 from transformd.store.migrate import migrate
 
@@ -71,6 +71,7 @@ class Stage:
     folder: Path
     module: str
     daemons: list[subprocess.Popen[bytes]] = field(default_factory=list)
+    _starts: int = 0
 
     @property
     def log(self) -> Path:
@@ -85,8 +86,9 @@ class Stage:
 
     def start_daemon(self) -> None:
         urls = {"TRANSFORMD_DATABASE_URL": self.source.url, "CHAOS_REMOTE_URL": self.remote.url}
-        run = ["run", str(self.folder / "configs"), "--listen", f"127.0.0.1:{free_port()}"]
+        run = ["run", str(self.folder / "configs"), "--listen", "127.0.0.1:0"]
         with self.log.open("ab") as log:
+            self._starts += 1
             self.daemons.append(
                 subprocess.Popen(
                     [sys.executable, "-m", self.module, *run],
@@ -100,11 +102,11 @@ class Stage:
     def kill_something(self, chance: random.Random) -> str | None:
         """Gives the kind of victim, if there was one."""
         roll, server = chance.random(), chance.choice((self.source, self.source, self.remote))
-        if roll < 0.25:
-            self._kill_daemon(0)  # the older one, which is the more surely at work
+        if roll < 0.3 and self._newest_daemon_is_up():
+            self._kill_oldest_daemon()
             self.start_daemon()
             return "daemons"
-        if roll < 0.4:
+        if 0.3 <= roll < 0.42:
             server.crash()
             return "servers"
         is_writer = roll > 0.9 and server is self.source
@@ -112,12 +114,15 @@ class Stage:
 
     def close(self) -> None:
         while self.daemons:
-            self._kill_daemon(0)
+            self._kill_oldest_daemon()
         self.source.close()
         self.remote.close()
 
-    def _kill_daemon(self, index: int) -> None:
-        daemon = self.daemons.pop(index)
+    def _newest_daemon_is_up(self) -> bool:
+        return self.log.read_bytes().count(b"status page is at") == self._starts
+
+    def _kill_oldest_daemon(self) -> None:
+        daemon = self.daemons.pop(0)
         daemon.kill()
         daemon.wait()
 

@@ -1,7 +1,5 @@
 """The gate on each transaction's entries, and the cap on the whole log."""
 
-import re
-
 import pytest
 
 from tests.support import events
@@ -17,6 +15,7 @@ from tests.support.schedules import (
     with_and_without,
 )
 from transformd.changes import capture, writers
+from transformd.changes.triggers import Triggers
 from transformd.engine import poll
 from transformd.engine import transform as transforms
 
@@ -31,17 +30,16 @@ def add_many(client, time, count):
 
 def log_one_range_only(monkeypatch):
     """As if the trigger remembered, outside the transaction, that it had logged a range."""
-    write = capture.Capture._write_function
+    write, is_logged = (
+        Triggers._write_function,
+        "first || last = current_setting(notes || ''l'', true)",
+    )
 
     def forgetful(self):
-        once = f"nextval(''{self.name('beat')}'') > 1"
-        text, changes = re.subn(
-            r"hours = current_setting\([^;]*?_logged'', true\)", once, write(self)
-        )
-        assert changes == 1
-        return text
+        assert is_logged in write(self)
+        return write(self).replace(is_logged, f"nextval(''{self._name('beat')}'') > 1")
 
-    monkeypatch.setattr(capture.Capture, "_write_function", forgetful)
+    monkeypatch.setattr(Triggers, "_write_function", forgetful)
 
 
 @with_and_without

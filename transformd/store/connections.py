@@ -38,6 +38,10 @@ _PLANNING = {
     True: "SET LOCAL enable_seqscan = off; SET LOCAL plan_cache_mode = force_generic_plan",
     False: "SET LOCAL enable_seqscan TO DEFAULT; SET LOCAL plan_cache_mode TO DEFAULT",
 }
+_ABOUT_SERVER = """
+    SELECT pg_backend_pid(), version(), to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL,
+           EXISTS (SELECT FROM pg_foreign_table JOIN pg_inherits ON inhrelid = ftrelid)
+"""
 _SHARED_CONNECTIONS = 8
 _STALL_SECONDS = 0.5
 _GRACE_SECONDS = 3.0
@@ -72,6 +76,8 @@ class _Connection(psycopg.Connection[Row]):
     patience: float = _BEGIN_SECONDS
     stopping = threading.Event()
     is_direct = False
+    is_distributed = False
+    """Citus can't make a plan without the parameters, so nothing is pinned there."""
     own_settings: tuple[str, ...] = ()
 
     def wait(self, gen: Any, *args: Any, **options: Any) -> Any:
@@ -111,7 +117,7 @@ class Session:
 
     def run(self, statement: Statement, parameters: Parameters | None = None) -> list[Row]:
         self.plan_for(statement)
-        prepare = statement.pinned and self.connection.is_direct
+        prepare = bool(self._pinned) and self.connection.is_direct
         values = arguments(statement, parameters or {})
         self._cursor.execute(statement.text.encode(), values, prepare=prepare, binary=True)
         return self._cursor.fetchall() if self._cursor.rownumber is not None else []
@@ -128,9 +134,10 @@ class Session:
             self._cursor.execute("; ".join(statements).encode(), prepare=False)
 
     def plan_for(self, statement: Statement) -> None:
-        if statement.pinned != self._pinned:
-            self.script(_PLANNING[statement.pinned])
-            self._pinned = statement.pinned
+        pinned = statement.pinned and not self.connection.is_distributed
+        if pinned != self._pinned:
+            self.script(_PLANNING[pinned])
+            self._pinned = pinned
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -253,8 +260,8 @@ class Database:
         connection.adapters.register_loader("timestamptz", _InstantLoader)
         connection.adapters.register_loader("date", _DateLoader)
         try:
-            ((pid, version),) = connection.execute(
-                "SELECT pg_backend_pid(), version()", prepare=False
+            ((pid, version, connection.is_distributed, has_foreign_partitions),) = (
+                connection.execute(_ABOUT_SERVER, prepare=False)
             )
         except BaseException:
             connection.close()
@@ -266,6 +273,9 @@ class Database:
         if "linux" in version:
             # So that the statement of a killed daemon ends, and another daemon can take over.
             connection.own_settings = ("SET LOCAL client_connection_check_interval = 250",)
+        if has_foreign_partitions:
+            # So that their servers can aggregate. Elsewhere it would only make planning slower.
+            connection.own_settings += ("SET LOCAL enable_partitionwise_aggregate = on",)
         if connection.info.server_version < 150000:
             connection.close()
             raise TransformdError("this server is older than PostgreSQL 15; upgrade it")

@@ -134,6 +134,11 @@ class Capture:
     def last_value(self, part: str) -> str:
         return last_value(self.name(part))
 
+    def trim(self) -> str:
+        """Removes the entries that a snapshot has seen."""
+        seen = f"pg_visible_in_snapshot(xid, {marker('snapshot', 'pg_snapshot')})"
+        return f"DELETE FROM {self.name('log')} WHERE {seen}"
+
     def raise_to(self, part: str) -> str:
         """Sequences change at once, for every isolation level. This one must never move back."""
         lock = f"SELECT pg_advisory_xact_lock(hashtextextended('{self.name(part)}', 0)) OFFSET 0"

@@ -7,7 +7,6 @@ of the rows that the last checkpoint's snapshot saw and whose sync time is befor
 import time
 from dataclasses import dataclass, field
 
-from transformd import sql
 from transformd.changes import writers
 from transformd.changes.source import Sighting
 from transformd.compiler.reading import Form, Pass, Read, bounds
@@ -16,13 +15,14 @@ from transformd.engine import brake, destination, durability, expiry, issues
 from transformd.engine.cells import Cells
 from transformd.engine.history import History
 from transformd.engine.job import Job, Turn
+from transformd.engine.log import log_pass
 from transformd.engine.poll import Poll
 from transformd.engine.sweeper import Sweeper
 from transformd.store import notes
 from transformd.store import progress as stored
 from transformd.store.progress import Progress, Unsettled
 from transformd.store.runs import Kind, Run, Statistics
-from transformd.time.instants import LATEST, SECOND, interval_text, to_sql_text
+from transformd.time.instants import LATEST, SECOND
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
 _MOST_UNSETTLED = 16
@@ -262,20 +262,7 @@ class Checkpoint:
             self._rebuild.add(self.cells.merge(log, open_buckets))
 
     def _log_pass(self) -> Pass:
-        built, retention = self.turn.record.built, self.job.config.retention
-        parameters = {
-            "snapshot": self.progress.snapshot,
-            # Later rows are the window's.
-            "frontier": to_sql_text(self.start),
-            "sealed": self.history.sealed.to_sql_text(),
-            # The first build reads all rows, however old.
-            "retention": interval_text(retention) if retention and self.progress.is_built else None,
-            "built_ranges": sql.array_text(
-                Ranges.between(*part.buckets).to_sql_text() for part in built
-            ),
-            "built_snapshots": sql.array_text(part.snapshot for part in built),
-        }
-        return Pass(Read(Form.LOG), parameters, NOTHING)
+        return log_pass(self.turn.record, self.history, self.start)
 
     def _rebuild_what_is_dirty(self) -> None:
         if self._rebuild:
@@ -421,11 +408,8 @@ class Checkpoint:
             progress.snapshot = self.sighting.snapshot
             progress.beat = durability.secure(job, self.turn)
             if self.sighting.entries:
-                # Just the entries that this snapshot sees.
-                trim = job.statement(
-                    "trim", lambda: f"DELETE FROM {capture.name('log')}", pinned=True
-                )
-                self.turn.source.run(trim)
+                trim = job.statement("trim", capture.trim, pinned=True)
+                self.turn.source.run(trim, {"snapshot": self.sighting.snapshot})
         if (children := job.definition.layout.children) and progress.checkpoint % 100 == 0:
             notes.fold(self.turn.dest, list(children.values()))
         stored.save(

@@ -49,6 +49,8 @@ class Sweep:
 @dataclass
 class Brake:
     held: Ranges = NOTHING
+    counted_before: int = FOREVER
+    """Later rows came after the brake tripped, so they are not the held ones come back."""
     losses: list[tuple[int, int]] = field(default_factory=list)
     """When, and how many rows, for the oldest buckets that were emptied in the last day."""
     oldest_bucket: int = EARLIEST

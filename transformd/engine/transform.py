@@ -1,8 +1,8 @@
 """One transform, as the daemon and the commands use it."""
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
@@ -17,20 +17,19 @@ from transformd.engine.job import Job, Outdated
 from transformd.engine.poll import poll
 from transformd.engine.preparation import Preparation, locate
 from transformd.engine.sweeper import Sweeper
-from transformd.errors import Invalid, TransformdError
+from transformd.errors import TransformdError
 from transformd.store import definitions, runs
 from transformd.store import progress as stored
-from transformd.store.connections import Databases, Interrupted
-from transformd.store.failures import explain
+from transformd.store.connections import Databases, Interrupted, Silent
+from transformd.store.failures import issue_for
 from transformd.store.locks import Blocked, patiently
-from transformd.store.progress import Issue, Record
+from transformd.store.progress import Record
 from transformd.store.runs import Run
 
 Result = TypeVar("Result")
 
 _ATTEMPTS = 5
 _BUILD_ROUND_SECONDS = 5.0
-_FAILURES_UNTIL_RED = 3
 # What a statement meets when a table, column or function has gone or changed under it.
 _CATALOG_ERRORS = (
     psycopg.ProgrammingError,
@@ -71,7 +70,8 @@ class Transform:
         self._preparation = Preparation(databases, config, is_stored)
         self._job: Job | None = None
         self._chunker, self._sweeper = Chunker(), Sweeper()
-        self._timed_out = False
+        self._is_cautious = False
+        """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
 
     @classmethod
     def open(cls, databases: Databases, transform_id: str) -> Self:
@@ -113,15 +113,21 @@ class Transform:
     ) -> Step:
         """Poll, and do one round of whatever is due. A failure is recorded and raised."""
         done: list[Run] = []
-        try:
+        with self.recording_failure():
             step = self.with_job(lambda job: self._step(job, done, follow_clock, sweep, watcher))
+        self.failures = 0
+        return step
+
+    @contextmanager
+    def recording_failure(self) -> Iterator[None]:
+        """An error from this block is shown in health and among the runs, and raised."""
+        try:
+            yield
         except Interrupted:
             raise
         except Exception as error:
             self._record_failure(error)
             raise
-        self.failures = 0
-        return step
 
     def catch_up(
         self, *, follow_clock: bool = False, sweep: bool = False, watcher: Watcher | None = None
@@ -132,7 +138,8 @@ class Transform:
         """
         done: list[Run] = []
         sweep = sweep and self._preparation.config.sync is not None
-        self._sweeper.since = self._preparation.source_clock() if sweep else None
+        with self.recording_failure():
+            self._sweeper.since = self._preparation.source_clock() if sweep else None
         try:
             while True:
                 step = patiently(
@@ -172,15 +179,21 @@ class Transform:
         if not found.is_due:
             return step
         try:
-            result = checkpoint(job, found, self._sweeper, cautious=self._timed_out)
+            result = checkpoint(job, found, self._sweeper, cautious=self._is_cautious)
         except psycopg.errors.QueryCanceled:
             # Trying the same again would only time out again.
-            self._timed_out = (
+            self._is_cautious = (
                 not found.sweeps and time.monotonic() - began >= job.config.timeout > 0
             )
             self._sweeper.chunker.forget()
             raise
-        self._timed_out = False
+        except (psycopg.DataError, psycopg.errors.RaiseException, TransformdError) as error:
+            if self._is_cautious or isinstance(error, Blocked | Interrupted | Silent):
+                raise
+            # The log keeps a value that can't be merged even after its row has been mended.
+            self._is_cautious = True
+            raise Outdated from error
+        self._is_cautious = False
         if result.progress.beat != found.record.progress.beat:
             durability.confirm(job, result.progress.beat)
         done += result.runs
@@ -206,9 +219,7 @@ class Transform:
 
     def _record_failure(self, error: Exception) -> None:
         self.failures += 1
-        is_lasting = isinstance(error, Invalid) or self.failures >= _FAILURES_UNTIL_RED
-        is_red = is_lasting and not isinstance(error, Blocked)
-        issue = Issue("red" if is_red else "yellow", explain(error))
+        issue = issue_for(error, self.failures)
         # The failure may well be that this database is out of reach.
         with (
             suppress(psycopg.Error, TransformdError),

@@ -54,6 +54,10 @@ class Interrupted(TransformdError):
     """The process is stopping."""
 
 
+class Silent(TransformdError):
+    """The server has stopped answering."""
+
+
 class _InstantLoader(Loader):
     format = Format.BINARY
 
@@ -102,7 +106,7 @@ class _Connection(psycopg.Connection[Row]):
         self.pgconn.finish()
         if self.stopping.is_set():
             return Interrupted("stopped before the work was done; nothing of it was kept")
-        return TransformdError(
+        return Silent(
             f"the database gave no answer for {self.patience:.0f}s; check the server and network"
         )
 

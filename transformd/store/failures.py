@@ -4,8 +4,11 @@ import re
 
 import psycopg
 
-from transformd.errors import TransformdError
+from transformd.errors import Invalid, TransformdError
+from transformd.store.locks import Blocked
+from transformd.store.progress import Issue
 
+_FAILURES_UNTIL_RED = 3
 _CURES = {
     "08": "check that the server is up and the URL is right",
     "0A": 'if the source is distributed or foreign, use "capture: poll"',
@@ -20,6 +23,13 @@ _CURES = {
     "57014": "index the time field, end what locks the table, or raise settings.statement_timeout",
     "57": "it will be tried again once the server is back",
 }
+
+
+def issue_for(error: BaseException, in_a_row: int) -> Issue:
+    """Red once it is clear that trying again will not do."""
+    is_lasting = isinstance(error, Invalid) or in_a_row >= _FAILURES_UNTIL_RED
+    is_red = is_lasting and not isinstance(error, Blocked)
+    return Issue("red" if is_red else "yellow", explain(error))
 
 
 def explain(error: BaseException) -> str:

@@ -8,6 +8,7 @@ gone back has one that is over two behind.
 
 from transformd.changes.source import Probe
 from transformd.engine.job import Job, Turn
+from transformd.store.connections import Session
 
 _STEP = 2
 
@@ -16,13 +17,13 @@ def secure(job: Job, turn: Turn) -> int:
     """Make the source's snapshot durable before the destination commits. Gives the new beat.
 
     The snapshot may hold asynchronous commits, which a crash would undo along with their log
-    entries. A later durable commit flushes them.
+    entries. A later durable commit flushes them. It is that of the snapshot's own transaction,
+    which fails if the source has crashed meanwhile, so nothing may read the source after this.
     """
     beat = turn.record.progress.beat
     if _has_beat(job):
-        beat = _raise_beat(job, beat + _STEP, "on")
-        # Had the source crashed since the snapshot, the beat would have flushed nothing of it.
-        turn.source.script("SELECT")
+        beat = _raise_beat(job, turn.source, beat + _STEP)
+        turn.source.commit_and_go_on()
         # The log is trimmed on the strength of this commit.
         turn.dest.script("SET LOCAL synchronous_commit = on")
     return beat
@@ -31,7 +32,9 @@ def secure(job: Job, turn: Turn) -> int:
 def confirm(job: Job, beat: int) -> None:
     """The destination has committed with this beat."""
     if _has_beat(job):
-        _raise_beat(job, beat + 1, "off")
+        lazily = "SET LOCAL synchronous_commit = off"
+        with job.source_database.transaction(lazily, timeout=job.config.timeout) as session:
+            _raise_beat(job, session, beat + 1)
 
 
 def has_gone_back(job: Job, turn: Turn, probe: Probe) -> bool:
@@ -47,11 +50,8 @@ def _has_beat(job: Job) -> bool:
     return not job.is_local and job.source.capture is not None
 
 
-def _raise_beat(job: Job, beat: int, synchronous_commit: str) -> int:
+def _raise_beat(job: Job, source: Session, beat: int) -> int:
     capture = job.source.capture
     assert capture
     statement = job.statement("beat", lambda: capture.raise_to("beat"), pinned=True)
-    with job.source_database.transaction(
-        f"SET LOCAL synchronous_commit = {synchronous_commit}", timeout=job.config.timeout
-    ) as session:
-        return int(session.value(statement, {"value": beat}))
+    return int(source.value(statement, {"value": beat}))

@@ -114,8 +114,9 @@ class _Connection(psycopg.Connection[Row]):
 class Session:
     """One transaction. Times come back as instants."""
 
-    def __init__(self, connection: _Connection, *, pinned: bool) -> None:
+    def __init__(self, connection: _Connection, begin: Sequence[str], *, pinned: bool) -> None:
         self.connection = connection
+        self._begin = (*begin, *connection.own_settings)
         self._cursor = psycopg.RawCursor(connection)
         self._pinned: bool | None = pinned
 
@@ -142,6 +143,14 @@ class Session:
         if pinned != self._pinned:
             self.script(_PLANNING[pinned])
             self._pinned = pinned
+
+    def begin(self, *opening: str) -> None:
+        self.script(*self._begin, *opening)
+
+    def commit_and_go_on(self) -> None:
+        """Durably. What follows has neither the snapshot nor the locks of what came before."""
+        self.script("SET LOCAL synchronous_commit = on", "COMMIT", *self._begin)
+        self._pinned = None
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -196,12 +205,11 @@ class Database:
             f"SET LOCAL statement_timeout = {min(round(timeout * 1000), 2**31 - 1)}",
             # A process that hangs or loses its network must not keep its locks.
             f"SET LOCAL idle_in_transaction_session_timeout = '{round(idle_seconds)}s'",
-            *opening,
         )
         patience = timeout + _GRACE_SECONDS if timeout else float("inf")
         with self._slot():
             session = self._begin(
-                begin, pinned, patience if opening else min(patience, _BEGIN_SECONDS)
+                begin, opening, pinned, patience if opening else min(patience, _BEGIN_SECONDS)
             )
             connection = session.connection
             connection.patience = patience
@@ -239,15 +247,17 @@ class Database:
                     self._last_return = time.monotonic()
                     self._changed.notify()
 
-    def _begin(self, statements: Sequence[str], pinned: bool, patience: float) -> Session:
+    def _begin(
+        self, begin: Sequence[str], opening: Sequence[str], pinned: bool, patience: float
+    ) -> Session:
         while True:
             with self._changed:
                 reused = self._idle.pop() if self._idle else None
             connection = reused or self._connect()
             connection.patience = patience
-            session = Session(connection, pinned=pinned)
+            session = Session(connection, begin, pinned=pinned)
             try:
-                session.script(*statements[:1], *connection.own_settings, *statements[1:])
+                session.begin(*opening)
                 return session
             except BaseException as error:
                 lost = connection.closed

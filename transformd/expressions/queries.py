@@ -20,6 +20,7 @@ from transformd.expressions.clauses import (
     Wildcard,
 )
 from transformd.expressions.fields import Fields
+from transformd.expressions.scripts import Script
 from transformd.expressions.values import Condition
 from transformd.options import Options, checked_by, refusal
 from transformd.time.instants import EARLIEST, LATEST
@@ -50,6 +51,10 @@ def _as_list(value: Any) -> Any:
 
 
 Queries = Annotated[list["Query"], BeforeValidator(_as_list)]
+
+
+class ScriptClause(Clause):
+    script: Script
 
 
 class Bool(Clause):
@@ -125,6 +130,7 @@ class Query(Options):
     exists: Exists | None = None
     match_all: Clause | None = None
     match_none: Clause | None = None
+    script: ScriptClause | None = None
     bool: Bool | None = None
 
     @model_validator(mode="before")
@@ -166,6 +172,9 @@ class Query(Options):
         if self.bool:
             with at("bool"):
                 return self.bool.condition(fields)
+        if self.script:
+            with at("script", "script"):
+                return self.script.script.condition(fields)
         if self.exists:
             with at("exists", "field"):
                 return self.exists.condition(fields)
@@ -188,11 +197,16 @@ class Query(Options):
 
     def field_names(self) -> set[str]:
         """Every field that this reads, as it was written."""
-        names = set()
+        names = self.scripted_fields()
         for _, query in self._leaves():
             names |= {name for _, name, _ in query._field_clauses()}
             names |= {query.exists.field} if query.exists else set()
         return names
+
+    def scripted_fields(self) -> set[str]:
+        """The fields that scripts read. `time_bounds` can't see what they do with a time."""
+        scripts = [query.script.script for _, query in self._leaves() if query.script]
+        return {name for script in scripts for name in script.field_names()}
 
     def time_bounds(self, fields: Fields) -> dict[str, list[int]]:
         """For each time field, the instants at which the answer can change, in order.

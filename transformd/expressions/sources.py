@@ -1,32 +1,55 @@
 """The options by which an aggregation says where its values come from."""
 
 import json
-from typing import Literal, Self
+from dataclasses import replace
+from typing import Any, Literal, Self
 
+import sqlalchemy as sa
 from pydantic import model_validator
 
 from transformd import sql
 from transformd.errors import Invalid, at
+from transformd.expressions import addresses, constants
+from transformd.expressions.constants import Constant
 from transformd.expressions.fields import Fields
+from transformd.expressions.painless import arithmetic, operands
+from transformd.expressions.scripts import Script
 from transformd.expressions.times import EpochFormat
 from transformd.expressions.types import Type
-from transformd.expressions.values import Values, json_boolean, json_number, json_text
+from transformd.expressions.values import Values, from_millis, json_boolean, json_text
 from transformd.options import Options, refusal
+from transformd.sql import Expr
+from transformd.time import instants
+from transformd.time.datemath import parse_date
+from transformd.time.zones import zone
 
 Wanted = Literal["any", "numbers", "times", "ordered"]
 """`ordered` is times if they are times, else numbers."""
+_VALUE_TYPES = {
+    "string": Type.TEXT,
+    "long": Type.INTEGER,
+    "double": Type.FLOAT,
+    "number": Type.FLOAT,
+    "boolean": Type.BOOLEAN,
+    "ip": Type.IP,
+}
 
 
 class ValueSource(Options):
     field: str | None = None
     sql: str | None = None
-    missing: str | int | float | bool | None = None
-    value_type: Literal["string", "long", "double", "boolean", "date"] | None = None
+    script: Script | None = None
+    params: dict[str, Any] | None = None
+    """The script's, in the older place."""
+    missing: Constant | None = None
+    value_type: Literal["string", "long", "double", "number", "boolean", "date", "ip"] | None = None
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if self.sql is not None and self.field is not None:
             raise refusal('"sql" stands in place of "field"; keep one', "sql")
+        if self.params is not None and self.script is None:
+            raise refusal('"params" belongs to a script; add "script", or remove it', "params")
         return self
 
     def values(
@@ -38,35 +61,132 @@ class ValueSource(Options):
     ) -> Values:
         """`inherited` serves when no source is named."""
         with at("sql" if self.sql is not None else "field"):
-            if self.sql is not None:
-                values = fields.from_sql(self.sql)
-            elif self.field is not None:
-                as_time = wanted == "times"
-                values = fields.time(self.field, epoch) if as_time else fields.values(self.field)
-            elif inherited is not None:
-                values = inherited
-            else:
-                raise Invalid('say which values to use, with "field", "script" or "sql"')
-            values = self._converted(values)
+            values = self._named(fields, wanted, inherited, epoch)
+        if self.script is not None:
+            with at("script"):
+                values = self._scripted(
+                    self.script.with_params(self.params), values, fields, wanted
+                )
+        if values is None:
+            raise Invalid('say which values to use, with "field", "script" or "sql"', "field")
+        if self.value_type is not None:
+            with at("value_type"):
+                values = _converted(values, self.value_type)
+        with at("script" if self.script else "sql" if self.sql is not None else "field"):
             if wanted == "times":
                 values = values.instants()
             elif wanted == "numbers" or (wanted == "ordered" and not values.type.is_time):
                 values = values.numbers()
         if self.missing is None:
             return values
-        text = json.dumps(self.missing)
-        default = text if values.type is Type.JSON else self.missing
-        return values.or_else(sql.literal(default), text)
+        with at("missing"):
+            filled = self._or_missing(values, self.missing, fields)
+        return replace(filled, keys_as_text=values.keys_as_text)
 
-    def _converted(self, values: Values) -> Values:
-        if values.type is not Type.JSON or self.value_type is None:
-            return values
-        if self.value_type == "date":
-            return values.instants()
-        read, to = {
-            "string": (json_text, Type.TEXT),
-            "long": (lambda value: sql.cast(json_number(value), "bigint"), Type.INTEGER),
-            "double": (lambda value: sql.cast(json_number(value), "float8"), Type.FLOAT),
-            "boolean": (json_boolean, Type.BOOLEAN),
-        }[self.value_type]
-        return values.map(read, to, self.value_type)
+    def _named(
+        self, fields: Fields, wanted: Wanted, inherited: Values | None, epoch: EpochFormat | None
+    ) -> Values | None:
+        if self.sql is not None:
+            return fields.from_sql(self.sql)
+        if self.field is not None:
+            return (
+                fields.time(self.field, epoch) if wanted == "times" else fields.values(self.field)
+            )
+        return inherited if self.script is None or self.script.uses_value else None
+
+    def _scripted(
+        self, script: Script, values: Values | None, fields: Fields, wanted: Wanted
+    ) -> Values:
+        result = script.values(fields) if values is None else script.applied_to(values, fields)
+        was_time = values is not None and values.type.is_time
+        if result.type.is_number and (wanted == "times" or (wanted == "ordered" and was_time)):
+            return _converted(result, "date")
+        if values is not None or wanted != "any" or self.value_type is not None:
+            return result
+        if self.missing is not None and isinstance(self.missing, str):
+            return _converted(result, "string")  # the keys are strings, so any text can stand in
+        return replace(result, keys_as_text=True)
+
+    def _or_missing(self, values: Values, missing: Constant, fields: Fields) -> Values:
+        if values.type.is_time:
+            if isinstance(missing, bool):
+                raise Invalid("the values are times; write a date, such as 2024-03-01")
+            # `date_histogram` and `date_range` read it in their own zone and format.
+            local = zone(getattr(self, "time_zone", None) or "UTC")
+            written_as = getattr(self, "format", None)
+            format = written_as and f"{written_as}||strict_date_optional_time"
+            instant = parse_date(missing, local, fields.now, format=format)
+            return values.or_else(instants.to_sql(instant), f"time {instant}")
+        if values.type is Type.INTEGER:
+            number = constants.as_number(missing)
+            if not -(2**63) <= number < 2**63 or number % 1:
+                values = values.map(
+                    lambda value: sql.cast(value, "numeric"), Type.NUMERIC, "numeric"
+                )
+        text = _spelled(missing, values.type)
+        return values.or_else(sql.literal(text), json.dumps(text))
+
+
+def _spelled(value: Constant, of_type: Type) -> str:
+    match of_type:
+        case Type.INTEGER:
+            return str(int(constants.as_number(value)))
+        case Type.NUMERIC:
+            return str(constants.as_number(value))
+        case Type.FLOAT:
+            return str(constants.as_float(value))
+        case Type.BOOLEAN:
+            return str(constants.as_boolean(value))
+        case Type.UUID:
+            return constants.as_uuid(value)
+        case Type.IP:
+            return addresses.address_text(addresses.parse_addresses(str(value))[0])
+        case Type.JSON:
+            constants.as_text(value)
+            return json.dumps(value, ensure_ascii=False)
+        case Type.POINT:
+            raise Invalid('points take no "missing"; remove it')
+    return constants.as_text(value)
+
+
+def as_strings(values: Values) -> Values:
+    """Each value as Java would print it."""
+    return _converted(values, "string")
+
+
+def _converted(values: Values, value_type: str) -> Values:
+    kind = values.type
+    if value_type == "date":
+        return (
+            values.map(from_millis, Type.TIME, "from millis")
+            if kind.is_number
+            else values.instants()
+        )
+    to = _VALUE_TYPES[value_type]
+    if kind is to or (kind is Type.NUMERIC and to is Type.FLOAT):
+        return values
+    if kind is Type.JSON and to in (Type.TEXT, Type.BOOLEAN):
+        return values.map(json_text if to is Type.TEXT else json_boolean, to, value_type)
+    if to is Type.TEXT and kind in (Type.IP, Type.UUID, Type.DATE, Type.POINT):
+        return values.map(sa.func.host if kind is Type.IP else _as_text, to, value_type)
+    if to is not Type.TEXT and not (
+        to.is_number and (kind.is_number or kind in (Type.JSON, Type.BOOLEAN))
+    ):
+        raise Invalid(
+            f'the values are {kind.value}, not {value_type}; remove it, or convert them with "sql"'
+        )
+    source = values.numbers() if kind is Type.BOOLEAN and to.is_number else values
+
+    def convert(value: Expr) -> Expr:
+        operand = operands.Operand(operands.hole(0, value), source.type)
+        if to is Type.FLOAT:
+            return operands.filled(operands.convert(operand, to), [value])
+        return operands.filled(
+            (operands.as_text if to is Type.TEXT else arithmetic.to_long)(operand), [value]
+        )
+
+    return source.map(convert, to, value_type)
+
+
+def _as_text(value: Expr) -> Expr:
+    return sql.cast(value, "text")

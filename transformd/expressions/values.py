@@ -173,6 +173,14 @@ def to_float(value: Expr, of_type: Type) -> Expr:
     return sql.cast(value, "float8")
 
 
+def from_millis(number: Expr) -> Expr:
+    """A time from milliseconds since 1970. One that is out of range is missing."""
+    whole = sql.cast(sa.func.floor(sql.cast(number, "numeric")), "bigint")
+    seconds = sa.func.to_timestamp(sql.op(whole, "/", sql.literal(1000)))
+    time = seconds + sql.op(whole, "%", sql.literal(1000)) * sql.literal("1 ms", "interval")
+    return sa.case((number.between(sql.literal(-(10**14)), sql.literal(10**15)), time))
+
+
 def json_number(value: Expr) -> Expr:
     return sa.case((_is_json(value, "number"), sql.cast(value, "numeric")))
 
@@ -210,9 +218,8 @@ def _json_time(value: Expr) -> Expr:
     first_day = sql.cast(sa.func.left(text, 8).concat(sql.literal("01")), "date")
     day = first_day + sql.cast(sa.func.substr(text, 9, 2), "int") - sql.literal(1)
     exists = sa.func.to_char(day, sql.literal("MM")) == sa.func.substr(text, 6, 2)
-    millis = sql.literal("1970-01-01Z", "timestamptz") + number * sql.literal("1 ms", "interval")
     return sa.case(
-        (sa.func.abs(number) < sql.literal(10**14), millis),
+        (_is_json(value, "number"), from_millis(number)),
         (
             sql.op(text, "~", sql.literal(_ISO_TIME)),
             sa.case((exists, sql.cast(text, "timestamptz"))),

@@ -1,0 +1,1 @@
+"""One Painless expression, parsed and compiled to typed SQL."""

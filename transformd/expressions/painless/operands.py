@@ -1,0 +1,193 @@
+"""Typed pieces of SQL, and conversions between their types.
+
+Pieces are text, since SQLAlchemy renders its trees by recursion. A script's own text enters only
+through `constant`, which quotes it.
+"""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from transformd import sql
+from transformd.errors import Invalid
+from transformd.expressions.types import Type
+from transformd.expressions.values import NUMERIC_TO_FLOAT
+from transformd.sql import Expr
+
+MAX_SQL = 2_000_000
+_WORTH_REPEATING = 1200
+_HOLE = re.compile(r"\0(\d+):(\d+)\0")
+_NAMES = {
+    Type.INTEGER: "a number",
+    Type.FLOAT: "a number",
+    Type.NUMERIC: "a number",
+    Type.BOOLEAN: "a boolean",
+    Type.TEXT: "text",
+    Type.TIME: "a date",
+    None: "null",
+}
+_FROM_JSON = {
+    Type.NUMERIC: "CASE jsonb_typeof({0}) WHEN 'number' THEN CAST({0} AS numeric) END",
+    Type.BOOLEAN: "CASE jsonb_typeof({0}) WHEN 'boolean' THEN CAST({0} AS boolean) END",
+    Type.TEXT: "{0} #>> '{{}}'",
+}
+# Java writes 1.0 and 1.0E7.
+_FLOAT_AS_TEXT = (
+    "CASE WHEN abs({0}) >= 1e7 AND abs({0}) < 'Infinity' OR abs({0}) < 1e-3 AND {0} <> 0 "
+    "THEN regexp_replace(ltrim(to_char(CAST(CAST({0} AS text) AS numeric), '9.9999999999999999EEEE')), "
+    "'([.][0-9]([0-9]*[1-9])?)0*e[+]?(-?)0*', E'\\\\1E\\\\3') "
+    "ELSE regexp_replace(CAST({0} AS text), '^-?[0-9]+$', E'\\\\&.0') END"
+)
+
+
+@dataclass(frozen=True)
+class Operand:
+    text: str
+    type: Type | None
+    """None for `null`."""
+    constant: Any = None
+    top: float = math.inf
+    """Its size is at most 2 to this power. Known sizes spare the guards against overflow."""
+    bottom: float = -math.inf
+    """Unless it is 0, its size is at least 2 to this power."""
+    exact: "Operand | None" = None
+    """A double that owes nothing to a float column, as `numeric`: for use beside `numeric`."""
+    zone: str = "'UTC'"
+    """Of a date, as SQL."""
+    ordinal: "Operand | None" = None
+    """Of the name of a day or month."""
+
+    @property
+    def is_number(self) -> bool:
+        return self.type is not None and self.type.is_number
+
+    @property
+    def length(self) -> int:
+        return len(self.text) + sum(int(length) for _, length in _HOLE.findall(self.text))
+
+    def __str__(self) -> str:
+        return _NAMES.get(self.type, "a jsonb value")
+
+
+NULL = Operand("NULL", None)
+
+
+def hole(index: int, expression: Expr) -> str:
+    """Stands for the `index`th expression given to `filled`."""
+    return f"\0{index}:{len(sql.render(expression))}\0"
+
+
+def filled(operand: Operand, expressions: list[Expr]) -> Expr:
+    escaped = operand.text.replace("{", "{{").replace("}", "}}")
+    return sql.template(_HOLE.sub(r"({\1})", escaped), *expressions)
+
+
+def build(form: str, to: Type | None, *inputs: Operand, **facts: Any) -> Operand:
+    """Fill `{0}`, `{1}`... in SQL of our own.
+
+    A long input that the form repeats is computed once, in a subquery, so SQL grows linearly.
+    """
+    texts, shared = [operand.text for operand in inputs], []
+    lengths = [operand.length for operand in inputs]
+    if sum(lengths) > MAX_SQL:
+        raise Invalid('the script is too complex; simplify it, or write it as "sql"')
+    for index, operand in enumerate(inputs):
+        if lengths[index] > _WORTH_REPEATING and form.count(f"{{{index}}}") > 1:
+            shared.append(f"{operand.text} AS _{index}")
+            texts[index] = f"_once._{index}"
+    text = form.format(*texts)
+    if shared:
+        text = f"SELECT {text} FROM (SELECT {', '.join(shared)} OFFSET 0) AS _once"
+    return Operand(f"({text})", to, **facts)
+
+
+def constant(value: Any) -> Operand:
+    if value is None:
+        return NULL
+    if isinstance(value, bool | str):
+        kind = Type.BOOLEAN if isinstance(value, bool) else Type.TEXT
+        return Operand(sql.render(sql.literal(value, kind.value)), kind, value)
+    if not isinstance(value, int | float):
+        raise Invalid("a script takes text, numbers, booleans and lists of them; pass one of those")
+    if not (-(2**63) <= value < 2**63 if isinstance(value, int) else math.isfinite(value)):
+        raise Invalid("the number is too large; write a smaller one, or one such as 1e19")
+    size = math.log2(abs(value)) if value else 0
+    kind = Type.INTEGER if isinstance(value, int) else Type.FLOAT
+    exact = Operand(sql.render(sql.literal(Decimal(str(value)))), Type.NUMERIC)
+    text = sql.render(sql.literal(value, kind.value))
+    return Operand(text, kind, value, size, size, exact if kind is Type.FLOAT else None)
+
+
+def exact_form(number: Operand) -> Operand | None:
+    if number.type is Type.INTEGER:
+        return build("CAST({0} AS numeric)", Type.NUMERIC, number)
+    return number if number.type is Type.NUMERIC else number.exact
+
+
+def number(operand: Operand) -> Operand:
+    if operand.is_number:
+        return operand
+    return convert(operand, Type.INTEGER if operand.type is None else Type.NUMERIC)
+
+
+def fractional(operand: Operand) -> Operand:
+    """A double, or `numeric` if it is that already."""
+    operand = number(operand)
+    return operand if operand.type is Type.NUMERIC else convert(operand, Type.FLOAT)
+
+
+def convert(operand: Operand, to: Type) -> Operand:
+    """The conversions that need no cast. A `jsonb` value of another type is missing."""
+    if operand.type is to:
+        return operand
+    if operand.type is None:
+        return build(f"CAST(NULL AS {to.value})", to)
+    if operand.type is Type.JSON and to in _FROM_JSON:
+        return build(_FROM_JSON[to], to, operand)
+    if operand.type is Type.JSON and to is Type.FLOAT:
+        return convert(number(operand), to)
+    if to is Type.JSON:
+        return build("to_jsonb({0})", to, operand)
+    if to is Type.NUMERIC and (exact := exact_form(operand)):
+        return exact
+    if to is Type.FLOAT and operand.type is Type.NUMERIC:
+        return build(NUMERIC_TO_FLOAT, to, operand)
+    if to is Type.FLOAT and operand.type is Type.INTEGER:
+        widened = build("CAST({0} AS float8)", to, operand, exact=exact_form(operand))
+        return replace(widened, constant=operand.constant, top=min(operand.top, 63), bottom=0)
+    cure = {
+        Type.TIME: "; for arithmetic, add .toEpochMilli()",
+        Type.BOOLEAN: "; for a number, write x ? 1 : 0",
+    }.get(operand.type, "; compare it, or use another value")
+    raise Invalid(f"expected {_NAMES[to]}, but found {operand}{cure}")
+
+
+def alike(*operands: Operand) -> list[Operand]:
+    """In one type: Java's promotion, except that `numeric` wins where it can stay exact."""
+    types = {operand.type for operand in operands if operand.type is not None}
+    if len(types) > 1 and Type.JSON in types:
+        others = types - {Type.JSON}
+        to = Type.NUMERIC if all(kind.is_number for kind in others) else min(others, key=str)
+        return alike(*(convert(o, to) if o.type is Type.JSON else o for o in operands))
+    if len(types) > 1 and all(kind.is_number for kind in types):
+        exact = Type.NUMERIC in types and all(o.type is None or exact_form(o) for o in operands)
+        types = {Type.NUMERIC if exact else Type.FLOAT}
+    if len(types) > 1:
+        found = " and ".join(dict.fromkeys(str(o) for o in operands if o.type))
+        raise Invalid(f"{found} do not go together; use values of one type")
+    to = types.pop() if types else Type.TEXT
+    return [convert(operand, to) for operand in operands]
+
+
+def as_text(operand: Operand) -> Operand:
+    """As Java would print it."""
+    if operand.type is Type.FLOAT:
+        return build(_FLOAT_AS_TEXT, Type.TEXT, operand)
+    if operand.type is Type.TIME:
+        form = """to_char(timezone('UTC', {0}), 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')"""
+        return build(form, Type.TEXT, operand)
+    if operand.type in (Type.INTEGER, Type.NUMERIC, Type.BOOLEAN):
+        return build("CAST({0} AS text)", Type.TEXT, operand)
+    return convert(operand, Type.TEXT)

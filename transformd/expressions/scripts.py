@@ -1,0 +1,106 @@
+"""The `script` option: one Painless expression, with its parameters."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import sqlalchemy as sa
+from pydantic import Field, model_validator
+
+from transformd import sql
+from transformd.errors import Invalid
+from transformd.expressions.fields import Fields
+from transformd.expressions.painless import operands
+from transformd.expressions.painless.evaluation import Evaluation
+from transformd.expressions.painless.operands import Operand
+from transformd.expressions.painless.syntax import parse, unquote
+from transformd.expressions.types import Type
+from transformd.expressions.values import Condition, Values
+from transformd.options import Options, checked_by, refusal
+from transformd.sql import Expr
+
+Variables = Mapping[str, tuple[Expr, Type]]
+"""SQL that a script reads as `params.name`. As in Elasticsearch, integers become doubles."""
+
+
+class Script(Options):
+    """Written as a mapping, or as its source alone."""
+
+    synonyms: ClassVar[Mapping[str, str]] = {"inline": "source"}
+    retired: ClassVar[Mapping[str, str]] = dict.fromkeys(
+        ("id", "file"), 'there are no stored scripts, so write the expression in "source"'
+    )
+
+    source: Annotated[str, checked_by(parse)]
+    params: dict[str, Any] = Field(default={})
+    lang: Literal["painless"] = "painless"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, data: Any) -> Any:
+        if type(data) in (int, float):
+            data = str(data)
+        if not isinstance(data, str | dict | cls):
+            raise refusal("expected an expression here, or source and params")
+        return {"source": data} if isinstance(data, str) else data
+
+    def with_params(self, params: Mapping[str, Any] | None) -> Self:
+        """Add the `params` that older requests put beside `script`."""
+        return self.model_copy(update={"params": {**(params or {}), **self.params}})
+
+    @property
+    def uses_value(self) -> bool:
+        return any(step.kind == "name" and step.word == "_value" for step in parse(self.source))
+
+    def field_names(self) -> set[str]:
+        names = set()
+        for first, step in pairwise(parse(self.source)):
+            if (first.kind, first.word) == ("name", "doc"):
+                name = unquote(step.word) if step.kind == "string" else step.word
+                names |= {name} if step.kind in ("string", "member") else set()
+        return names
+
+    def values(self, fields: Fields) -> Values:
+        """One value for each row."""
+        return self._result(Evaluation(self.params, fields))
+
+    def over(self, variables: Variables) -> Values:
+        """One value from named SQL, such as a bucket's metrics. Its SQL is `.one`."""
+        return self._result(Evaluation(self.params, variables=variables))
+
+    def condition(self, fields: Fields) -> Condition:
+        return _as_condition(self._result(Evaluation(self.params, fields), Type.BOOLEAN))
+
+    def condition_over(self, variables: Variables) -> Condition:
+        return _as_condition(
+            self._result(Evaluation(self.params, variables=variables), Type.BOOLEAN)
+        )
+
+    def applied_to(self, values: Values, fields: Fields) -> Values:
+        """The result for each of `values`, which the script reads as `_value`."""
+        evaluation = Evaluation(self.params, fields)
+        evaluation.bind_value(values)
+        result, kind, signature = self._run(evaluation)
+
+        def apply(value: Expr) -> Expr:
+            computed = operands.filled(result, [value, *evaluation.expressions[1:]])
+            return sa.case((value.is_not(None), computed))
+
+        return values.map(apply, kind, signature)
+
+    def _result(self, evaluation: Evaluation, to: Type | None = None) -> Values:
+        result, kind, signature = self._run(evaluation, to)
+        return Values(operands.filled(result, evaluation.expressions), kind, signature)
+
+    def _run(self, evaluation: Evaluation, to: Type | None = None) -> tuple[Operand, Type, str]:
+        result = evaluation.run(self.source)
+        if to is Type.BOOLEAN and result.type not in (to, Type.JSON):
+            raise Invalid(
+                f"the script must give true or false, but gives {result}; add a comparison"
+            )
+        kind = to or result.type or Type.FLOAT
+        return operands.convert(result, kind), kind, f"script {sql.digest(*evaluation.meaning)}"
+
+
+def _as_condition(values: Values) -> Condition:
+    return Condition(values.one, values.signature)

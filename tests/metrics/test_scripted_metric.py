@@ -149,6 +149,18 @@ def test_faults_name_the_file_and_line(ev, scripted, body, options, message):
         ev.run_once(scripted(f"def add(state, doc):\n    pass\n    {body}", FACET | options))
 
 
+def test_mending_the_row_that_a_script_fails_on_lets_it_go_on(ev, scripted):
+    transform = ev.transform(scripted("def add(state, doc):\n    assert all(doc['v'])", FACET))
+    insert(ev, v=[1])
+    transform.catch_up()
+    insert(ev, v=[0])
+    with pytest.raises(TransformdError, match="AssertionError"):
+        transform.catch_up()
+    ev.run("UPDATE ev SET v = 2 WHERE v = 0")
+    transform.catch_up()
+    assert only_row(ev)["doc_count"] == 2
+
+
 def test_the_child_process_is_reused(ev, scripted):
     text = "import os\ndef add(state, doc):\n    return os.getpid()"
     transform = ev.transform(scripted(text, FACET))

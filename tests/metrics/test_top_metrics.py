@@ -25,7 +25,7 @@ def test_top_rows_follow_random_changes(db, setup):
         "last": top(["f", "name", "spot", "d"], {"seen": "desc"}),
         "first": top(["seen", "scores"], "name"),
         "few": top(["name", "v"], [{"v": {"order": "desc"}}, {"name": "asc"}], size=3),
-        "mixed": top(["id"], [{"d": "asc"}, {"f": "desc"}]),
+        "mixed": top(["id"], [{"d": "asc"}, {"f": "DESC"}]),
     }
     for shown, rows in pivots.cells(db, dest, pivot(aggregations, capture)):
         last, first = ranked(rows, ("seen", True))[0], ranked(rows, ("name", False))[0]

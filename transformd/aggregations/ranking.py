@@ -90,7 +90,7 @@ class FirstRows(State):
         self._positions = {item: position for position, item in enumerate(given, 1)}
         rest = (replace(item, descending=order[0].descending) for item in given[len(order) :])
         self.items, self.size = [*order, *rest], size
-        described = (f"{i.signature} {i.type.value}{' desc' * i.descending}" for i in self.items)
+        described = (f"{i.signature} {family(i.type)}{' desc' * i.descending}" for i in self.items)
         self.signature = f"first {size}({', '.join(described)})"
 
     def first(self, column: Expr, item: Item, sql_type: str) -> Expr:
@@ -133,6 +133,11 @@ class FirstRows(State):
             _entries(parts.removed(sa.func.array_agg(parts.column))),
             self.combine(parts),
         )
+
+
+def family(kind: Type) -> str:
+    """For signatures, so that widening a column of numbers keeps what is stored."""
+    return "number" if kind.is_number else kind.value
 
 
 def _field(entry: Expr, position: int, sql_type: str) -> Expr:

@@ -19,6 +19,7 @@ from pydantic import (
 from transformd import sql
 from transformd.aggregations.base import Aggregation, Children, MetricNode, Node, Output
 from transformd.aggregations.levels import Join
+from transformd.aggregations.ranking import family
 from transformd.aggregations.scope import Scope, column_name
 from transformd.errors import Invalid, at, suggest
 from transformd.expressions.types import Type
@@ -132,7 +133,7 @@ class ScriptedMetric(Aggregation):
             with at("fields", index):
                 values = fields.values(name)
             shipped[name] = states.Shipped.of(values)
-            inputs.append(f"{values.signature} {values.type.value}")
+            inputs.append(f"{values.signature} {family(values.type)}")
         steps = {step: _meaning(function) for step, function in functions.items()}
         limits = runner.Limits(_parse_timeout(self.timeout), _parse_size(self.max_memory))
         signature = fields.signature([steps, self.params, inputs])

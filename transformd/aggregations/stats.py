@@ -64,13 +64,12 @@ def ratio(dividend: Output, divisor: Output, *inputs: Values) -> Output:
         # Without trailing zeros, so that the digits do not depend on rows that are gone.
         exact = [sa.func.trim_scale(sql.cast(side.sql, "numeric")) for side in (dividend, divisor)]
         return Output.of(sql.divide(*exact), Type.NUMERIC)
-    floats = [
-        nearest_float(side.sql)
-        if side.sql_type == Type.NUMERIC.value
-        else sql.cast(side.sql, "float8")
-        for side in (dividend, divisor)
-    ]
-    return Output.of(sql.divide(*floats), Type.FLOAT)
+    return Output.of(sql.divide(float_of(dividend), float_of(divisor)), Type.FLOAT)
+
+
+def float_of(number: Output) -> Expr:
+    is_numeric = number.sql_type == Type.NUMERIC.value
+    return nearest_float(number.sql) if is_numeric else sql.cast(number.sql, "float8")
 
 
 def average_of(scope: Scope, values: Values) -> Output:

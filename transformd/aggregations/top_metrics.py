@@ -33,8 +33,12 @@ class Selected(ValueSource):
         return self.name or self.field or "value"
 
 
+def _in_lower_case(given: Any) -> Any:
+    return given.lower() if isinstance(given, str) else given
+
+
 class SortKey(ValueSource):
-    order: Literal["asc", "desc"]
+    order: Annotated[Literal["asc", "desc"], BeforeValidator(_in_lower_case)]
     mode: Mode | None = None
     format: str | None = None
     type: Literal["number", "string"] | None = None

@@ -13,7 +13,7 @@ from transformd.aggregations.figures import Body, Figures, figures_of, shown
 from transformd.aggregations.floats import nearest_float, to_exact
 from transformd.aggregations.scope import Scope
 from transformd.aggregations.states import Count, Parts, Rows, State
-from transformd.aggregations.stats import stats_body, stats_of
+from transformd.aggregations.stats import float_of, stats_body, stats_of
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
 from transformd.sql import Expr
@@ -89,7 +89,7 @@ class ExtendedStats(Metric):
         is_constant = sa.and_(
             outputs["min"].sql == outputs["max"].sql, spread < sql.literal("Infinity")
         )
-        spread = sa.case((is_constant, 0), else_=spread)
+        spread = sa.case((is_constant, 0), else_=sa.func.trim_scale(spread))
         size = sql.cast(count, "numeric")
         squares_type = Type.FLOAT if values.type is Type.FLOAT else Type.NUMERIC
         outputs["sum_of_squares"] = _typed(squares, squares_type)
@@ -102,8 +102,8 @@ class ExtendedStats(Metric):
 
     def _spread(self, suffix: str, variance: Output, average: Output) -> dict[str, Output]:
         deviation = Output(sa.func.sqrt(variance.sql), variance.sql_type)
-        reach = sql.cast(deviation.sql, "float8") * sql.literal(self.sigma)
-        middle = sql.cast(average.sql, "float8")
+        reach = float_of(deviation) * sql.literal(self.sigma)
+        middle = float_of(average)
         return {
             f"variance{suffix}": variance,
             f"std_deviation{suffix}": deviation,

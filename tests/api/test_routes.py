@@ -5,7 +5,8 @@ import subprocess
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.daemon import ROOT, command, eventually, needs
+from tests.support.commands import ROOT, invoke
+from tests.support.daemon import eventually, needs
 from tests.support.events import add, totals
 from transformd.api import server
 from transformd.errors import Invalid, TransformdError
@@ -22,7 +23,7 @@ def test_stats_are_what_the_command_prints(served):
         return one
 
     def agree():
-        printed = json.loads(command(served.db.url, "status", "by_key", "--json").stdout)
+        printed = json.loads(invoke("-d", served.db.url, "status", "by_key", "--json").out)
         return steady(printed) == steady(get(served, "/_transform/by_key/_stats"))
 
     eventually(agree)

@@ -4,16 +4,22 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import JSONResponse, Response
+from pydantic_core import from_json
 
 from transformd.api.chart import chart
-from transformd.api.context import OPERATOR, TransformId, context_of, in_thread
+from transformd.api.context import OPERATOR, TransformId, context_of, in_thread, refuse_unknown
 from transformd.config.models import TransformConfig
 from transformd.daemon.service import Conflict, Daemon
 from transformd.engine.preview import preview
 from transformd.engine.status import not_found
+from transformd.errors import Invalid
+from transformd.search import search_transform
 from transformd.store.definitions import without_secrets
 
 router = APIRouter(tags=["contents"], dependencies=[OPERATOR])
+
+_SEARCH_SECONDS = 30
+_SEARCH_BODY = {"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}}
 
 
 @router.get("/_transform")
@@ -59,6 +65,35 @@ async def chart_series(
         return chart(database, entry.definition.layout.dest, column)
 
     return JSONResponse(await in_thread(context.queries, work))
+
+
+@router.get("/{id}/_search", include_in_schema=False)
+@router.post("/{id}/_search", openapi_extra=_SEARCH_BODY)
+async def search(request: Request, transform_id: TransformId) -> JSONResponse:
+    """Answer an Elasticsearch search from the rollup. SQL is not taken here."""
+    refuse_unknown(request, "size", "timeout", "track_total_hits", "pretty")
+    context, body = context_of(request), _parsed(await request.body() or b"{}")
+    if isinstance(body, dict):  # Elasticsearch's clients may send these in the URL
+        given = request.query_params
+        body |= {
+            name: _parsed(given[name]) for name in ("size", "track_total_hits") if name in given
+        }
+        body |= {"timeout": given["timeout"]} if "timeout" in given else {}
+    databases = context.daemon.databases
+
+    def work() -> JSONResponse:
+        return JSONResponse(
+            search_transform(databases, transform_id, body, trusted=False, timeout=_SEARCH_SECONDS)
+        )
+
+    return await in_thread(context.queries, work)
+
+
+def _parsed(text: bytes | str) -> object:
+    try:
+        return from_json(text, allow_inf_nan=False)
+    except ValueError as error:
+        raise Invalid(f"this is not JSON that can be read ({error}); mend the request") from None
 
 
 def _configs(daemon: Daemon) -> dict[str, TransformConfig]:

@@ -1,20 +1,21 @@
 import re
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import httpx
 
+from tests.support.commands import PROGRAM
 from tests.support.daemon import environment, eventually
+from transformd.demo.postgres import programs
 
 
 def test_an_old_bucket_mends_and_nothing_is_left_behind(tmp_path):
     output = tmp_path / "output"
     with output.open("w") as log:
         demo = subprocess.Popen(
-            [sys.executable, "-m", "transformd", "demo", "--listen", "127.0.0.1:0"],
-            env=environment(None, PYTHONUNBUFFERED=1),
+            [*PROGRAM, "demo", "--listen", "127.0.0.1:0"],
+            env=environment(None, TRANSFORMD_POSTGRES_BIN=programs()),
             stdout=log,
             stderr=log,
         )

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.daemon import Daemon, command, eventually, write_configs
+from tests.support.commands import spawn
+from tests.support.daemon import Daemon, eventually, write_configs
 from tests.support.events import TABLE, add, hourly, totals
 
 MISSPELT = hourly("triggers", pivot={"aggregations": {"total": {"sum": {"field": "vv"}}}})
@@ -74,6 +75,6 @@ def test_a_config_that_never_applied_shows_in_health_and_heals(db, tmp_path):
 
 def test_with_nothing_to_run_the_daemon_does_not_start(db, tmp_path):
     write_configs(tmp_path, {"broken": "pivot: [\n"})
-    done = command(db.url, "run", tmp_path)
-    assert done.returncode == 2
-    assert "broken.yaml:" in done.stderr
+    done = spawn("-d", db.url, "run", tmp_path)
+    assert done.status == 2
+    assert "broken.yaml:" in done.err

@@ -3,7 +3,8 @@ import signal
 
 import pytest
 
-from tests.support.daemon import Daemon, command, eventually
+from tests.support.commands import invoke
+from tests.support.daemon import Daemon, eventually
 from tests.support.events import TABLE, add, hourly, totals
 from tests.support.rollups import child
 from transformd.engine import operations
@@ -112,7 +113,7 @@ def test_json_logs_have_a_line_for_each_run_that_did_work(db, tmp_path):
         daemon.stop()
     lines = [json.loads(line) for line in daemon.log.splitlines()]
     logged = [(line["kind"], line["documents_indexed"]) for line in lines if "kind" in line]
-    runs = json.loads(command(db.url, "runs", "rollup", "--json").stdout)["runs"]
+    runs = json.loads(invoke("-d", db.url, "runs", "rollup", "--json").out)["runs"]
     assert logged == [(run["kind"], run["documents_indexed"]) for run in reversed(runs)]
     assert sum(written for _, written in logged) == 2
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.daemon import Daemon, eventually
 from tests.support.events import TABLE, add, hourly, totals
-from transformd.daemon.scheduler import Scheduler
+from transformd.daemon.scheduler import Lane, Scheduler
 
 # The daemon, with a wall clock that is ahead by the seconds in a file.
 WITH_FAKE_CLOCK = """
@@ -68,7 +68,10 @@ def test_a_run_that_misses_its_time_is_late_and_not_skipped(one_worker):
     release, started = threading.Event(), []
     for name in ("first", "second", "third"):
         one_worker.call_in(
-            0, lambda name=name: (started.append(name), release.wait()), name, "builds"
+            0,
+            lambda name=name: (started.append(name), release.wait()),
+            name,
+            Lane("slow", is_slow=True),
         )
     try:
         eventually(lambda: started == ["first", "second", "third"])
@@ -82,7 +85,7 @@ def test_a_job_that_asks_again_at_once_is_never_dropped(one_worker):
     def again():
         calls.append(None)
         if len(calls) < 200:
-            one_worker.call_in(0, again, "again", "polls")
+            one_worker.call_in(0, again, "again", Lane("quick"))
 
     again()
     eventually(lambda: len(calls) == 200)
@@ -90,7 +93,7 @@ def test_a_job_that_asks_again_at_once_is_never_dropped(one_worker):
 
 def test_a_new_time_replaces_the_old(one_worker):
     calls = []
-    one_worker.call_in(0.2, lambda: calls.append("old"), "key", "polls")
-    one_worker.call_in(3600, lambda: calls.append("later"), "key", "polls")
-    one_worker.call_in(0.3, lambda: calls.append("other"), "other", "polls")
+    one_worker.call_in(0.2, lambda: calls.append("old"), "key", Lane("quick"))
+    one_worker.call_in(3600, lambda: calls.append("later"), "key", Lane("quick"))
+    one_worker.call_in(0.3, lambda: calls.append("other"), "other", Lane("quick"))
     assert eventually(lambda: calls) == ["other"]

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.clock import set_clock
-from tests.support.daemon import command
+from tests.support.commands import invoke
 from tests.support.events import TABLE, add, hourly
 from tests.support.rollups import child, instant, started, stored
 from tests.support.wire import Wire
@@ -126,19 +126,19 @@ def test_the_commands(db):
     set_clock(db, "11:00")
     started(db, hourly("poll"), ("10:05", "a", 1))
     set_clock(db, "12:00")
-    fine = command(db.url, "status", "--max-lag", "5m")
-    assert (fine.returncode, fine.stdout.split("\n")[1][:23]) == (0, "rollup\tstarted\tgreen\t0s")
+    fine = invoke("-d", db.url, "status", "--max-lag", "5m")
+    assert (fine.status, fine.out.split("\n")[1][:23]) == (0, "rollup\tstarted\tgreen\t0s")
     add(db, ("11:30", "a", 1))
-    late = command(db.url, "status", "rollup", "--json", "--max-lag", "5m")
-    assert (late.returncode, json.loads(late.stdout)["count"]) == (1, 1)
-    assert "the lag of 30m is over 5m" in late.stderr
-    unknown = command(db.url, "status", "rolup")
-    assert (unknown.returncode, 'did you mean "rollup"' in unknown.stderr) == (2, True)
+    late = invoke("-d", db.url, "status", "rollup", "--json", "--max-lag", "5m")
+    assert (late.status, json.loads(late.out)["count"]) == (1, 1)
+    assert "the lag of 30m is over 5m" in late.err
+    unknown = invoke("-d", db.url, "status", "rolup")
+    assert (unknown.status, 'did you mean "rollup"' in unknown.err) == (2, True)
 
     db.run("ALTER TABLE ev DROP v")
     with pytest.raises(Invalid, match='no column "v"'):
         stored(db).step()
-    red, runs = command(db.url, "status"), command(db.url, "runs", "rollup")
-    assert (red.returncode, runs.returncode) == (1, 0)
-    assert 'no column "v"' in red.stdout
-    assert "\tfailure\t" in runs.stdout.split("\n")[1]
+    red, runs = invoke("-d", db.url, "status"), invoke("-d", db.url, "runs", "rollup")
+    assert (red.status, runs.status) == (1, 0)
+    assert 'no column "v"' in red.out
+    assert "\tfailure\t" in runs.out.split("\n")[1]

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from tests.support.daemon import ROOT, Daemon, needs
+from tests.support.commands import ROOT
+from tests.support.daemon import Daemon, needs
 from tests.support.events import TABLE, hourly
 from transformd.daemon import systemd
 

@@ -1,7 +1,6 @@
 """The real daemon, as a subprocess on a free port."""
 
 import json
-import os
 import re
 import shutil
 import signal
@@ -13,7 +12,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from tests.support import commands
+from tests.support.commands import PROGRAM, ROOT
+
 TOKEN = "operator-token"
 
 
@@ -33,10 +34,9 @@ def eventually(check, seconds=30):
 
 
 def environment(url, **more):
-    """None of the caller's own settings. A value of None leaves a variable unset."""
-    own = re.compile("TRANSFORMD_(?!POSTGRES_BIN)|NOTIFY_SOCKET|WATCHDOG_|JOURNAL_STREAM")
-    kept = {name: value for name, value in os.environ.items() if not own.match(name)}
-    chosen = {**kept, "PYTHONPATH": str(ROOT), "TRANSFORMD_DATABASE_URL": url, **more}
+    """A value of None leaves a variable unset, as are those of the caller's own service manager."""
+    unset = dict.fromkeys(["NOTIFY_SOCKET", "WATCHDOG_PID", "WATCHDOG_USEC"])
+    chosen = {**commands.environment(), **unset, "TRANSFORMD_DATABASE_URL": url, **more}
     return {name: str(value) for name, value in chosen.items() if value is not None}
 
 
@@ -59,7 +59,7 @@ class Daemon:
 
     def __init__(self, url, folder, configs=None, *, arguments=(), env=None, ready=True):
         self.folder = Path(folder) / "configs"
-        self.command = [sys.executable, "-m", "transformd"]
+        self.command = PROGRAM
         self._log = Path(folder) / f"daemon-{time.monotonic_ns()}.log"
         self._arguments = ["run", self.folder, "--listen", "127.0.0.1:0", *arguments]
         self._environment = environment(url, **{"TRANSFORMD_API_TOKEN": TOKEN, **(env or {})})
@@ -69,7 +69,11 @@ class Daemon:
     def __enter__(self):
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*self.command, *self._arguments], env=self._environment, stdout=log, stderr=log
+                [*self.command, *self._arguments],
+                env=self._environment,
+                cwd=ROOT,
+                stdout=log,
+                stderr=log,
             )
         self.http = httpx.Client(
             headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120, trust_env=False
@@ -126,17 +130,6 @@ class Daemon:
 def _body(response):
     assert response.is_success, response.text
     return response.json()
-
-
-def command(url, *arguments, **env):
-    """Run the command line to its end."""
-    return subprocess.run(
-        [sys.executable, "-m", "transformd", *arguments],
-        env=environment(url, **env),
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
 
 
 def needs(program):

@@ -12,7 +12,7 @@ from transformd.engine import preparation, status
 from transformd.engine.transform import Transform
 from transformd.errors import Invalid, NotFound, TransformdError
 from transformd.store.connections import Databases, Interrupted
-from transformd.store.definitions import without_secrets
+from transformd.store.definitions import Definition, without_secrets
 from transformd.store.failures import explain
 from transformd.store.progress import Issue
 
@@ -48,6 +48,15 @@ class Assignment:
         finally:
             self._tried_at = time.monotonic()
         return self._running
+
+    def keep_for(self, given: ConfigFile | Invalid, stored: Definition) -> bool:
+        """Whether a reload has left nothing to apply, though the file's lines may have moved."""
+        if not (self.is_applied and self.file and isinstance(given, ConfigFile)):
+            return False
+        is_stored = without_secrets(given.config) == stored.config.written() and not stored.refused
+        if is_same := (given.config.written() == self.file.config.written() and is_stored):
+            self.given = self.file = given
+        return is_same
 
     def withdraw(self) -> None:
         """The file is gone, and so is any fault in it."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from transformd.daemon import logs
 from transformd.daemon.assignment import Assignment
-from transformd.daemon.scheduler import LaneName, Scheduler
+from transformd.daemon.scheduler import Lane, Scheduler
 from transformd.engine.transform import Step, Transform
 from transformd.errors import Invalid, NotFound
 from transformd.store.connections import Interrupted
@@ -174,7 +174,13 @@ class Runner:
     def _schedule(self, seconds: float) -> None:
         if self.is_retired:
             return
-        lane: LaneName = "builds" if self.is_building else "polls"
-        self._scheduler.call_in(
-            seconds, self._on_time, f"step {self.id}", "retries" if self.failure else lane
-        )
+        file = self.assignment.file
+        # A database that is slow or silent must not hold up the transforms on another.
+        place = f"{file.config.source.url} {file.config.dest.url}" if file else ""
+        if self.failure:
+            lane = Lane(f"retries {place}", is_slow=True)
+        elif self.is_building or not self.has_tried_file:
+            lane = Lane(f"builds {place}", is_slow=True)
+        else:
+            lane = Lane(f"polls {place}")
+        self._scheduler.call_in(seconds, self._on_time, f"step {self.id}", lane)

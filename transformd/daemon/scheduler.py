@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from queue import SimpleQueue
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 from apscheduler.executors.base import BaseExecutor, run_job
 from apscheduler.job import Job
@@ -16,12 +16,17 @@ from apscheduler.jobstores.memory import MemoryJobStore
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.date import DateTrigger
 
-LaneName = Literal["polls", "builds", "retries", "chores"]
-
 # Jobs are dated from here, so that by the wall clock they are always due, whatever it says.
 _ORIGIN = datetime(1000, 1, 1, tzinfo=UTC)
 _SLOTS = 3
-_PATIENCE_SECONDS: dict[LaneName, float] = {"polls": 0.1, "builds": 1, "retries": 1, "chores": 1}
+_QUICK_SECONDS = 0.2
+
+
+class Lane(NamedTuple):
+    """Jobs wait only for those in their own lane."""
+
+    name: str
+    is_slow: bool = False
 
 
 def _steady_now() -> datetime:
@@ -39,16 +44,16 @@ class _SteadyStore(MemoryJobStore):  # type: ignore[misc]
         return soonest and datetime.now(UTC) + (soonest - _steady_now())
 
 
-class _Lane(BaseExecutor):  # type: ignore[misc]
+class _Executor(BaseExecutor):  # type: ignore[misc]
     """Runs jobs in order, a few at a time, which keeps connections and memory low.
 
-    A job gives up its slot once it has run for `patience` seconds, so none holds up another for
-    longer. Its thread does not keep the process alive either.
+    A job that runs long gives up its slot, so that none holds up another for more than a moment.
+    Its thread does not keep the process alive either.
     """
 
-    def __init__(self, slots: int, patience: float) -> None:
+    def __init__(self, slots: int, is_slow: bool) -> None:
         super().__init__()
-        self._slots, self._patience = slots, patience
+        self._slots, self._is_slow = slots, is_slow
         self._queue: SimpleQueue[tuple[Job, list[datetime]] | None] = SimpleQueue()
         self._began: dict[object, float] = {}
         self._changed = threading.Condition()
@@ -72,7 +77,9 @@ class _Lane(BaseExecutor):  # type: ignore[misc]
             threading.Thread(target=self._run, args=(ticket, *due), daemon=True).start()
 
     def _seconds_left(self) -> list[float]:
-        earliest = time.monotonic() - self._patience
+        # Where all jobs are slow, each one more makes the others slower, so they are let in slower.
+        patience = len(self._began) / self._slots if self._is_slow else _QUICK_SECONDS
+        earliest = time.monotonic() - patience
         return [began - earliest for began in self._began.values() if began > earliest]
 
     def _run(self, ticket: object, job: Job, run_times: list[datetime]) -> None:
@@ -83,16 +90,15 @@ class _Lane(BaseExecutor):  # type: ignore[misc]
 
 
 class Scheduler:
-    """Calls each function once. Whatever recurs asks again as it ends, so it never overlaps itself.
-
-    Builds and retries, which tend to be slow, have lanes of their own.
-    """
+    """Calls each function once. Whatever recurs asks again as it ends, so it never overlaps itself."""
 
     def __init__(self, slots: int = _SLOTS) -> None:
+        self._slots = slots
+        self._aliases: dict[Lane, str] = {}
+        self._lock = threading.Lock()
         self._scheduler = BackgroundScheduler(
             timezone=UTC,
             jobstores={"default": _SteadyStore()},
-            executors={name: _Lane(slots, wait) for name, wait in _PATIENCE_SECONDS.items()},
             job_defaults={"misfire_grace_time": None, "max_instances": 2**31},
         )
 
@@ -102,9 +108,7 @@ class Scheduler:
     def stop(self) -> None:
         self._scheduler.shutdown(wait=False)
 
-    def call_in(
-        self, seconds: float, function: Callable[[], None], key: str, lane: LaneName
-    ) -> None:
+    def call_in(self, seconds: float, function: Callable[[], None], key: str, lane: Lane) -> None:
         """Replaces any call with the same key that is not yet due."""
         when = _steady_now() + timedelta(seconds=seconds)
         self._scheduler.add_job(
@@ -112,7 +116,7 @@ class Scheduler:
             DateTrigger(when, UTC),
             id=key,
             name=key,
-            executor=lane,
+            executor=self._alias(lane),
             next_run_time=when,
             replace_existing=True,
         )
@@ -120,3 +124,10 @@ class Scheduler:
     def nudge(self) -> None:
         """APScheduler reads the wall clock twice to time its sleep. This mends a jump in between."""
         self._scheduler.wakeup()
+
+    def _alias(self, lane: Lane) -> str:
+        with self._lock:
+            if lane not in self._aliases:
+                self._aliases[lane] = alias = f"lane {len(self._aliases)}"
+                self._scheduler.add_executor(_Executor(self._slots, lane.is_slow), alias)
+            return self._aliases[lane]

@@ -15,7 +15,7 @@ from transformd.daemon.assignment import Assignment
 from transformd.daemon.board import Board
 from transformd.daemon.keyring import Keyring
 from transformd.daemon.runner import Runner
-from transformd.daemon.scheduler import Scheduler
+from transformd.daemon.scheduler import Lane, Scheduler
 from transformd.daemon.signals import Signals
 from transformd.engine import status
 from transformd.engine.transform import Step
@@ -25,6 +25,7 @@ _BEAT_SECONDS = 1.0
 _DEAD_SECONDS = 30.0
 _START_SECONDS = 10.0
 _STOP_SECONDS = 2.0
+_CHORES = Lane("chores")
 
 
 class Conflict(Invalid):
@@ -90,7 +91,7 @@ class Daemon:
     def __enter__(self) -> Self:
         self._scheduler.start()
         self._assign()
-        self._scheduler.call_in(0, self._beat, "beat", "chores")
+        self._scheduler.call_in(0, self._beat, "beat", _CHORES)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -108,6 +109,7 @@ class Daemon:
         systemd.reloading()
         logs.inform("reloading")
         self._loaded = files.read(self._paths)
+        self.board.read_anew()
         self._assign()
         self._announce()
 
@@ -119,11 +121,14 @@ class Daemon:
             if name not in wanted and not runner.is_retired:
                 runner.is_retired = True
                 logs.inform("its file is gone, so it stops and keeps its data", transform=name)
-                self._scheduler.call_in(0, runner.assignment.withdraw, f"end {name}", "retries")
+                self._scheduler.call_in(0, runner.assignment.withdraw, f"end {name}", _CHORES)
         placed: dict[str, Runner] = {}
+        entries = self.board.entries()
         for name, given in wanted.items():
             assignment = Assignment(self.databases, name, given)
             runner = runners.setdefault(name, Runner(self._scheduler, assignment))
+            if name in entries and runner.assignment.keep_for(given, entries[name].definition):
+                assignment = runner.assignment
             parent = assignment.file and assignment.file.config.source.transform
             runner.parent = placed.get(parent or "")
             runner.assignment, runner.is_retired = assignment, False
@@ -163,7 +168,7 @@ class Daemon:
     def _beat(self) -> None:
         """Shows that the scheduler works, and notices what commands and other daemons have done."""
         limit = systemd.watchdog_seconds() or float("inf")
-        self._scheduler.call_in(min(_BEAT_SECONDS, limit / 3), self._beat, "beat", "chores")
+        self._scheduler.call_in(min(_BEAT_SECONDS, limit / 3), self._beat, "beat", _CHORES)
         self._beaten_at = time.monotonic()
         systemd.alive()
         self.board.read(_BEAT_SECONDS / 4)

@@ -76,6 +76,12 @@ def test_truncate_trips_it_and_force_confirms(db, config):
     assert (counts(db), health(db)) == ([], "green")
 
 
+def test_new_rows_are_not_the_old_ones_come_back(db, config):
+    trip(db, config, "TRUNCATE ev")
+    set_clock(db, "2025-01-08 14:00")
+    trip(db, config, "INSERT INTO ev (ts, k, v) SELECT '2025-01-08 13:00', k, v FROM backup")
+
+
 def test_batches_add_up_within_a_day(db, config):
     for day in range(2, 7):
         for end in (f"2025-01-{day - 1:02} 04:00", f"2025-01-{day:02}"):

@@ -244,6 +244,25 @@ def test_batch_is_built_when_first_seen_on_start_and_when_run_once(db):
     assert totals(db) == {("10h", "a"): 12}
 
 
+def test_now_in_a_batch_moves_with_each_build_and_keeps_history(db):
+    def until(time):
+        return {"range": {"ts": {"lt": time}}}
+
+    set_clock(db, "11:07")
+    config = hourly("poll", sync=None, source={"query": until("now")})
+    config = started(db, with_metrics(config, older={"filter": until("now-10m")}), *ROWS)
+    operations.seal(stored(db), instant("11:00"))
+    db.run("DELETE FROM ev WHERE ts < '2025-01-01 11:00'")
+    set_clock(db, "11:17")
+    shown = "SELECT total, older FROM rollup ORDER BY hour"
+    assert (db.run(shown), is_exact(db)) == ([(11, 2), (2, 0)], True)
+    db.run_once(config)
+    assert db.run(shown) == [(11, 2), (22, 1)]
+    set_clock(db, "11:30")
+    db.transform(with_metrics(config, top={"max": {"field": "v"}})).catch_up()
+    assert (db.run(shown), health(db)) == ([(11, 2), (22, 2)], "green")
+
+
 def test_delete_leaves_only_the_table(db, capture):
     config = started(db, hourly(capture), *ROWS)
     running = db.transform(config)

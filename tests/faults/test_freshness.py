@@ -1,10 +1,13 @@
 """Which rows a checkpoint takes, what the status view promises, and what finding changes costs."""
 
+import json
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.support import events
 from tests.support.clock import set_clock
-from tests.support.daemon import eventually
+from tests.support.daemon import Daemon, command, eventually
 from tests.support.events import add, hourly, totals
 from tests.support.rollups import between, is_exact, moment, started, statistic, stored
 from transformd.engine import operations
@@ -122,6 +125,29 @@ def test_verified_at_passes_a_change_only_once_it_is_in(db, capture):
 
     eventually(is_verified)
     assert totals(db)["00h", "a"] == 2
+
+
+def test_verify_allows_for_changes_that_a_running_daemon_has_yet_to_take(db, tmp_path):
+    config = hourly(
+        "triggers", frequency="300ms", pivot={"aggregations": {"top": {"max": {"field": "v"}}}}
+    )
+    started(db, config, ("10:05", "a", 1), ("10:10", "b", 2), ("11:05", "a", 4))
+    writer, done = db.connect(), threading.Event()
+
+    def write():
+        while not done.is_set():
+            writer.execute("UPDATE ev SET v = v - 1 WHERE k = 'a'")
+
+    with Daemon(db.url, tmp_path, {"rollup": config}) as daemon, ThreadPoolExecutor(1) as pool:
+        daemon.catch_up()
+        db.run("UPDATE rollup SET total = 0 WHERE k = 'b'")
+        writing = pool.submit(write)
+        try:
+            verdict = command(db.url, "verify", "rollup", "--json")
+        finally:
+            done.set()
+        writing.result()
+    assert json.loads(verdict.stdout)["differing"] == ["2025-01-01T10:00:00Z"]
 
 
 def test_idle_poll_writes_nothing(db, capture):

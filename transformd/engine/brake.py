@@ -32,7 +32,9 @@ def apply(cells: Cells) -> tuple[Ranges, Ranges]:
     lost = sum(rows for _, rows in brake.losses)
     released = NOTHING
     if brake.held:
-        missing = cells.stored_rows(brake.held) - cells.source_rows(brake.held)
+        missing = cells.stored_rows(brake.held) - cells.source_rows(
+            brake.held - Ranges.between(brake.counted_before, FOREVER)
+        )
         if missing <= 0 or missing + lost <= MOST_ROWS:
             released, brake.held = brake.held, NOTHING
     oldest, gone = _survey(cells)
@@ -49,7 +51,11 @@ def apply(cells: Cells) -> tuple[Ranges, Ranges]:
         brake.losses = _with_loss(brake.losses, history.now, rows)
         return released, gone
     edge = Ranges.between(gone.end, bucketing.rounding.next(gone.end))
-    brake.held |= gone | (edge if cells.source_rows(edge) < cells.stored_rows(edge) else NOTHING)
+    held = brake.held | gone
+    held |= edge if cells.source_rows(edge) < cells.stored_rows(edge) else NOTHING
+    if held != brake.held:
+        counted = history.progress.frontier if history.plan.follows_buckets else history.now
+        brake.held, brake.counted_before = held, counted
     return released, NOTHING
 
 

@@ -55,7 +55,7 @@ def inspect(session: Session, config: TransformConfig, layout: Layout) -> Inspec
     reads_elsewhere = config.is_continuous and _check_sql(session, config, relation, expressions)
     relation = replace(relation, table=replace(table, former_names=_former_names(relation, layout)))
     now = database_clock(session)
-    plan = compile_plan(config, relation.table, now)
+    plan = compile_plan(config, relation.table, layout.compiled_at or now)
     count_arrays(plan)
     sync_is_indexed, bucket_is_indexed = (
         time is not None and catalog.has_time_index(session, relation, time.column.name)

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from transformd import sql
 from transformd.compiler.chain import ChainReading
+from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
 from transformd.config.models import TransformConfig
@@ -73,7 +74,7 @@ def change_of_meaning(job: Job, before: Definition) -> str | None:
         widening.widened(job, before.layout),
         destination.stored_columns(job.publishing),
     )
-    if _meaning(job) != layout.meaning:
+    if meaning_of(job.plan) != layout.meaning:
         return "filters or groups the rows differently"
     for name, column in layout.columns.items():
         if columns.get(name) != column:
@@ -118,7 +119,10 @@ def install(session: Session, job: Job, before: Definition | None, *, force: boo
             forget_noted_cells(job, progress)
         _extend(session, job, record, history)
         _follow_settings(session, job, before, record, history)
-    layout.columns, layout.meaning = destination.stored_columns(job.publishing), _meaning(job)
+    layout.columns, layout.meaning = (
+        destination.stored_columns(job.publishing),
+        meaning_of(job.plan),
+    )
     layout.tables, layout.table = _tables(job), job.plan.table
     layout.table_oid, layout.compiled_at = (
         job.inspection.relation.oid,
@@ -260,8 +264,8 @@ def _is_same_source(inspection: Inspection, before: Definition) -> bool:
     return is_renamed or known.qualified == table.qualified
 
 
-def _meaning(job: Job) -> str:
-    plan = job.plan
+def meaning_of(plan: Plan) -> str:
+    """Which rows are grouped, and how."""
     selectors = [
         plan.meanings[name] for name, node in plan.nodes.items() if node.keeps() is not None
     ]

@@ -15,6 +15,8 @@ def update(job: Job, turn: Turn, history: History, runs: list[Run], *, missed_ch
     """After a checkpoint that went through."""
     name, progress, tomorrow = job.config.id, history.progress, history.now + DAY
     current = {"failure": None, "brake": brake.issue(progress.brake.held, name), "clock": None}
+    if progress.pending and not any(run.kind == "build" for run in runs):
+        del current["failure"]  # it may be the build that fails
     if progress.frontier > history.now + CLOCK_SLACK:
         current["clock"] = Issue(
             "yellow",

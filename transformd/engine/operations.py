@@ -7,11 +7,12 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.compiler.statement import Statement
-from transformd.engine import chains, destination, gaps, install
+from transformd.engine import batch, chains, destination, gaps, install
 from transformd.engine.build import Watcher
 from transformd.engine.checkpoint import state_of
 from transformd.engine.erase import erase as erase
 from transformd.engine.history import History
+from transformd.engine.inspection import database_clock
 from transformd.engine.job import Job
 from transformd.engine.preparation import locate, remove_capture
 from transformd.engine.transform import Step, Transform
@@ -27,9 +28,15 @@ from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 def run_once(transform: Transform, watcher: Watcher | None = None) -> Step:
     """All work that is due, with a whole sweep if the transform has one."""
-    job = patiently(lambda: transform.with_job(lambda job: job), transform.databases.stopping)
-    if not job.config.is_continuous and not job.definition.is_stopped:
-        mark(transform, lambda history: history.live)
+
+    def prepare() -> Job:
+        with transform.recording_failure():
+            job = transform.with_job(lambda job: job)
+            if not job.config.is_continuous and not job.definition.is_stopped:
+                _request_batch(transform)
+        return job
+
+    job = patiently(prepare, transform.databases.stopping)
     sweeps = job.config.polls or job.config.sweep_share > 0
     return transform.catch_up(follow_clock=True, sweep=sweeps, watcher=watcher)
 
@@ -83,7 +90,9 @@ def request_refresh(
         buckets -= Ranges.between(EARLIEST, progress.orphaned_before)
         if force:
             progress.forced |= buckets
-            progress.brake = Brake(progress.brake.held - buckets)
+            progress.brake = Brake(
+                progress.brake.held - buckets, counted_before=progress.brake.counted_before
+            )
         skipped.append(buckets - history.live)
         return buckets & history.live
 
@@ -147,7 +156,7 @@ def set_stopped(databases: Databases, transform_id: str, *, stopped: bool) -> No
         definition.is_stopped = stopped
         definitions.save(session, definition)
     if not stopped and not definition.config.is_continuous:
-        mark(Transform.open(databases, transform_id), lambda history: history.live)
+        _request_batch(Transform.open(databases, transform_id))
 
 
 def delete(databases: Databases, transform_id: str, *, drop_dest: bool = False) -> None:
@@ -180,6 +189,16 @@ def delete(databases: Databases, transform_id: str, *, drop_dest: bool = False) 
     if database is not databases.default:
         with databases.default.transaction() as session:
             definitions.note_destination(session, transform_id, None)
+
+
+def _request_batch(transform: Transform) -> None:
+    def move_clock(job: Job) -> None:
+        with job.source_database.transaction() as session:
+            now = database_clock(session)
+        batch.move_clock(job.dest_database, job.definition, now)
+
+    transform.with_job(move_clock)
+    mark(transform, lambda history: history.live)
 
 
 def _unverified(history: History, end: int) -> Ranges:

@@ -9,7 +9,7 @@ import psycopg
 from transformd.changes import capture, catalog
 from transformd.changes.catalog import Survey
 from transformd.config.models import TransformConfig
-from transformd.engine import attach, chains, install
+from transformd.engine import attach, batch, chains, install
 from transformd.engine.inspection import Inspection, database_clock, inspect
 from transformd.engine.job import Job, Outdated
 from transformd.errors import NotFound, TransformdError, at, suggest
@@ -49,6 +49,10 @@ def find(database: Database, transform_id: str) -> Definition | None:
 def remove_capture(source: Database, definition: Definition) -> None:
     with source.transaction(pinned=False) as session:
         capture.remove(session, definition.layout.token, for_good=True)
+
+
+def _differ(config: TransformConfig, other: TransformConfig) -> bool:
+    return definitions.without_secrets(config) != definitions.without_secrets(other)
 
 
 @dataclass
@@ -122,6 +126,8 @@ class Preparation:
             refused = None if self.force else before.refused
         else:
             config, refused = self.config, None
+            if before and not config.is_continuous and _differ(config, before.config):
+                before = batch.move_clock(self.dest_database(), before, self.source_clock())
         try:
             job, survey = self._install(config, before, refused)
         except install.WouldLoseHistory as loss:

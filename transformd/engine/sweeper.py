@@ -18,9 +18,10 @@ class Sweeper:
     since: int | None = None
     """When set, a pass that began earlier does not count, and the sweep does not rest."""
     _chunk: Chunk | None = None
+    _now: int = 0
 
     def is_due(self, job: Job, turn: Turn, now: int) -> bool:
-        progress = turn.record.progress
+        progress, self._now = turn.record.progress, now
         if progress.pending or not progress.is_built:
             return False
         if self.since is not None:
@@ -35,11 +36,18 @@ class Sweeper:
     def goes_on(self, progress: Progress) -> bool:
         """Whether to take the next step at once."""
         if self.since is not None:
-            return progress.sweep.started_at < self.since or bool(progress.sweep.unswept)
+            return self._is_too_old(progress) or bool(progress.sweep.unswept)
         return bool(progress.sweep.unswept) and self.budget.seconds > 0
 
     def needs_new_pass(self, progress: Progress) -> bool:
-        return not progress.sweep.unswept or progress.sweep.started_at < (self.since or 0)
+        return not progress.sweep.unswept or self._is_too_old(progress)
+
+    def _is_too_old(self, progress: Progress) -> bool:
+        """A pass that seems to begin in the future began before the clock was set back."""
+        if self.since is None:
+            return False
+        self.since = min(self.since, self._now)
+        return not self.since <= progress.sweep.started_at <= self._now
 
     def next(self, job: Job, turn: Turn, history: History, new_pass: Sweep | None) -> list[Ranges]:
         """The buckets to read next."""

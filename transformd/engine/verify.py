@@ -1,6 +1,8 @@
 """Comparing the unsealed destination with the source. It changes neither."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,6 +17,7 @@ from transformd.engine.cells import Cells
 from transformd.engine.chunks import Chunker
 from transformd.engine.history import History
 from transformd.engine.job import Job
+from transformd.engine.log import log_pass
 from transformd.engine.transform import Transform
 from transformd.errors import TransformdError
 from transformd.time.instants import SECOND, to_sql_text
@@ -27,6 +30,10 @@ _HAS_COMPANY = Statement("""
                    WHERE a.application_name = own.application_name AND a.datid = own.datid
                      AND a.backend_start < own.backend_start - interval '1 second')
 """)
+
+
+class _Undo(Exception):
+    pass
 
 
 @dataclass
@@ -45,11 +52,13 @@ def verify(transform: Transform) -> Verdict:
         if not verdict.differing or not transform.with_job(_await_checkpoint):
             break
         buckets = job.reading.buckets_at(verdict.differing)
-        verdict.differing = transform.with_job(partial(_compare, wanted=buckets)).differing
+        verdict.differing = transform.with_job(
+            partial(_compare, wanted=buckets, with_log=True)
+        ).differing
     return verdict
 
 
-def _compare(job: Job, wanted: Ranges) -> Verdict:
+def _compare(job: Job, wanted: Ranges, *, with_log: bool = False) -> Verdict:
     if not job.definition.layout.is_published:
         raise TransformdError("a new definition is being built; verify again once that is done")
     chunker, pending = Chunker(), NOTHING
@@ -66,11 +75,24 @@ def _compare(job: Job, wanted: Ranges) -> Verdict:
                 return Verdict(sorted(differing), pending)
             chunk = chunker.next(job, turn.source, wanted, progress.frontier)
             cells = Cells(job, turn, history)
-            for part in chunk.parts:
-                differing |= _differing(cells, part)
+            with _log_applied(cells, Ranges.between(*chunk.buckets)) if with_log else nullcontext():
+                for part in chunk.parts:
+                    differing |= _differing(cells, part)
             rows = cells.stored_rows(Ranges.between(*chunk.buckets))
         wanted -= Ranges.between(*chunk.buckets)
         chunker.learn(chunk, rows, time.monotonic() - began)
+
+
+@contextmanager
+def _log_applied(cells: Cells, buckets: Ranges) -> Iterator[None]:
+    """As the next checkpoint will leave some buckets. One that is always written is never current."""
+    history = cells.history
+    with suppress(_Undo), cells.turn.dest.savepoint():
+        waiting = log_pass(cells.turn.record, history, history.progress.frontier)
+        cells.rebuild(cells.merge(waiting, buckets & history.live))
+        cells.publish()
+        yield
+        raise _Undo
 
 
 def _differing(cells: Cells, buckets: Ranges) -> set[int]:

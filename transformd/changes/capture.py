@@ -137,7 +137,9 @@ class Capture:
     def trim(self) -> str:
         """Removes the entries that a snapshot has seen."""
         seen = f"pg_visible_in_snapshot(xid, {marker('snapshot', 'pg_snapshot')})"
-        return f"DELETE FROM {self.name('log')} WHERE {seen}"
+        # An entry that is visible though its transaction is not came from another cluster.
+        is_junk = "NOT pg_visible_in_snapshot(xid, pg_current_snapshot())"
+        return f"DELETE FROM {self.name('log')} WHERE {seen} OR {is_junk}"
 
     def raise_to(self, part: str) -> str:
         """Sequences change at once, for every isolation level. This one must never move back."""

@@ -1,6 +1,6 @@
 """What a poll asks of the source: whether there is work, and then what it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from transformd import sql
@@ -68,7 +68,12 @@ class Source:
     """Whether the config's SQL may read other tables."""
 
     def probe(self, session: Session, progress: Progress) -> Probe:
-        return Probe(*session.one(self._probe, self._parameters(progress)))
+        parameters = self._parameters(progress)
+        if not (session.connection.is_distributed and self._newest_row):
+            return Probe(*session.one(self._probe, parameters))
+        # Citus can't read a distributed table and the catalog's tree in one statement.
+        probe = Probe(*session.one(self._probe_for(None), parameters))
+        return replace(probe, newest_row=session.value(Statement.of(self._newest_row), parameters))
 
     def sight(self, session: Session, progress: Progress, *, with_log: bool = True) -> Sighting:
         statement = self._sight if with_log and self.capture else self._plain_sight
@@ -89,14 +94,20 @@ class Source:
         )
 
     @cached_property
+    def _newest_row(self) -> str | None:
+        plan = self.reading.plan
+        if not plan.sync or (plan.config.settings.align_checkpoints and plan.bucketing):
+            return None
+        cutoff = sql.raw("statement_timestamp()") - interval_sql(plan.config.delay)
+        start = parameter("frontier", "timestamptz")
+        return sql.render(self.reading.newest_row(by_sync=True, start=start, end=cutoff))
+
+    @cached_property
     def _probe(self) -> Statement:
-        plan, columns = self.reading.plan, [self._basics, "NULL"]
-        if plan.sync and not (plan.config.settings.align_checkpoints and plan.bucketing):
-            cutoff = sql.raw("statement_timestamp()") - interval_sql(plan.config.delay)
-            start = parameter("frontier", "timestamptz")
-            columns[1] = (
-                f"({sql.render(self.reading.newest_row(by_sync=True, start=start, end=cutoff))})"
-            )
+        return self._probe_for(self._newest_row)
+
+    def _probe_for(self, newest_row: str | None) -> Statement:
+        plan, columns = self.reading.plan, [self._basics, f"({newest_row or 'NULL'})"]
         if self.capture:
             columns.append(f"EXISTS (SELECT FROM {self.capture.name('log')})")
             columns += [

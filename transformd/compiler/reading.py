@@ -252,9 +252,9 @@ class Reading:
         elif form is Form.TIMELESS or bucketing is None:
             constants[table.origin] = NO_BUCKET
         else:
-            groups[table.origin] = _LOG_ORIGIN if form is Form.LOG else self.origin()
+            groups[table.origin] = _LOG_ORIGIN if form is Form.LOG else bucketing.key.sql
         if bucketing and table.origin == ORIGIN:
-            groups[BUCKET] = sa.func.coalesce(rows.keys[bucketing.key.name], NO_BUCKET)
+            groups[BUCKET] = rows.keys[bucketing.key.name]
         if form is Form.LOG:
             groups["_sign"] = SIGN
         conditions = [*rows.conditions, *self._row_conditions(form)]
@@ -274,10 +274,13 @@ class Reading:
         # The fence keeps per-cell work, such as ids, from being pushed down to each row.
         query = query.offset(sql.raw("0"))
         typed = {key.name: key.type.value for key in table.keys}
+        values = {name: sql.ref("_grouped", name) for name in (*groups, *constants, *states)}
+        # Outside the GROUP BY, which postgres_fdw could not send on with a COALESCE in it.
+        for name in groups.keys() & {ORIGIN, BUCKET}:
+            values[name] = sa.func.coalesce(values[name], NO_BUCKET)
         columns = [
             sql.label(sql.cast(value, typed[name]) if name in typed else value, name)
-            for name in (*groups, *constants, *states)
-            for value in [sql.ref("_grouped", name)]
+            for name, value in values.items()
         ]
         if form is Form.SEEK:
             grouped: sa.FromClause = seeks.join(query.lateral("_grouped"), sa.true())

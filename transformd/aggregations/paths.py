@@ -41,6 +41,10 @@ class Target:
             )
         return self.output
 
+    def is_absent(self, bucket: Bucket) -> bool:
+        """Whether it is a pipeline that left this bucket without a value, even a null."""
+        return not self.hops and self.name not in (None, *bucket.values, *bucket.inner)
+
     def read(self, bucket: Bucket) -> Any:
         for name, key in self.hops:
             found = [inner for inner in bucket.inner[name] if key in (None, inner.name)]

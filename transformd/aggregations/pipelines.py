@@ -11,7 +11,7 @@ from transformd import sql
 from transformd.aggregations.answers import Bucket
 from transformd.aggregations.base import Node, Output, Pipeline, PipelineNode
 from transformd.aggregations.figures import Figures
-from transformd.aggregations.paths import COUNT, KEY, Target, resolve
+from transformd.aggregations.paths import KEY, Target, resolve
 from transformd.aggregations.scope import Scope
 from transformd.errors import Invalid, at
 from transformd.expressions.types import Type
@@ -38,7 +38,7 @@ class Input:
 
     @property
     def _needs_rows(self) -> bool:
-        is_own = self.target.name is None and self.target.part in (COUNT, KEY)
+        is_own = self.target.name is None and not self.target.hops
         return not is_own and self.policy != "keep_values"
 
     def read(self, bucket: Bucket) -> float | None:

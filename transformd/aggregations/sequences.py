@@ -110,6 +110,8 @@ class _Differences(Computed):
         for group in groups:
             points = [(bucket, self.values.read(bucket)) for bucket in group]
             for (earlier, before), (bucket, value) in pairwise(points):
+                if any(map(self.values.target.is_absent, (earlier, bucket))):
+                    continue
                 if before is None or value is None:
                     self.put(bucket, name, value=None)
                 elif self.unit is None:

@@ -5,11 +5,12 @@ opposite of the shift. A row of 2024 thus lands in the bucket of 2025 that looks
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.sql import visitors
+from sqlalchemy.sql import operators, visitors
 
 from transformd import sql
 from transformd.aggregations.base import Aggregation, Children, Node
@@ -22,10 +23,10 @@ from transformd.expressions.times import TimeColumn
 from transformd.expressions.values import Condition
 from transformd.sql import Expr
 from transformd.time.durations import SpanText, parse_span
-from transformd.time.instants import DAY
+from transformd.time.instants import DAY, interval_text
 from transformd.time.zones import ZoneName, zone
 
-Element = TypeVar("Element", Expr, sa.FromClause)
+_YEAR_ONE = sql.literal("0001-01-01Z", "timestamptz")  # shifting an earlier time could overflow
 
 
 class TimeShift(Aggregation):
@@ -99,7 +100,7 @@ class _Mover:
             scope,
             keys=tuple(replace(key, sql=self._rewritten(key.sql)) for key in scope.keys),
             joins=tuple(replace(j, relation=self._rewritten(j.relation)) for j in scope.joins),
-            where=tuple(replace(c, sql=self._rewritten(c.sql)) for c in scope.where),
+            where=tuple(replace(c, sql=self._test(c.sql)) for c in scope.where),
             filters=tuple(map(self._filter, scope.filters)),
             lineage=(*scope.lineage, self.shift.signature),
             shifts=(*scope.shifts, self.shift),
@@ -107,13 +108,35 @@ class _Mover:
 
     def _filter(self, condition: Condition) -> Condition:
         """States are named after their filters in any order, so a moved one needs a new name."""
-        before, test = self.moved, self._rewritten(condition.sql)
+        before, test = self.moved, self._test(condition.sql)
         if self.moved == before and not self.is_named_in(condition):
             return condition
         return Condition(test, f"shifted({condition.signature})")
 
-    def _rewritten(self, element: Element) -> Element:
-        return cast(Element, visitors.replacement_traverse(element, {}, self._replacement))
+    def _test(self, test: Expr) -> Expr:
+        return sa.and_(*self._loose_bounds(test), self._rewritten(test))
+
+    def _loose_bounds(self, test: Any) -> Iterator[Expr]:
+        """No index serves a bound on the moved time, but one serves a wider bound on the column."""
+        time, span = self.shift.time, self.shift.span
+        operator = getattr(test, "operator", None)
+        if operator is operators.and_:
+            yield from (bound for part in test.clauses for bound in self._loose_bounds(part))
+        elif operator in (operators.ge, operators.lt):
+            is_plain = time.column.base_type == "timestamptz" and isinstance(test.right, sa.Cast)
+            if is_plain and getattr(test.left, "name", None) == time.native.name:
+                # Short months and clock changes move a time by less than this.
+                slack = 5 * DAY if span.months else DAY * self.shift.is_calendar
+                length = span.length + (slack if operator is operators.lt else -slack)
+                way = sql.literal(f"{span.months} months {interval_text(length)}", "interval")
+                bound = sa.func.greatest(test.right, _YEAR_ONE) + way
+                if operator is operators.lt:
+                    yield time.native < bound
+                else:
+                    yield sa.or_(test.right < _YEAR_ONE, time.native >= bound)
+
+    def _rewritten(self, element: Expr | sa.FromClause) -> Any:
+        return visitors.replacement_traverse(element, {}, self._replacement)
 
     def _replacement(self, element: Any, **_: Any) -> Any:
         time = self.shift.time

@@ -53,7 +53,9 @@ def command(
                     databases.default, table or "", body.data, timeout=seconds, base=file.parent
                 )
             else:
-                response = search_transform(databases, transform, body.data, timeout=seconds)
+                response = search_transform(
+                    databases, transform, body.data, timeout=seconds, base=file.parent
+                )
         except Invalid as error:
             raise body.locate(error) if error.location else error from None
     print_json(response)

@@ -1,24 +1,21 @@
 """Running a lowered search, and putting its response together."""
 
-import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import psycopg
 import sqlalchemy as sa
-from psycopg.adapt import PyFormat, Transformer
-from psycopg.pq import Format
 
 from transformd import sql
 from transformd.aggregations.answers import MOST_BUCKETS, Bucket, Cell, View
 from transformd.aggregations.buckets import answer_inside, run_pipelines
 from transformd.aggregations.levels import Level
 from transformd.compiler.statement import Statement
-from transformd.errors import Invalid, TransformdError
-from transformd.search.cells import Cells, Steps, column_types, listed
+from transformd.errors import Invalid
+from transformd.search.cells import Cells, Steps
+from transformd.search.clock import Clock
+from transformd.search.finishing import Finishing
 from transformd.search.request import Request
 from transformd.search.views import (
     EMPTY,
@@ -26,66 +23,15 @@ from transformd.search.views import (
     Placed,
     all_buckets,
     placed,
-    readable_columns,
     shared_slots,
 )
-from transformd.sql import Expr, Select
-from transformd.store.connections import Database, Row, Session
+from transformd.sql import Expr
+from transformd.store.connections import Session
 
 _TOO_MANY = (
     f"the response would have over {MOST_BUCKETS:,} buckets; use a longer interval, a smaller "
     '"size" or a narrower query, or leave out empty buckets with "min_doc_count: 1"'
 )
-_ROLLUP_REFUSES = "TD001"
-_REFUSALS = {
-    "42704": 'use one that is in pg_collation, or add it with "CREATE COLLATION"',
-    "2201B": "simplify the pattern",
-    "54000": "ask for less in one search",
-    "54001": "nest less deeply",
-    "54011": "ask for fewer aggregations in one search",
-}
-
-
-@dataclass
-class Clock:
-    """One time limit for all of a search's statements. Zero seconds is no limit."""
-
-    seconds: float
-    started: float = field(default_factory=time.monotonic)
-
-    @property
-    def elapsed(self) -> float:
-        return time.monotonic() - self.started
-
-    @property
-    def left(self) -> float:
-        return max(self.seconds - self.elapsed, 0.001) if self.seconds else 0
-
-    @contextmanager
-    def reading(self, database: Database, *locks: str) -> Iterator[Session]:
-        """A read-only transaction, with one snapshot."""
-        opening = ("SET TRANSACTION READ ONLY", *locks)
-        try:
-            with database.transaction(
-                *opening, snapshot=True, timeout=self.left, pinned=False, pauses=True
-            ) as session:
-                yield session
-        except psycopg.Error as error:
-            if isinstance(error, psycopg.errors.QueryCanceled) and self.left == 0.001:
-                raise TransformdError(
-                    f"the search took over {self.seconds:g}s; narrow its query, or search a rollup"
-                ) from None
-            if error.sqlstate == _ROLLUP_REFUSES:
-                raise Invalid(error.diag.message_primary or "") from None
-            if cure := _REFUSALS.get(error.sqlstate or ""):
-                raise Invalid(f"{error.diag.message_primary}; {cure}") from None
-            raise
-
-    def run(self, session: Session, statement: Statement) -> list[Row]:
-        if self.seconds:
-            milliseconds = min(int(self.left * 1000) + 1, 2**31 - 1)
-            session.script(f"SET LOCAL statement_timeout = {milliseconds}")
-        return session.run(statement)
 
 
 def levels_of(root: View) -> list[Level]:
@@ -130,7 +76,11 @@ class _Fetched:
     def fetch(self, views: Sequence[Placed], levels: Sequence[Level], source: Cells) -> None:
         steps = Steps()
         cells = {
-            level: steps.add(self._finished(level, query, steps) if level.in_python else query)
+            level: steps.add(
+                Finishing(self.session, self.clock, steps, level).of(query)
+                if level.in_python
+                else query
+            )
             for level, query in source.select(levels, steps).items()
         }
         # Under a time_shift, some fetched buckets lie outside the ones that are shown.
@@ -176,26 +126,3 @@ class _Fetched:
         }
         query = sa.select(formula).select_from(sql.unnest("_buckets", **arrays))
         return [value for (value,) in self.clock.run(self.session, Statement.of(query))]
-
-    def _finished(self, level: Level, query: Select, steps: Steps) -> Select:
-        """Fetch the cells, let Python finish their states, and hand them back as constants."""
-        states = {name: slot.state for name, slot in level.slots.items() if slot.state.in_python}
-        names, kept = list(column_types(level)), readable_columns(level)
-        columns = (sql.ref(n) if n in states else sql.cast(sql.ref(n), "text") for n in names)
-        fetch = sa.select(*columns).select_from(query.subquery("_unfinished"))
-        rows = self.clock.run(self.session, steps.statement(fetch))
-        cells = [dict(zip(names, row, strict=True)) for row in rows]
-        for name, state in states.items():
-            state.finish(name, cells)
-        texts = [
-            self._texts([cell[name] for cell in cells], kind if name in states else "text")
-            for name, kind in kept.items()
-        ]
-        return listed(kept, list(zip(*texts, strict=True)))
-
-    def _texts(self, values: list[Any], sql_type: str) -> list[str | None]:
-        connection = self.session.connection
-        adapter = Transformer(connection)
-        adapter.set_dumper_types([connection.adapters.types.get_oid(sql_type)], Format.TEXT)
-        dumped = (adapter.dump_sequence([value], [PyFormat.TEXT])[0] for value in values)
-        return [None if text is None else bytes(text).decode() for text in dumped]

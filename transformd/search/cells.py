@@ -39,6 +39,7 @@ class Cells(Protocol):
         """For each level, a row for each group, with its keys and states by name.
 
         A level with no keys has exactly one row. States are yet to pass through `finish`.
+        Where `pieces.piece_terms` is not empty, a group may have any number of rows.
         """
 
 
@@ -60,6 +61,13 @@ def combined(level: Level, parts: sa.FromClause) -> Select:
 def column_types(level: Level) -> dict[str, str]:
     keys = {key.name: key.type.value for key in level.keys}
     return keys | {name: slot.state.sql_type for name, slot in level.slots.items()}
+
+
+def readable_columns(level: Level) -> dict[str, str]:
+    """The keys, and the states that outputs read. A sketch is read only by what is derived from it."""
+    states = {name: slot.state for name, slot in level.slots.items()}
+    hidden = {name for name, state in states.items() if state.in_python and not state.is_derived}
+    return {name: kind for name, kind in column_types(level).items() if name not in hidden}
 
 
 def listed(types: Mapping[str, str], rows: Sequence[Sequence[str | None]]) -> Select:

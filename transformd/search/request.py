@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, field_validator
@@ -69,9 +70,9 @@ class Request(Options):
 
 
 @contextmanager
-def parsed(body: object) -> Iterator[Request]:
+def parsed(body: object, base: Path | None) -> Iterator[Request]:
     """Errors from the block spell their path as the body does."""
-    request = validate(Request, body)
+    request = validate(Request, body, base)
     try:
         yield request
     except Invalid as error:

@@ -9,8 +9,11 @@ from dataclasses import dataclass, field, replace
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.aggregations.cardinality import DistinctCount
 from transformd.aggregations.levels import ROW_COUNT, Join, Key, Level, Slot
-from transformd.expressions.types import Table
+from transformd.aggregations.pieces import piece_terms
+from transformd.expressions.fields import Fields
+from transformd.expressions.types import Table, Type
 from transformd.expressions.values import Condition
 from transformd.search.cells import Steps, combined, grouped
 from transformd.sql import Expr, Select
@@ -18,11 +21,15 @@ from transformd.sql import Expr, Select
 
 @dataclass(frozen=True)
 class Scans:
-    table: Table
+    fields: Fields
     uncounted: frozenset[Level] = frozenset()
     """Levels whose own number of rows nothing reads."""
     where: Sequence[Expr] = field(default_factory=tuple)
     """Conditions on every row."""
+
+    @property
+    def table(self) -> Table:
+        return self.fields.table
 
     def select(self, levels: Sequence[Level], steps: Steps) -> Mapping[Level, Select]:
         narrowed = {
@@ -52,9 +59,8 @@ class Scans:
                 )
             for name, slot in level.slots.items():
                 slots.setdefault(name, replace(slot, filters=(*extra, *slot.filters)))
-        rows = finest.rows(sql.table(self.table.schema, self.table.name))
-        states = {name: slot.aggregate(signed=False) for name, slot in slots.items()}
-        scan = grouped(rows, keys, states).where(*self.where, *(c.sql for c in coarsest.where))
+        where = [*self.where, *(condition.sql for condition in coarsest.where)]
+        scan = self._aggregated(replace(finest, slots=slots), keys, where)
         if len(family) == 1:
             return {finest: scan}
         shared = steps.add(scan)
@@ -64,6 +70,42 @@ class Scans:
             level: query.where(*(key.column.is_not(None) for key in level.keys))
             for level, query in found.items()
         }
+
+    def _aggregated(self, level: Level, keys: dict[str, Expr], where: list[Expr]) -> Select:
+        exact = [name for name, slot in level.slots.items() if not slot.state.merges]
+        slot = level.slots[exact[0]] if len(exact) == 1 and not level.in_python else None
+        if (
+            not (slot and isinstance(slot.state, DistinctCount))
+            or slot.state.values.type is Type.POINT
+        ):
+            return self._grouped(level, keys, where)
+        # `count(DISTINCT)` sorts every row in one process. Grouping by the value hashes them in several.
+        value = slot.state.values.one
+        counted = value if slot.condition is None else sa.case((slot.condition, value))
+        rest = replace(
+            level, slots={n: other for n, other in level.slots.items() if other is not slot}
+        )
+        finer = self._grouped(rest, keys | {"_counted": counted}, where).subquery("_values")
+        return combined(rest, finer).add_columns(
+            sql.label(sa.func.count(sql.ref("_counted")), exact[0])
+        )
+
+    def _grouped(self, level: Level, keys: dict[str, Expr], where: list[Expr]) -> Select:
+        rows = level.rows(sql.table(self.table.schema, self.table.name))
+        if any(key.rounding for key in level.keys) and not (level.joins or self.table.sql_results):
+            # The planner expects as many date buckets as there are times, and so sees no gain in
+            # parallel workers. Behind a fence it has no statistics, and expects a few. The fence
+            # lets workers through only if its zero is a `bigint` from the start.
+            aliases = {name: f"_key_{level.name}_{name}" for name in keys}
+            computed = (sql.label(keys[name], alias) for name, alias in aliases.items())
+            columns = (sql.ref(self.table.name, name) for name in sorted(self.fields.used))
+            fenced = sa.select(*columns, *computed).select_from(rows).where(*where)
+            rows = fenced.offset(sql.literal("0", "bigint")).subquery(
+                sa.quoted_name(self.table.name, quote=True)
+            )
+            keys, where = {name: sql.ref(alias) for name, alias in aliases.items()}, []
+        states = {name: slot.aggregate(signed=False) for name, slot in level.slots.items()}
+        return grouped(rows, keys, states).where(*where).group_by(*piece_terms(level))
 
 
 def _hoisted(level: Level) -> Level:

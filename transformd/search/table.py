@@ -9,7 +9,8 @@ from transformd.compiler.plan import sql_expressions
 from transformd.engine.inspection import database_clock
 from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
-from transformd.search.answering import Clock, respond
+from transformd.search.answering import respond
+from transformd.search.clock import Clock
 from transformd.search.request import Request, parsed
 from transformd.search.scans import Scans
 from transformd.store import catalog
@@ -26,7 +27,7 @@ def search_table(
     base: Path | None = None,
 ) -> dict[str, Any]:
     """Elasticsearch's response. `base` is the folder in which the body's Python files lie."""
-    with parsed(body) as request:
+    with parsed(body, base if trusted else None) as request:
         check_trust(body, trusted=trusted)
         clock = Clock(request.seconds(timeout))
         with clock.reading(database) as session:
@@ -35,9 +36,7 @@ def search_table(
             fields = Fields(described, trusted=trusted, now=database_clock(session))
         root = request.lower(fields)
         with clock.reading(database, *relation.lock) as session:
-            return respond(
-                session, clock, request, root, Scans(described, _uncounted(request, root))
-            )
+            return respond(session, clock, request, root, Scans(fields, _uncounted(request, root)))
 
 
 def check_trust(body: object, *, trusted: bool) -> None:

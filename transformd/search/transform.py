@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,8 +22,9 @@ from transformd.engine.inspection import database_clock
 from transformd.engine.preparation import locate
 from transformd.errors import Invalid, NotFound, TransformdError
 from transformd.expressions.fields import Fields
-from transformd.search.answering import Clock, levels_of, respond
+from transformd.search.answering import levels_of, respond
 from transformd.search.cells import Cells
+from transformd.search.clock import Clock
 from transformd.search.request import Request, parsed
 from transformd.search.scans import Scans
 from transformd.search.stored import Remote, Stored
@@ -44,9 +46,10 @@ def search_transform(
     *,
     trusted: bool = True,
     timeout: float = 300,
+    base: Path | None = None,
 ) -> dict[str, Any]:
     """Elasticsearch's response, with a `rollup` member that says how current it is."""
-    with parsed(body) as request, ExitStack() as stack:
+    with parsed(body, base if trusted else None) as request, ExitStack() as stack:
         check_trust(body, trusted=trusted)
         clock = Clock(request.seconds(timeout))
         database, located = locate(databases, transform_id)
@@ -65,7 +68,7 @@ def search_transform(
         if rollup.is_current:
             replaced = rollup.replaced(levels_of(root))
             raw_fields = replace(rollup.rollup.raw_fields, now=fields.now, trusted=trusted)
-            raw: Cells = Scans(raw_fields.table, where=list(rollup.unread_rows(replaced)))
+            raw: Cells = Scans(raw_fields, where=list(rollup.unread_rows(replaced)))
             if not is_local:
                 there = stack.enter_context(clock.reading(source, *locks))
                 raw = Remote(raw, partial(clock.run, there))
@@ -108,7 +111,7 @@ class _Opened:
     def is_current(self) -> bool:
         """Whether the rows that it lacks are just the ones from its frontier on."""
         ours, theirs = self.rollup.plan.bucketing, self.first.bucketing
-        same_time = bool(ours and theirs and ours.column.column == theirs.column.column)
+        same_time = bool(ours and theirs and ours.key.of.signature == theirs.key.of.signature)
         return same_time and self.first.follows_buckets
 
     def replaced(self, levels: Sequence[Level]) -> Ranges:

@@ -11,7 +11,7 @@ from transformd import sql
 from transformd.aggregations.answers import View
 from transformd.aggregations.base import Output, needs_of, views_of
 from transformd.aggregations.levels import ROW_COUNT, Level
-from transformd.search.cells import Steps, column_types
+from transformd.search.cells import Steps, readable_columns
 from transformd.sql import Expr, Select
 
 EMPTY = 0
@@ -164,10 +164,3 @@ def _same(relation: str, keys: Sequence[str]) -> Expr:
 
 def _readable(level: Level) -> dict[str, str]:
     return {name: kind for name, kind in readable_columns(level).items() if name in level.slots}
-
-
-def readable_columns(level: Level) -> dict[str, str]:
-    """The keys, and the states that outputs read. A sketch is read only by what is derived from it."""
-    states = {name: slot.state for name, slot in level.slots.items()}
-    hidden = {name for name, state in states.items() if state.in_python and not state.is_derived}
-    return {name: kind for name, kind in column_types(level).items() if name not in hidden}

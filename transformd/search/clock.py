@@ -1,0 +1,72 @@
+"""A search's transactions and statements, under one time limit."""
+
+import time
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import psycopg
+
+from transformd.compiler.statement import Statement
+from transformd.errors import Invalid, TransformdError
+from transformd.store.connections import Database, Row, Session
+
+_LEAST_SECONDS = 0.001
+_ROLLUP_REFUSES = "TD001"
+_CURES = {
+    "42704": 'use one that is in pg_collation, or add it with "CREATE COLLATION"',
+    "2201B": "simplify the pattern",
+    "54000": "ask for less in one search",
+    "54001": "nest less deeply",
+    "54011": "ask for fewer aggregations in one search",
+}
+
+
+@dataclass
+class Clock:
+    seconds: float
+    """Zero is no limit."""
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self.started
+
+    @property
+    def left(self) -> float:
+        return max(self.seconds - self.elapsed, _LEAST_SECONDS) if self.seconds else 0
+
+    @contextmanager
+    def reading(self, database: Database, *locks: str) -> Iterator[Session]:
+        """A read-only transaction, with one snapshot."""
+        opening = ("SET TRANSACTION READ ONLY", *locks)
+        try:
+            with database.transaction(
+                *opening, snapshot=True, timeout=self.left, pinned=False, pauses=True
+            ) as session:
+                yield session
+        except psycopg.Error as error:
+            if isinstance(error, psycopg.errors.QueryCanceled) and 0 < self.left < 0.01:
+                raise TransformdError(
+                    f"the search took over {self.seconds:g}s; narrow its query, or search a rollup"
+                ) from None
+            if error.sqlstate == _ROLLUP_REFUSES:
+                raise Invalid(error.diag.message_primary or "") from None
+            if cure := _CURES.get(error.sqlstate or ""):
+                raise Invalid(f"{error.diag.message_primary}; {cure}") from None
+            raise
+
+    def run(self, session: Session, statement: Statement) -> list[Row]:
+        self._limit(session)
+        return session.run(statement)
+
+    def stream(self, session: Session, statement: Statement) -> Generator[Row, None, None]:
+        """For rows that are too large to hold at once. Close it before the next statement."""
+        self._limit(session)
+        with session.connection.cursor(binary=True) as cursor:
+            yield from cursor.stream(statement.text.encode())
+
+    def _limit(self, session: Session) -> None:
+        if self.seconds:
+            milliseconds = min(int(self.left * 1000) + 1, 2**31 - 1)
+            session.script(f"SET LOCAL statement_timeout = {milliseconds}")

@@ -1,0 +1,166 @@
+"""A search of a rollup equals the same search of its table."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.support import conformance, events
+from transformd.errors import Invalid, NotFound
+from transformd.search import search_table, search_transform
+
+ROWS = """
+    INSERT INTO ev (ts, k, v)
+    SELECT timestamptz '2025-01-01Z' + n * interval '7 minutes', (ARRAY['a', 'b', 'c', NULL])[n %% 4 + 1],
+           nullif(n * 37 %% 101, 5)
+    FROM generate_series(%s::int, %s::int) n
+"""
+BANDS = {"range": {"field": "v", "ranges": [{"to": 50}, {"from": 50}]}}
+TOTAL = {"total": {"sum": {"field": "v"}}}
+MEDIAN = {"percentiles": {"field": "v", "percents": [50]}}
+SKETCH = {"percentiles": {"field": "v", "percents": [99], "approximate": True}}
+STORED = {
+    "v": {"stats": {"field": "v"}},
+    "bands": BANDS | {"aggs": TOTAL},
+    "p": SKETCH,
+    "m": MEDIAN,
+}
+BY_KEY = {"terms": {"field": "k", "size": 2, "order": {"total": "desc"}}, "aggs": TOTAL}
+
+
+def by(interval, **aggs):
+    return {"date_histogram": {"field": "ts", "calendar_interval": interval}, "aggs": aggs}
+
+
+def before(shift):
+    return {"time_shift": {"field": "ts", "shift": shift}, "aggs": TOTAL}
+
+
+SECOND_DAY = {"range": {"ts": {"gte": "2025-01-02", "lt": "2025-01-03"}}}
+BODIES = {
+    "metrics": {"aggs": {"a": {"avg": {"field": "v"}}, "p": SKETCH}},
+    "terms in days": {"aggs": {"d": by("day", k=BY_KEY, p=SKETCH)}},
+    "a query on keys": {
+        "query": {"bool": {"filter": SECOND_DAY, "must_not": {"term": {"k": "a"}}}},
+        "aggs": {"h": by("hour", change={"derivative": {"buckets_path": "total"}}, **TOTAL)},
+    },
+    "no rows": {"query": {"term": {"k": "z"}}, "aggs": {"k": BY_KEY, "p": SKETCH, **TOTAL}},
+    "stored ranges": {"aggs": {"d": by("day", b=BANDS | {"aggs": TOTAL})}},
+    "missing keys": {"aggs": {"m": {"missing": {"field": "k"}, "aggs": TOTAL}}},
+    "the day before": {"aggs": {"d": by("day", before=before("-1d"))}},
+    "a shifted query": {"query": SECOND_DAY, "aggs": {"before": before("-1d")}},
+    "exact medians": {
+        "aggs": {"h": by("hour", k={"terms": {"field": "k"}, "aggs": {"m": MEDIAN}})}
+    },
+}
+
+
+def assert_same(db, transform_id, body, table="ev"):
+    ours = search_transform(db.databases, transform_id, body)
+    theirs = search_table(db.databases.default, table, body)
+    for member in ("hits", "aggregations"):
+        assert conformance.differences(ours[member], theirs[member]) == []
+    return ours
+
+
+def lagging(**changes):
+    """Its frontier stops just after row 500, in the middle of an hour."""
+    delay = datetime.now(UTC) - datetime(2025, 1, 3, 10, 21, tzinfo=UTC)
+    return events.hourly(
+        "poll", sync={"time": {"delay": f"{delay // timedelta(seconds=1)}s"}}, **changes
+    )
+
+
+def started(db, config):
+    db.run(events.TABLE)
+    db.run(ROWS, [0, 500])
+    db.run_once(config)
+
+
+@pytest.fixture(scope="module", params=["here", "in another database"])
+def behind(request, new_db):
+    """A rollup that has yet to read the newest rows, some of them in its last bucket."""
+    with new_db() as db, new_db() as other, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OTHER_URL", other.url)
+        dest = {"url": "${OTHER_URL}"} if request.param != "here" else None
+        started(db, lagging(pivot={"aggregations": STORED}, dest=dest))
+        db.run(ROWS, [501, 700])
+        yield db
+
+
+@pytest.mark.parametrize("name", BODIES)
+def test_rollup_and_newer_rows_equal_the_table(behind, name):
+    assert assert_same(behind, "rollup", BODIES[name])["rollup"]["current"] is True
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"aggs": {"s": {"sum": {"field": "id"}}}}, 'does not store .*"id"'),
+        ({"aggs": {"t": {"terms": {"field": "v"}}}}, '"v"'),
+        ({"query": {"range": {"ts": {"gte": "2025-01-01T10:30"}}}}, "cuts a bucket"),
+        ({"aggs": {"m": by("minute")}}, "do not nest"),
+        ({"aggs": {"m": MEDIAN}}, "approximate"),
+        ({"aggs": {"s": {"sum": {"sql": "v + 1"}}}}, "no such SQL"),
+        ({"aggs": {"t": {"terms": {"field": "k", "min_doc_count": 0}}}}, "whole table"),
+    ],
+)
+def test_what_cannot_be_exact_is_refused(behind, body, message):
+    with pytest.raises(Invalid, match=message):
+        search_transform(behind.databases, "rollup", body)
+
+
+def test_unknown_transform(behind):
+    with pytest.raises(NotFound, match='did you mean "rollup"'):
+        search_transform(behind.databases, "rolup", {})
+
+
+def test_purged_history_is_covered_but_not_by_a_later_aggregation(db, capture):
+    config = events.hourly(capture, source={"retention": "30d"})
+    started(db, config)
+    db.run("INSERT INTO ev (ts, k, v) VALUES (now(), 'a', 1)")
+    db.run_once(config)
+    body = {"aggs": {"k": BY_KEY}}
+    whole = search_table(db.databases.default, "ev", body)
+    db.run("DELETE FROM ev WHERE ts < now() - interval '30 days'")
+    top = {"top": {"max": {"field": "v"}}}
+    db.run_once(events.merged(config, {"pivot": {"aggregations": top}}))
+    assert search_transform(db.databases, "rollup", body)["aggregations"] == whole["aggregations"]
+    with pytest.raises(Invalid, match="were sealed"):
+        search_transform(db.databases, "rollup", {"aggs": top})
+    assert_same(db, "rollup", {"query": {"range": {"ts": {"gte": "now-2d/d"}}}, "aggs": top})
+
+
+def test_answer_is_as_of_the_checkpoint_without_a_sync_time(db):
+    started(db, events.hourly("triggers", sync={"time": None}))
+    db.run(ROWS, [501, 700])
+    response = search_transform(db.databases, "rollup", {})
+    assert response["hits"]["total"]["value"] == 501
+    assert response["rollup"]["current"] is False
+    assert response["rollup"]["as_of"].endswith("Z")
+
+
+def test_chain_is_current_and_keeps_the_filters_of_each_link(db):
+    started(db, lagging(source={"query": {"range": {"v": {"gte": 10}}}}))
+    groups = {"day": by("day"), "k": {"terms": {"field": "k", "missing_bucket": False}}}
+    source = {"transform": "rollup", "query": {"bool": {"must_not": {"term": {"k": "b"}}}}}
+    db.run_once(
+        {"id": "days", "source": source, "pivot": {"group_by": groups, "aggregations": "inherit"}}
+    )
+    db.run(ROWS, [501, 700])
+    db.run("CREATE VIEW covered AS SELECT * FROM ev WHERE v >= 10 AND k <> 'b'")
+    assert_same(db, "days", {"aggs": {"d": by("day", k=BY_KEY)}}, "covered")
+
+
+def test_ranges_and_arrays_as_keys(db):
+    db.run(
+        events.TABLE
+        + "; ALTER TABLE ev ADD tags text[] GENERATED ALWAYS AS (ARRAY[k, 'all']) STORED"
+    )
+    db.run(ROWS, [0, 300])
+    tags = {"terms": {"field": "tags"}}
+    db.run_once(events.hourly("poll", pivot={"group_by": {"k": tags, "band": BANDS}}))
+    body = {"aggs": {"t": tags | {"aggs": {"b": BANDS | {"aggs": TOTAL}}}}}
+    assert_same(db, "rollup", body | {"track_total_hits": False})
+    assert "total" not in search_transform(db.databases, "rollup", body)["hits"]
+    with pytest.raises(Invalid, match="multi-valued"):
+        search_transform(db.databases, "rollup", {"aggs": TOTAL})

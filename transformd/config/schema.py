@@ -9,6 +9,7 @@ from transformd.aggregations.top_metrics import SortKey
 from transformd.config.files import IGNORED_KEYS
 from transformd.config.models import TransformConfig
 from transformd.expressions import clauses
+from transformd.expressions.scripts import Script
 from transformd.time.durations import number_as_text
 
 _CONSTANT = {"type": ["string", "number", "boolean"]}
@@ -43,6 +44,9 @@ def _written_form(model: type, own: JsonSchemaValue) -> JsonSchemaValue:
     """Elasticsearch's shorthands."""
     if model in (clauses.Term, clauses.Prefix, clauses.Wildcard):
         return {"anyOf": [_CONSTANT, own]}
+    if model is Script:
+        del own["required"]  # "source", which may be spelled "inline"
+        return {"anyOf": [{"type": "string"}, own]}
     if model is clauses.Terms:
         return {"type": "array", "items": _CONSTANT}
     if model is clauses.Range:

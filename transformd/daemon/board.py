@@ -1,7 +1,7 @@
 """What the daemon knows of every transform. It asks the databases, but answers without them."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +17,7 @@ from transformd.engine.status import Status
 from transformd.errors import Invalid, TransformdError
 from transformd.store import runs
 from transformd.store.connections import Database, Databases
+from transformd.store.failures import issue_for
 from transformd.store.progress import Issue
 from transformd.store.runs import Run
 from transformd.time.instants import SECOND
@@ -37,6 +38,7 @@ class Board:
         self._home = Ledger(databases.default)
         self._ledgers = {databases.default: self._home}
         self._troubles: dict[Ledger, Issue | None] = {}
+        self._misses: Counter[Ledger] = Counter()
         self._errands = Errands()
         self._rests_until: dict[str, float] = {}
         self._runs: dict[str, list[Run]] = {}
@@ -149,9 +151,10 @@ class Board:
     def _read(self, ledger: Ledger) -> None:
         try:
             ledger.read()
-            self._troubles[ledger] = None
+            self._troubles[ledger], self._misses[ledger] = None, 0
         except (psycopg.Error, TransformdError) as error:
-            self._troubles[ledger] = status.unreachable(error)
+            self._misses[ledger] += 1
+            self._troubles[ledger] = issue_for(error, self._misses[ledger])
 
     def _measure(self, ledger: Ledger, names: list[str]) -> None:
         for name in names:

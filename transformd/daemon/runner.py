@@ -11,16 +11,14 @@ from transformd.daemon import logs
 from transformd.daemon.assignment import Assignment
 from transformd.daemon.scheduler import Lane, Scheduler
 from transformd.engine.transform import Step, Transform
-from transformd.errors import Invalid, NotFound
+from transformd.errors import NotFound
 from transformd.store.connections import Interrupted
-from transformd.store.failures import explain
-from transformd.store.locks import Blocked
+from transformd.store.failures import issue_for
 from transformd.store.progress import Issue, Record
 from transformd.time.instants import SECOND
 
 _FIRST_RETRY_SECONDS = 0.25
 _LONGEST_RETRY_SECONDS = 3.0
-_FAILURES_UNTIL_RED = 3
 
 
 @dataclass(frozen=True)
@@ -164,9 +162,7 @@ class Runner:
             return
         self._failures_in_a_row += 1
         self.failure_count += 1
-        is_lasting = isinstance(error, Invalid) or self._failures_in_a_row >= _FAILURES_UNTIL_RED
-        is_red = is_lasting and not isinstance(error, Blocked)
-        issue = Issue("red" if is_red else "yellow", explain(error))
+        issue = issue_for(error, self._failures_in_a_row)
         if self.failure is None or self.failure.message != issue.message:
             logs.failed(error, transform=self.id)
         self.failure = issue

@@ -241,10 +241,6 @@ def with_inherited_lag(statuses: Mapping[str, Status]) -> list[Status]:
     ]
 
 
-def unreachable(error: BaseException) -> Issue:
-    return Issue("red", explain(error))
-
-
 def not_found(transform_id: str, known: Iterable[str]) -> NotFound:
     cure = suggest(transform_id, known) or '; start it with "transformd run"'
     return NotFound(f'there is no transform "{transform_id[:80]}"{cure}')
@@ -284,7 +280,7 @@ def _read_remote(databases: Databases, url: str | None) -> Ledger | Issue:
         ledger = Ledger(databases.at(url))
         ledger.read()
     except (psycopg.Error, TransformdError) as error:
-        return unreachable(error)
+        return Issue("red", explain(error))
     return ledger
 
 

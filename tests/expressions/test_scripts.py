@@ -141,6 +141,14 @@ def test_expressions(one, source, expected):
     assert one.values(script={"source": source, "params": params}) == [expected]
 
 
+def test_text_that_would_grow_without_limit_is_missing(one):
+    assert one.values(script="doc['name'].value" + f".replace('c', '{'c' * 100}')" * 6) == [None]
+
+
+def test_the_longest_chain_runs(one):
+    assert one.values(script=" + ".join(["doc['qty'].value"] * 250)) == [1750]
+
+
 def test_value_scripts(one):
     assert one.values(field="qty", script="_value / params.n", params={"n": 2}) == [3.5]
     assert one.values(field="tags", script="'#' + _value") == [["#b", "#a", "#b"]]

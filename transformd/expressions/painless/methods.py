@@ -18,6 +18,11 @@ _SUBSTRING = (
     "CASE WHEN {1} >= 0 AND {1} <= {2} AND {2} <= length({0}) "
     "THEN substr({0}, CAST(least({1}, 1e9) AS int) + 1, CAST(least(greatest(1.0 * {2} - {1}, 0), 1e9) AS int)) END"
 )
+# Chained replacements multiply a text's length, and would soon pass PostgreSQL's limit.
+_REPLACE = (
+    "CASE WHEN length({2}) <= length({1}) OR CAST(length({0}) AS bigint) * length({2}) <= 10000000 "
+    f"THEN replace({_C}, {{1}}, {{2}}) END"
+)
 _DECIMAL = (
     "'^ *[+-]?([0-9]{{1,200}}([.][0-9]{{0,200}})?|[.][0-9]{{1,200}})([eE][+-]?[0-9]{{1,3}})? *$'"
 )
@@ -115,7 +120,7 @@ _TEXT: dict[str, Method] = {
         'lower({0} COLLATE "default") = lower({1} COLLATE "default")', Type.BOOLEAN, 1
     ),
     "concat": _of_text("{0} || {1}", Type.TEXT, 1),
-    "replace": _of_text(f"replace({_C}, {{1}}, {{2}})", Type.TEXT, 2),
+    "replace": _of_text(_REPLACE, Type.TEXT, 2),
     "substring": (2, _substring),
 }
 _UNITS = {

@@ -74,6 +74,32 @@ def test_child_with_no_date_bucket_follows_removed_groups(db, parent):
     assert db.run("SELECT k, total FROM daily") == [("a", 2)]
 
 
+def test_child_of_sparse_years_and_rows_with_no_time(db, parent):
+    events.add(
+        db, *((f"{year}-06-01 10:00", "old", 1) for year in range(1900, 2020, 6)), (None, "old", 7)
+    )
+    db.run_once(parent)
+    db.run_once(daily())
+    old = "SELECT count(day), sum(total), sum(total) FILTER (WHERE day IS NULL) FROM daily WHERE k = 'old'"
+    assert db.run(old) == [(20, 27, 7)]
+
+
+def test_child_looks_back_without_its_parent_storing_the_shift(db, parent):
+    before = {
+        "time_shift": {"field": "ts", "shift": "-1d"},
+        "aggs": {"total": {"sum": {"field": "v"}}},
+    }
+    child = daily({"before": before})
+    for rows, wanted in (([("2025-01-02 10:00", "a", 3)], 12), ([("09:00", "a", 5)], 17)):
+        events.add(db, *rows)
+        db.run_once(parent)
+        db.run_once(child)
+        assert db.run("SELECT before_total FROM daily WHERE k = 'a' ORDER BY day") == [
+            (0,),
+            (wanted,),
+        ]
+
+
 def test_aligned_child_shows_only_whole_buckets(db, parent):
     events.add(db, (datetime.now(UTC), "today", 1))
     db.run_once(parent)

@@ -156,11 +156,9 @@ class ChainReading(Reading):
         keys = {key.name: key.column for key in level.keys}
         return Rows(derivation.parts().subquery("_stored"), keys, conditions, states)
 
-    def origin(self) -> Expr:
-        if self.plan.bucketing is None:
-            return NO_BUCKET
-        start = self.plan.bucketing.rounding.sql(sa.func.nullif(sql.ref(ORIGIN), NO_BUCKET))
-        return sa.func.coalesce(start, NO_BUCKET)
+    def rounded_time(self) -> Expr:
+        assert self.plan.bucketing
+        return self.plan.bucketing.rounding.sql(sa.func.nullif(sql.ref(ORIGIN), NO_BUCKET))
 
     @property
     def can_map_cells(self) -> bool:

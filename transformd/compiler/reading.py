@@ -252,7 +252,7 @@ class Reading:
         elif form is Form.TIMELESS or bucketing is None:
             constants[table.origin] = NO_BUCKET
         else:
-            groups[table.origin] = _LOG_ORIGIN if form is Form.LOG else bucketing.key.sql
+            groups[table.origin] = _LOG_ORIGIN if form is Form.LOG else self.rounded_time()
         if bucketing and table.origin == ORIGIN:
             groups[BUCKET] = rows.keys[bucketing.key.name]
         if form is Form.LOG:
@@ -302,7 +302,12 @@ class Reading:
         """The bucket in which a row lies."""
         if self.plan.bucketing is None:
             return NO_BUCKET
-        return sa.func.coalesce(self.plan.bucketing.key.sql, NO_BUCKET)
+        return sa.func.coalesce(self.rounded_time(), NO_BUCKET)
+
+    def rounded_time(self) -> Expr:
+        """`origin`, but NULL for a row with no time."""
+        assert self.plan.bucketing
+        return self.plan.bucketing.key.sql
 
     def _row_conditions(self, form: Form) -> list[Expr]:
         if form is Form.WINDOW:

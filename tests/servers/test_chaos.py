@@ -1,0 +1,26 @@
+"""Short runs of the chaos command."""
+
+import json
+import subprocess
+import sys
+
+from tests.support.daemon import ROOT
+
+
+def chaos(*options):
+    command = [sys.executable, "-m", "benchmarks.chaos", "--duration", "100", *options]
+    done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
+    return done.returncode, json.loads(done.stdout)
+
+
+def test_no_cell_is_wrong():
+    status, figures = chaos("--checkpoints", "150", "--kills", "6", "--kill-every", "1")
+    assert (status, figures["faults"]) == (0, [])
+    assert figures["checkpoints"] >= 150
+    assert sum(figures["kills"].values()) >= 6
+
+
+def test_a_sabotaged_protocol_is_caught():
+    status, figures = chaos("--sabotage", "--checkpoints", "100000", "--kill-every", "1000")
+    assert status == 1
+    assert figures["wrong_cells"] > 0

@@ -1,0 +1,79 @@
+"""Being gentle on the source."""
+
+import threading
+import time
+
+import psycopg
+import pytest
+
+from tests.support import events
+from tests.support.schedules import started
+from transformd.engine import chunks
+from transformd.engine.build import Build
+
+HOURS = [(f"{hour:02}:05", "a", 1) for hour in range(12)]
+
+
+@pytest.fixture
+def small_chunks(monkeypatch):
+    monkeypatch.setattr(chunks.Chunker, "learn", lambda *_: None)
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_build_has_as_many_chunks_open_as_it_has_workers(db, monkeypatch, small_chunks, workers):
+    build, open_chunks, counts, all_busy = Build._build, [], [], threading.Event()
+
+    def counted(*arguments, **options):
+        open_chunks.append(None)
+        counts.append(len(open_chunks))
+        if counts[-1] >= workers:
+            all_busy.set()
+        all_busy.wait(30)
+        build(*arguments, **options)
+        open_chunks.pop()
+
+    monkeypatch.setattr(Build, "_build", counted)
+    started(db, events.hourly("poll", settings={"workers": workers}), *HOURS)
+    assert max(counts) == workers
+    assert len(events.totals(db)) == len(HOURS)
+
+
+def test_a_build_rests_to_keep_within_max_load(db, monkeypatch, small_chunks):
+    one_chunk, busy, rests = Build._one_chunk, [], []
+
+    def timed(build):
+        began, has_built = time.monotonic(), one_chunk(build)
+        busy.append((time.monotonic() - began) * has_built)
+        return has_built
+
+    monkeypatch.setattr(Build, "_one_chunk", timed)
+    monkeypatch.setattr(db.databases.stopping, "wait", rests.append)
+    started(db, events.hourly("poll", settings={"workers": 1, "max_load": "20%"}), *HOURS)
+    assert len(rests) >= len(HOURS)
+    assert sum(busy) / (sum(busy) + sum(rests)) <= 0.2
+
+
+def test_a_slow_statement_ends_at_its_timeout(db):
+    db.run(f"{events.TABLE}; CREATE VIEW slow AS SELECT ev.* FROM ev, pg_sleep(600)")
+    events.add(db, *HOURS)
+    config = events.hourly("poll", source={"table": "slow"}, settings={"statement_timeout": "1s"})
+    with pytest.raises(psycopg.errors.QueryCanceled):
+        db.run_once(config)
+    assert "settings.statement_timeout" in db.value(
+        "SELECT message FROM transformd.issues WHERE kind = 'failure'"
+    )
+    assert not db.run(
+        "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
+    )
+
+
+def test_a_source_with_no_index_is_polled_less_and_health_gives_the_cure(db, capture):
+    table = f"{events.TABLE}; DROP INDEX ev_ts_idx"
+    transform = started(db, events.hourly(capture), *HOURS, table=table)
+    assert transform.step().rest > 0
+    assert db.status("rollup")["health"] == "yellow"
+    cure = db.value("SELECT message FROM transformd.issues").split("run: ")[1]
+    assert cure.startswith("CREATE INDEX CONCURRENTLY")
+    db.run(cure)
+    assert transform.step().rest == 0
+    assert db.status("rollup")["health"] == "green"

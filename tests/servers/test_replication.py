@@ -1,0 +1,69 @@
+"""Sources that other servers feed."""
+
+import pytest
+
+from tests.support import events
+from tests.support.daemon import eventually
+from transformd.demo.postgres import PrivatePostgres
+from transformd.engine import operations
+from transformd.errors import Invalid
+
+CHANGES = """
+    UPDATE ev SET ts = '2025-01-01 08:00' WHERE v = 1;
+    DELETE FROM ev WHERE v = 2;
+    INSERT INTO ev (ts, k, v) VALUES ('2025-01-01 09:00', 'b', 4)
+"""
+BEFORE, AFTER = {("10h", "a"): 1, ("11h", "a"): 2}, {("08h", "a"): 1, ("09h", "b"): 4}
+
+
+def fill(db):
+    db.run(events.TABLE)
+    events.add(db, ("10:05", "a", 1), ("11:05", "a", 2))
+
+
+def await_sum(connection, total):
+    eventually(lambda: connection.execute("SELECT sum(v) FROM ev").fetchone() == (total,))
+
+
+def test_a_read_only_replica_is_polled(db, spare_db):
+    fill(spare_db)
+    primary, replica = spare_db.server, PrivatePostgres()
+    options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
+    primary.run("pg_basebackup", "--dbname", primary.url(), "--pgdata", replica.data, *options)
+    with replica:
+        url = spare_db.url.replace(f":{primary.port}/", f":{replica.port}/")
+        transform = db.transform(events.hourly("poll", source={"url": url}, sync={"sweep": "100%"}))
+        operations.run_once(transform)
+        assert events.totals(db) == BEFORE
+        spare_db.run(CHANGES)
+        # The replica's statistics count none of this, and still the sweep must not rest.
+        eventually(lambda: transform.step() and events.totals(db) == AFTER)
+        with pytest.raises(Invalid, match='replica takes no triggers; use "capture: poll"'):
+            db.run_once(events.hourly("triggers", id="other", source={"url": url}))
+
+
+def test_a_logical_subscriber_follows_replicated_changes(db, spare_db):
+    fill(db)
+    db.run("CREATE PUBLICATION everything FOR TABLE ev")
+    spare_db.run(events.TABLE)
+    transforms = [spare_db.transform(events.hourly(c, id=c)) for c in ("poll", "triggers")]
+    for transform in transforms:
+        operations.run_once(transform)
+
+    def check(totals):
+        await_sum(spare_db.connection, sum(totals.values()))
+        for transform in transforms:
+            operations.run_once(transform)
+            assert events.totals(spare_db, transform.id) == totals
+
+    spare_db.as_admin(
+        f"CREATE SUBSCRIPTION feed CONNECTION '{db.admin_url}' PUBLICATION everything"
+    )
+    try:
+        check(BEFORE)
+        db.run(CHANGES)
+        check(AFTER)
+        db.run("TRUNCATE ev; INSERT INTO ev (ts, k, v) VALUES ('2025-01-01 07:00', 'c', 8)")
+        check({("07h", "c"): 8})
+    finally:
+        spare_db.as_admin("DROP SUBSCRIPTION feed")

@@ -9,6 +9,7 @@ import psycopg
 import pytest
 
 from tests.support import events
+from tests.support.clock import set_clock
 from tests.support.daemon import Daemon, eventually
 from tests.support.database import config_of
 from tests.support.outages import Proxy, hold_back_commits, restart
@@ -26,7 +27,6 @@ from transformd.engine.transform import Transform
 from transformd.errors import TransformdError
 from transformd.store import connections
 from transformd.store.connections import Databases
-from transformd.time.instants import DAY
 
 BOTH = {capture: events.hourly(capture) for capture in ("poll", "triggers")}
 
@@ -75,7 +75,9 @@ def test_a_poll_from_before_a_crash_is_not_trusted(spare_db, monkeypatch, is_kep
     transform = started(db, config, ("10:05", "a", 1))
     monkeypatch.setattr(writers, "wait_for", lambda *_: None)
     if not is_kept:
-        change_answers(monkeypatch, lambda answer: replace(answer, server_run=""))
+        probe, sight = Source.probe, Source.sight
+        monkeypatch.setattr(Source, "probe", lambda *a: replace(probe(*a), server_run=""))
+        monkeypatch.setattr(Source, "sight", lambda *a: replace(sight(*a), server_run=""))
 
     def crash_and_write():
         crash()
@@ -146,22 +148,46 @@ def test_a_full_disk(spare_db, small_disk, tmp_path):
         eventually(lambda: healths(daemon) == {"green"})
 
 
-def change_answers(monkeypatch, change):
-    for name in ("probe", "sight"):
-        ask = getattr(Source, name)
-        monkeypatch.setattr(Source, name, lambda *a, ask=ask, **k: change(ask(*a, **k)))
+def started_at_noon(db, config):
+    set_clock(db, "12:00")
+    transform = started(db, config, ("10:05", "a", 1))
+    operations.run_once(transform)
+    return transform
 
 
-def test_a_clock_that_jumps_forward_and_back(db, monkeypatch, capture):
-    transform, error = started(db, BOTH[capture], ("10:05", "a", 1)), [2 * DAY]
-    change_answers(monkeypatch, lambda answer: replace(answer, now=answer.now + error[0]))
+def test_a_clock_that_jumps_forward_and_back(db, capture):
+    transform = started_at_noon(db, BOTH[capture])
+    set_clock(db, "2025-01-03 12:00")
     operations.run_once(transform)
-    error[0] = 0
-    db.run("INSERT INTO ev (ts, k, v) VALUES (now(), 'a', 2)")
+    set_clock(db, "12:10")
+    events.add(db, ("12:05", "a", 2))
     operations.run_once(transform)
-    assert sum(events.totals(db).values()) == 3
+    assert events.totals(db) == {("10h", "a"): 1, ("12h", "a"): 2}
     assert db.status("rollup")["health"] == "yellow"
     assert "clock has gone back" in db.value("SELECT message FROM transformd.issues")
-    error[0] = 2 * DAY  # time has passed
+    set_clock(db, "2025-01-03 12:00")  # time has passed
     transform.step()
     assert db.status("rollup")["health"] == "green"
+
+
+def test_a_clock_that_ran_ahead_leaves_no_future_bucket_sealed(db, capture):
+    transform = started_at_noon(db, events.hourly(capture, source={"retention": "30d"}))
+    set_clock(db, "2026-01-01 12:00")
+    operations.run_once(transform)
+    assert db.status("rollup")["sealed_before"].month == 12
+    set_clock(db, "12:10")
+    events.add(db, ("12:05", "a", 2))
+    operations.run_once(transform)
+    assert events.totals(db) == {("10h", "a"): 1, ("12h", "a"): 2}
+
+
+def test_a_clock_that_falls_back_loses_no_sealed_history(db, capture):
+    transform = started_at_noon(db, events.hourly(capture, source={"retention": "30d"}))
+    set_clock(db, "2025-06-01 12:00")
+    operations.run_once(transform)
+    db.run("DELETE FROM ev")
+    for moment in ("2000-01-01 00:00", "2025-06-01 12:00"):
+        set_clock(db, moment)
+        transform.catch_up()
+        assert events.totals(db) == {("10h", "a"): 1}
+    assert db.status("rollup")["sealed_before"].month == 5

@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 import psycopg
 
 from transformd.config.models import TransformConfig
-from transformd.engine import destination, durability
+from transformd.engine import destination, durability, rewind
 from transformd.engine.build import Build, Watcher
 from transformd.engine.checkpoint import Overtaken, checkpoint
 from transformd.engine.chunks import Chunker
@@ -176,6 +176,8 @@ class Transform:
         step = Step(found.record, found.now, done)
         if job.plan.sync and not job.inspection.sync_is_indexed:
             step.rest = 20 * (time.monotonic() - began)
+        if rewind.reopen_the_future(job, found.record.progress, found.now):
+            raise Overtaken
         if not found.is_due:
             return step
         try:

@@ -13,6 +13,7 @@ from tests.support.schedules import leave_out, log_size, once_after, started, wi
 from transformd.engine import durability, operations
 from transformd.engine.cells import Cells
 from transformd.engine.checkpoint import Checkpoint
+from transformd.engine.transform import Transform
 
 FIRST, ON_TIME, LATE = ("10:05", "a", 1), ("10:30", "a", 2), ("10:01", "a", 4)
 
@@ -122,6 +123,16 @@ def test_a_source_elsewhere_that_crashes(db, spare_db, capture):
     restart(spare_db)
     operations.run_once(transform)
     assert events.totals(db) == {("10h", "a"): 7}
+
+
+def test_a_stored_url_borrows_a_password_that_works(db, other_db):
+    transform = started(db, sending_to(other_db), FIRST)
+    with pytest.raises(psycopg.OperationalError):
+        wrong = other_db.url.replace(db.server.password, "wrong")
+        db.run_once(events.hourly("poll", id="other", dest={"url": wrong}))
+    events.add(db, LATE)
+    Transform.open(db.databases, transform.id).catch_up()
+    assert events.totals(other_db) == {("10h", "a"): 5}
 
 
 def test_no_password_is_stored_logged_or_shown(db, other_db, spare_db, tmp_path):

@@ -174,6 +174,8 @@ class Database:
     """A pool that stays small, yet grows when slow work holds every connection."""
 
     def __init__(self, url: str, stopping: threading.Event) -> None:
+        self.could_connect = False
+        """At the last attempt."""
         self._conninfo = _with_defaults(url)
         self._stopping = stopping
         self._idle: list[_Connection] = []
@@ -268,7 +270,14 @@ class Database:
                     raise
 
     def _connect(self) -> _Connection:
-        connection = _Connection.connect(self._conninfo, autocommit=True, client_encoding="utf8")
+        try:
+            connection = _Connection.connect(
+                self._conninfo, autocommit=True, client_encoding="utf8"
+            )
+        except psycopg.OperationalError:
+            self.could_connect = False
+            raise
+        self.could_connect = True
         connection.stopping = self._stopping
         connection.prepared_max = 500
         connection.adapters.register_loader("timestamptz", _InstantLoader)
@@ -317,17 +326,28 @@ class Databases:
         self.stopping = threading.Event()
         """Set it to cut short all work on these databases."""
         self._pools: dict[str, Database] = {}
+        self._by_stored_url: dict[str, dict[str, Database]] = {}
         self._lock = threading.Lock()
         self._url = url
         self.default = self.at(None)
 
     def at(self, url: str | None) -> Database:
-        """`${NAME}` in a config's URL reads the environment."""
+        """`${NAME}` in a config's URL reads the environment.
+
+        A stored URL has lost its password, so it gets the pool of a config that gave one that works.
+        """
         address = self._url if url is None else expand(url)
         with self._lock:
             if address not in self._pools:
                 self._pools[address] = Database(address, self.stopping)
-            return self._pools[address]
+            pool = self._pools[address]
+            if url is None:
+                return pool
+            if (stored := without_password(url)) != url:
+                self._by_stored_url.setdefault(stored, {})[address] = pool
+                return pool
+            candidates = (pool, *reversed(self._by_stored_url.get(url, {}).values()))
+            return next((each for each in candidates if each.could_connect), pool)
 
     def __enter__(self) -> Self:
         return self

@@ -208,3 +208,26 @@ def test_named_filters_as_a_list(ask):
     named = {"big": {"range": {"qty": {"gte": 3}}}}
     answer = ask({"filters": {"filters": named, "keyed": False, "other_bucket": True}})
     assert counts(answer) == [("big", 2), ("_other_", 3)]
+
+
+def test_ipv4_terms_sort_among_ipv6(ask):
+    answer = ask({"terms": {"field": "ip"}})
+    assert [key for key, _ in counts(answer)] == ["::1", "10.0.0.1", "10.0.0.200"]
+
+
+def test_date_bounds_are_rounded_before_the_offset_and_numbers_are_milliseconds(ask):
+    bounds = {"min": "2024-01-01 00", "max": 1704153600000}
+    options = {"field": "ts", "interval": "day", "offset": "+6h", "format": "yyyy-MM-dd HH"}
+    answer = ask({"date_histogram": {**options, "extended_bounds": bounds}}, {"term": {"id": 0}})
+    assert counts(answer, "key_as_string") == [("2024-01-01 06", 0), ("2024-01-02 06", 0)]
+
+
+def test_a_ring_from_zero_has_an_open_start(ask):
+    options = {"field": "place", "origin": [4.894, 52.376], "ranges": [{"from": 0, "to": 5}]}
+    (bucket,) = ask({"geo_distance": options})["buckets"]
+    assert bucket == {"key": "*-5.0", "from": 0, "to": 5, "doc_count": 1}
+
+
+def test_global_counts_rows_though_the_total_is_not_wanted(search):
+    response = search({"track_total_hits": False, "aggs": {"all": {"global": {}}}})
+    assert response["aggregations"] == {"all": {"doc_count": 5}}

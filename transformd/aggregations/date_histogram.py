@@ -112,7 +112,10 @@ class _Calendar:
     now: int | None
 
     def key_at(self, bound: Any) -> int:
-        instant = parse_date(bound, self.rounding.zone, self.now, format=self.pattern)
+        """As in Elasticsearch, a bound is rounded before the offset is added."""
+        pattern = self.pattern if isinstance(bound, str) else epoch_of(self.pattern)
+        instant = parse_date(bound, self.rounding.zone, self.now, format=pattern)
+        instant += self.rounding.offset
         return self.rounding.floor(min(max(instant, EARLIEST), LATEST - 1))
 
     def limit(self, key: Expr, side: str, bound: Any) -> Expr:

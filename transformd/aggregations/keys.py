@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from ipaddress import ip_interface
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,6 +13,7 @@ from transformd.aggregations.figures import json_figure
 from transformd.aggregations.levels import Key
 from transformd.aggregations.number_formats import number_format
 from transformd.errors import at
+from transformd.expressions.addresses import parse_addresses
 from transformd.expressions.types import Type
 from transformd.expressions.values import json_number, json_text
 from transformd.sql import Expr
@@ -75,8 +75,7 @@ def _scalar(value: Any, spell: Callable[[Any], str] | None) -> ShownKey:
 
 
 def _address(value: Any) -> ShownKey:
-    address = ip_interface(value)
-    return ShownKey(str(value), str(value), (address.version, int(address)))
+    return ShownKey(str(value), str(value), parse_addresses(str(value)))
 
 
 def key_text(keys: Sequence[Key]) -> Expr:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
+import sqlalchemy as sa
 from pydantic import BeforeValidator
 
+from transformd import sql
 from transformd.aggregations.base import Node
 from transformd.aggregations.levels import Key
 from transformd.aggregations.paths import KEY, Target, resolve
@@ -47,11 +49,18 @@ def order_by(wanted: Criteria, keys: Sequence[Key], collation: str | None) -> tu
         )
 
 
+def _address_class(address: Expr) -> Expr:
+    """IPv4 sorts as `::ffff:a.b.c.d` does, where PostgreSQL would put it first."""
+    is_low = address < sql.literal("::ffff:0.0.0.0", "inet")
+    return sa.case((sa.func.family(address) == 4, 1), (is_low, 0), else_=2)
+
+
 def _terms(target: Target, keys: Sequence[Key], collation: str | None) -> Iterator[Expr]:
     if target.name is None and target.part == KEY:
         # A collation may call different texts equal, so their bytes have the last word.
         for name in dict.fromkeys([collation or "C", "C"]):
             for key in keys:
+                yield from [_address_class(key.column)] if key.type is Type.IP else []
                 yield from sort_terms(key.column, key.type, name)
     else:
         output = target.in_sql()

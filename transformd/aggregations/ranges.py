@@ -98,10 +98,13 @@ class Ranged(Choosing):
         pattern: str | None,
         least: float | None = None,
     ) -> Choices:
-        """`least` is shown as the `from` of a range that has none."""
+        """`least` is the lowest value that there can be, and the same as no `from`."""
         with at("format"):
             spell = number_format(pattern) if pattern else double_text
-        stretches, members = _sorted(ranges, _number), []
+        from_least = (
+            r.model_copy(update={"start": None}) if r.start == least else r for r in ranges
+        )
+        stretches, members = _sorted(list(from_least), _number), []
         for stretch in stretches:
             ends: dict[str, Any] = {} if least is None else {"from": least}
             for side, bound in stretch.ends.items():

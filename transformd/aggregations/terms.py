@@ -12,14 +12,14 @@ from transformd import sql
 from transformd.aggregations.answers import Bucket, Cell, Results, View
 from transformd.aggregations.base import Children, Grouper, Node, Output
 from transformd.aggregations.buckets import Keyed
-from transformd.aggregations.keys import ShownKey, key_shower, key_text, value_text
+from transformd.aggregations.keys import ShownKey, key_shower, key_text
 from transformd.aggregations.levels import ROW_COUNT, Key, Level
 from transformd.aggregations.ordering import Order, criteria, order_by
 from transformd.aggregations.scope import Grouping, Scope
 from transformd.aggregations.term_filters import Partition, matches
 from transformd.errors import Invalid, at
 from transformd.expressions.constants import Constant, as_text
-from transformd.expressions.sources import ValueSource
+from transformd.expressions.sources import ValueSource, as_strings
 from transformd.expressions.types import Type
 from transformd.sql import Expr
 
@@ -41,10 +41,9 @@ class TermSource(ValueSource):
         values = self.values(scope.fields, "any", scope.inherited)
         if values.type is Type.POINT:
             raise Invalid('points have no terms; group them with "geotile_grid"', "field")
-        if values.keys_as_text and values.type is not Type.TEXT:
-            texts = values.map(lambda value: value_text(value, values.type), Type.TEXT, "text")
-            return Grouping(texts, values, keeps_missing)
-        return Grouping(values, values, keeps_missing)
+        return Grouping(
+            as_strings(values) if values.keys_as_text else values, values, keeps_missing
+        )
 
 
 class Filtered(TermSource):

@@ -1,10 +1,11 @@
 """A named aggregation with its sub-aggregations, as written in a config or a search."""
 
 import importlib
+import json
 import pkgutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import create_model, model_validator
 
@@ -13,7 +14,7 @@ from transformd.aggregations.base import Aggregation, Node, Pipeline
 from transformd.aggregations.paths import first_name
 from transformd.aggregations.scope import Scope
 from transformd.errors import Invalid, at
-from transformd.options import Options, refusal
+from transformd.options import Options, checked_by, refusal
 
 
 def _subclasses(parent: type[Aggregation]) -> Iterator[type[Aggregation]]:
@@ -41,6 +42,13 @@ else:
     )
 
 
+def _as_json(meta: object) -> str:
+    try:
+        return json.dumps(meta, allow_nan=False)
+    except (TypeError, ValueError):
+        raise Invalid("JSON can't hold a value here, such as NaN; put it in quotes") from None
+
+
 class Entry(_OneKeyForEachType):
     """One aggregation: its type's options, and any sub-aggregations."""
 
@@ -51,7 +59,7 @@ class Entry(_OneKeyForEachType):
     }
 
     aggregations: dict[str, "Entry"] = {}  # noqa: RUF012
-    meta: dict[str, Any] | None = None
+    meta: Annotated[dict[str, Any], checked_by(_as_json)] | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -11,6 +11,7 @@ from pydantic import Field, field_validator
 from transformd.aggregations import tree
 from transformd.aggregations.answers import View
 from transformd.aggregations.base import Pipeline
+from transformd.aggregations.filters import Global
 from transformd.aggregations.scope import Scope
 from transformd.errors import Invalid, at
 from transformd.expressions.fields import Fields
@@ -44,13 +45,15 @@ class Request(Options):
         return size
 
     @property
-    def has_pipeline(self) -> bool:
-        return any(isinstance(entry.options, Pipeline) for entry in self.aggregations.values())
+    def reads_count(self) -> bool:
+        """Whether some aggregation may read the number of rows that match the query."""
+        return any(
+            isinstance(entry.options, Pipeline | Global) for entry in self.aggregations.values()
+        )
 
     @property
     def counts_rows(self) -> bool:
-        """Whether anything needs the number of rows that match the query."""
-        return self.track_total_hits is not False or self.has_pipeline
+        return self.track_total_hits is not False or self.reads_count
 
     def seconds(self, limit: float) -> float:
         """A body may shorten the time limit, but not lengthen it. Zero is no limit."""

@@ -210,7 +210,7 @@ def _derivations(
         yield whole, derive(whole, rollup)
     except Invalid:
         # With a multi-valued key the total is unknown, but the buckets of that key are exact.
-        if not others or len(whole.slots) > 1 or request.has_pipeline:
+        if not others or len(whole.slots) > 1 or request.reads_count:
             raise
 
 

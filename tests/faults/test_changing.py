@@ -214,6 +214,20 @@ def test_source_moves_to_another_database(db, other_db, monkeypatch):
     assert other_db.value("SELECT to_regnamespace('transformd')") is None
 
 
+def test_destination_moves_to_another_database_unless_history_would_stay(db, other_db, monkeypatch):
+    monkeypatch.setenv("DEST", other_db.url)
+    config = started(db, hourly("triggers"), *ROWS)
+    db.run_once(merged(config, {"dest": {"url": "${DEST}"}}))
+    assert totals(other_db) == totals(db) == ALL
+    assert db.value("SELECT count(*) FROM pg_trigger WHERE NOT tgisinternal") == 3
+    operations.seal(stored(db), instant("11:00"))
+    with (
+        db.create(db.server, f"{db.name}_third") as third,
+        pytest.raises(Invalid, match="sealed history in"),
+    ):
+        db.run_once(merged(config, {"dest": {"url": third.url}}))
+
+
 def test_stop_lasts_across_restarts_and_loses_nothing(db, capture):
     config = started(db, hourly(capture), *ROWS)
     running = db.transform(config)

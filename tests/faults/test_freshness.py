@@ -1,13 +1,13 @@
 """Which rows a checkpoint takes, what the status view promises, and what finding changes costs."""
 
-import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support import events
 from tests.support.clock import set_clock
-from tests.support.daemon import Daemon, command, eventually
+from tests.support.commands import spawn
+from tests.support.daemon import Daemon, eventually
 from tests.support.events import add, hourly, totals
 from tests.support.rollups import between, is_exact, moment, started, statistic, stored
 from transformd.engine import operations
@@ -143,11 +143,11 @@ def test_verify_allows_for_changes_that_a_running_daemon_has_yet_to_take(db, tmp
         db.run("UPDATE rollup SET total = 0 WHERE k = 'b'")
         writing = pool.submit(write)
         try:
-            verdict = command(db.url, "verify", "rollup", "--json")
+            verdict = spawn("verify", "rollup", "--json", "--database", db.url)
         finally:
             done.set()
         writing.result()
-    assert json.loads(verdict.stdout)["differing"] == ["2025-01-01T10:00:00Z"]
+    assert verdict.json()["differing"] == ["2025-01-01T10:00:00Z"]
 
 
 def test_idle_poll_writes_nothing(db, capture):

@@ -97,7 +97,7 @@ def test_change_made_in_time_counts_though_it_is_read_after_the_bucket_aged(db):
     set_clock(db, "2025-01-09")
     db.run("DELETE FROM ev")
     db.run_once(config)
-    assert (sums(db), issues(db)) == ([5], {})
+    assert (sums(db), statistic(db, "documents_too_late")) == ([5], 0)
 
 
 def test_polling_checks_a_bucket_just_before_it_ages_out(db):

@@ -222,7 +222,7 @@ def test_writer_with_few_rights_under_a_publication_and_a_renamed_column(db, cap
     assert health(db) == "red"
     db.run_once(config("at"))
     assert totals(db) == {("09h", "a"): 9, ("10h", "a"): 6}
-    assert not issues(db).keys() - {"too_late"}
+    assert issues(db) == {}
 
 
 def test_reader_with_rights_on_some_columns_alone(db):
@@ -265,6 +265,7 @@ def test_odd_names(db, capture):
 WIDENED = {
     "v": {"stats": {"field": "v"}},
     "spread": {"extended_stats": {"field": "v"}},
+    "last": {"top_metrics": {"metrics": {"field": "v"}, "sort": {"ts": "desc"}}},
     "f": {"sum": {"field": "f"}},
 }
 

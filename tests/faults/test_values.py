@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import events
 from tests.support.events import add, hourly, totals
-from tests.support.rollups import moment, started
+from tests.support.rollups import is_exact, moment, started
 from transformd.engine import operations
 
 CALENDARS = {
@@ -197,3 +197,14 @@ def test_groups_whose_sums_are_zero_stay(db, capture):
     add(db, ("10:10", "b", -5), ("10:10", "c", None))
     db.run_once(config)
     assert totals(db) == {("10h", key): 0 for key in "abc"}
+
+
+def test_group_leaves_a_having_filter_and_comes_back(db, capture):
+    over_five = {"bucket_selector": {"buckets_path": {"t": "total"}, "script": "params.t > 5"}}
+    config = started(
+        db, hourly(capture, pivot={"aggregations": {"big": over_five}}), ("10:05", "a", 6)
+    )
+    for change, shown in ((-2, {}), (3, {("10h", "a"): 7})):
+        add(db, ("10:10", "a", change))
+        db.run_once(config)
+        assert (totals(db), is_exact(db)) == (shown, True)

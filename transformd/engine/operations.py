@@ -5,22 +5,22 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from transformd import sql
 from transformd.compiler.statement import Statement
-from transformd.engine import batch, chains, destination, gaps, install
+from transformd.engine import batch, gaps, install
 from transformd.engine.build import Watcher
 from transformd.engine.checkpoint import state_of
 from transformd.engine.erase import erase as erase
 from transformd.engine.history import History
 from transformd.engine.inspection import database_clock
 from transformd.engine.job import Job
-from transformd.engine.preparation import locate, remove_capture
+from transformd.engine.preparation import locate
+from transformd.engine.removal import remove_capture, remove_state
 from transformd.engine.transform import Step, Transform
 from transformd.errors import Invalid
 from transformd.store import definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Databases
-from transformd.store.locks import lock_briefly, patiently
+from transformd.store.locks import patiently
 from transformd.store.progress import Brake
 from transformd.time.instants import EARLIEST, LATEST, to_iso, to_sql
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
@@ -160,29 +160,13 @@ def set_stopped(databases: Databases, transform_id: str, *, stopped: bool) -> No
 
 
 def delete(databases: Databases, transform_id: str, *, drop_dest: bool = False) -> None:
-    """Needs no compiled plan, so that it works whatever has become of the source."""
+    """The triggers go before the state commits, so that a failure leaves none without an owner."""
     database, found = locate(databases, transform_id)
 
     def attempt() -> None:
         with database.transaction(pinned=False, timeout=0, pauses=True) as session:
-            definitions.lock_id(session, transform_id)
-            session.script(f"LOCK {found.lock_table} IN ACCESS EXCLUSIVE MODE")
-            definition = definitions.find(session, transform_id) or found
-            layout = definition.layout
-            if layout.children:
-                names = ", ".join(layout.children)
-                raise Invalid(
-                    f'other transforms roll up "{transform_id}"; delete them first: {names}'
-                )
-            if parent := definition.config.source.transform:
-                chains.set_child(session, parent, definition, is_child=False)
-            if drop_dest and destination.is_ours(session, layout):
-                table = sql.quote(layout.dest.schema, layout.dest.name)
-                lock_briefly(session, table, "ACCESS EXCLUSIVE")
-                session.script(f"DROP TABLE {table}")
-            install.drop_cell_tables(session, layout)
-            definitions.delete(session, definition)
-            if layout.source.capture or definition.config.uses_triggers:
+            definition = remove_state(session, found, drop_dest=drop_dest)
+            if definition.layout.source.capture or definition.config.uses_triggers:
                 remove_capture(databases.at(definition.config.source.url), definition)
 
     patiently(attempt, databases.stopping)

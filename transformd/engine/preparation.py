@@ -6,13 +6,15 @@ from functools import partial
 
 import psycopg
 
-from transformd.changes import capture, catalog
+from transformd.changes import catalog
 from transformd.changes.catalog import Survey
 from transformd.config.models import TransformConfig
 from transformd.engine import attach, batch, chains, install
+from transformd.engine.history import History
 from transformd.engine.inspection import Inspection, database_clock, inspect
 from transformd.engine.job import Job, Outdated
-from transformd.errors import NotFound, TransformdError, at, suggest
+from transformd.engine.removal import remove_capture, remove_state
+from transformd.errors import Invalid, NotFound, TransformdError, at, suggest
 from transformd.store import definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Databases, without_password
@@ -44,11 +46,6 @@ def find(database: Database, transform_id: str) -> Definition | None:
         return None
     with database.transaction() as session:
         return definitions.find(session, transform_id)
-
-
-def remove_capture(source: Database, definition: Definition) -> None:
-    with source.transaction(pinned=False) as session:
-        capture.remove(session, definition.layout.token, for_good=True)
 
 
 def _differ(config: TransformConfig, other: TransformConfig) -> bool:
@@ -145,6 +142,8 @@ class Preparation:
     ) -> tuple[Job, Survey]:
         job, survey = self.draft(config, before)
         job.definition.refused = refused
+        if before is None:
+            self._leave_old_destination(job)
         migrate(job.dest_database)
         with job.dest_database.transaction(pinned=False, timeout=config.timeout) as session:
             definitions.lock_id(session, config.id)
@@ -166,13 +165,39 @@ class Preparation:
             self._leave_old_source(before, config)
         return job, survey
 
+    def _leave_old_destination(self, job: Job) -> None:
+        """With another `dest.url`, the transform starts from nothing. Its state can't follow it."""
+        try:
+            database, old = locate(self.databases, self.config.id)
+        except (psycopg.Error, TransformdError):
+            return  # there is none, or its database has gone
+        if database is job.dest_database:
+            raise Outdated  # another process has just created it
+        with database.transaction(pinned=False) as session:
+            record = stored.load(session, old.number)
+            history = record and History(job.plan, record.progress, job.inspection.now)
+            if history and install.holds_history(session, old, history):
+                raise Invalid(
+                    f'"{old.config.id}" has sealed history in another database, which would not '
+                    "follow; undo the change, give this config another id, or give up that history "
+                    f'with "transformd delete {old.config.id}", which leaves its table',
+                    "dest",
+                    "url",
+                )
+            remove_state(session, old)
+        self._remove_old_capture(old)
+
     def _leave_old_source(self, before: Definition, config: TransformConfig) -> None:
-        """Take our triggers out of a database that is no longer the source, if it is still there."""
-        old_url, url = before.config.source.url, config.source.url
-        if before.layout.source.capture and old_url != (url and without_password(url)):
+        url = config.source.url
+        if before.config.source.url != (url and without_password(url)):
+            self._remove_old_capture(before)
+
+    def _remove_old_capture(self, old: Definition) -> None:
+        """Take triggers that nothing will read again out of their database, if it is still there."""
+        if old.layout.source.capture:
             with suppress(psycopg.Error, TransformdError):
-                old = self.databases.at(old_url)
-                patiently(partial(remove_capture, old, before), self.databases.stopping)
+                source = self.source_database(old.config)
+                patiently(partial(remove_capture, source, old), self.databases.stopping)
 
     def _refuse(
         self, config: TransformConfig, before: Definition, loss: install.WouldLoseHistory

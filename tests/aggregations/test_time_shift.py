@@ -129,3 +129,9 @@ def test_pivot_refuses_to_put_exact_results_together(sales):
     pivot = {"group_by": {"hour": dates("day")}, "aggregations": {"before": distinct}}
     with pytest.raises(Invalid, match="parts of two buckets"):
         sales.run_once(events.hourly("poll", pivot=pivot))
+
+
+def test_a_script_that_reads_the_time_is_shifted(sales):
+    years = {"script": "doc['ts'].value.year", "order": {"_key": "asc"}}
+    answer = ask(sales, {"terms": years, "aggs": {"s": shifted("-1y")}})
+    assert [bucket["s"]["doc_count"] for bucket in answer["buckets"]] == [0, 3, 5]

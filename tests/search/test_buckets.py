@@ -231,3 +231,20 @@ def test_a_ring_from_zero_has_an_open_start(ask):
 def test_global_counts_rows_though_the_total_is_not_wanted(search):
     response = search({"track_total_hits": False, "aggs": {"all": {"global": {}}}})
     assert response["aggregations"] == {"all": {"doc_count": 5}}
+
+
+def test_inherited_values_have_passed_through_the_value_script(ask):
+    options = {"field": "scores", "script": "_value - 3", "ranges": [{"from": 0, "to": 3}]}
+    answer = ask({"range": options}, least={"min": {}}, doubled={"sum": {"script": "_value * 2"}})
+    assert (values(answer, "least"), values(answer, "doubled")) == ([0], [10])
+
+
+def test_range_over_a_script_of_dates(ask):
+    options = {"script": "2030 - doc['ts'].value.year", "ranges": [{"to": 7}, {"from": 7}]}
+    assert counts(ask({"range": options})) == [("*-7.0", 3), ("7.0-*", 1)]
+
+
+def test_date_histogram_of_a_value_script(ask):
+    options = {"field": "ts", "script": "_value + 366 * 86400000L", "interval": "year"}
+    answer = ask({"date_histogram": {**options, "format": "yyyy"}})
+    assert counts(answer, "key_as_string") == [("2024", 1), ("2025", 3)]

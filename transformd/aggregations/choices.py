@@ -39,7 +39,7 @@ class Choices:
     members: Sequence[Choice]
     values: Values | None = None
     locator: Expr | None = None
-    """If no row can be in two buckets: the name of the one that it is in."""
+    """If no row can be in two buckets: the position of the one that it is in, from 1."""
 
     @property
     def repeated_name(self) -> str | None:
@@ -51,10 +51,12 @@ class Choices:
         return None
 
     def grouping(self, *, keeps_missing: bool) -> Grouping:
+        """By name, as a pivot stores them."""
         meaning = json.dumps(sorted((c.name, c.condition.signature) for c in self.members))
         signature = f"which({sql.digest(meaning)})"
         if self.locator is not None:
-            keys = Values(self.locator, Type.TEXT, signature)
+            listed = sql.array_literal((choice.name for choice in self.members), "text")
+            keys = Values(sql.item(listed, self.locator), Type.TEXT, signature)
         else:
             names = (sa.case((c.condition.sql, sql.literal(c.name, "text"))) for c in self.members)
             found = sa.func.array_remove(sql.array_of(*names), sql.literal(None))
@@ -77,16 +79,22 @@ class Choices:
             folds.append(Fold(count, children(inner), choice.name, choice.head))
         return folds
 
-    def keyed(self, scope: Scope, children: Children) -> View:
-        inner = scope.group(self.grouping(keeps_missing=False))
+    def keyed(self, scope: Scope, children: Children, layout: Layout) -> Node:
+        grouping = self.grouping(keeps_missing=False)
+        members: dict[int | str, Choice] = {choice.name: choice for choice in self.members}
+        if self.locator is not None and scope.folds is None:  # numbers group faster than names
+            order = sql.digest(*map(str, members))
+            positions = Values(self.locator, Type.INTEGER, f"at {order}({grouping.keys.signature})")
+            grouping, members = Grouping(positions, positions), dict(enumerate(self.members, 1))
+        inner = scope.group(grouping)
         key = inner.keys[-1]
 
         def is_inside(value: Expr) -> Expr:
-            tests = {sql.literal(c.name): c.test(value) for c in self.members if c.test}
+            tests = {sql.literal(k): c.test(value) for k, c in members.items() if c.test}
             return sa.case(*tests.items(), value=key.sql)
 
         inner = self._inheriting(inner, is_inside, key.signature)
-        return View(inner.grain, children(inner), shows_empty=True)
+        return _Listed(View(inner.grain, children(inner), shows_empty=True), layout, members)
 
     def _inheriting(self, scope: Scope, test: Function, meaning: str) -> Scope:
         if self.values is None:
@@ -119,15 +127,16 @@ class Choosing(Grouper):
         is_small = children.are_metrics and len(choices.members) <= few
         if (is_small if scope.folds is None else scope.folds) or choices.repeated_name is not None:
             return Folded(choices.folded(scope, children), self.layout)
-        return _Listed(choices.keyed(scope, children), self.layout, choices.members)
+        return choices.keyed(scope, children, self.layout)
 
 
 @dataclass(eq=False)
 class _Listed(Keyed):
-    members: Sequence[Choice]
+    members: Mapping[int | str, Choice]
+    """By their keys in SQL."""
 
     def inside(self, key: str | None) -> tuple[Mapping[str, Node], None]:
-        position(key or "", [choice.name for choice in self.members])
+        position(key or "", [choice.name for choice in self.members.values()])
         return super().inside(key)
 
     def buckets(self, parent: Bucket, results: Results) -> list[Bucket]:
@@ -136,8 +145,8 @@ class _Listed(Keyed):
         empty, nodes = results.empty(self.view), self.view.nodes
         return [
             Bucket(cell, nodes, cell.count, {**c.head, "doc_count": cell.count}, index, c.name)
-            for index, c in enumerate(self.members)
-            for cell in [found.get(c.name, empty)]
+            for index, (key, c) in enumerate(self.members.items())
+            for cell in [found.get(key, empty)]
         ]
 
 

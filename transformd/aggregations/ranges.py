@@ -114,7 +114,7 @@ class Ranged(Choosing):
             test = partial(_between, stretch, partial(_number_literal, values.type))
             members.append(self.choice(stretch.name(spell), values, stretch, test, ends))
         is_apart = _is_disjoint(values, stretches)
-        return Choices(members, values, _searched(values, stretches, members) if is_apart else None)
+        return Choices(members, values, _searched(values, stretches) if is_apart else None)
 
 
 class Range(Ranged, ValueSource):
@@ -251,22 +251,16 @@ def _is_disjoint(values: Values, stretches: Sequence[Stretch]) -> bool:
 
 
 def _tested_in_turn(values: Values, stretches: Sequence[Stretch], members: list[Choice]) -> Choices:
-    locator = sa.case(*((c.condition.sql, sql.literal(c.name, "text")) for c in members))
+    locator = sa.case(*((c.condition.sql, sql.literal(n)) for n, c in enumerate(members, 1)))
     return Choices(members, values, locator if _is_disjoint(values, stretches) else None)
 
 
-def _searched(values: Values, stretches: Sequence[Stretch], members: list[Choice]) -> Expr:
+def _searched(values: Values, stretches: Sequence[Stretch]) -> Expr:
     """A binary search among the bounds, which computes the value once however many there are."""
-    edges = sorted({bound for stretch in stretches for bound in stretch.ends.values()}) or [
-        Decimal(0)
-    ]
-    names = {
-        s.edges[0]: c.name
-        for s, c in zip(stretches, members, strict=True)
-        if s.edges[0] < s.edges[1]
-    }
-    if not any(stretch.ends for stretch in stretches):
-        names[edges[0]] = members[0].name
+    edges = sorted({bound for stretch in stretches for bound in stretch.ends.values()})
+    if not edges:
+        return sa.case((values.exists, sql.literal(1)))
+    starting = {s.edges[0]: str(n) for n, s in enumerate(stretches, 1) if s.edges[0] < s.edges[1]}
     bounds = sql.array_of(*(_number_literal(values.type, edge) for edge in edges))
-    slices = sql.array_literal((names.get(edge) for edge in (-math.inf, *edges)), "text")
+    slices = sql.array_literal((starting.get(edge) for edge in (-math.inf, *edges)), "int")
     return sql.item(slices, sa.func.width_bucket(values.one, bounds) + sql.literal(1))

@@ -67,6 +67,7 @@ class Clock:
             yield from cursor.stream(statement.text.encode())
 
     def _limit(self, session: Session) -> None:
-        if self.seconds:
+        # The transaction began with the time that was left then, which will do for a while.
+        if self.seconds and self.elapsed > self.seconds / 100:
             milliseconds = min(int(self.left * 1000) + 1, 2**31 - 1)
             session.script(f"SET LOCAL statement_timeout = {milliseconds}")

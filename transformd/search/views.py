@@ -19,7 +19,9 @@ EMPTY = 0
 FIXED = ("_id", "_parent", "_rank", ROW_COUNT, "_total")
 """The first columns of every row, after the number of its view."""
 
-_ID, _PARENT, _RANK, _COUNT, _TOTAL = map(sql.ref, FIXED)
+_PARENT, _RANK = sql.ref("_parent"), sql.ref("_rank")
+_NEW_ID = sql.raw("row_number() OVER () AS _id")
+_SUM_OF_COUNTS = sql.raw(f"CAST(sum({ROW_COUNT}) OVER (PARTITION BY _parent) AS bigint) AS _total")
 _ALL = sql.raw("*")
 
 
@@ -79,46 +81,46 @@ def all_buckets(
 
 def _shown(place: Placed, candidates: Select) -> Select:
     view = place.view
-    rows = _ranked(view, candidates) if place.parent else candidates
     if place.parent is None:
         one = sql.literal(1, "bigint")
-        rows = rows.add_columns(*(sql.label(one, name) for name in ("_id", "_rank", "_total")))
-    if view.shows_empty:
-        states = {
-            n: kind for level in view.grain.levels.values() for n, kind in _readable(level).items()
-        }
-        types = {key.name: key.type.value for key in view.grain.keys} | states
-        blank = {name: sql.literal(None, kind) for name, kind in types.items()}
-        blank |= dict.fromkeys(FIXED, sql.literal(EMPTY, "bigint"))
-        empty = sa.select(*(sql.label(value, name) for name, value in blank.items()))
-        source = sa.union_all(
-            empty, sa.select(*map(sql.ref, blank)).select_from(rows.subquery("_rows"))
+        rows = candidates.add_columns(
+            *(sql.label(one, name) for name in ("_id", "_rank", "_total"))
         )
+    else:
+        rows = _ranked(view, candidates)
+    relation: sa.FromClause = rows.subquery("_ranked")
+    if view.shows_empty:
+        empty = _empty(view)
+        alike = sa.select(*map(sql.ref, empty)).select_from(relation)
+        blank = sa.select(*(sql.label(value, name) for name, value in empty.items()))
+        relation = sa.union_all(blank, alike).subquery("_with_empty")
     outputs = (
         sql.label(sql.cast(output.sql, output.sql_type), f"_o{index}")
         for index, output in enumerate(place.outputs)
     )
     keys = (sql.label(sql.cast(key.column, key.type.value), key.name) for key in view.grain.keys)
-    relation = (source if view.shows_empty else rows).subquery("_buckets")
-    return sa.select(*map(sql.ref, FIXED), *keys, *outputs).select_from(relation)
+    shown = sa.select(*map(sql.ref, FIXED), *keys, *outputs).select_from(relation)
+    return shown.where(sql.literal(view.size) >= _RANK) if view.size else shown
+
+
+def _empty(view: View) -> dict[str, Expr]:
+    types = {key.name: key.type.value for key in view.grain.keys}
+    for level in view.grain.levels.values():
+        types |= _readable(level)
+    nulls = {name: sql.literal(None, kind) for name, kind in types.items()}
+    return nulls | dict.fromkeys(FIXED, sql.literal(EMPTY, "bigint"))
 
 
 def _ranked(view: View, candidates: Select) -> Select:
-    """The first buckets in each parent."""
-    total = sql.cast(sa.func.sum(_COUNT).over(partition_by=_PARENT), "bigint")
-    rows = sa.select(_ALL, sql.label(total, "_total")).select_from(
-        candidates.subquery("_candidates")
-    )
+    """The buckets that qualify, numbered in each parent."""
+    rows = sa.select(_ALL, _SUM_OF_COUNTS).select_from(candidates.subquery("_candidates"))
     rows = rows.where(*view.qualifies)
     has_one_parent = len(view.grain.keys) == len(view.grain.own_keys)
     if has_one_parent and view.size:
         # A sort with a limit keeps only a small heap.
         rows = rows.order_by(*view.order).limit(sql.literal(view.size))
-    rank = sa.func.row_number().over(partition_by=_PARENT, order_by=view.order)
-    ranked = sa.select(_ALL, sql.label(rank, "_rank")).select_from(rows.subquery("_counted"))
-    cut = sa.select(_ALL, sql.label(sa.func.row_number().over(), "_id"))
-    cut = cut.select_from(ranked.subquery("_ranked"))
-    return cut.where(sql.literal(view.size) >= _RANK) if view.size else cut
+    rank = sql.label(sa.func.row_number().over(partition_by=_PARENT, order_by=view.order), "_rank")
+    return sa.select(_ALL, rank, _NEW_ID).select_from(rows.subquery("_counted"))
 
 
 def _candidates(

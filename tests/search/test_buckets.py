@@ -248,3 +248,8 @@ def test_date_histogram_of_a_value_script(ask):
     options = {"field": "ts", "script": "_value + 366 * 86400000L", "interval": "year"}
     answer = ask({"date_histogram": {**options, "format": "yyyy"}})
     assert counts(answer, "key_as_string") == [("2024", 1), ("2025", 3)]
+
+
+def test_histogram_of_the_largest_double(ask):
+    options = {"sql": "1.7976931348623157e308::float8", "interval": 0.5}
+    assert counts(ask({"histogram": options})) == [(1.7976931348623157e308, 5)]

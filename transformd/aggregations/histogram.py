@@ -22,6 +22,8 @@ from transformd.expressions.values import Values, to_float
 from transformd.options import refusal
 from transformd.sql import Expr
 
+_HUGE = 1e307
+
 
 class Histogram(Series):
     type_name = "histogram"
@@ -44,9 +46,13 @@ class Histogram(Series):
         def start(value: Expr) -> Expr:
             """In doubles, as Elasticsearch does it."""
             double = to_float(value, values.type)
-            if not self.offset:
-                return sa.func.floor(sql.op(double, "/", interval)) * interval
-            return sa.func.floor(sql.op(double - offset, "/", interval)) * interval + offset
+            steps = sa.func.floor(sql.op(double - offset if self.offset else double, "/", interval))
+            key = steps * interval + offset if self.offset else steps * interval
+            if values.type is Type.INTEGER:
+                return key
+            # PostgreSQL fails where a double overflows. So large a value is its own bucket's start.
+            is_huge = sa.func.abs(double) > sql.literal(_HUGE * min(self.interval, 1))
+            return sa.case((is_huge, double), else_=key)
 
         signature = f"histogram {float(self.interval)} {float(self.offset)}"
         return Grouping(values.map(start, Type.FLOAT, signature), values, keeps_missing)
@@ -99,7 +105,8 @@ class _Steps:
         return self._step(last) - self._step(first)
 
     def keys(self, first: float, last: float) -> Iterator[float]:
-        for step in range(self._step(first), self._step(last) + 1):
+        yield from (first, last)
+        for step in range(self._step(first) + 1, self._step(last)):
             yield step * self.interval + self.offset
 
     def has(self, key: float) -> bool:

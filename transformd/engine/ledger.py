@@ -46,6 +46,7 @@ class Ledger:
 
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.ids: list[str] = []
         self.entries: dict[str, Entry] = {}
         self.remotes: dict[str, str] = {}
         """The URLs of the transforms that are kept elsewhere."""
@@ -60,21 +61,25 @@ class Ledger:
         instant, then = self._clock
         return instant + round((time.monotonic() - then) * SECOND)
 
-    def read(self) -> None:
+    def read(self, only: str | None = None) -> None:
+        """With `only`, just that transform and its parents."""
         began = time.monotonic()
         had_schema, self._has_schema = self._has_schema, False
         if not (had_schema or migrate(self.database, create=False)):
-            self.entries, self.remotes, self.read_at = {}, {}, began
+            self.ids, self.entries, self.remotes, self.read_at = [], {}, {}, began
             return
         with self.database.transaction(
             snapshot=True, timeout=_TIMEOUT_SECONDS, pinned=False
         ) as session:
             self._clock = (session.value(_NOW), time.monotonic())
             self.remotes = definitions.remote_destinations(session)
-            self.entries = {
-                name: self._entry(session, name, (first, second))
-                for name, first, second in session.run(_VERSIONS)
-            }
+            versions = {name: (first, second) for name, first, second in session.run(_VERSIONS)}
+            entries: dict[str, Entry] = {}
+            for name in versions if only is None else [only]:
+                while name in versions and name not in entries:
+                    entries[name] = self._entry(session, name, versions[name])
+                    name = entries[name].definition.config.source.transform
+            self.ids, self.entries = list(versions), entries
         self.read_at, self._has_schema = began, True
 
     def _entry(self, session: Session, name: str, versions: tuple[str, str]) -> Entry:

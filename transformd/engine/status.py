@@ -197,24 +197,32 @@ class Status:
 def read(databases: Databases, transform_id: str | None = None) -> list[Status]:
     """From the databases alone, for one transform or all. No daemon need run."""
     home = Ledger(databases.default)
-    home.read()
-    ledgers: dict[str | None, Ledger | Issue] = {None: home}
-    known = sorted({*home.entries, *home.remotes})
+    home.read(transform_id)
+    known = {*home.ids, *home.remotes}
     if transform_id is not None and transform_id not in known:
         raise not_found(transform_id, known)
-    found: dict[str, Status] = {}
-    wanted = known if transform_id is None else [transform_id]
-    for name in wanted:
-        url = home.remotes.get(name)
-        ledger = ledgers[url] = ledgers.get(url) or _read_remote(databases, url)
-        if isinstance(ledger, Issue):
-            found[name] = Status(name, home.now, own_issues={"unreachable": ledger})
-        elif entry := ledger.entries.get(name):
-            measure(databases, ledger, entry)
-            found[name] = Status(name, ledger.now, entry)
-            parent = entry.definition.config.source.transform
-            wanted += [parent] if parent in known and parent not in wanted else []
-    return [s for s in with_inherited_lag(found) if transform_id in (None, s.id)]
+    found = _measured(databases, home, set(home.entries) - set(home.remotes))
+    for url in {url for name, url in home.remotes.items() if transform_id in (None, name)}:
+        names = {name for name, there in home.remotes.items() if there == url}
+        try:
+            remote = Ledger(databases.at(url))
+            remote.read(transform_id)
+        except (psycopg.Error, TransformdError) as error:
+            issues = {"unreachable": Issue("red", explain(error))}
+            found |= {name: Status(name, home.now, own_issues=issues) for name in names}
+        else:
+            found |= _measured(databases, remote, names & set(remote.entries))
+    statuses = with_inherited_lag(dict(sorted(found.items())))
+    wanted = [status for status in statuses if transform_id in (None, status.id)]
+    if transform_id is not None and not wanted:  # it was deleted from its own database
+        raise not_found(transform_id, known - {transform_id})
+    return wanted
+
+
+def _measured(databases: Databases, ledger: Ledger, names: set[str]) -> dict[str, Status]:
+    for name in names:
+        measure(databases, ledger, ledger.entries[name])
+    return {name: Status(name, ledger.now, ledger.entries[name]) for name in names}
 
 
 def measure(databases: Databases, ledger: Ledger, entry: Entry) -> None:
@@ -273,15 +281,6 @@ def run_document(run: Run) -> Document:
         **{name: round(amount, 3) for name, amount in vars(run.statistics).items()},
         "error": run.error,
     }
-
-
-def _read_remote(databases: Databases, url: str | None) -> Ledger | Issue:
-    try:
-        ledger = Ledger(databases.at(url))
-        ledger.read()
-    except (psycopg.Error, TransformdError) as error:
-        return Issue("red", explain(error))
-    return ledger
 
 
 def _iso(instant: int | None) -> str | None:

@@ -13,13 +13,13 @@ from transformd.config.files import ConfigFile
 from transformd.daemon import logs, systemd
 from transformd.daemon.assignment import Assignment
 from transformd.daemon.board import Board
-from transformd.daemon.keyring import Keyring
 from transformd.daemon.runner import Runner
 from transformd.daemon.scheduler import Lane, Scheduler
 from transformd.daemon.signals import Signals
 from transformd.engine import status
 from transformd.engine.transform import Step
 from transformd.errors import Invalid
+from transformd.store.connections import Databases
 
 _BEAT_SECONDS = 1.0
 _DEAD_SECONDS = 30.0
@@ -33,7 +33,7 @@ class Conflict(Invalid):
 
 
 class Daemon:
-    def __init__(self, databases: Keyring, paths: Sequence[Path]) -> None:
+    def __init__(self, databases: Databases, paths: Sequence[Path]) -> None:
         """Raises if the files hold no transform that could run."""
         self.databases = databases
         self.board = Board(databases, lambda: self.runners)
@@ -114,8 +114,6 @@ class Daemon:
         self._announce()
 
     def _assign(self) -> None:
-        for file in self._loaded.files:
-            self.databases.learn(file.config)
         wanted, runners = self._wanted(), self.runners
         for name, runner in runners.items():
             if name not in wanted and not runner.is_retired:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from transformd.api import server
 from transformd.api.access import API_TOKEN, READ_TOKEN, Access
+from transformd.cli.shared.arguments import connected
 from transformd.daemon import logs
-from transformd.daemon.keyring import Keyring
 from transformd.daemon.service import Daemon
 from transformd.errors import TransformdError
 
@@ -25,7 +25,7 @@ def running(
 ) -> Iterator[tuple[Daemon, str]]:
     """Also gives the page's URL. `api_token` stands in for the environment's."""
     with ExitStack() as stack:
-        daemon = Daemon(stack.enter_context(Keyring(database)), paths)
+        daemon = Daemon(stack.enter_context(connected(database)), paths)
         listener = stack.enter_context(_listen(address))
         access = Access.from_environment(is_loopback=server.is_loopback(listener))
         access = replace(access, api_token=api_token or access.api_token)

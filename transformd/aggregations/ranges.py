@@ -262,5 +262,8 @@ def _searched(values: Values, stretches: Sequence[Stretch]) -> Expr:
         return sa.case((values.exists, sql.literal(1)))
     starting = {s.edges[0]: str(n) for n, s in enumerate(stretches, 1) if s.edges[0] < s.edges[1]}
     bounds = sql.array_of(*(_number_literal(values.type, edge) for edge in edges))
-    slices = sql.array_literal((starting.get(edge) for edge in (-math.inf, *edges)), "int")
-    return sql.item(slices, sa.func.width_bucket(values.one, bounds) + sql.literal(1))
+    found: Expr = sa.func.width_bucket(values.one, bounds) + sql.literal(1)
+    slices = [starting.get(edge) for edge in (-math.inf, *edges)]
+    if None not in slices and len(slices) == len(stretches):
+        return found
+    return sql.item(sql.array_literal(slices, "int"), found)

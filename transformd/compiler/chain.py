@@ -10,8 +10,9 @@ from transformd.aggregations.levels import Level
 from transformd.aggregations.states import Parts
 from transformd.aggregations.tree import Entry
 from transformd.compiler.derive import ORIGIN, PARENT_ID, Derivation, count_arrays, derive
+from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Plan, compile_plan, sql_expressions
-from transformd.compiler.reading import Form, Read, Reading, Rows, key_texts, listing
+from transformd.compiler.reading import Form, Read, Reading, Rows
 from transformd.compiler.rollup import CELLS, Rollup
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable

@@ -14,9 +14,10 @@ from transformd import sql
 from transformd.aggregations.levels import Key, Level
 from transformd.aggregations.pieces import piece_terms
 from transformd.aggregations.states import SIGN
+from transformd.compiler import logged
+from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Plan
 from transformd.compiler.selection import (
-    MOST_LISTED,
     Selection,
     cell_parameters,
     range_parameters,
@@ -32,7 +33,6 @@ from transformd.time.ranges import NOTHING, TIMELESS, Range, Ranges
 _MOST_SEEKS = 1000
 _START, _END = parameter("start", "timestamptz"), parameter("end", "timestamptz")
 _FRONTIER = parameter("frontier", "timestamptz")
-_LOG_ORIGIN = sql.ref("_origin")
 
 
 class Form(Enum):
@@ -162,13 +162,15 @@ class Reading:
 
     def logged_buckets(self) -> Select:
         """Where the new log entries lie. It computes no key or state, so no value can fail it."""
-        buckets = sa.select(_LOG_ORIGIN).select_from(self._logged_rows()).distinct()
+        buckets = sa.select(logged.ORIGIN).select_from(self._logged_rows()).distinct()
         return sa.select(sql.collect(buckets))
 
     def too_late(self) -> Select:
         """How many new log entries are inserts or updates that reach a sealed bucket."""
         root = self.plan.root
-        late = sa.or_(sql.op(_LOG_ORIGIN, "<@", parameter("sealed", "tstzmultirange")), _has_aged())
+        late = sa.or_(
+            sql.op(logged.ORIGIN, "<@", parameter("sealed", "tstzmultirange")), logged.has_aged()
+        )
         left_to_window = sa.and_(SIGN > 0, late, sa.not_(self._before_frontier()))
         entries = (
             sa.select(sql.literal(1))
@@ -252,7 +254,7 @@ class Reading:
         elif form is Form.TIMELESS or bucketing is None:
             constants[table.origin] = NO_BUCKET
         else:
-            groups[table.origin] = _LOG_ORIGIN if form is Form.LOG else self.rounded_time()
+            groups[table.origin] = logged.ORIGIN if form is Form.LOG else self.rounded_time()
         if bucketing and table.origin == ORIGIN:
             groups[BUCKET] = rows.keys[bucketing.key.name]
         if form is Form.LOG:
@@ -314,7 +316,11 @@ class Reading:
             assert self.plan.sync
             return [self.plan.sync.within(_START, _END)]
         if form is Form.LOG:
-            return [self._before_frontier(), sa.not_(_has_aged()), sa.not_(_was_built_in())]
+            return [
+                self._before_frontier(),
+                sa.not_(logged.has_aged()),
+                sa.not_(logged.was_built_in()),
+            ]
         clipped = self.plan.is_clipped and not self.plan.follows_buckets
         conditions = [self._before_frontier()] if clipped else []
         if self.plan.bucketing is None:
@@ -336,82 +342,14 @@ class Reading:
         return sa.or_(sync.is_timeless, sync.before(_FRONTIER)) if sync else sa.true()
 
     def _logged_rows(self) -> sa.FromClause:
-        """The images that the last checkpoint did not see, under the table's own name."""
         assert self.log
-        images = sql.unnest("_images", _sign=sql.literal("{-1,1}", "int[]"))
-        image = sa.case((SIGN > 0, sql.ref("new")), else_=sql.ref("old"))
-        columns = [
-            sql.label(_decoded(sql.item(image, sql.literal(position)), column), column.name)
-            for position, column in enumerate(self.logged_columns, 1)
-        ]
-        entry = {
-            "_sign": SIGN,
-            "_xid": sql.ref("xid"),
-            "_logged_at": sql.ref("logged_at"),
-            "_entry": sql.ref(self.log, "ctid"),
-            "_kept": sql.ref("new").is_not(None),
-        }
-        seen = sa.func.pg_visible_in_snapshot(sql.ref("xid"), parameter("snapshot", "pg_snapshot"))
-        name = sa.quoted_name(self.plan.table.name, quote=True)
-        decoded = (
-            sa.select(*columns, *(sql.label(value, alias) for alias, value in entry.items()))
-            .select_from(sql.table("transformd", self.log).join(images, sa.true()))
-            .where(image.is_not(None), sa.not_(seen))
-            .offset(sql.raw("0"))
-            .subquery(name)
-        )
-        located = sa.select(sql.raw("*"), sql.label(self.origin(), "_origin")).select_from(decoded)
-        return located.offset(sql.raw("0")).subquery(name)
-
-
-def key_texts(keys: list[Expr]) -> Expr:
-    return sql.cast(sql.array_of(*keys), "text[]")
-
-
-def listing(cells: Select, bucket: str, *, with_keys: bool) -> list[Expr]:
-    """Three or four columns that `engine.cells.selection_of` turns into a `Selection`.
-
-    They are the distinct buckets, then the buckets, ids and keys of the first cells.
-    """
-    every = cells.subquery("_every")
-    first = cells.limit(sql.literal(MOST_LISTED + 1)).subquery("_first")
-    arrays = [sql.collect(sa.select(every.c[bucket]).distinct())]
-    arrays += [sql.collect(sa.select(first.c[name])) for name in (bucket, ID)]
-    if with_keys:
-        arrays.append(sql.collect(sa.select(sa.func.to_json(first.c["keys"]))))
-    return arrays
-
-
-def _decoded(text: Expr, column: Column) -> Expr:
-    value = sql.cast(text, column.declared_type)
-    return (
-        sql.template("({} COLLATE {})", value, sql.raw(column.collation))
-        if column.collation
-        else value
-    )
+        return logged.rows(self.log, self.plan.table.name, self.logged_columns, self.origin())
 
 
 def _among_listed(key: Key, value: Expr) -> Expr:
     values = parameter(f"{key.name}_values", f"{key.type.value}[]")
     is_null = sa.and_(parameter(f"{key.name}_null", "boolean"), value.is_(None))
     return sa.or_(sql.template("({}) = ANY({})", value, values), is_null)
-
-
-def _has_aged() -> Expr:
-    """Whether an entry came after its bucket was due to be sealed. A purge looks like this."""
-    aged_before = sql.ref("_logged_at") - parameter("retention", "interval")
-    return sa.and_(_LOG_ORIGIN > NO_BUCKET, aged_before > _LOG_ORIGIN).is_(True)
-
-
-def _was_built_in() -> Expr:
-    """Whether a build has read the entry's bucket since the entry was committed."""
-    built = sql.unnest(
-        "_built",
-        _range=parameter("built_ranges", "tstzmultirange[]"),
-        _snapshot=parameter("built_snapshots", "pg_snapshot[]"),
-    )
-    seen = sa.func.pg_visible_in_snapshot(sql.ref("_xid"), sql.ref("_snapshot"))
-    return sa.exists().select_from(built).where(sql.op(_LOG_ORIGIN, "<@", sql.ref("_range")), seen)
 
 
 def bounds(start: int, end: int) -> Parameters:

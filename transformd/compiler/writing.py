@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from transformd import sql
 from transformd.aggregations.levels import ROW_COUNT
 from transformd.aggregations.states import IS_STORED, SIGN, Parts
-from transformd.compiler.reading import key_texts, listing
+from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, ID, STALE, CellTable
 from transformd.sql import Expr, Select

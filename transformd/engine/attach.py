@@ -4,7 +4,7 @@ from transformd import sql
 from transformd.changes import capture, catalog
 from transformd.changes.capture import MOST_ENTRIES
 from transformd.changes.catalog import Survey
-from transformd.engine.checkpoint import state_of
+from transformd.engine.conclusion import state_of
 from transformd.engine.history import History
 from transformd.engine.install import mark_pending
 from transformd.engine.job import Job, Outdated

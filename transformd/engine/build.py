@@ -111,10 +111,10 @@ class Build:
         buckets = Ranges.between(*chunk.buckets)
         is_new &= not self.job.plan.is_shifted
         only_adds = is_new and not self._has_rows_shown(cells, buckets)
-        if is_new:
-            cells.fill(chunk.parts[0] if chunk.has_rows else buckets)
-        else:
-            for part in chunk.parts:
+        for part in chunk.parts:
+            if is_new:
+                cells.fill(part)
+            else:
                 cells.rebuild(Selection(part))
         cells.publish(buckets, is_new=only_adds)
 

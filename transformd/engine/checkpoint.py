@@ -11,7 +11,7 @@ from transformd.changes import writers
 from transformd.changes.source import Sighting
 from transformd.compiler.reading import Form, Pass, Read, bounds
 from transformd.compiler.selection import MOST_LISTED, Selection
-from transformd.engine import brake, destination, durability, expiry, issues
+from transformd.engine import brake, conclusion, issues
 from transformd.engine.cells import Cells
 from transformd.engine.history import History
 from transformd.engine.job import Job, Turn
@@ -22,7 +22,7 @@ from transformd.store import notes
 from transformd.store import progress as stored
 from transformd.store.progress import Progress, Unsettled
 from transformd.store.runs import Kind, Run, Statistics
-from transformd.time.instants import LATEST, SECOND
+from transformd.time.instants import SECOND
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
 _MOST_UNSETTLED = 16
@@ -87,7 +87,7 @@ class Checkpoint:
         self._conclude()
         issues.update(self.job, self.turn, self.history, self.runs, missed_check=self.missed_check)
         if self.runs or self.sighting.entries or stored.serialize(self.progress) != before:
-            self._commit()
+            conclusion.save(self.job, self.turn, self.sighting, self.runs)
 
     # What to do
 
@@ -359,66 +359,10 @@ class Checkpoint:
         )
 
     def _conclude(self) -> None:
-        job, progress, history = self.job, self.progress, self.history
-        progress.pending &= history.live
-        progress.forced &= progress.pending
-        progress.sweep.unswept &= history.live
-        progress.extent = self._extent() if progress.pending else None
-        if not progress.pending and not progress.is_built:
-            progress.is_built, progress.built_at = True, history.now
-            progress.checked_before = max(progress.checked_before, history.aged_before)
-        self.cells.statistics = Statistics()
-        if not progress.pending and not job.definition.layout.is_published:
-            destination.switch(self.cells)
-        self.cells.statistics.documents_deleted += expiry.drop(job, self.turn, history)
-        if self.cells.statistics != Statistics():
-            self._record(
-                "checkpoint",
-                self.cells.statistics,
-                progress.frontier,
-                progress.frontier,
-                self.began,
-            )
-        progress.sealed_before = history.sealable_before
-        progress.brake.held -= history.sealed
-        if job.definition.layout.is_published:
-            self._report_freshness()
-
-    def _extent(self) -> tuple[int, int] | None:
-        job, pending = self.job, self.progress.pending
-        if self.progress.extent or not job.inspection.bucket_is_indexed:
-            return self.progress.extent
-        span = bounds(pending.start, min(pending.end, LATEST))
-        first = self.turn.source.value(job.statement("oldest row", job.reading.oldest_row), span)
-        newest = job.statement("newest row", lambda: job.reading.newest_row(by_sync=False))
-        return None if first is None else (first, self.turn.source.value(newest, span) + 1)
-
-    def _report_freshness(self) -> None:
-        progress, sweep, config = self.progress, self.progress.sweep, self.job.config
-        is_whole = not progress.pending and not progress.brake.held
-        if sweep.is_open and is_whole and not sweep.unswept:
-            sweep.is_open, progress.verified_at = False, sweep.started_at
-        if config.uses_triggers and is_whole and self.runs:
-            progress.verified_at = self.found.now
-        progress.complete_until = self.history.complete_until
-
-    def _commit(self) -> None:
-        job, progress = self.job, self.progress
-        if capture := job.source.capture:
-            progress.snapshot = self.sighting.snapshot
-            progress.beat = durability.secure(job, self.turn)
-            if self.sighting.entries:
-                trim = job.statement("trim", capture.trim, pinned=True)
-                self.turn.source.run(trim, {"snapshot": self.sighting.snapshot})
-        if (children := job.definition.layout.children) and progress.checkpoint % 100 == 0:
-            notes.fold(self.turn.dest, list(children.values()))
-        stored.save(
-            self.turn.dest, job.definition.number, progress, state_of(job, progress), self.runs
-        )
-
-
-def state_of(job: Job, progress: Progress) -> str:
-    """In Elasticsearch's words."""
-    if progress.pending or not progress.is_built:
-        return "indexing"
-    return "started" if job.config.is_continuous else "stopped"
+        statistics = self.cells.statistics = Statistics()
+        conclusion.conclude(self.cells)
+        if statistics != Statistics():
+            frontier = self.progress.frontier
+            self._record("checkpoint", statistics, frontier, frontier, self.began)
+        is_captured = self.job.config.uses_triggers and bool(self.runs)
+        conclusion.report_freshness(self.cells, self.found.now if is_captured else None)

@@ -15,7 +15,7 @@ from transformd.compiler.statement import Statement, parameter
 from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
 from transformd.engine import install
 from transformd.engine.cells import Cells
-from transformd.engine.checkpoint import state_of
+from transformd.engine.conclusion import state_of
 from transformd.engine.history import History
 from transformd.engine.job import Job, Turn
 from transformd.engine.transform import Transform

@@ -16,7 +16,7 @@ from transformd.compiler.storage import BUCKET
 from transformd.config.models import TransformConfig
 from transformd.engine import destination, gaps, issues, widening
 from transformd.engine.cells import Cells
-from transformd.engine.checkpoint import state_of
+from transformd.engine.conclusion import state_of
 from transformd.engine.history import History
 from transformd.engine.inspection import Inspection
 from transformd.engine.job import Job, Turn

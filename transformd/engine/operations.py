@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from transformd.compiler.statement import Statement
 from transformd.engine import batch, gaps, install
 from transformd.engine.build import Watcher
-from transformd.engine.checkpoint import state_of
+from transformd.engine.conclusion import state_of
 from transformd.engine.erase import erase as erase
 from transformd.engine.history import History
 from transformd.engine.inspection import database_clock

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET
-from transformd.engine.checkpoint import state_of
+from transformd.engine.conclusion import state_of
 from transformd.engine.install import mark_pending
 from transformd.engine.job import Job, Turn
 from transformd.engine.poll import CLOCK_SLACK

@@ -1,0 +1,72 @@
+"""The end of a checkpoint: what follows from its work for history, freshness and the log."""
+
+from transformd.changes.source import Sighting
+from transformd.compiler.reading import bounds
+from transformd.engine import destination, durability, expiry
+from transformd.engine.cells import Cells
+from transformd.engine.job import Job, Turn
+from transformd.store import notes
+from transformd.store import progress as stored
+from transformd.store.progress import Progress
+from transformd.store.runs import Run
+from transformd.time.ranges import Range
+
+
+def conclude(cells: Cells) -> None:
+    """End a finished build, drop expired rows, and seal. `cells` counts the rows that this writes."""
+    job, history = cells.job, cells.history
+    progress = history.progress
+    progress.pending &= history.live
+    progress.forced &= progress.pending
+    progress.sweep.unswept &= history.live
+    progress.extent = (progress.extent or _extent(cells)) if progress.pending else None
+    if not progress.pending and not progress.is_built:
+        progress.is_built, progress.built_at = True, history.now
+        progress.checked_before = max(progress.checked_before, history.aged_before)
+    if not progress.pending and not job.definition.layout.is_published:
+        destination.switch(cells)
+    cells.statistics.documents_deleted += expiry.drop(job, cells.turn, history)
+    progress.sealed_before = history.sealable_before
+    progress.brake.held -= history.sealed
+
+
+def report_freshness(cells: Cells, captured_at: int | None) -> None:
+    """`captured_at` is a time before which triggers have logged, and we applied, every change."""
+    progress = cells.history.progress
+    if not cells.job.definition.layout.is_published:
+        return
+    if not progress.pending and not progress.brake.held:
+        if progress.sweep.is_open and not progress.sweep.unswept:
+            progress.sweep.is_open, progress.verified_at = False, progress.sweep.started_at
+        progress.verified_at = captured_at or progress.verified_at
+    progress.complete_until = cells.history.complete_until
+
+
+def save(job: Job, turn: Turn, sighting: Sighting, runs: list[Run]) -> None:
+    progress = turn.record.progress
+    if capture := job.source.capture:
+        progress.snapshot = sighting.snapshot
+        progress.beat = durability.secure(job, turn)
+        if sighting.entries:
+            trim = job.statement("trim", capture.trim, pinned=True)
+            turn.source.run(trim, {"snapshot": sighting.snapshot})
+    if (children := job.definition.layout.children) and progress.checkpoint % 100 == 0:
+        notes.fold(turn.dest, list(children.values()))
+    stored.save(turn.dest, job.definition.number, progress, state_of(job, progress), runs)
+
+
+def state_of(job: Job, progress: Progress) -> str:
+    """In Elasticsearch's words."""
+    if progress.pending or not progress.is_built:
+        return "indexing"
+    return "started" if job.config.is_continuous else "stopped"
+
+
+def _extent(cells: Cells) -> Range | None:
+    job, source, pending = cells.job, cells.turn.source, cells.history.progress.pending
+    if not job.inspection.bucket_is_indexed:
+        return None
+    span = bounds(pending.start, pending.end)
+    first = source.value(job.statement("oldest row", job.reading.oldest_row), span)
+    newest = job.statement("newest row", lambda: job.reading.newest_row(by_sync=False))
+    return None if first is None else (first, source.value(newest, span) + 1)

@@ -91,6 +91,7 @@ def test_batches_add_up_within_a_day(db, config):
     assert (counts(db), health(db)) == ([1561, 3000, 3000, 3000, 3000], "red")
 
 
+@pytest.mark.parametrize("capture", ["triggers"])
 def test_small_losses_on_separate_days_pass(db, config):
     for end, today in (("2025-01-04", "2025-01-08 13:00"), ("2025-01-07", "2025-01-09 14:00")):
         set_clock(db, today)
@@ -105,6 +106,7 @@ def test_a_large_delete_that_spares_the_oldest_bucket_passes(db, config):
     assert (counts(db), health(db)) == ([3000], "green")
 
 
+@pytest.mark.parametrize("capture", ["poll"])
 def test_no_rebuild_takes_what_it_holds(db, config):
     trip(db, config)
     db.run_once(events.merged(config, {"source": {"where": "v > 0"}}))
@@ -112,6 +114,7 @@ def test_no_rebuild_takes_what_it_holds(db, config):
     assert "definition" in issues(db)
 
 
+@pytest.mark.parametrize("capture", ["triggers"])
 def test_aggregation_added_while_it_holds_is_filled_when_the_rows_return(db, config):
     trip(db, config)
     config = events.merged(config, {"pivot": {"aggregations": {"top": {"max": {"field": "v"}}}}})

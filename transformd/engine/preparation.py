@@ -171,7 +171,7 @@ class Preparation:
             database, old = locate(self.databases, self.config.id)
         except (psycopg.Error, TransformdError):
             return  # there is none, or its database has gone
-        if database is job.dest_database:
+        if find(job.dest_database, self.config.id):
             raise Outdated  # another process has just created it
         with database.transaction(pinned=False) as session:
             record = stored.load(session, old.number)

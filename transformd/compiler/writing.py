@@ -4,7 +4,6 @@ Each first selects the *outcome*, the cells as they should be, and then writes i
 """
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import insert
 
 from transformd import sql
 from transformd.aggregations.levels import ROW_COUNT
@@ -102,15 +101,13 @@ def write(table: CellTable, outcome: Select, parts: sa.CTE) -> Select:
     """
     cells = outcome.cte("_outcome")
     names = [*table.columns, STALE]
-    kept = sa.or_(_COUNT != 0, _ROW.is_not(None)) if table.is_root else _COUNT != 0
-    upsert = insert(table.relation).from_select(
-        names, sa.select(*map(sql.ref, names)).select_from(cells).where(kept)
-    )
+    new = sa.select(*map(sql.ref, names)).select_from(cells).where(_ROW.is_(None), _COUNT != 0)
+    update = sa.update(table.relation).where(table.relation.c.ctid == cells.c._row)
+    if not table.is_root:
+        update = update.where(cells.c[ROW_COUNT] != 0)
     changes = [
-        upsert.on_conflict_do_update(
-            index_elements=list(table.address),
-            set_={name: sql.ref("excluded", name) for name in (*table.states, STALE)},
-        ).cte("_written")
+        sa.insert(table.relation).from_select(names, new).cte("_added"),
+        update.values({name: cells.c[name] for name in (*table.states, STALE)}).cte("_updated"),
     ]
     if not table.is_root:
         emptied = sa.select(_ROW).select_from(cells).where(_COUNT == 0)
@@ -139,7 +136,7 @@ def fill(table: CellTable, parts: Select) -> Select:
     columns = sa.select(*map(sql.ref, table.columns), sa.false()).select_from(
         parts.subquery("_parts")
     )
-    added = insert(table.relation).from_select([*table.columns, STALE], columns)
+    added = sa.insert(table.relation).from_select([*table.columns, STALE], columns)
     results = [sql.ref(table.origin), _COUNT, _malformed(table, table.name).label("_malformed")]
     cells = added.returning(*results).cte("_added")
     return sa.select(

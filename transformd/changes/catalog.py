@@ -17,14 +17,17 @@ from transformd.store.definitions import Member, SourceRecord
 from transformd.time.instants import EARLIEST, FOREVER, LATEST, NO_TIME
 from transformd.time.ranges import EVERYTHING, NOTHING, Range, Ranges
 
-# Unlike `pg_partition_tree`, this takes no locks.
+# Unlike `pg_partition_tree`, this takes no locks. The fences keep every poll on the catalog's
+# indexes, which the planner would pass over, as it expects a large tree.
 TREE = """
     WITH RECURSIVE tree(oid, attached) AS (
         SELECT to_regclass(%(table)s::text)::oid, ''
         UNION ALL
-        SELECT i.inhrelid, i.xmin::text FROM tree JOIN pg_inherits i ON i.inhparent = tree.oid
+        SELECT i.inhrelid, i.xmin::text
+        FROM tree, LATERAL (SELECT inhrelid, xmin FROM pg_inherits WHERE inhparent = tree.oid OFFSET 0) i
     )
 """
+MEMBERS = "tree, LATERAL (SELECT * FROM pg_class WHERE oid = tree.oid OFFSET 0) c"
 _OUR_TRIGGERS = (
     "FROM pg_trigger t WHERE t.tgrelid = c.oid AND starts_with(t.tgname, %(triggers)s::text)"
 )
@@ -43,9 +46,9 @@ STAMP = f"""(
                (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.oid AND i.indisvalid),
                (SELECT sum(a.xmin::text::bigint * a.attnum) FROM pg_attribute a
                 WHERE a.attrelid = c.oid AND a.attnum > 0),
-               (SELECT sum(e.xmin::text::bigint) FROM pg_attribute a JOIN pg_enum e ON e.enumtypid = a.atttypid
-                WHERE a.attrelid = c.oid AND a.attnum > 0)), 0) END))
-    FROM tree JOIN pg_class c USING (oid)
+               (SELECT sum((SELECT sum(xmin::text::bigint) FROM pg_enum WHERE enumtypid = a.atttypid))
+                FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND a.atttypid > 16383)), 0) END))
+    FROM {MEMBERS}
 )"""
 _STAMP = Statement.fixed(f"SELECT {STAMP}", pinned=True)
 _MEMBERS = Statement.fixed(f"""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import sqlalchemy as sa
+
 from transformd import sql
 from transformd.changes import catalog
 from transformd.changes.capture import Capture
@@ -11,7 +13,7 @@ from transformd.compiler.statement import Parameters, Statement, parameter
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.progress import Progress
-from transformd.time.instants import interval_sql, to_sql_text
+from transformd.time.instants import LATEST, interval_sql, to_sql, to_sql_text
 from transformd.time.ranges import NOTHING, Range, Ranges
 
 _SERVER_RUN = "concat(pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time())"
@@ -83,6 +85,10 @@ class Source:
         spans = tuple(((start, end), at, kept or 0) for start, end, at, kept in log[4] or ())
         return Sighting(now, stamp, snapshot, run, log[0], log[1], log[2], log[3], spans)
 
+    def rows_from(self, session: Session, frontier: int) -> int:
+        """How many rows are yet to be reached by a window."""
+        return int(session.value(self._rows_from, {"frontier": to_sql_text(frontier)}))
+
     def _parameters(self, progress: Progress) -> Parameters:
         stamp = catalog.stamp_parameters(self.relation, self.token, has_log=bool(self.capture))
         return {**stamp, "frontier": to_sql_text(progress.frontier), "snapshot": progress.snapshot}
@@ -116,6 +122,14 @@ class Source:
             ]
         pinned = plan.sync is None or (self.is_indexed and self.relation.is_table)
         return Statement.of(f"SELECT {', '.join(columns)}", pinned=pinned)
+
+    @cached_property
+    def _rows_from(self) -> Statement:
+        sync = self.reading.plan.sync
+        assert sync
+        ahead = sync.within(parameter("frontier", "timestamptz"), to_sql(LATEST))
+        count = sa.select(sa.func.count()).select_from(self.reading.source).where(ahead)
+        return Statement.of(count, pinned=self.is_indexed and self.relation.is_table)
 
     @cached_property
     def _plain_sight(self) -> Statement:

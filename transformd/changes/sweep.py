@@ -3,24 +3,22 @@
 import time
 from dataclasses import dataclass, field
 
-import sqlalchemy as sa
-
-from transformd.changes.catalog import TREE
+from transformd.changes.catalog import MEMBERS, TREE
 from transformd.changes.source import Source
 from transformd.compiler.statement import Statement
 from transformd.store.connections import Session
 from transformd.store.progress import Activity, Progress, Sweep
-from transformd.time.instants import DAY, LATEST, MINUTE, to_sql
+from transformd.time.instants import DAY, MINUTE
 from transformd.time.ranges import EVERYTHING
 
 _COUNTERS = Statement.fixed(
     f"""
     {TREE}
-    SELECT sum(pg_stat_get_tuples_inserted(oid))::bigint,
-           sum(pg_stat_get_tuples_updated(oid) + pg_stat_get_tuples_deleted(oid))::bigint,
+    SELECT sum(pg_stat_get_tuples_inserted(c.oid))::bigint,
+           sum(pg_stat_get_tuples_updated(c.oid) + pg_stat_get_tuples_deleted(c.oid))::bigint,
            bool_and(relkind IN ('r', 'p')) AND current_setting('track_counts')::boolean
                AND NOT pg_is_in_recovery() AND to_regclass('pg_catalog.pg_dist_partition') IS NULL
-    FROM tree JOIN pg_class USING (oid)
+    FROM {MEMBERS}
     """,
     pinned=True,
 )
@@ -84,7 +82,5 @@ def _activity(
         return None
     activity = Activity(inserted - rows_explained, changed)
     if plan.sync and plan.follows_buckets and source.is_indexed:
-        ahead = plan.sync.within(to_sql(frontier), to_sql(LATEST))
-        count = sa.select(sa.func.count()).select_from(source.reading.source).where(ahead)
-        activity.inserted -= session.value(Statement.of(count))
+        activity.inserted -= source.rows_from(session, frontier)
     return activity

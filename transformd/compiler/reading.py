@@ -120,6 +120,10 @@ class Reading:
             return TIMELESS if starts else NOTHING
         return Ranges.of((start, self.plan.bucketing.rounding.next(start)) for start in starts)
 
+    def reads_whole_pages(self, read: Pass) -> bool:
+        """Whether a pass takes all rows of its buckets, and needs more of them than the index has."""
+        return read.is_rebuild and read.read.form is Form.SEEK and len(self.plan.fields.used) > 1
+
     def is_pinned(self, read: Read) -> bool:
         return read.form is Form.LOG or (read.form is Form.SEEK and not read.listed)
 

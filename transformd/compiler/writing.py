@@ -131,11 +131,13 @@ def write(table: CellTable, outcome: Select, parts: sa.CTE) -> Select:
     ).add_cte(*changes)
 
 
-def fill(table: CellTable, parts: Select) -> Select:
+def fill(table: CellTable, parts: Select, *, in_order: bool) -> Select:
     """Store parts in buckets that have no cells yet. Gives the rows, buckets and malformed values."""
     columns = sa.select(*map(sql.ref, table.columns), sa.false()).select_from(
         parts.subquery("_parts")
     )
+    if in_order:  # an index takes many entries much faster in its own order
+        columns = columns.order_by(*map(sql.ref, table.address))
     added = sa.insert(table.relation).from_select([*table.columns, STALE], columns)
     results = [sql.ref(table.origin), _COUNT, _malformed(table, table.name).label("_malformed")]
     cells = added.returning(*results).cte("_added")

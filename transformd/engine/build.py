@@ -23,6 +23,7 @@ from transformd.engine.history import History
 from transformd.engine.job import Job
 from transformd.store import progress
 from transformd.store.progress import Built, Record
+from transformd.time.instants import FOREVER
 from transformd.time.ranges import NOTHING, Ranges
 
 Watcher = Callable[[Record], None]
@@ -42,14 +43,17 @@ class Build:
     def run(self, seconds: float) -> None:
         """Until nothing is pending, or the time is up and a checkpoint should have its turn."""
         deadline = time.monotonic() + seconds
-        workers = self.job.config.settings.workers if self._is_parallel else 1
-        with ThreadPoolExecutor(workers, "build") as pool:
-            futures = [pool.submit(self._work, deadline) for _ in range(workers)]
+        with ThreadPoolExecutor(self._workers, "build") as pool:
+            futures = [pool.submit(self._work, deadline) for _ in range(self._workers)]
             try:
                 for future in futures:
                     future.result()
             finally:
                 self._over.set()
+
+    @property
+    def _workers(self) -> int:
+        return self.job.config.settings.workers if self._is_parallel else 1
 
     @property
     def _is_parallel(self) -> bool:
@@ -88,7 +92,8 @@ class Build:
             with self._lock:
                 if not (wanted := (record.unbuilt & cells.history.live) - self._taken):
                     return False
-                chunk = self.chunker.next(job, turn.source, wanted, record.progress.frontier)
+                share = self._fair_share(record, wanted)
+                chunk = self.chunker.next(job, turn.source, wanted, record.progress.frontier, share)
                 self._taken |= Ranges.between(*chunk.buckets)
             is_new = not cells.has_cells(Ranges.between(*chunk.buckets))
             if not is_new and brake.emptied(cells) - record.progress.brake.held:
@@ -100,12 +105,21 @@ class Build:
                 return False
             self._build(cells, chunk, is_new=is_new)
             progress.report(turn.dest, job.definition.number, chunk.buckets, cells.statistics)
+            # Nothing relies on a chunk until the next checkpoint, whose commit makes it durable.
+            turn.dest.script("SET LOCAL synchronous_commit = off")
             durability.secure(job, turn)
         self.chunker.learn(chunk, cells.statistics.documents_processed, time.monotonic() - began)
         if self.watcher:
             record.built.append(Built(chunk.buckets, sighting.snapshot, cells.statistics))
             self.watcher(record)
         return True
+
+    def _fair_share(self, record: Record, wanted: Ranges) -> int:
+        """Chunks shrink towards the end, so that the workers finish together."""
+        if record.progress.extent is None or self._workers == 1:
+            return FOREVER
+        left = wanted & Ranges.between(*record.progress.extent)
+        return sum(end - start for start, end in left) // (self._workers + 1)
 
     def _build(self, cells: Cells, chunk: Chunk, *, is_new: bool) -> None:
         buckets = Ranges.between(*chunk.buckets)

@@ -86,7 +86,10 @@ class Cells:
             for table in self.job.tables.values():
                 with self._timed("search_time_in_ms"):
                     rows, filled, malformed = self._run(
-                        table, read, "fill", partial(writing.fill, table)
+                        table,
+                        read,
+                        "fill",
+                        partial(writing.fill, table, in_order=read.read.form is not Form.SEEK),
                     )
                 self.statistics.values_malformed += malformed
                 if table.is_root:
@@ -239,13 +242,15 @@ class Cells:
         parameters: Parameters | None = None,
     ) -> Row:
         """Run a statement over a level's parts, wherever those must come from."""
-        stage, reading = self._stage(table, read), self.job.reading
-        statement = self.job.statement(
-            (purpose, table, read.read, stage is None),
-            lambda: build(stage.select() if stage else reading.parts(table, read.read)),
-            pinned=stage is None and reading.is_pinned(read.read),
-        )
-        return self.turn.dest.one(statement, {**read.parameters, **(parameters or {})})
+        reading = self.job.reading
+        with self.turn.source.page_by_page(reading.reads_whole_pages(read)):
+            stage = self._stage(table, read)
+            statement = self.job.statement(
+                (purpose, table, read.read, stage is None),
+                lambda: build(stage.select() if stage else reading.parts(table, read.read)),
+                pinned=stage is None and reading.is_pinned(read.read),
+            )
+            return self.turn.dest.one(statement, {**read.parameters, **(parameters or {})})
 
     def _stage(self, table: CellTable, read: Pass, *, derive: bool = True) -> Stage | None:
         job, turn = self.job, self.turn

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from transformd.compiler.reading import bounds
 from transformd.engine.job import Job
 from transformd.store.connections import Session
-from transformd.time.instants import EARLIEST, NO_TIME
+from transformd.time.instants import EARLIEST, FOREVER, NO_TIME
 from transformd.time.ranges import Range, Ranges
 
-_ROWS = 400_000
-_SECONDS = 2.0
+_ROWS = 1_000_000
+_SECONDS = 0.8
 _MOST_GROWTH = 32
 
 
@@ -34,19 +34,23 @@ class Chunker:
 
     span: int = 0
 
-    def next(self, job: Job, source: Session, wanted: Ranges, frontier: int) -> Chunk:
+    def next(
+        self, job: Job, source: Session, wanted: Ranges, frontier: int, most: int = FOREVER
+    ) -> Chunk:
+        """`most` is a span to keep to, unless that would make the chunk very small."""
         start, end = wanted.parts[-1]
         bucketing = job.plan.bucketing
         if bucketing is None or not job.inspection.bucket_is_indexed:
             return Chunk((start, end), end)  # every piece would scan the whole table
-        query = job.statement("newest row", lambda: job.reading.newest_row(by_sync=False))
         last = min(end, job.reading.clip(frontier))
-        newest = source.value(query, bounds(start, max(last, EARLIEST)))
+        newest = source.value(job.newest_row, bounds(start, max(last, EARLIEST)))
         if newest is None:
             return Chunk((start, end), end)
         rows_end = min(bucketing.rounding.next(newest), end)
         first = min(
-            bucketing.rounding.floor(max(rows_end - self.span, EARLIEST)),
+            bucketing.rounding.floor(
+                max(rows_end - min(self.span, max(most, self.span // 16)), EARLIEST)
+            ),
             bucketing.rounding.floor(newest),
         )
         first = max(first, start)

@@ -68,5 +68,4 @@ def _extent(cells: Cells) -> Range | None:
         return None
     span = bounds(pending.start, pending.end)
     first = source.value(job.statement("oldest row", job.reading.oldest_row), span)
-    newest = job.statement("newest row", lambda: job.reading.newest_row(by_sync=False))
-    return None if first is None else (first, source.value(newest, span) + 1)
+    return None if first is None else (first, source.value(job.newest_row, span) + 1)

@@ -82,6 +82,11 @@ class Job:
             self.plan, self.tables, dest.schema, dest.name, dest.long_keys, layout.filled_from
         )
 
+    @cached_property
+    def newest_row(self) -> Statement:
+        """The bucket field's last time from `start` to `end`."""
+        return Statement.of(self.reading.newest_row(by_sync=False), pinned=self.reading.seeks)
+
     @property
     def rollup(self) -> Rollup:
         """This transform as a parent."""

@@ -3,9 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import sqlalchemy as sa
-
-from transformd.compiler.statement import Statement
 from transformd.engine import batch, gaps, install
 from transformd.engine.build import Watcher
 from transformd.engine.conclusion import state_of
@@ -22,7 +19,7 @@ from transformd.store import progress as stored
 from transformd.store.connections import Databases
 from transformd.store.locks import patiently
 from transformd.store.progress import Brake
-from transformd.time.instants import EARLIEST, LATEST, to_iso, to_sql
+from transformd.time.instants import EARLIEST, to_iso
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 
@@ -48,9 +45,7 @@ def waiting_rows(transform: Transform) -> int:
         if job.plan.sync is None:
             return 0
         with job.glance() as turn:
-            newer = job.plan.sync.within(to_sql(turn.record.progress.frontier), to_sql(LATEST))
-            query = sa.select(sa.func.count()).select_from(job.reading.source).where(newer)
-            return int(turn.source.value(Statement.of(query)))
+            return job.source.rows_from(turn.source, turn.record.progress.frontier)
 
     return transform.with_job(count)
 

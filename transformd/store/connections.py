@@ -63,7 +63,7 @@ class _InstantLoader(Loader):
 
     def load(self, data: Buffer) -> int:
         value: int = struct.unpack("!q", data)[0]
-        return {-(2**63): NO_TIME, 2**63 - 1: FOREVER}.get(value, value + _YEAR_2000)
+        return value + _YEAR_2000 if abs(value) < 2**63 - 1 else _infinity(value)
 
 
 class _DateLoader(Loader):
@@ -71,7 +71,11 @@ class _DateLoader(Loader):
 
     def load(self, data: Buffer) -> int:
         value: int = struct.unpack("!i", data)[0]
-        return {-(2**31): NO_TIME, 2**31 - 1: FOREVER}.get(value, value * DAY + _YEAR_2000)
+        return value * DAY + _YEAR_2000 if abs(value) < 2**31 - 1 else _infinity(value)
+
+
+def _infinity(sign: int) -> int:
+    return FOREVER if sign > 0 else NO_TIME
 
 
 class _Connection(psycopg.Connection[Row]):
@@ -143,6 +147,13 @@ class Session:
         if pinned != self._pinned:
             self.script(_PLANNING[pinned])
             self._pinned = pinned
+
+    @contextmanager
+    def page_by_page(self, is_wanted: bool) -> Iterator[None]:
+        """Prefer bitmap scans, which visit each page once however its rows are ordered."""
+        self.script(*["SET LOCAL enable_indexscan = off"] * is_wanted)
+        yield
+        self.script(*["SET LOCAL enable_indexscan TO DEFAULT"] * is_wanted)
 
     def begin(self, *opening: str) -> None:
         self.script(*self._begin, *opening)

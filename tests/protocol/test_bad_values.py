@@ -6,7 +6,9 @@ import pytest
 from tests.support import events
 from tests.support.schedules import started
 
-CONFIG = events.hourly("triggers", pivot={"aggregations": {"total": {"sum": {"field": None, "sql": "12 / v"}}}})
+CONFIG = events.hourly(
+    "triggers", pivot={"aggregations": {"total": {"sum": {"field": None, "sql": "12 / v"}}}}
+)
 
 
 @pytest.mark.parametrize("is_seen", [True, False], ids=["after a failure", "before any run"])

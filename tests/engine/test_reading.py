@@ -1,0 +1,79 @@
+"""How much of the source is read, by PostgreSQL's own counts."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.support import events
+from transformd.engine import operations
+from transformd.time.instants import from_datetime
+from transformd.time.ranges import Ranges
+
+START = datetime(2025, 1, 1, tzinfo=UTC)
+
+
+def rows_read(db):
+    """By table. The transform's connections report their counts as they close."""
+    db.databases.default.close()
+    others = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    while db.value(others + " AND backend_type = 'client backend'"):
+        pass
+    counts = """
+        SELECT relname, seq_tup_read + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relid = t.relid)
+        FROM pg_stat_user_tables t WHERE relname LIKE 'ev%'
+    """
+    return dict(db.run(counts))
+
+
+def feed(db, start, rows, seconds):
+    insert = "INSERT INTO ev (ts, k, v) SELECT %s + n * %s, 'a', 1 FROM generate_series(0, %s) n"
+    db.run(insert, [start, timedelta(seconds=seconds) / rows, rows - 1])
+
+
+@pytest.mark.parametrize(("capture", "most"), [("triggers", 1.05), ("poll", 2.05)])
+def test_six_checkpoints_to_a_bucket_do_not_multiply_reads(db, capture, most):
+    db.run(events.TABLE)
+    transform = db.transform(events.hourly(capture, frequency="1h"))
+    transform.catch_up()
+    for batch in range(24):
+        feed(db, START + batch * timedelta(minutes=10), 500, 600)
+        transform.catch_up()
+    assert set(events.totals(db).values()) == {3000}
+    assert 1 <= rows_read(db)["ev"] / 12_000 <= most
+
+
+def test_late_rows_updates_and_deletes_are_merged_without_reading_their_buckets(db):
+    db.run(events.TABLE)
+    feed(db, START, 20_000, 36_000)
+    transform = db.transform(events.hourly("triggers"))
+    transform.catch_up()
+    events.add(db, ("02:30", "a", 5))
+    db.run("UPDATE ev SET v = 3 WHERE id = 7000; DELETE FROM ev WHERE id = 15000")
+    db.run("SELECT pg_stat_force_next_flush()")
+    before = rows_read(db)["ev"]
+    transform.catch_up()
+    assert db.value("SELECT sum(total) FROM rollup") == 20_006
+    assert rows_read(db)["ev"] - before < 20
+
+
+def test_a_day_in_a_zone_reads_one_partition_by_a_range(db, capture):
+    db.run("CREATE TABLE ev (ts timestamptz NOT NULL, k text, v int) PARTITION BY RANGE (ts)")
+    for month in (1, 2, 3):
+        db.run(
+            f"CREATE TABLE ev_{month} PARTITION OF ev FOR VALUES FROM ('2025-{month}-1') TO ('2025-{month + 1}-1')"
+        )
+    db.run("CREATE INDEX ON ev (ts)")
+    feed(db, START, 90 * 100, 90 * 86400)
+    day = {"date_histogram": {"calendar_interval": "1d", "time_zone": "Asia/Shanghai"}}
+    transform = db.transform(events.hourly(capture, pivot={"group_by": {"hour": day}}))
+    transform.catch_up()
+    db.run("UPDATE ev SET v = 2 WHERE ts = '2025-02-15'")
+    db.run("SELECT pg_stat_force_next_flush()")
+    before = rows_read(db)
+    changed = from_datetime(datetime(2025, 2, 15, tzinfo=UTC))
+    operations.refresh(transform, Ranges.between(changed, changed + 1))
+    read = {table: count - before[table] for table, count in rows_read(db).items() if table != "ev"}
+    assert db.value("SELECT sum(total) FROM rollup") == 9001
+    # The others are only asked for their oldest row.
+    assert 100 <= read["ev_2"] < 150
+    assert read["ev_1"] + read["ev_3"] < 20

@@ -137,6 +137,7 @@ def test_extended_stats_has_sampling_figures_and_bounds(search):
         ({"percentiles": {"field": "v"}}, "m.50"),
         ({"top_metrics": {"metrics": {"field": "d"}, "sort": "v"}}, "m.d"),
         ({"extended_stats": {"field": "v"}}, "m.std_upper"),
+        ({"scripted_metric": SCRIPTED}, "m.value"),
     ],
 )
 def test_buckets_can_be_ordered_and_selected_by_a_metric(search, metric, path):

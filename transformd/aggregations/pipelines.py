@@ -15,21 +15,21 @@ from transformd.aggregations.paths import KEY, Target, resolve
 from transformd.aggregations.scope import Scope
 from transformd.errors import Invalid, at
 from transformd.expressions.types import Type
-from transformd.expressions.values import to_float
+from transformd.expressions.values import json_number, to_float
 from transformd.sql import Expr
 from transformd.time.instants import MILLISECOND
 
 GapPolicy = Literal["skip", "insert_zeros", "keep_values"]
 
 _TIMES = (Type.TIME.value, Type.DATE.value)
-_NUMBERS = (Type.INTEGER.value, Type.FLOAT.value, Type.NUMERIC.value)
+_NUMBERS = (Type.INTEGER.value, Type.FLOAT.value, Type.NUMERIC.value, Type.JSON.value)
 
 
 @dataclass(frozen=True)
 class Input:
     """One value of each bucket, which is None at a gap.
 
-    A value that is null or not finite is a gap, and so is any metric of a bucket with no rows.
+    A value that is no finite number is a gap, and so is any metric of a bucket with no rows.
     """
 
     target: Target
@@ -43,6 +43,8 @@ class Input:
 
     def read(self, bucket: Bucket) -> float | None:
         value = self.target.read(bucket) if bucket.count or not self._needs_rows else None
+        if self.target.sql_type == Type.JSON.value and type(value) not in (int, float):
+            value = None
         if value is not None:
             value = float(value) / (MILLISECOND if self.target.sql_type in _TIMES else 1)
         if value is None or not math.isfinite(value):
@@ -55,7 +57,10 @@ class Input:
         value = sql.cast(output.sql, output.sql_type)
         if output.sql_type in _TIMES:
             value = sql.template("extract(epoch FROM {}) * 1000", value)
-        value = to_float(value, Type.NUMERIC if output.sql_type == "numeric" else Type.FLOAT)
+        if output.sql_type == Type.JSON.value:
+            value = json_number(value)
+        is_exact = output.sql_type in (Type.NUMERIC.value, Type.JSON.value)
+        value = to_float(value, Type.NUMERIC if is_exact else Type.FLOAT)
         usable = [
             sa.func.abs(value) < sql.literal("Infinity"),
             *[self.count > 0] * self._needs_rows,

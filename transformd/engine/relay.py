@@ -21,8 +21,8 @@ from transformd.compiler.storage import STALE
 from transformd.sql import Select
 from transformd.store.connections import Row, Session
 
-_CELLS_AT_A_TIME = 2000
-_BYTES_AT_A_TIME = 4 * 2**20
+_CELLS_AT_A_TIME = 1000
+_BYTES_AT_A_TIME = 2**20
 
 
 @dataclass(frozen=True)

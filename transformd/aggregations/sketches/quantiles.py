@@ -35,7 +35,7 @@ _RECORDS = {
         for width in (1, 2, 4, 8)
     },
 }
-_BYTES_AT_A_TIME = 2**20
+_BYTES_AT_A_TIME = 2**18
 
 
 @dataclass(frozen=True)

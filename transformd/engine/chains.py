@@ -1,5 +1,6 @@
 """Rollups of rollups: opening a stored transform as a parent, and following it."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 from transformd import sql
@@ -19,6 +20,9 @@ from transformd.store.connections import Session
 from transformd.store.definitions import Definition
 from transformd.store.locks import Blocked
 from transformd.store.migrate import has_schema
+
+_OPENED: dict[str, tuple[Definition, Rollup | None, Rollup]] = {}
+"""By token: the last rollup compiled, and from what. Compiling takes as long as a search."""
 
 
 @dataclass(frozen=True)
@@ -40,21 +44,29 @@ class ChildInspection(Inspection):
 
 def open_rollup(session: Session, definition: Definition, *, below: tuple[str, ...] = ()) -> Rollup:
     """Compile a stored transform from what is stored alone."""
+    config, token, parent = definition.config, definition.layout.token, None
+    if config.source.transform is not None:
+        above = find_parent(session, config, below)
+        parent = open_rollup(session, above, below=(*below, config.id))
+    known = _OPENED.get(token)
+    if known is None or known[0] != definition or known[1] is not parent:
+        known = _OPENED[token] = deepcopy(definition), parent, _compiled(definition, parent)
+    return known[2]
+
+
+def _compiled(definition: Definition, parent: Rollup | None) -> Rollup:
     config, layout = definition.config, definition.layout
-    if config.source.transform is None:
+    if parent is None:
         assert layout.table
         plan = compile_plan(config, layout.table, layout.compiled_at)
         count_arrays(plan)
         raw_fields = plan.fields
     else:
-        parent = open_rollup(
-            session, find_parent(session, config, below), below=(*below, config.id)
-        )
         plan, raw_fields = compile_child(config, parent).plan, parent.raw_fields
     tables = cell_tables(plan, "transformd", definition.prefix)
     if {table.name: table.columns for table in tables.values()} != layout.tables:
         raise Blocked(f'"{config.id}" has yet to follow a change to its own parent; run it first')
-    return Rollup(plan, tables, raw_fields, layout.filled_from)
+    return Rollup(plan, tables, raw_fields, dict(layout.filled_from))
 
 
 def find_parent(

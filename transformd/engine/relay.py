@@ -96,20 +96,20 @@ class Stage:
         types = [kind if name in states else "bytea" for name, kind in self.columns.items()]
         # One connection may be both ends, so all is read before any is written.
         with SpooledTemporaryFile(_BYTES_AT_A_TIME) as spool:
-            batches = 0
+            count = 0
             with _sending(source, query, parameters) as sent:
                 sent.set_types(types)
-                for rows in _batches(sent.rows()):
+                for rows in batches(sent.rows()):
                     cells = [dict(zip(self.columns, row, strict=True)) for row in rows]
                     for name, state in states.items():
                         state.finish(name, cells)
                     pickle.dump([tuple(cell.values()) for cell in cells], spool)
-                    batches += 1
+                    count += 1
             spool.seek(0)
             self._empty(dest)
             with dest.connection.cursor().copy(self._receiving) as received:
                 received.set_types(types)
-                for _ in range(batches):
+                for _ in range(count):
                     for row in pickle.load(spool):
                         received.write_row(row)
 
@@ -122,7 +122,7 @@ class Stage:
         dest.script(
             f"CREATE TEMP TABLE IF NOT EXISTS {self.qualified} ({columns}) "
             "WITH (toast_tuple_target = 8160) ON COMMIT DROP",  # compressing would not pay
-            f"TRUNCATE {self.qualified}",
+            f"DELETE FROM {self.qualified}",  # mostly there is nothing, and TRUNCATE is slower then
         )
 
 
@@ -134,7 +134,7 @@ def _sending(
     return source.connection.cursor().copy(command.encode())
 
 
-def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+def batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
     batch, size = [], 0
     for row in rows:
         batch.append(row)

@@ -1,6 +1,6 @@
 """States that Python must finish: their cells are fetched, and then handed back as constants."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +13,7 @@ from transformd import sql
 from transformd.aggregations import pieces
 from transformd.aggregations.levels import Level
 from transformd.compiler.statement import Statement
+from transformd.engine.relay import batches
 from transformd.search.cells import Steps, column_types, combined, listed, readable_columns
 from transformd.search.clock import Clock
 from transformd.sql import Select
@@ -33,18 +34,21 @@ class Finishing:
         if pieces.piece_terms(self.level):
             cells = self._reduced(cells)
         kept = readable_columns(self.level)
-        rows = self.clock.run(self.session, self._fetch(cells))
-        return listed(kept, self._finished(rows, kept, derive=True))
+        return listed(kept, self._streamed(cells, kept, derive=True))
 
     def _reduced(self, cells: Select) -> Select:
         """Shrink states that hold whole rows, a portion at a time."""
         types = column_types(self.level)
         portions = pieces.in_portions(cells.subquery("_pieces"), list(types), self.level)
-        with closing(self.clock.stream(self.session, self._fetch(portions))) as rows:
-            parts = [
-                p for batch in _batches(rows) for p in self._finished(batch, types, derive=False)
-            ]
+        parts = self._streamed(portions, types, derive=False)
         return combined(self.level, listed(types, parts).subquery("_portions"))
+
+    def _streamed(self, cells: Select, kept: Mapping[str, str], *, derive: bool) -> list[Texts]:
+        """A few at a time, which bounds the memory and lets the server work meanwhile."""
+        with closing(self.clock.stream(self.session, self._fetch(cells))) as rows:
+            return [
+                row for batch in batches(rows) for row in self._finished(batch, kept, derive=derive)
+            ]
 
     def _fetch(self, cells: Select) -> Statement:
         """What Python does not touch travels as text."""
@@ -72,15 +76,3 @@ class Finishing:
 
 def _decoded(values: Iterable[Any]) -> Texts:
     return tuple(None if value is None else bytes(value).decode() for value in values)
-
-
-def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    batch: list[Row] = []
-    room = pieces.PORTION_BYTES
-    for row in rows:
-        batch.append(row)
-        room -= sum(len(value) for value in row if isinstance(value, bytes))
-        if room <= 0:
-            yield batch
-            batch, room = [], pieces.PORTION_BYTES
-    yield batch

@@ -106,6 +106,12 @@ class Publishing:
         ).select_from(reader.joined(self.plan.grain, root.selected(listed=listed, by=BUCKET)))
 
     def publish_cells(self) -> Select:
+        """Gives the number of rows written, and of those left for `remove_cells`."""
+        rows = self.rows(listed=True).cte("_rows")
+        written = self._upsert(sa.select(*self._aliases()).select_from(rows).where(_KEEP))
+        return sa.select(_count(written), _count(rows, sa.not_(_KEEP)))
+
+    def remove_cells(self) -> Select:
         """Gives the numbers of rows written and deleted, as do the next two."""
         rows = self.rows(listed=True).cte("_rows")
         gone = sa.select(rows).where(sa.not_(_KEEP)).cte("_gone")
@@ -127,7 +133,7 @@ class Publishing:
         doomed = sa.select(sql.raw("*")).select_from(
             sa.union_all(plain, with_nulls).subquery("_all")
         )
-        return self._apply(rows, sa.select(*self._aliases()).select_from(rows).where(_KEEP), doomed)
+        return self._remove(rows, doomed, sql.literal(0))
 
     def publish_buckets(self) -> Select:
         """Also mends rows that were changed, added or removed behind our back."""
@@ -135,7 +141,7 @@ class Publishing:
         differences = self.differences(rows, REBUILD_TOLERANCE).cte("_differences")
         wanted = sa.select(*self._aliases()).select_from(differences).where(_KEEP)
         doomed = sa.select(_ROW).select_from(differences).where(_KEEP.is_not(True))
-        return self._apply(rows, wanted, doomed)
+        return self._remove(rows, doomed, _count(self._upsert(wanted)))
 
     def publish_new_buckets(self) -> Select:
         """For buckets that have no rows in the destination and no emptied cells."""
@@ -194,7 +200,7 @@ class Publishing:
         assert self.expiring_column
         return self.relation.c[self.expiring_column.name] < _CUTOFF
 
-    def _apply(self, rows: sa.CTE, wanted: Select, doomed: Select) -> Select:
+    def _upsert(self, wanted: Select) -> sa.CTE:
         upsert = insert(self.relation).from_select(list(self.relation.c), wanted)
         values = [column for column in self.columns if not column.key]
         changes = (
@@ -209,11 +215,13 @@ class Publishing:
             )
         else:
             upsert = upsert.on_conflict_do_nothing(index_elements=target)
-        written = upsert.returning(sql.literal(1))
+        return upsert.returning(sql.literal(1)).cte("_written")
+
+    def _remove(self, rows: sa.CTE, doomed: Select, written: Expr) -> Select:
         deleted = sa.delete(self.relation).where(is_among(doomed)).returning(sql.literal(1))
         emptied = sa.select(_ROW).select_from(rows).where(sql.ref(ROW_COUNT) == 0)
         cleared = sa.delete(self.tables[self.plan.root].relation).where(is_among(emptied))
-        counts = sa.select(_count(written.cte("_written")), _count(deleted.cte("_deleted")))
+        counts = sa.select(written, _count(deleted.cte("_deleted")))
         return counts.add_cte(cleared.cte("_cleared"))
 
     def _value(self, column: DestColumn) -> Expr:
@@ -256,5 +264,5 @@ class Publishing:
         return identity([(self.relation.c[c.name], c.key.type) for c in others if c.key])
 
 
-def _count(rows: sa.CTE) -> Expr:
-    return sa.select(sa.func.count()).select_from(rows).scalar_subquery()
+def _count(rows: sa.CTE, *conditions: Expr) -> Expr:
+    return sa.select(sa.func.count()).select_from(rows).where(*conditions).scalar_subquery()

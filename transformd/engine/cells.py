@@ -105,9 +105,15 @@ class Cells:
         self._tell_children(changed)
         if changed.buckets:
             build = publishing.publish_new_buckets if is_new else publishing.publish_buckets
-            self._publish(build, range_parameters(changed.buckets), listed=False)
+            deleted = self._publish(build, range_parameters(changed.buckets), listed=False)
+            self.statistics.documents_deleted += deleted
         if changed.cells:
-            self._publish(publishing.publish_cells, cell_parameters(changed.cells), listed=True)
+            listed = cell_parameters(changed.cells)
+            # Groups seldom go, and the statement that removes them is slow to start.
+            if self._publish(publishing.publish_cells, listed, listed=True):
+                self.statistics.documents_deleted += self._publish(
+                    publishing.remove_cells, listed, listed=True
+                )
         return changed
 
     def touched_by(self, read: Pass) -> Selection:
@@ -291,20 +297,21 @@ class Cells:
             ):
                 self.turn.dest.run(note, parameters)
 
-    def _publish(self, build: Callable[[], Select], selected: Parameters, *, listed: bool) -> None:
+    def _publish(self, build: Callable[[], Select], selected: Parameters, *, listed: bool) -> int:
+        """Counts the rows written, and gives the statement's other number."""
         job = self.job
         if not job.definition.layout.is_published:
             clear = job.statement(
                 ("clear", listed), lambda: job.publishing.clear_emptied(listed=listed)
             )
             self.turn.dest.run(clear, selected)
-            return
+            return 0
         statement: Statement = job.statement(build.__name__, build, pinned=True)
         expiry = {"dropped_before": to_sql_text(self.history.expired_before)}
         with self._timed("index_time_in_ms"):
-            written, deleted = self.turn.dest.one(statement, {**selected, **expiry})
+            written, others = self.turn.dest.one(statement, {**selected, **expiry})
         self.statistics.documents_indexed += written
-        self.statistics.documents_deleted += deleted
+        return int(others)
 
     @contextmanager
     def _timed(self, figure: str) -> Iterator[None]:

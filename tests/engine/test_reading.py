@@ -56,6 +56,22 @@ def test_late_rows_updates_and_deletes_are_merged_without_reading_their_buckets(
     assert rows_read(db)["ev"] - before < 20
 
 
+def test_an_update_that_changes_no_result_rewrites_no_row(db):
+    db.run(events.TABLE + "; ALTER TABLE ev ADD updated_at timestamptz DEFAULT now()")
+    events.add(db, ("10:05", "a", 1), ("10:10", "a", 2))
+    transform = db.transform(events.hourly("triggers", sync={"time": {"field": "updated_at"}}))
+    transform.catch_up()
+    version = db.value("SELECT xmin::text FROM rollup")
+    db.run("UPDATE ev SET updated_at = now() WHERE v = 1")
+    (run,) = transform.catch_up().runs
+    assert (run.statistics.documents_processed, run.statistics.documents_indexed) == (2, 0)
+    assert db.value("SELECT xmin::text FROM rollup") == version
+    events.add(db, ("10:15", "a", 4))
+    (run,) = transform.catch_up().runs
+    assert (run.statistics.documents_indexed, events.totals(db)) == (1, {("10h", "a"): 7})
+    assert run.statistics.index_time_in_ms > 0 < run.statistics.search_time_in_ms
+
+
 def test_a_day_in_a_zone_reads_one_partition_by_a_range(db, capture):
     db.run("CREATE TABLE ev (ts timestamptz NOT NULL, k text, v int) PARTITION BY RANGE (ts)")
     for month in (1, 2, 3):

@@ -93,17 +93,26 @@ class Publishing:
     def rows(self, *, listed: bool) -> Select:
         """The selected cells' rows as `c0`, `c1`, ..., and whether each belongs in the table."""
         root, reader = self.tables[self.plan.root], StoredReader(self.tables)
-        values = {column.name: self._value(column) for column in self.columns}
-        keeps = [sql.ref(ROW_COUNT) > 0]
-        keeps += [keep for node in self.plan.nodes.values() if (keep := node.keeps()) is not None]
-        if self.expiring_column:
-            keeps.append((values[self.expiring_column.name] < _CUTOFF).is_not(True))
         return sa.select(
-            *(sql.label(value, f"c{index}") for index, value in enumerate(values.values())),
-            sql.label(sql.all_of(keeps).is_(True), "_keep"),
+            *(self._value(column).label(self._alias(column)) for column in self.columns),
+            sql.label(self.belongs, "_keep"),
             *map(sql.ref, (BUCKET, ID, ROW_COUNT)),
             sql.label(sql.ref(reader.alias, "ctid"), "_row"),
         ).select_from(reader.joined(self.plan.grain, root.selected(listed=listed, by=BUCKET)))
+
+    @property
+    def belongs(self) -> Expr:
+        """Whether a cell has a row in the destination."""
+        keeps = [sql.ref(ROW_COUNT) > 0]
+        keeps += [keep for node in self.plan.nodes.values() if (keep := node.keeps()) is not None]
+        if self.expiring_column:
+            keeps.append((self._value(self.expiring_column) < _CUTOFF).is_not(True))
+        return sql.all_of(keeps).is_(True)
+
+    def publish_outcome(self, cells: sa.CTE, condition: Expr) -> Expr:
+        """Writes cells that are in hand, in a rollup of one level. Gives the number written."""
+        rows = sa.select(*map(self._value, self.columns)).select_from(cells).where(condition)
+        return _count(self._upsert(rows))
 
     def publish_cells(self) -> Select:
         """Gives the number of rows written, and of those left for `remove_cells`."""

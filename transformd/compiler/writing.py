@@ -3,6 +3,9 @@
 Each first selects the *outcome*, the cells as they should be, and then writes it.
 """
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
 import sqlalchemy as sa
 
 from transformd import sql
@@ -21,6 +24,38 @@ OUTCOME_EXTRAS = {STALE: "boolean", "_row": "tid", "_lost": "boolean", "_malform
 stored cell has, and by how much its count of malformed values grows."""
 
 _COUNT, _ROW = sql.ref(ROW_COUNT), sql.ref("_row")
+
+
+class Written(NamedTuple):
+    """The row that `write` gives."""
+
+    rows: int
+    sealed_rows: int
+    malformed: int
+    lost: Sequence[int]
+    """The buckets in which some cell lost rows."""
+    changed: Sequence[Any]
+    stale: Sequence[Any]
+    """This and `changed` are listings."""
+    buckets: int
+    published: int
+    publishing_ms: float
+
+    @classmethod
+    def of(cls, row: Sequence[Any]) -> "Written":
+        buckets, began, published, ended = row[11:]
+        return cls(
+            row[0], row[1], row[2], row[3], row[4:7], row[7:11], buckets, published, ended - began
+        )
+
+
+class Shortcut(Protocol):
+    """The part of `Publishing` by which a merge can write the destination itself."""
+
+    @property
+    def belongs(self) -> Expr: ...
+
+    def publish_outcome(self, cells: sa.CTE, condition: Expr) -> Expr: ...
 
 
 def merged(table: CellTable, parts: sa.CTE) -> Select:
@@ -94,10 +129,13 @@ def rebuilt(table: CellTable, parts: sa.CTE, *, listed: bool, tolerance: float) 
     )
 
 
-def write(table: CellTable, outcome: Select, parts: sa.CTE) -> Select:
+def write(
+    table: CellTable, outcome: Select, parts: sa.CTE, shortcut: Shortcut | None = None
+) -> Select:
     """Store an outcome, and give one row that tells what changed.
 
     An emptied cell of the root stays, with a count of 0, until publishing has seen its keys.
+    With a `shortcut`, finished cells are published at once, and are not listed as changed.
     """
     cells = outcome.cte("_outcome")
     names = [*table.columns, STALE]
@@ -118,6 +156,12 @@ def write(table: CellTable, outcome: Select, parts: sa.CTE) -> Select:
         changed = sa.select(
             changed.union(sa.select(cells.c[table.origin], cells.c[ID])).subquery("_both")
         )
+    published: list[Expr] = [sql.literal(0)] * 3
+    if shortcut:
+        is_finished = sa.and_(shortcut.belongs, sa.not_(sql.ref(STALE)))
+        changed = changed.where(sa.not_(is_finished))
+        published = _timed(shortcut.publish_outcome(cells, is_finished))
+    buckets = sa.select(sa.func.count(cells.c[BUCKET].distinct())).scalar_subquery()
     stale = sa.select(cells.c[table.origin], cells.c[ID], keys.label("keys")).where(cells.c[STALE])
     lost = sa.select(cells.c[table.origin]).where(cells.c._lost).distinct()
     sealed = sql.op(sql.ref(table.origin), "<@", parameter("sealed", "tstzmultirange"))
@@ -128,6 +172,8 @@ def write(table: CellTable, outcome: Select, parts: sa.CTE) -> Select:
         sql.collect(lost),
         *listing(changed, BUCKET, with_keys=False),
         *listing(stale, table.origin, with_keys=True),
+        buckets,
+        *published,
     ).add_cte(*changes)
 
 
@@ -153,6 +199,12 @@ def fill(table: CellTable, parts: Select, *, in_order: bool) -> Select:
 def is_among(rows: Select) -> Expr:
     """For rows named by their `ctid`. As an array, it can only be a direct fetch."""
     return sql.template("ctid = ANY({})", sql.collect(rows.correlate(None)))
+
+
+def _timed(write: Expr) -> list[Expr]:
+    """A write between two clock readings in ms. PostgreSQL runs a subquery where it is first needed."""
+    clock = sql.raw("date_part('epoch', clock_timestamp()) * 1000")
+    return [clock, write, clock]
 
 
 def _extras(*values: Expr) -> list[Expr]:

@@ -50,19 +50,27 @@ class Cells:
     changed: Selection = field(default_factory=Selection)
     """Not yet published."""
 
-    def merge(self, read: Pass, open_buckets: Ranges) -> Selection:
-        """Apply the rows that a pass reads to their cells. Gives the cells that need a rebuild."""
+    def merge(self, read: Pass, open_buckets: Ranges, *, is_last: bool) -> Selection:
+        """Apply the rows that a pass reads to their cells. Gives the cells that need a rebuild.
+
+        `is_last` says that nothing else changes those cells in this turn.
+        """
+        layout = self.job.definition.layout
+        # Children need the list of cells, and other levels their own merges first.
+        publishes = (
+            is_last and len(self.job.tables) == 1 and layout.is_published and not layout.children
+        )
         bounds = {"open": open_buckets.to_sql_text(), "sealed": self.history.sealed.to_sql_text()}
-        parameters, stale = {**read.parameters, **bounds}, Selection()
+        parameters, stale = {**read.parameters, **bounds, **self._expiry}, Selection()
         for table in self.job.tables.values():
             with self._timed("search_time_in_ms"):
-                row = self._merge_level(table, read, parameters)
+                row = writing.Written.of(self._merge_level(table, read, parameters, publishes))
             self._note(table, row)
-            stale.add(self.selection_of(*row[7:]))
+            stale.add(self.selection_of(*row.stale))
             if table.is_root:
-                self.statistics.buckets_merged += len(row[4])
+                self.statistics.buckets_merged += row.buckets
                 if read.read.form is not Form.LOG:
-                    self.statistics.documents_too_late += row[1]
+                    self.statistics.documents_too_late += row.sealed_rows
         return stale
 
     def rebuild(self, selection: Selection) -> None:
@@ -211,21 +219,26 @@ class Cells:
                     return writing.write(table, outcome, fresh)
 
                 with self._timed("search_time_in_ms"):
-                    row = self._run(table, read, "rebuild", build, {"sealed": "{}"})
-                lost = self.job.reading.buckets_at(row[3]) & guarded if guarded else NOTHING
+                    row = writing.Written.of(
+                        self._run(table, read, "rebuild", build, {"sealed": "{}"})
+                    )
+                lost = self.job.reading.buckets_at(row.lost) & guarded if guarded else NOTHING
                 if lost and (table.is_root or table.level.shifted):
                     raise _WouldLoseRows(lost)
                 self._note(table, row)
                 if table.is_root:
-                    self.statistics.buckets_rebuilt += len(row[4])
+                    self.statistics.buckets_rebuilt += row.buckets
 
-    def _merge_level(self, table: CellTable, read: Pass, parameters: Parameters) -> Row:
+    def _merge_level(
+        self, table: CellTable, read: Pass, parameters: Parameters, publishes: bool
+    ) -> Row:
         def merge(parts: Select) -> Select:
             arriving = parts.cte("_arriving")
-            return writing.write(table, writing.merged(table, arriving), arriving)
+            shortcut = self.job.publishing if publishes else None
+            return writing.write(table, writing.merged(table, arriving), arriving, shortcut)
 
         if not table.level.in_python:
-            return self._run(table, read, "merge", merge, parameters)
+            return self._run(table, read, ("merge", publishes), merge, parameters)
         parts, dest = self._stage(table, read, derive=False), self.turn.dest
         assert parts
         outcome = Stage(f"{table.name}_outcome", table.columns | writing.OUTCOME_EXTRAS)
@@ -277,15 +290,18 @@ class Cells:
             stage.copy(turn.source, turn.dest, parts, read.parameters)
         return stage
 
-    def _note(self, table: CellTable, row: Row) -> None:
-        self.changed.add(self.selection_of(*row[4:7]))
+    def _note(self, table: CellTable, row: writing.Written) -> None:
+        self.changed.add(self.selection_of(*row.changed))
         if len(self.changed.cells) > 2 * MOST_LISTED:
             self.changed = Selection(
                 self.changed.buckets | self.job.reading.buckets_of(self.changed)
             )
-        self.statistics.values_malformed += max(row[2], 0)
+        self.statistics.values_malformed += max(row.malformed, 0)
+        self.statistics.documents_indexed += row.published
+        self.statistics.index_time_in_ms += row.publishing_ms
+        self.statistics.search_time_in_ms -= row.publishing_ms
         if table.is_root:
-            self.statistics.documents_processed += row[0]
+            self.statistics.documents_processed += row.rows
             self.statistics.pages_processed += 1
 
     def _tell_children(self, changed: Selection) -> None:
@@ -307,11 +323,14 @@ class Cells:
             self.turn.dest.run(clear, selected)
             return 0
         statement: Statement = job.statement(build.__name__, build, pinned=True)
-        expiry = {"dropped_before": to_sql_text(self.history.expired_before)}
         with self._timed("index_time_in_ms"):
-            written, others = self.turn.dest.one(statement, {**selected, **expiry})
+            written, others = self.turn.dest.one(statement, {**selected, **self._expiry})
         self.statistics.documents_indexed += written
         return int(others)
+
+    @property
+    def _expiry(self) -> Parameters:
+        return {"dropped_before": to_sql_text(self.history.expired_before)}
 
     @contextmanager
     def _timed(self, figure: str) -> Iterator[None]:

@@ -246,9 +246,11 @@ class Checkpoint:
         open_buckets = self.history.live - self.progress.pending - self._rebuild.buckets
         if plan.follows_buckets:
             window &= open_buckets
+        # An update may leave by the log and come back by the window, which must rewrite no row.
+        is_last = not (window and self.sighting.images) and not self._rebuild.cells
         for start, end in window:
             for read in reading.window(start, end):
-                self._rebuild.add(self.cells.merge(read, open_buckets))
+                self._rebuild.add(self.cells.merge(read, open_buckets, is_last=is_last))
         self.progress.window_rows += self.cells.statistics.documents_processed
         if not self.sighting.images:
             return
@@ -259,7 +261,7 @@ class Checkpoint:
                 count, log.parameters
             )
         if open_buckets and not self.cautious:
-            self._rebuild.add(self.cells.merge(log, open_buckets))
+            self._rebuild.add(self.cells.merge(log, open_buckets, is_last=is_last))
 
     def _log_pass(self) -> Pass:
         return log_pass(self.turn.record, self.history, self.start)

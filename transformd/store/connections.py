@@ -43,7 +43,8 @@ _ABOUT_SERVER = """
            EXISTS (SELECT FROM pg_foreign_table JOIN pg_inherits ON inhrelid = ftrelid)
 """
 _SHARED_CONNECTIONS = 8
-_STALL_SECONDS = 0.5
+_SPARE_CONNECTIONS = 2
+_SLOW_SECONDS = 0.5
 _GRACE_SECONDS = 3.0
 _BEGIN_SECONDS = 10.0
 _IDLE_SECONDS = 20
@@ -182,7 +183,7 @@ def arguments(statement: Statement, parameters: Parameters) -> list[str | None]:
 
 
 class Database:
-    """A pool that stays small, yet grows when slow work holds every connection."""
+    """A pool that stays small, yet keeps a few connections beyond those that slow work holds."""
 
     def __init__(self, url: str, stopping: threading.Event) -> None:
         self.could_connect = False
@@ -190,9 +191,9 @@ class Database:
         self._conninfo = _with_defaults(url)
         self._stopping = stopping
         self._idle: list[_Connection] = []
-        self._busy = 0
+        self._busy: dict[object, float] = {}
+        """When each transaction began."""
         self._changed = threading.Condition()
-        self._last_return = 0.0
 
     @contextmanager
     def transaction(
@@ -244,21 +245,23 @@ class Database:
     @contextmanager
     def _slot(self) -> Iterator[None]:
         with self._changed:
-            asked = time.monotonic()
-            while self._busy >= _SHARED_CONNECTIONS:
-                stalled = time.monotonic() - max(asked, self._last_return)
-                if stalled >= _STALL_SECONDS:
-                    break
-                self._changed.wait(_STALL_SECONDS - stalled)
-            self._busy += 1
+            while (
+                len(self._busy) >= _SHARED_CONNECTIONS
+                and len(quick := self._not_yet_slow()) >= _SPARE_CONNECTIONS
+            ):
+                self._changed.wait(min(quick))
+            self._busy[slot := object()] = time.monotonic()
         try:
             yield
         finally:
             with self._changed:
-                self._busy -= 1
-                if self._busy < _SHARED_CONNECTIONS:
-                    self._last_return = time.monotonic()
-                    self._changed.notify()
+                del self._busy[slot]
+                self._changed.notify()
+
+    def _not_yet_slow(self) -> list[float]:
+        """For each young transaction, the seconds until it counts as slow."""
+        earliest = time.monotonic() - _SLOW_SECONDS
+        return [began - earliest for began in self._busy.values() if began > earliest]
 
     def _begin(
         self, begin: Sequence[str], opening: Sequence[str], pinned: bool, patience: float
@@ -324,7 +327,8 @@ class Database:
                 connection.execute("ROLLBACK", prepare=False)
         with self._changed:
             usable = connection.pgconn.transaction_status == TransactionStatus.IDLE
-            if usable and len(self._idle) + self._busy <= _SHARED_CONNECTIONS:
+            has_room = len(self._idle) + len(self._busy) <= _SHARED_CONNECTIONS
+            if usable and (has_room or not self._idle):
                 self._idle.append(connection)
                 return
         connection.close()

@@ -89,7 +89,7 @@ def _log_applied(cells: Cells, buckets: Ranges) -> Iterator[None]:
     history = cells.history
     with suppress(_Undo), cells.turn.dest.savepoint():
         waiting = log_pass(cells.turn.record, history, history.progress.frontier)
-        cells.rebuild(cells.merge(waiting, buckets & history.live))
+        cells.rebuild(cells.merge(waiting, buckets & history.live, is_last=False))
         cells.publish()
         yield
         raise _Undo

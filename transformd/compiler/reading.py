@@ -11,10 +11,10 @@ from itertools import islice
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.levels import Key, Level
+from transformd.aggregations.levels import Level
 from transformd.aggregations.pieces import piece_terms
 from transformd.aggregations.states import SIGN
-from transformd.compiler import logged
+from transformd.compiler import logged, narrowing
 from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Plan
 from transformd.compiler.selection import (
@@ -54,6 +54,8 @@ class Read:
     form: Form
     listed: bool = False
     """Only the cells that `cell_parameters` name."""
+    is_scattered: bool = False
+    """Those are a few in each of several buckets, so each bucket is searched for its own."""
 
 
 @dataclass(frozen=True)
@@ -94,8 +96,14 @@ class Reading:
             yield Pass(Read(form), {**where, **clip, **range_parameters(buckets)}, buckets, True)
         for form, buckets, where in self._reads(self.buckets_of(selection), end):
             cells = {cell: keys for cell, keys in selection.cells.items() if cell[0] in buckets}
-            listed = {**cell_parameters(cells), **self._key_parameters(list(cells.values()))}
-            yield Pass(Read(form, listed=True), {**where, **clip, **listed}, buckets)
+            scattered = narrowing.by_bucket(cells) if form is Form.SEEK else None
+            listed = {
+                **cell_parameters(cells),
+                **narrowing.parameters(self.plan.other_keys, cells, scattered),
+            }
+            yield Pass(
+                Read(form, True, scattered is not None), {**where, **clip, **listed}, buckets
+            )
 
     def clip(self, frontier: int) -> int:
         """Where the rows to read end, on the date bucket's field."""
@@ -121,8 +129,9 @@ class Reading:
         return Ranges.of((start, self.plan.bucketing.rounding.next(start)) for start in starts)
 
     def reads_whole_pages(self, read: Pass) -> bool:
-        """Whether a pass takes all rows of its buckets, and needs more of them than the index has."""
-        return read.is_rebuild and read.read.form is Form.SEEK and len(self.plan.fields.used) > 1
+        """Whether a pass goes through many buckets' rows, and needs more of them than the index has."""
+        takes_all = read.is_rebuild or read.read.is_scattered
+        return takes_all and read.read.form is Form.SEEK and len(self.plan.fields.used) > 1
 
     def is_pinned(self, read: Read) -> bool:
         return read.form is Form.LOG or (read.form is Form.SEEK and not read.listed)
@@ -235,14 +244,6 @@ class Reading:
         for bucket, following in self.plan.bucketing.rounding.buckets(start, min(stop, end)):
             yield bucket, max(bucket, start), stop if following >= end else min(following, stop)
 
-    def _key_parameters(self, cells: list[tuple[str | None, ...]]) -> Parameters:
-        parameters: dict[str, str | int | None] = {}
-        for index, key in enumerate(self.plan.other_keys):
-            wanted = {keys[index] for keys in cells}
-            parameters[f"{key.name}_values"] = sql.array_text(wanted - {None})
-            parameters[f"{key.name}_null"] = str(None in wanted)
-        return parameters
-
     def _grouped(self, table: CellTable, read: Read, *, with_states: bool) -> sa.FromClause:
         rows, bucketing, form = self.rows(table.level, read), self.plan.bucketing, read.form
         seeks = sql.unnest(
@@ -251,6 +252,8 @@ class Reading:
             _start=parameter("seek_starts", "timestamptz[]"),
             _end=parameter("seek_ends", "timestamptz[]"),
         )
+        if read.is_scattered:
+            seeks = narrowing.with_own_values(seeks, self.plan.other_keys)
         groups = {key.name: rows.keys[key.name] for key in table.keys}
         constants: dict[str, Expr] = {}
         if form is Form.SEEK:
@@ -265,7 +268,10 @@ class Reading:
             groups["_sign"] = SIGN
         conditions = [*rows.conditions, *self._row_conditions(form)]
         if read.listed:
-            conditions += (_among_listed(key, rows.keys[key.name]) for key in self.plan.other_keys)
+            conditions += (
+                narrowing.condition(key, rows.keys[key.name], is_scattered=read.is_scattered)
+                for key in self.plan.other_keys
+            )
         states = rows.states if with_states else {}
         query = (
             sa.select(*(sql.label(v, name) for name, v in (groups | constants | states).items()))
@@ -348,12 +354,6 @@ class Reading:
     def _logged_rows(self) -> sa.FromClause:
         assert self.log
         return logged.rows(self.log, self.plan.table.name, self.logged_columns, self.origin())
-
-
-def _among_listed(key: Key, value: Expr) -> Expr:
-    values = parameter(f"{key.name}_values", f"{key.type.value}[]")
-    is_null = sa.and_(parameter(f"{key.name}_null", "boolean"), value.is_(None))
-    return sa.or_(sql.template("({}) = ANY({})", value, values), is_null)
 
 
 def bounds(start: int, end: int) -> Parameters:

@@ -31,7 +31,8 @@ _ALL_NAMES = Statement.fixed("""
       AND n.nspname !~ '^(pg_|information_schema$|transformd$)'
     LIMIT 5000
 """)
-_ATTRIBUTES = Statement.fixed("""
+_ATTRIBUTES = Statement.fixed(
+    """
     SELECT a.attname::text, a.atttypid, a.atttypmod, a.attnotnull, a.attnum, a.attgenerated = 'v',
            CASE WHEN l.collname <> 'default' THEN format('%s.%I', l.collnamespace::regnamespace, l.collname) END,
            l.collisdeterministic IS NOT FALSE,
@@ -41,8 +42,11 @@ _ATTRIBUTES = Statement.fixed("""
     FROM pg_attribute a LEFT JOIN pg_collation l ON l.oid = a.attcollation
     WHERE a.attrelid = %(oid)s::oid AND a.attnum > 0 AND NOT a.attisdropped
     ORDER BY a.attnum
-""")
-_TYPES = Statement.fixed("""
+""",
+    pinned=True,
+)
+_TYPES = Statement.fixed(
+    """
     WITH RECURSIVE steps(position, type, modifier, is_array) AS (
         SELECT position, type, modifier, false
         FROM unnest(%(types)s::oid[], %(modifiers)s::int[]) WITH ORDINALITY u(type, modifier, position)
@@ -58,7 +62,9 @@ _TYPES = Statement.fixed("""
     FROM steps s JOIN pg_type t ON t.oid = s.type
     WHERE t.typtype <> 'd' AND t.typcategory <> 'A'
     ORDER BY s.position
-""")
+""",
+    pinned=True,
+)
 _INDEXED = Statement.fixed("""
     SELECT NOT EXISTS (
         SELECT FROM (SELECT %(oid)s::oid UNION SELECT relid FROM pg_partition_tree(%(oid)s::oid)) t(oid)

@@ -1,0 +1,67 @@
+"""Reading just the rows of listed cells, by the values that each of their keys has."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.levels import Key
+from transformd.compiler.selection import CellId, KeyTexts, times_text
+from transformd.compiler.statement import Parameters, parameter
+from transformd.sql import Expr
+
+# A bucket's own list is searched item by item, where one list for all buckets is hashed.
+_MOST_IN_A_BUCKET = 12
+
+
+def by_bucket(cells: Mapping[CellId, KeyTexts]) -> dict[int, list[KeyTexts]] | None:
+    """Each bucket's cells, if there are several buckets and each has few."""
+    found = defaultdict(list)
+    for (bucket, _), texts in cells.items():
+        found[bucket].append(texts)
+    are_scattered = len(found) > 1 and max(map(len, found.values())) <= _MOST_IN_A_BUCKET
+    return found if are_scattered else None
+
+
+def parameters(
+    keys: Sequence[Key],
+    cells: Mapping[CellId, KeyTexts],
+    buckets: Mapping[int, list[KeyTexts]] | None,
+) -> Parameters:
+    found = {"key_buckets": times_text(buckets or ())}
+    for index, key in enumerate(keys):
+        found[f"{key.name}_null"] = str(any(texts[index] is None for texts in cells.values()))
+        found[f"{key.name}_values"] = (
+            sql.array_text(_values(index, some) for some in buckets.values())
+            if buckets
+            else _values(index, cells.values())
+        )
+    return found
+
+
+def with_own_values(seeks: sa.FromClause, keys: Sequence[Key]) -> sa.FromClause:
+    """Each bucket to seek, beside the values of its own cells. The fence has them parsed once."""
+    position = sa.func.array_position(parameter("key_buckets", "timestamptz[]"), sql.ref("_bucket"))
+    lists = (
+        sql.cast(
+            sql.item(parameter(f"{key.name}_values", "text[]"), position), f"{key.type.value}[]"
+        ).label(_own(key))
+        for key in keys
+    )
+    return sa.select(sql.raw("*"), *lists).select_from(seeks).offset(sql.raw("0")).subquery("_seek")
+
+
+def condition(key: Key, value: Expr, *, is_scattered: bool) -> Expr:
+    common = parameter(f"{key.name}_values", f"{key.type.value}[]")
+    values = sql.ref("_seek", _own(key)) if is_scattered else common
+    is_null = sa.and_(parameter(f"{key.name}_null", "boolean"), value.is_(None))
+    return sa.or_(sql.template("({}) = ANY({})", value, values), is_null)
+
+
+def _own(key: Key) -> str:
+    return f"_{key.name}_values"
+
+
+def _values(index: int, cells: Iterable[KeyTexts]) -> str:
+    return sql.array_text({texts[index] for texts in cells} - {None})

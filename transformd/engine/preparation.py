@@ -30,9 +30,10 @@ def locate(databases: Databases, transform_id: str) -> tuple[Database, Definitio
     if migrate(database, create=False):
         with database.transaction() as session:
             remotes = definitions.remote_destinations(session)
+            here = definitions.find(session, transform_id)
             known = [*remotes, *definitions.ids(session)]
         database = databases.at(remotes.get(transform_id))
-        if definition := find(database, transform_id):
+        if definition := find(database, transform_id) if transform_id in remotes else here:
             return database, definition
     cure = (
         suggest(transform_id, known)

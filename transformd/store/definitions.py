@@ -104,9 +104,11 @@ class Definition:
 
 _LAYOUT = TypeAdapter(Layout)
 _COLUMNS = "number, revision, config, layout::text, refused_config, is_stopped"
-_FIND = Statement.fixed(f"SELECT {_COLUMNS} FROM transformd.definitions WHERE id = %(id)s::text")
+_FIND = Statement.fixed(
+    f"SELECT {_COLUMNS} FROM transformd.definitions WHERE id = %(id)s::text", pinned=True
+)
 _ALL = Statement(f"SELECT {_COLUMNS} FROM transformd.definitions ORDER BY id")
-_IDS = Statement("SELECT id FROM transformd.definitions ORDER BY id")
+_IDS = Statement("SELECT id FROM transformd.definitions ORDER BY id", pinned=True)
 _LOCK_ID = Statement.fixed(
     "SELECT pg_advisory_xact_lock(hashtextextended('transformd ' || %(id)s::text, 0))"
 )
@@ -121,7 +123,7 @@ _UPDATE = Statement.fixed("""
     WHERE number = %(number)s::int RETURNING revision
 """)
 _DELETE = Statement.fixed("DELETE FROM transformd.definitions WHERE number = %(number)s::int")
-_REMOTES = Statement("SELECT id, url FROM transformd.remote_destinations")
+_REMOTES = Statement("SELECT id, url FROM transformd.remote_destinations", pinned=True)
 _SET_REMOTE = Statement.fixed("""
     INSERT INTO transformd.remote_destinations AS r VALUES (%(id)s, %(url)s)
     ON CONFLICT (id) DO UPDATE SET url = excluded.url WHERE r.url <> excluded.url

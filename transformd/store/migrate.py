@@ -18,16 +18,19 @@ _LOCK = Statement("SELECT pg_advisory_xact_lock(hashtextextended('transformd sch
 _SCHEMA = Statement("""
     SELECT to_regnamespace('transformd') IS NOT NULL, current_user::text, current_database()::text
 """)
-_HAS_VERSION = Statement("""
+_HAS_VERSION = Statement(
+    """
     SELECT EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
                    WHERE n.nspname = 'transformd' AND c.relname = 'alembic_version')
-""")
-_VERSION = Statement("SELECT max(version_num) FROM transformd.alembic_version")
+""",
+    pinned=True,
+)
+_VERSION = Statement("SELECT max(version_num) FROM transformd.alembic_version", pinned=True)
 
 
 def migrate(database: Database, *, create: bool = True) -> bool:
     """Whether the schema is there now. Unless `create`, a database without it is left alone."""
-    with database.transaction(pinned=False) as session:
+    with database.transaction() as session:
         version = _version(session)
         if version == NEWEST or (version is None and not create):
             return version is not None

@@ -23,9 +23,10 @@ from transformd.engine.job import Job, Turn
 from transformd.errors import Invalid
 from transformd.store import definitions
 from transformd.store import progress as stored
-from transformd.store.connections import Session, without_password
+from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout
 from transformd.store.progress import Brake, Issue, Progress, Record
+from transformd.store.urls import without_password
 from transformd.time.instants import EARLIEST, FOREVER, to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 

@@ -17,10 +17,11 @@ from transformd.engine.removal import remove_capture, remove_state
 from transformd.errors import Invalid, NotFound, TransformdError, at, suggest
 from transformd.store import definitions
 from transformd.store import progress as stored
-from transformd.store.connections import Database, Databases, without_password
+from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition
 from transformd.store.locks import patiently
 from transformd.store.migrate import migrate
+from transformd.store.urls import without_password
 
 
 def locate(databases: Databases, transform_id: str) -> tuple[Database, Definition]:

@@ -1,7 +1,5 @@
 """Connections and transactions. No state outlives a transaction, so a pooler may sit in between."""
 
-import os
-import re
 import struct
 import threading
 import time
@@ -12,22 +10,15 @@ from typing import Any, Self
 import psycopg
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.pq import Format, TransactionStatus
 
 from transformd.compiler.statement import Parameters, Statement
-from transformd.errors import Invalid, TransformdError
+from transformd.errors import TransformdError
+from transformd.store.urls import expand, with_defaults, without_password
 from transformd.time.instants import DAY, FOREVER, NO_TIME, month_start
 
 Row = tuple[Any, ...]
 
-_CONNECT_DEFAULTS = {
-    "application_name": "transformd",
-    "connect_timeout": "10",
-    "keepalives_idle": "30",
-    "keepalives_interval": "10",
-    "keepalives_count": "3",
-}
 # Results must not depend on the role's or the server's settings.
 _SETTINGS = (
     "SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, MDY'; "
@@ -188,7 +179,7 @@ class Database:
     def __init__(self, url: str, stopping: threading.Event) -> None:
         self.could_connect = False
         """At the last attempt."""
-        self._conninfo = _with_defaults(url)
+        self._conninfo = with_defaults(url)
         self._stopping = stopping
         self._idle: list[_Connection] = []
         self._busy: dict[object, float] = {}
@@ -370,35 +361,3 @@ class Databases:
     def __exit__(self, *_: object) -> None:
         for pool in self._pools.values():
             pool.close()
-
-
-def expand(url: str) -> str:
-    def variable(found: re.Match[str]) -> str:
-        if found[1] not in os.environ:
-            raise Invalid(f"the environment variable {found[1]} is not set; set it and try again")
-        return os.environ[found[1]]
-
-    return re.sub(r"\$\{(\w+)\}", variable, url)
-
-
-def without_password(url: str) -> str:
-    """Safe to store and show. A password that is just `${NAME}` stays, as it tells nothing."""
-    secret = r"(?!\$\{\w+\}(?:[@&\s]|$))"
-    url = re.sub(rf"^(\s*[\w+]+://[^:/]*):{secret}.*@", r"\1@", url)
-    if "://" in url:
-        url = re.sub(rf"(?<=[?&])(ssl)?password={secret}[^&]*&?", "", url)
-        return url.rstrip("?&")
-    return re.sub(rf"(ssl)?password\s*=\s*{secret}('(\\.|[^'])*'|\S*)\s*", "", url).strip()
-
-
-def _with_defaults(url: str) -> str:
-    try:
-        given = conninfo_to_dict(url)
-    except psycopg.ProgrammingError:
-        given = None  # libpq's message would quote the password
-    if given is None or "@" in str(given.get("host", "")).lstrip("@") + str(given.get("port", "")):
-        raise Invalid(
-            "the database URL is malformed; write postgresql://user:password@host:5432/database, "
-            "with any @, / or % in the password percent-encoded"
-        )
-    return make_conninfo("", **{**_CONNECT_DEFAULTS, **given})

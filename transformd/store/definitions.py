@@ -11,7 +11,8 @@ from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.expressions.types import Table
 from transformd.options import validate
-from transformd.store.connections import Session, without_password
+from transformd.store.connections import Session
+from transformd.store.urls import without_password
 
 
 @dataclass

@@ -25,7 +25,7 @@ def replay(db, capture, aligned, rows, buckets):
     del config["pivot"]["group_by"]["product_id"]
     config["sync"] |= {"sweep": "0%", "time": {"field": "created_at", "delay": "2s"}}
     config["settings"] = {"align_checkpoints": aligned}
-    step = timedelta(seconds=1 if aligned else 60) / CHECKPOINTS_IN_A_BUCKET
+    length = timedelta(seconds=1 if aligned else 60)
     batches = buckets * CHECKPOINTS_IN_A_BUCKET
     with Daemon(db) as daemon:
         daemon.add(config)
@@ -33,16 +33,18 @@ def replay(db, capture, aligned, rows, buckets):
         start = start if aligned else datetime(2025, 1, 1, tzinfo=UTC)
         for number in range(batches):
             first, following = (rows * n // batches for n in (number, number + 1))
-            begins = start + number * step
-            db.load(table, following - first, start=begins, end=begins + step, first_id=first)
-            time.sleep(max((begins + step - datetime.now(UTC)).total_seconds(), 0))
+            begins, ends = (
+                start + n * length / CHECKPOINTS_IN_A_BUCKET for n in (number, number + 1)
+            )
+            db.load(table, following - first, start=begins, end=ends, first_id=first)
+            time.sleep(max((ends - datetime.now(UTC)).total_seconds(), 0))
             daemon.checkpoint(config["id"])
         time.sleep(3.1 if aligned else 0)
         daemon.checkpoint(config["id"])
         memory = daemon.peak_megabytes()
     time.sleep(1.5)  # the daemon's backends report their counts as they end
     ((read, written),) = db.run(_COUNTERS.format(table))
-    bucket = f"date_bin('{step * CHECKPOINTS_IN_A_BUCKET}', created_at, '2000-01-01Z')"
+    bucket = f"date_bin('{length}', created_at, '2000-01-01Z')"
     db.assert_same(
         f"SELECT bucket, doc_count, total FROM {table}_rollup",
         f"SELECT {bucket}, count(*), sum(stars) FROM {table} GROUP BY 1",

@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from benchmarks.harness import START, Daemon, Table, arguments, database, median_of, timed
+from tests.support.conformance import differences
 from transformd.search.table import search_table
 from transformd.store.connections import Databases
 
@@ -44,11 +45,10 @@ def level(name, interval, source):
     return config
 
 
-def dashboard(metrics):
+def dashboard(metrics, extra_hours=0):
+    end = END + timedelta(hours=24 + extra_hours)
     days = {"date_histogram": {"field": "at", "calendar_interval": "1d"}, "aggs": metrics}
-    period = {
-        "range": {"at": {"gte": START.isoformat(), "lt": (END + timedelta(days=1)).isoformat()}}
-    }
+    period = {"range": {"at": {"gte": START.isoformat(), "lt": end.isoformat()}}}
     return {"query": period, "aggs": {"days": days}}
 
 
@@ -99,14 +99,20 @@ def main():
                 or abs(p99 / exact_p99 - 1) > 0.01
             ):
                 raise SystemExit(f"the day's figures are out of bounds: {ours} {users} {p99}")
+        append()  # so that each search has raw rows to add
+        search, hours = partial(daemon.ask, "POST", "/hours/_search"), itertools.count(1)
         for name, metrics in (
             ("mean", {"mean": METRICS["mean"]}),
             ("mean, p50, p99 and users", METRICS),
         ):
             body = dashboard(metrics)
-            ours = median_of(9, partial(daemon.ask, "POST", "/hours/_search", body))
-            raw = median_of(3, partial(search_table, databases.default, "requests", body))
-            compare(f"30 days of {name}, from hours", ours, raw)
+            of_table = partial(search_table, databases.default, "requests", body)
+            if differences(search(body)["aggregations"], of_table()["aggregations"]):
+                raise SystemExit(f"the rollup and the table disagree on {name}")
+            raw = median_of(3, of_table)
+            new = median_of(15, lambda m=metrics: search(dashboard(m, next(hours))))
+            compare(f"30 days of {name} from hours, a new body each time", new, raw)
+            compare("the same body again", median_of(15, partial(search, body)), raw)
         print(f"\nThe daemon's peak memory was {daemon.peak_megabytes():.0f} MB.")
 
 

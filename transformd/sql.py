@@ -80,17 +80,17 @@ def quote_text(text: str) -> str:
 def literal(value: Scalar, type_name: str | None = None) -> Expr:
     """A constant. Text with no type takes the type that its context needs."""
     if value is None:
-        constant = raw("NULL")
+        constant = "NULL"
     elif isinstance(value, str):
-        constant = raw(quote_text(value))
+        constant = quote_text(value)
     elif isinstance(value, bool):
-        constant = raw(str(value).upper())
+        constant = str(value).upper()
     elif isinstance(value, int):
-        constant = raw(f"({value})" if value < 0 else str(value))
+        constant = f"({value})" if value < 0 else str(value)
     else:
-        constant = raw(quote_text(str(value)))
+        constant = quote_text(str(value))
         type_name = type_name or ("float8" if isinstance(value, float) else "numeric")
-    return cast(constant, type_name) if type_name else constant
+    return raw(f"CAST({constant} AS {type_name})" if type_name else constant)
 
 
 def array_text(items: Iterable[str | None]) -> str:
@@ -134,7 +134,10 @@ def item(array: Expr, index: Expr) -> Expr:
 
 
 def template(text: str, *parts: ClauseElement) -> Expr:
-    """Syntax that SQLAlchemy lacks: `text` is ours, and each `{}` in it takes one of `parts`."""
+    """Syntax that SQLAlchemy lacks: `text` is ours, and each `{}` in it takes one of `parts`.
+
+    A part that `{0}` repeats is rendered only once.
+    """
     return _Template(text, *parts)
 
 

@@ -50,7 +50,7 @@ def test_child_works_only_for_changed_cells(db, parent):
     events.add(db, ("09:00", "b", 1))
     db.run_once(parent)
     (run,) = child.catch_up().runs
-    assert (run.statistics.documents_processed, run.statistics.documents_indexed) == (2, 1)
+    assert (run.statistics.documents_processed, run.statistics.documents_indexed) == (1, 1)
     assert child.catch_up().runs == []
 
 
@@ -169,6 +169,10 @@ def test_a_jsonb_key_can_be_dropped_until_a_row_has_several(db):
         db.run_once(daily(keys={}))
     assert db.run("SELECT total FROM daily") == [(3,)]
     assert db.status("daily")["health"] != "green"
+    db.run("DELETE FROM ev WHERE attrs->'color' ? 'blue' OR v = 2")
+    db.run_once(hourly)
+    db.run_once(daily(keys={}))
+    assert db.run("SELECT total FROM daily") == [(1,)]
 
 
 def test_child_inherits_an_added_aggregation_except_where_it_is_sealed(db, parent):

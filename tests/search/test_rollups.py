@@ -4,7 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support import conformance, events
+from tests.support import conformance, events, schedules
+from tests.support.clock import set_clock
+from transformd.engine import operations
 from transformd.errors import Invalid, NotFound
 from transformd.search import search_table, search_transform
 
@@ -42,6 +44,12 @@ BODIES = {
     "a query on keys": {
         "query": {"bool": {"filter": SECOND_DAY, "must_not": {"term": {"k": "a"}}}},
         "aggs": {"h": by("hour", change={"derivative": {"buckets_path": "total"}}, **TOTAL)},
+    },
+    "sketches of some keys": {
+        "aggs": {"d": by("day", a={"filter": {"term": {"k": "a"}}, "aggs": {"p": SKETCH}})}
+    },
+    "sketches of the day before": {
+        "aggs": {"d": by("day", before=before("-1d") | {"aggs": {"p": SKETCH}})}
     },
     "no rows": {"query": {"term": {"k": "z"}}, "aggs": {"k": BY_KEY, "p": SKETCH, **TOTAL}},
     "stored ranges": {"aggs": {"d": by("day", b=BANDS | {"aggs": TOTAL})}},
@@ -164,3 +172,32 @@ def test_ranges_and_arrays_as_keys(db):
     assert "total" not in search_transform(db.databases, "rollup", body)["hits"]
     with pytest.raises(Invalid, match="multi-valued"):
         search_transform(db.databases, "rollup", {"aggs": TOTAL})
+
+
+def test_a_rollup_answers_after_its_table_is_dropped(db):
+    started(db, events.hourly("triggers"))
+    db.run("DROP TABLE ev")
+    response = search_transform(db.databases, "rollup", {})
+    assert (response["hits"]["total"]["value"], response["rollup"]["current"]) == (501, False)
+
+
+def test_a_repeated_search_follows_the_rows_the_clock_and_the_definition(db):
+    def total():
+        today = {"query": {"range": {"ts": {"gte": "now/d"}}}, "aggs": {"h": by("hour", **TOTAL)}}
+        found = search_transform(db.databases, "rollup", today, trusted=False)
+        return sum(bucket["total"]["value"] for bucket in found["aggregations"]["h"]["buckets"])
+
+    set_clock(db, "12:00")
+    config = events.hourly("triggers")
+    transform = schedules.started(db, config, ("10:00", "a", 1), ("2025-01-02 10:00", "b", 2))
+    assert total() == 3
+    events.add(db, ("11:00", "a", 4))
+    assert total() == 7
+    transform.catch_up()
+    assert total() == 7
+    operations.request_refresh(transform)
+    assert total() == 7
+    set_clock(db, "2025-01-02 12:00")
+    assert total() == 2
+    db.run_once(events.merged(config, {"source": {"query": {"term": {"k": "a"}}}}))
+    assert total() == 0

@@ -19,6 +19,7 @@ def test_a_released_database_runs_on_with_its_history(db, dump):
         ["run", "--once", dump.with_suffix(".yaml")],
         ["verify", "hourly"],
         ["verify", "daily"],
+        ["reset", "daily"],
     ):
         invoke(*command, "--database", db.url).ok()
     assert db.run("SELECT DISTINCT health FROM transformd.status") == [("green",)]

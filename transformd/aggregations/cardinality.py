@@ -10,7 +10,7 @@ from transformd.aggregations.base import Metric, Node, Output
 from transformd.aggregations.figures import counted
 from transformd.aggregations.frames import Framed, framed, joined
 from transformd.aggregations.scope import Scope, column_name
-from transformd.aggregations.states import Derived, Opaque, Rows
+from transformd.aggregations.states import Columns, Derived, Opaque, Rows
 from transformd.expressions.sources import Wanted
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values, json_number, sort_terms
@@ -72,10 +72,10 @@ class DistinctEstimate(Derived):
         self.sketch = column_name(scope.state(DistinctSketch(values)))
         self.signature = f"distinct estimate({values.signature})"
 
-    def derive(self, cells: list[dict[str, Any]]) -> Sequence[Any]:
+    def derive(self, cells: Columns) -> Sequence[Any]:
         from transformd.aggregations.sketches import distinct
 
-        return [distinct.estimate(cell[self.sketch]) for cell in cells]
+        return list(map(distinct.estimate, cells[self.sketch]))
 
 
 class Cardinality(Metric):

@@ -21,10 +21,12 @@ def to_exact(value: Expr) -> Expr:
 
 def nearest_float(exact: Expr) -> Expr:
     """Past a float's range this is infinite or 0."""
-    size = sa.func.abs(exact)
-    infinite = exact * sql.literal("Infinity", "numeric")
-    return sql.cast(
-        sa.case((size > _LARGEST, infinite), (size < _SMALLEST, 0), else_=exact), "float8"
+    return sql.template(
+        "CAST(CASE WHEN abs({0}) > {1} THEN ({0}) * CAST('Infinity' AS numeric) "
+        "WHEN abs({0}) < {2} THEN 0 ELSE {0} END AS float8)",
+        exact,
+        _LARGEST,
+        _SMALLEST,
     )
 
 

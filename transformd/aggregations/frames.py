@@ -6,17 +6,18 @@ A letter fixes its payload's format for ever, so a new format takes a new letter
 
 import struct
 from abc import abstractmethod
-from collections.abc import Container, Iterator, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Container, Sequence
 
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.states import SIGN, Parts, State
+from transformd.aggregations.states import SIGN, Columns, Parts, State
 from transformd.errors import TransformdError
 from transformd.sql import Expr
 
 _HEADER = struct.Struct("!cI")
+_HEADER_BYTES = _HEADER.size
 _REMOVED = b"-"
 """Its payload is frames that count negatively."""
 
@@ -36,23 +37,38 @@ def joined(parts: Expr) -> Expr:
     return sa.func.string_agg(parts, sql.literal(None, "bytea"))
 
 
+def lone_frame(data: bytes | None) -> tuple[bytes, memoryview] | None:
+    """The letter and payload, if there is just one frame. Most cells have, and this is quicker."""
+    if data:
+        letter, length = _HEADER.unpack_from(data)
+        if len(data) == _HEADER_BYTES + length:
+            return letter, memoryview(data)[_HEADER_BYTES:]
+    return None
+
+
 def frames(
     data: bytes | memoryview | None, known: Container[bytes], sign: int = 1
-) -> Iterator[tuple[bytes, memoryview, int]]:
-    """Each frame's letter, payload and sign."""
-    view, end = memoryview(data or b""), 0
-    while end < len(view):
-        letter, length = _HEADER.unpack_from(view, end)
-        start = end + _HEADER.size
+) -> dict[tuple[bytes, int], list[memoryview]]:
+    """The payloads in order, by letter and sign."""
+    view, by_letter = memoryview(data or b""), defaultdict(list)
+    end, size, read_header = 0, len(view), _HEADER.unpack_from
+    while end < size:
+        letter, length = read_header(view, end)
+        start = end + _HEADER_BYTES
         end = start + length
+        by_letter[letter].append(view[start:end])
+    found: dict[tuple[bytes, int], list[memoryview]] = {}
+    for letter, payloads in by_letter.items():
         if letter in known:
-            yield letter, view[start:end], sign
+            found.setdefault((letter, sign), []).extend(payloads)
         elif letter == _REMOVED:
-            yield from frames(view[start:end], known, -sign)
+            for kind, inner in frames(b"".join(payloads), known, -sign).items():
+                found.setdefault(kind, []).extend(inner)
         else:
             raise TransformdError(
                 "a stored state has a format that this version does not know; upgrade transformd"
             )
+    return found
 
 
 class Framed(State):
@@ -73,6 +89,5 @@ class Framed(State):
     def stale(self, parts: Parts) -> Expr | None:
         return None if self.retracts else parts.removed(sa.func.count(parts.column)) > 0
 
-    def finish(self, name: str, cells: list[dict[str, Any]]) -> None:
-        for cell, data in zip(cells, self.compact([cell[name] for cell in cells]), strict=True):
-            cell[name] = data
+    def finish(self, name: str, cells: Columns) -> Sequence[bytes | None]:
+        return self.compact(cells[name])

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from transformd.aggregations.frames import Framed, framed, joined
 from transformd.aggregations.scope import Scope, column_name
-from transformd.aggregations.states import Derived, Extreme, Parts, Rows
+from transformd.aggregations.states import Columns, Derived, Extreme, Parts, Rows
 from transformd.aggregations.stats import as_floats
 from transformd.errors import Invalid
 from transformd.expressions.types import Type
@@ -71,8 +71,8 @@ class NearestZero(Extreme):
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> Expr:
         return sa.and_(fresh != stored, fresh != 0, stored != 0)
 
-    def finish(self, name: str, cells: list[dict[str, Any]]) -> None:
-        return
+    def finish(self, name: str, cells: Columns) -> Sequence[Any]:
+        return cells[name]
 
 
 class SketchedQuantiles(Derived):
@@ -83,12 +83,11 @@ class SketchedQuantiles(Derived):
         self.fractions, self.is_whole = fractions, values.type is Type.INTEGER
         self.signature = f"sketched quantiles {list(fractions)}({values.signature})"
 
-    def derive(self, cells: list[dict[str, Any]]) -> Sequence[Any]:
+    def derive(self, cells: Columns) -> Sequence[Any]:
         from transformd.aggregations.sketches import quantiles
 
-        sketch, negative, positive = self.sketch
-        nearest_zero = [(cell[negative], cell[positive]) for cell in cells]
-        sketches = [cell[sketch] for cell in cells]
+        sketches, negative, positive = (cells[name] for name in self.sketch)
+        nearest_zero = list(zip(negative, positive, strict=True))
         return quantiles.quantiles(sketches, self.fractions, nearest_zero, whole=self.is_whole)
 
 
@@ -100,11 +99,10 @@ class SketchedRanks(Derived):
         self.limits, self.is_whole = limits, values.type is Type.INTEGER
         self.signature = f"sketched ranks {list(limits)}({values.signature})"
 
-    def derive(self, cells: list[dict[str, Any]]) -> Sequence[Any]:
+    def derive(self, cells: Columns) -> Sequence[Any]:
         from transformd.aggregations.sketches import quantiles
 
-        sketches = [cell[self.sketch] for cell in cells]
-        return quantiles.ranks(sketches, self.limits, whole=self.is_whole)
+        return quantiles.ranks(cells[self.sketch], self.limits, whole=self.is_whole)
 
 
 def declare(scope: Scope, values: Values) -> list[str]:

@@ -22,6 +22,9 @@ SIGN = sql.ref("_sign")
 IS_STORED = sql.ref("_is_stored")
 """In a merge, true for the part that the cell held before."""
 
+Columns = dict[str, Sequence[Any]]
+"""Some cells in Python: for each column, its value in each of them."""
+
 _ROUNDING_ERROR = 2.0**-52
 _MOST_DRIFT = 1e-10
 # Other types may have no equality, like `json`, or a loose one, like `interval`.
@@ -92,8 +95,8 @@ class State(ABC):
         """Whether a rebuild found a real change. None if this state has no say."""
         return differ(fresh, stored, self.sql_type, tolerance)
 
-    def finish(self, name: str, cells: list[dict[str, Any]]) -> None:
-        """Set `cell[name]` in each cell. States finish in the order they were declared."""
+    def finish(self, name: str, cells: Columns) -> Sequence[Any]:
+        """The column `name` as it is stored. States finish in the order they were declared."""
         raise TypeError(f"{self.signature} is computed in SQL alone")
 
 
@@ -240,19 +243,18 @@ class Derived(State):
     is_derived = True
 
     @abstractmethod
-    def derive(self, cells: list[dict[str, Any]]) -> Sequence[Any]:
+    def derive(self, cells: Columns) -> Sequence[str | float | list[float] | None]:
         """A value for each cell. A cell has the `in_python` states declared before this one."""
 
     def aggregate(self, rows: Rows) -> Expr:
         return sql.literal(None)
 
     def combine(self, parts: Parts) -> Expr:
-        """A lone part needs no `finish`."""
+        """A lone part needs no `finish`, which publishing a shifted level relies on."""
         if parts.signed:
             return sql.literal(None)
         lone = sa.func.max(sql.cast(parts.column, "text"))
         return sql.cast(sa.case((sa.func.count() == 1, lone)), self.sql_type)
 
-    def finish(self, name: str, cells: list[dict[str, Any]]) -> None:
-        for cell, value in zip(cells, self.derive(cells), strict=True):
-            cell[name] = value
+    def finish(self, name: str, cells: Columns) -> Sequence[Any]:
+        return self.derive(cells)

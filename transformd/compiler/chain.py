@@ -7,12 +7,13 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.levels import Level
-from transformd.aggregations.states import Parts
+from transformd.aggregations.states import SIGN, Parts
 from transformd.aggregations.tree import Entry
+from transformd.compiler import notes
 from transformd.compiler.derive import ORIGIN, PARENT_ID, Derivation, count_arrays, derive
 from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Plan, compile_plan, sql_expressions
-from transformd.compiler.reading import Form, Read, Reading, Rows
+from transformd.compiler.reading import Form, Pass, Read, Reading, Rows
 from transformd.compiler.rollup import CELLS, Rollup
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
@@ -23,6 +24,7 @@ from transformd.expressions.types import Column
 from transformd.sql import Expr, Select
 from transformd.time.durations import describe
 from transformd.time.instants import LATEST
+from transformd.time.ranges import NOTHING
 from transformd.time.zones import zone
 
 _STORED_TIME = TimeColumn(
@@ -156,6 +158,22 @@ class ChainReading(Reading):
         }
         keys = {key.name: key.column for key in level.keys}
         return Rows(derivation.parts().subquery("_stored"), keys, conditions, states)
+
+    def notes_pass(self, parts: Mapping[str, str], count: int) -> Pass:
+        """`parts` has the noted rows as JSON, by the name of the parent's level."""
+        names = (derivation.table.level.name for derivation in self.derivations.values())
+        parameters = {notes.parts_parameter(name): parts.get(name) for name in names}
+        return Pass(Read(Form.NOTES), parameters, NOTHING, noted=count)
+
+    def _grouped(self, table: CellTable, read: Read, *, with_states: bool) -> sa.FromClause:
+        if read.form is not Form.NOTES:
+            return super()._grouped(table, read, with_states=with_states)
+        # They stay apart until the merge, as only that can combine removed parts.
+        types = {key.name: key.type.value for key in table.keys} | table.states
+        typed = (sql.label(sql.cast(sql.ref(name), kind), name) for name, kind in types.items())
+        parts = self.derivations[table.level].noted_parts().subquery("_stored")
+        own = sa.select(sql.label(self.origin(), BUCKET), SIGN, *typed).select_from(parts)
+        return own.subquery("_typed")
 
     def rounded_time(self) -> Expr:
         assert self.plan.bucketing

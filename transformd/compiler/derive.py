@@ -11,6 +11,7 @@ from sqlalchemy.sql.elements import ClauseElement
 from transformd import sql
 from transformd.aggregations.levels import ROW_COUNT, Join, Key, Level, Shift, Slot
 from transformd.aggregations.states import Count
+from transformd.compiler import notes
 from transformd.compiler.plan import Plan
 from transformd.compiler.rollup import CELLS, Rollup
 from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, CellTable
@@ -23,6 +24,9 @@ from transformd.time.nesting import first_cut, survives
 
 ORIGIN = "_origin"
 PARENT_ID = "_parent_id"
+PLACE = "_place"
+REFUSED = "TD001"
+"""The SQLSTATE with which a statement gives up on a cell that it can't derive from."""
 
 
 @dataclass
@@ -32,6 +36,8 @@ class Derivation:
     table: CellTable
     keys: dict[str, Expr] = field(default_factory=dict)
     states: dict[str, Expr] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)
+    """For each state that is read from the table, its column there."""
     joins: list[Join] = field(default_factory=list)
     where: list[Expr] = field(default_factory=list)
     filled_from: dict[str, int] = field(default_factory=dict)
@@ -44,12 +50,22 @@ class Derivation:
     def parts(self) -> Select:
         """A row for each stored cell that counts, with the level's key and state columns.
 
-        It also has `_origin`, the stored bucket in which the cell's raw rows lie.
+        It also has `_origin`, the stored bucket in which the cell's raw rows lie, and the cell's
+        id and place.
         """
         origin = "origin" if self.shifts else self.table.origin
-        columns = {ORIGIN: sql.ref(CELLS, origin), PARENT_ID: sql.ref(CELLS, ID)}
-        selected = (sql.label(v, name) for name, v in (columns | self.keys | self.states).items())
-        return sa.select(*selected).select_from(self.rows(self._cells())).where(*self.where)
+        columns = {ORIGIN: origin, PARENT_ID: ID, PLACE: "ctid"}
+        return self._selected(self._cells(), columns)
+
+    def noted_parts(self) -> Select:
+        """The same for each part that the table has merged, with its sign."""
+        columns = {ORIGIN: BUCKET, "_sign": "_sign"}
+        return self._selected(notes.noted_parts(self.table).subquery(CELLS), columns)
+
+    def _selected(self, cells: sa.FromClause, columns: dict[str, str]) -> Select:
+        values = {name: sql.ref(CELLS, column) for name, column in columns.items()}
+        selected = (sql.label(v, name) for name, v in (values | self.keys | self.states).items())
+        return sa.select(*selected).select_from(self.rows(cells)).where(*self.where)
 
     def _cells(self) -> sa.FromClause:
         relation = self.table.relation
@@ -62,7 +78,7 @@ class Derivation:
             sa.func.coalesce(moved, NO_BUCKET).label(BUCKET),
             relation.c[BUCKET].label("origin"),
         )
-        others = (relation.c[name] for name in self.table.columns if name != BUCKET)
+        others = (relation.c[name] for name in (*self.table.columns, "ctid") if name != BUCKET)
         return sa.select(*buckets, *others).subquery(CELLS)
 
     def rows(self, cells: sa.FromClause) -> sa.FromClause:
@@ -258,6 +274,7 @@ class _Deriver:
         first = self.rollup.filled_from.get(f"{self.result.table.name}.{source}", EARLIEST)
         if first > EARLIEST:
             self.result.filled_from[name] = first
+        self.result.sources[name] = source
         column = sql.ref(CELLS, source)
         return sa.case((sql.all_of(f.sql for f in on_keys), column)) if on_keys else column
 

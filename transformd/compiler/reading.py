@@ -47,6 +47,11 @@ class Form(Enum):
     """A stretch of the sync field."""
     LOG = auto()
     """Signed images from the capture log."""
+    NOTES = auto()
+    """In a chain: the signed parts that the parent has merged."""
+
+
+SIGNED_FORMS = (Form.LOG, Form.NOTES)
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,8 @@ class Pass:
     parameters: Parameters
     buckets: Ranges
     is_rebuild: bool = False
+    noted: int | None = None
+    """How many parts the notes hold, if it reads those."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +97,7 @@ class Reading:
 
     def passes(self, selection: Selection, frontier: int) -> Iterator[Pass]:
         """The reads that recompute a selection. Rows from `frontier` on are left out."""
-        clip = {"frontier": to_sql_text(frontier)}
+        clip = {"frontier": to_sql_text(frontier), "sealed": NOTHING.to_sql_text()}
         end = self.clip(frontier)
         for form, buckets, where in self._reads(selection.buckets, end):
             yield Pass(Read(form), {**where, **clip, **range_parameters(buckets)}, buckets, True)
@@ -140,7 +147,7 @@ class Reading:
         grouped = self._grouped(table, read, with_states=True)
         computed = {column.name: column for column in table.ids()}
         columns = [computed.get(name, sql.ref(name)) for name in table.columns]
-        sign = SIGN if read.form is Form.LOG else sql.label(sql.literal(1), "_sign")
+        sign = SIGN if read.form in SIGNED_FORMS else sql.label(sql.literal(1), "_sign")
         parts = sa.select(*columns, sign).select_from(grouped)
         if not read.listed:
             return parts

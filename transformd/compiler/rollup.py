@@ -24,7 +24,7 @@ CELLS = "_stored_cells"
 STORED_BUCKET = sql.ref(CELLS, BUCKET)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rollup:
     plan: Plan
     tables: Mapping[Level, CellTable]

@@ -10,8 +10,8 @@ from sqlalchemy.sql.elements import ClauseElement
 from transformd import sql
 from transformd.sql import Expr
 
-Parameters = Mapping[str, str | int | None]
-"""Values in PostgreSQL's text form."""
+Parameters = Mapping[str, str | int | list[bytes | None] | None]
+"""Values in PostgreSQL's text form, but for a `bytea[]`, which may be large."""
 
 # No user's text can hold a NUL, so none can pose as a parameter.
 _MARKER = re.compile("\0(\\w+)\0")
@@ -48,6 +48,7 @@ class Statement:
 
         def constant(found: re.Match[str]) -> str:
             value = parameters[found[1]]
+            assert not isinstance(value, list)
             return "NULL" if value is None else sql.quote_text(str(value))
 
         return _MARKER.sub(constant, self.marked_text or self.text)

@@ -58,10 +58,14 @@ class Shortcut(Protocol):
     def publish_outcome(self, cells: sa.CTE, condition: Expr) -> Expr: ...
 
 
+def in_open_bucket(table: CellTable) -> Expr:
+    return sql.op(sql.ref(table.origin), "<@", parameter("open", "tstzmultirange"))
+
+
 def merged(table: CellTable, parts: sa.CTE) -> Select:
     """The outcome of applying signed parts to the cells in the `open` buckets."""
     columns = [sql.ref(name) for name in table.columns]
-    is_open = sql.op(sql.ref(table.origin), "<@", parameter("open", "tstzmultirange"))
+    is_open = in_open_bucket(table)
     nowhere = sql.label(sql.literal(None, "tid"), "_row")
     arriving = sa.select(*columns, SIGN, sql.label(sa.false(), "_is_stored"), nowhere)
     addresses = sa.select(*map(sql.ref, table.address)).select_from(parts).where(is_open)

@@ -1,20 +1,20 @@
 """Merging, rebuilding and publishing, within one turn."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.sql.elements import ClauseElement
 
 from transformd import sql
 from transformd.aggregations.levels import ROW_COUNT
 from transformd.compiler import writing
 from transformd.compiler.chain import ChainReading
-from transformd.compiler.reading import Form, Pass, Read
+from transformd.compiler.notes import of_cells, of_parts
+from transformd.compiler.reading import SIGNED_FORMS, Form, Pass, Read
 from transformd.compiler.selection import (
     MOST_LISTED,
     Selection,
@@ -25,15 +25,13 @@ from transformd.compiler.statement import Parameters, Statement
 from transformd.compiler.storage import CellTable
 from transformd.engine.history import History
 from transformd.engine.job import Job, Turn
-from transformd.engine.relay import Stage
+from transformd.engine.relay import Relay
 from transformd.sql import Select
 from transformd.store import notes
 from transformd.store.connections import Row
 from transformd.store.runs import Statistics
 from transformd.time.instants import to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
-
-_WIDE_FORMS = (Form.SCAN, Form.TIMELESS, Form.SCAN_AND_TIMELESS)
 
 
 class _WouldLoseRows(Exception):
@@ -48,6 +46,8 @@ class Cells:
     history: History
     statistics: Statistics = field(default_factory=Statistics)
     changed: Selection = field(default_factory=Selection)
+    """Neither published nor told to children yet."""
+    _told: Selection = field(default_factory=Selection)
     """Not yet published."""
 
     def merge(self, read: Pass, open_buckets: Ranges, *, is_last: bool) -> Selection:
@@ -56,20 +56,25 @@ class Cells:
         `is_last` says that nothing else changes those cells in this turn.
         """
         layout = self.job.definition.layout
-        # Children need the list of cells, and other levels their own merges first.
-        publishes = (
-            is_last and len(self.job.tables) == 1 and layout.is_published and not layout.children
-        )
-        bounds = {"open": open_buckets.to_sql_text(), "sealed": self.history.sealed.to_sql_text()}
-        parameters, stale = {**read.parameters, **bounds, **self._expiry}, Selection()
+        # Other levels would need their own merges first.
+        publishes = is_last and len(self.job.tables) == 1 and layout.is_published
+        # A shifted part changes another bucket than its own, which only a list of cells can say.
+        tells = bool(layout.children) and not self.job.plan.is_shifted
+        parameters = {
+            "open": open_buckets.to_sql_text(),
+            "sealed": self.history.sealed.to_sql_text(),
+            "children": sql.array_text(map(str, layout.children.values())),
+            **self._expiry,
+        }
+        read, stale = replace(read, parameters={**read.parameters, **parameters}), Selection()
         for table in self.job.tables.values():
             with self._timed("search_time_in_ms"):
-                row = writing.Written.of(self._merge_level(table, read, parameters, publishes))
-            self._note(table, row)
+                row = writing.Written.of(self._merge_level(table, read, publishes, tells))
+            self._note(table, row, self._told if tells else self.changed)
             stale.add(self.selection_of(*row.stale))
             if table.is_root:
                 self.statistics.buckets_merged += row.buckets
-                if read.read.form is not Form.LOG:
+                if read.read.form not in SIGNED_FORMS:
                     self.statistics.documents_too_late += row.sealed_rows
         return stale
 
@@ -108,9 +113,10 @@ class Cells:
     def publish(self, whole: Ranges = NOTHING, *, is_new: bool = False) -> Selection:
         """Publish what has changed, and all of the `whole` buckets. Gives what it published."""
         self.changed.add(Selection(whole))
-        changed, self.changed = self.changed.within(~self.history.dropped), Selection()
-        publishing = self.job.publishing
-        self._tell_children(changed)
+        self._tell_children(self.changed)
+        self.changed.add(self._told)
+        changed = self.changed.within(~self.history.dropped)
+        self.changed, self._told, publishing = Selection(), Selection(), self.job.publishing
         if changed.buckets:
             build = publishing.publish_new_buckets if is_new else publishing.publish_buckets
             deleted = self._publish(build, range_parameters(changed.buckets), listed=False)
@@ -219,83 +225,48 @@ class Cells:
                     return writing.write(table, outcome, fresh)
 
                 with self._timed("search_time_in_ms"):
-                    row = writing.Written.of(
-                        self._run(table, read, "rebuild", build, {"sealed": "{}"})
-                    )
+                    row = writing.Written.of(self._run(table, read, "rebuild", build))
                 lost = self.job.reading.buckets_at(row.lost) & guarded if guarded else NOTHING
                 if lost and (table.is_root or table.level.shifted):
                     raise _WouldLoseRows(lost)
-                self._note(table, row)
+                self._note(table, row, self.changed)
                 if table.is_root:
                     self.statistics.buckets_rebuilt += row.buckets
 
-    def _merge_level(
-        self, table: CellTable, read: Pass, parameters: Parameters, publishes: bool
-    ) -> Row:
-        def merge(parts: Select) -> Select:
-            arriving = parts.cte("_arriving")
-            shortcut = self.job.publishing if publishes else None
-            return writing.write(table, writing.merged(table, arriving), arriving, shortcut)
+    def _merge_level(self, table: CellTable, read: Pass, publishes: bool, tells: bool) -> Row:
+        relay = Relay(self.job, self.turn)
 
-        if not table.level.in_python:
-            return self._run(table, read, ("merge", publishes), merge, parameters)
-        parts, dest = self._stage(table, read, derive=False), self.turn.dest
-        assert parts
-        outcome = Stage(f"{table.name}_outcome", table.columns | writing.OUTCOME_EXTRAS)
-        merged = self.job.statement(
-            ("merged", table), lambda: writing.merged(table, parts.select().cte("_arriving"))
-        )
-        outcome.finish(dest, dest, merged, parameters, table.level)
-        write = self.job.statement(
-            ("write", table),
-            lambda: writing.write(table, outcome.select(), parts.select().cte("_arriving")),
-        )
-        return dest.one(write, parameters)
+        def write(parts: Select, outcome: Select | None = None) -> Select:
+            arriving = parts.cte("_arriving")
+            outcome = writing.merged(table, arriving) if outcome is None else outcome
+            shortcut = self.job.publishing if publishes else None
+            written = writing.write(table, outcome, arriving, shortcut)
+            if not tells:
+                return written
+            merged = sa.select(arriving).where(writing.in_open_bucket(table))
+            return written.add_cte(of_parts(table, merged).cte("_noted_for_children"))
+
+        with self.turn.source.page_by_page(self.job.reading.reads_whole_pages(read)):
+            parts = relay.parts(table, read, derives=False)
+            if not table.level.in_python:
+                return relay.run(parts, ("merge", publishes, tells), write)
+        outcome = relay.outcome(table, parts)
+        purpose = ("write", parts.route, publishes, tells)
+        return relay.run(outcome, purpose, lambda cells: write(parts.select(), cells))
 
     def _run(
-        self,
-        table: CellTable,
-        read: Pass,
-        purpose: Hashable,
-        build: Callable[..., ClauseElement],
-        parameters: Parameters | None = None,
+        self, table: CellTable, read: Pass, purpose: str, build: Callable[[Select], Select]
     ) -> Row:
         """Run a statement over a level's parts, wherever those must come from."""
-        reading = self.job.reading
-        with self.turn.source.page_by_page(reading.reads_whole_pages(read)):
-            stage = self._stage(table, read)
-            statement = self.job.statement(
-                (purpose, table, read.read, stage is None),
-                lambda: build(stage.select() if stage else reading.parts(table, read.read)),
-                pinned=stage is None and reading.is_pinned(read.read),
-            )
-            return self.turn.dest.one(statement, {**read.parameters, **(parameters or {})})
+        relay = Relay(self.job, self.turn)
+        with self.turn.source.page_by_page(self.job.reading.reads_whole_pages(read)):
+            return relay.run(relay.parts(table, read), (purpose, read.read), build)
 
-    def _stage(self, table: CellTable, read: Pass, *, derive: bool = True) -> Stage | None:
-        job, turn = self.job, self.turn
-        is_wide = read.read.form in _WIDE_FORMS and not job.reading.seeks and read.is_rebuild
-        if job.is_local and not table.level.in_python and not is_wide:
-            return None
-        stage = Stage(f"{table.name}_parts", table.columns | {"_sign": "int"})
-        parts = job.statement(
-            ("parts", table, read.read),
-            lambda: job.reading.parts(table, read.read),
-            pinned=job.reading.is_pinned(read.read),
-        )
-        if table.level.in_python:
-            stage.finish(turn.source, turn.dest, parts, read.parameters, table.level, derive=derive)
-        elif job.is_local:
-            stage.fill_in_parallel(turn.dest, parts, read.parameters)
-        else:
-            stage.copy(turn.source, turn.dest, parts, read.parameters)
-        return stage
-
-    def _note(self, table: CellTable, row: writing.Written) -> None:
-        self.changed.add(self.selection_of(*row.changed))
-        if len(self.changed.cells) > 2 * MOST_LISTED:
-            self.changed = Selection(
-                self.changed.buckets | self.job.reading.buckets_of(self.changed)
-            )
+    def _note(self, table: CellTable, row: writing.Written, changed: Selection) -> None:
+        changed.add(self.selection_of(*row.changed))
+        if len(changed.cells) > 2 * MOST_LISTED:
+            changed.buckets |= self.job.reading.buckets_of(changed)
+            changed.cells.clear()
         self.statistics.values_malformed += max(row.malformed, 0)
         self.statistics.documents_indexed += row.published
         self.statistics.index_time_in_ms += row.publishing_ms
@@ -307,7 +278,8 @@ class Cells:
     def _tell_children(self, changed: Selection) -> None:
         job = self.job
         if children := list(job.definition.layout.children.values()):
-            note = job.statement("note", partial(notes.note_statement, job.root), pinned=True)
+            note = job.statement("note", partial(of_cells, job.root), pinned=True)
+            changed = changed.within(~self.history.dropped)
             for parameters in notes.note_parameters(
                 children, changed, job.reading.buckets_of(changed)
             ):

@@ -1,6 +1,6 @@
 """Rollups of rollups: opening a stored transform as a parent, and following it."""
 
-from copy import deepcopy
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from transformd import sql
@@ -42,15 +42,13 @@ class ChildInspection(Inspection):
         return Survey(str(self.parent.revision), shape, {})
 
 
-def open_rollup(session: Session, definition: Definition, *, below: tuple[str, ...] = ()) -> Rollup:
-    """Compile a stored transform from what is stored alone."""
-    config, token, parent = definition.config, definition.layout.token, None
-    if config.source.transform is not None:
-        above = find_parent(session, config, below)
-        parent = open_rollup(session, above, below=(*below, config.id))
+def open_rollup(lineage: Sequence[Definition]) -> Rollup:
+    """Compile a stored transform from what is stored alone: its definition, and its ancestors'."""
+    definition, *ancestors = lineage
+    parent, token = open_rollup(ancestors) if ancestors else None, definition.layout.token
     known = _OPENED.get(token)
     if known is None or known[0] != definition or known[1] is not parent:
-        known = _OPENED[token] = deepcopy(definition), parent, _compiled(definition, parent)
+        known = _OPENED[token] = definition, parent, _compiled(definition, parent)
     return known[2]
 
 
@@ -69,17 +67,18 @@ def _compiled(definition: Definition, parent: Rollup | None) -> Rollup:
     return Rollup(plan, tables, raw_fields, dict(layout.filled_from))
 
 
-def find_parent(
-    session: Session, config: TransformConfig, below: tuple[str, ...] = ()
-) -> Definition:
+def ancestors_of(session: Session, config: TransformConfig) -> list[Definition]:
+    """The parent comes first."""
     name = config.source.transform
     assert name
+    known = definitions.ids(session) if has_schema(session) else []
+    ancestors = definitions.lineage(session, name) if name in known else []
+    line = [name, *(link.config.id for link in ancestors[1:])]
     with at("source", "transform"):
-        if name in (*below, config.id):
-            raise Invalid(f"this makes a cycle: {' <- '.join((*below, config.id, name))}; break it")
-        known = definitions.ids(session) if has_schema(session) else []
-        parent = definitions.find(session, name) if name in known else None
-        if parent is None:
+        if config.id in line:
+            cycle = " <- ".join([config.id, *line[: line.index(config.id) + 1]])
+            raise Invalid(f"this makes a cycle: {cycle}; break it")
+        if not ancestors:
             cure = suggest(name, known)
             raise Invalid(
                 f'there is no transform "{name}" in this destination\'s database'
@@ -89,14 +88,18 @@ def find_parent(
                     else '; run its file too, with the same "dest.url" if it has one'
                 )
             )
-    return parent
+    return ancestors
 
 
 def inspect_child(
-    session: Session, config: TransformConfig, parent: Definition, rollup: Rollup | None = None
+    session: Session, config: TransformConfig, unstored: tuple[Definition, Rollup] | None = None
 ) -> ChildInspection:
-    """`rollup` is the parent's, if that is not stored yet."""
-    rollup = rollup or open_rollup(session, parent, below=(config.id,))
+    """`unstored` is the parent, if that is not stored yet."""
+    if unstored:
+        parent, rollup = unstored
+    else:
+        ancestors = ancestors_of(session, config)
+        parent, rollup = ancestors[0], open_rollup(ancestors)
     reading = compile_child(config, rollup)
     plan = reading.plan
     relation = Relation(plan.table, parent.number, "transform", is_unlogged=False, is_owned=True)

@@ -22,7 +22,7 @@ from transformd.store import notes
 from transformd.store import progress as stored
 from transformd.store.progress import Progress, Unsettled
 from transformd.store.runs import Kind, Run, Statistics
-from transformd.time.instants import SECOND
+from transformd.time.instants import FOREVER, SECOND
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
 _MOST_UNSETTLED = 16
@@ -57,6 +57,7 @@ class Checkpoint:
     runs: list[Run] = field(default_factory=list)
     missed_check: bool = False
     _rebuild: Selection = field(default_factory=Selection)
+    _noted_parts: Pass | None = None
     _braked: bool = False
 
     def __post_init__(self) -> None:
@@ -125,10 +126,15 @@ class Checkpoint:
             self._mark(Ranges.between(self.start, progress.frontier))
         if not self.sighting.entries:
             return
-        noted = notes.take(self.turn.dest, job.definition.number)
+        # A build may have read what the notes tell of already, and a rebuild can't count it twice.
+        merges = not (self.turn.record.built or self.cautious or job.plan.is_shifted)
+        noted = notes.take(self.turn.dest, job.definition.number, with_parts=merges)
         self._mark(noted.buckets)
-        touched = self.cells.noted(noted.cells) if noted.cells else None
-        self._mark_cells(Selection(noted.cell_buckets) if touched is None else touched)
+        if noted.parts:
+            self._noted_parts = following.reading.notes_pass(noted.parts, noted.part_count)
+        if noted.cells:
+            touched = None if self.cautious else self.cells.noted(noted.cells)
+            self._mark_cells(Selection(noted.cell_buckets) if touched is None else touched)
         if progress.is_built and noted.cell_buckets & self.history.sealed:
             self.cells.statistics.documents_too_late += 1
 
@@ -252,6 +258,11 @@ class Checkpoint:
             for read in reading.window(start, end):
                 self._rebuild.add(self.cells.merge(read, open_buckets, is_last=is_last))
         self.progress.window_rows += self.cells.statistics.documents_processed
+        if self._noted_parts:
+            # An aligned child builds each bucket once that is whole.
+            begun = open_buckets - Ranges.between(reading.clip(self.start), FOREVER)
+            if begun:
+                self._rebuild.add(self.cells.merge(self._noted_parts, begun, is_last=is_last))
         if not self.sighting.images:
             return
         log = self._log_pass()

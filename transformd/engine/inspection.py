@@ -15,7 +15,7 @@ from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.definitions import Layout
 
-_NOW = Statement("SELECT statement_timestamp()")
+_NOW = Statement("SELECT statement_timestamp()", pinned=True)
 _IS_DISTRIBUTED = Statement("SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL")
 _IS_REPLICA = Statement("SELECT pg_is_in_recovery()")
 

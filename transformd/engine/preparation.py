@@ -1,6 +1,7 @@
 """From a config, or a stored definition, to a job whose tables and triggers are in place."""
 
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 
@@ -26,16 +27,24 @@ from transformd.store.urls import without_password
 
 def locate(databases: Databases, transform_id: str) -> tuple[Database, Definition]:
     """Find a stored transform, in the daemon's database or in the one that it points to."""
+    database, lineage = locate_lineage(databases, transform_id)
+    return database, deepcopy(lineage[0])
+
+
+def locate_lineage(databases: Databases, transform_id: str) -> tuple[Database, list[Definition]]:
+    """`locate`, with the transform's ancestors too, as `definitions.lineage` gives them."""
     known: list[str] = []
-    database = databases.default
-    if migrate(database, create=False):
-        with database.transaction() as session:
+    if migrate(databases.default, create=False):
+        with databases.default.transaction() as session:
             remotes = definitions.remote_destinations(session)
-            here = definitions.find(session, transform_id)
+            if transform_id not in remotes and (here := definitions.lineage(session, transform_id)):
+                return databases.default, here
             known = [*remotes, *definitions.ids(session)]
         database = databases.at(remotes.get(transform_id))
-        if definition := find(database, transform_id) if transform_id in remotes else here:
-            return database, definition
+        if transform_id in remotes and migrate(database, create=False):
+            with database.transaction() as session:
+                if there := definitions.lineage(session, transform_id):
+                    return database, there
     cure = (
         suggest(transform_id, known)
         or '; start it with "transformd run", or check the database URL'
@@ -101,10 +110,8 @@ class Preparation:
                     session, inspection.relation, inspection.plan, definition.layout.token
                 )
             else:
-                above = parent.definition if parent else chains.find_parent(session, config)
-                inspection = chains.inspect_child(
-                    session, config, above, parent.rollup if parent else None
-                )
+                unstored = (parent.definition, parent.rollup) if parent else None
+                inspection = chains.inspect_child(session, config, unstored)
                 survey = inspection.survey
         job = Job(definition, inspection, dest, source)
         attach.check(job, survey)

@@ -1,43 +1,155 @@
-"""Bringing cells into a temporary table of the destination's database.
+"""Getting a level's cells to the statement that stores them.
 
-That is the way for cells from another database, for states that Python must finish, and for a
-large scan, which PostgreSQL runs in parallel only if it feeds a new table.
+Mostly that statement reads them itself. Cells from another database go by way of a temporary table,
+as do those of a large scan, which PostgreSQL runs in parallel only if it feeds a new table. Cells
+that Python must finish come back as parameters if they are few, and else through such a table.
 """
 
 import pickle
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
 
 import psycopg
-import sqlalchemy as sa
+from sqlalchemy.sql.elements import ClauseElement
 
 from transformd import sql
 from transformd.aggregations import pieces
-from transformd.aggregations.levels import Level
+from transformd.aggregations.finishing import Finisher, carrier, restored
+from transformd.aggregations.levels import ROW_COUNT
+from transformd.aggregations.states import Columns
+from transformd.compiler import writing
+from transformd.compiler.carrying import Carried
+from transformd.compiler.reading import Form, Pass
 from transformd.compiler.statement import Parameters, Statement
-from transformd.compiler.storage import STALE
+from transformd.compiler.storage import CellTable
+from transformd.engine.job import Job, Turn
 from transformd.sql import Select
 from transformd.store.connections import Row, Session
 
-_CELLS_AT_A_TIME = 1000
-_BYTES_AT_A_TIME = 2**20
+_FEW_CELLS = 250
+_SPOOL_BYTES = 2**20
+_WIDE_FORMS = (Form.SCAN, Form.TIMELESS, Form.SCAN_AND_TIMELESS)
 
 
 @dataclass(frozen=True)
-class Stage:
-    """It lasts until the commit, and is emptied before each use."""
+class Feed:
+    """Cells, as a statement can read them."""
 
-    name: str
+    select: Callable[[], Select]
+    route: Hashable
+    """Equal routes have the same `select`."""
+    parameters: Parameters
+    pinned: bool = False
+    is_few: bool = False
+    """Whether they are known to be few enough to fetch all at once."""
+
+    def then(self, step: Hashable, build: Callable[[Select], Select]) -> "Feed":
+        """`build` must give no more cells than it is given."""
+        return replace(self, select=lambda: build(self.select()), route=(step, self.route))
+
+
+@dataclass(frozen=True)
+class Relay:
+    job: Job
+    turn: Turn
+
+    def parts(self, table: CellTable, read: Pass, *, derives: bool = True) -> Feed:
+        """What a pass reads, in the destination's database. Parts to be merged need not derive."""
+        job, reading, (source, dest) = (
+            self.job,
+            self.job.reading,
+            (self.turn.source, self.turn.dest),
+        )
+        select, pinned = partial(reading.parts, table, read.read), reading.is_pinned(read.read)
+        feed = Feed(select, (table, read.read), read.parameters, pinned)
+        stage = _Stage(table, "parts", table.columns | {"_sign": "int"})
+        if read.noted is not None:  # the parent has finished them
+            return replace(feed, pinned=read.noted <= _FEW_CELLS, is_few=read.noted <= _FEW_CELLS)
+        if table.level.in_python:
+            if pieces.piece_terms(table.level):
+                feed, source = self._reduced(feed, stage), dest
+            return self._finished(source, feed, stage, derives=derives)
+        is_wide = read.read.form in _WIDE_FORMS and not reading.seeks and read.is_rebuild
+        if not job.is_local:
+            stage.copy(source, dest, self._statement(feed), feed.parameters)
+        elif is_wide:
+            stage.fill_in_parallel(dest, self._statement(feed), feed.parameters)
+        else:
+            return feed
+        return Feed(stage.select, (table, "staged"), feed.parameters)
+
+    def outcome(self, table: CellTable, parts: Feed) -> Feed:
+        """Of merging parts into a level that Python must finish."""
+        merged = parts.then("merged", lambda cells: writing.merged(table, cells.cte("_arriving")))
+        stage = _Stage(table, "outcome", table.columns | writing.OUTCOME_EXTRAS)
+        return self._finished(self.turn.dest, merged, stage, derives=True)
+
+    def run(self, feed: Feed, purpose: Hashable, build: Callable[[Select], ClauseElement]) -> Row:
+        statement = self.job.statement(
+            (purpose, feed.route, feed.pinned), lambda: build(feed.select()), pinned=feed.pinned
+        )
+        return self.turn.dest.one(statement, feed.parameters)
+
+    def _statement(self, feed: Feed) -> Statement:
+        return self.job.statement((feed.route, feed.pinned), feed.select, pinned=feed.pinned)
+
+    def _reduced(self, feed: Feed, stage: "_Stage") -> Feed:
+        """Shrink states that hold whole rows, a portion at a time."""
+        names, level = list(stage.columns), stage.table.level
+        portions = feed.then(
+            "portions", lambda cells: pieces.in_portions(cells.subquery("_pieces"), names, level)
+        )
+        reduced = self._finished(self.turn.source, portions, stage, derives=False)
+        return reduced.then(
+            "whole", lambda cells: pieces.whole(cells.subquery("_portions"), names, level)
+        )
+
+    def _finished(self, source: Session, feed: Feed, stage: "_Stage", *, derives: bool) -> Feed:
+        finisher = Finisher(stage.table.level.slots, stage.columns, derives)
+        query = self._statement(feed.then(("fetch", derives), finisher.fetch))
+        if feed.is_few:
+            rows: Iterable[Row] = source.run(query, feed.parameters)
+            return self._returned(finisher.finish(rows), stage, feed.parameters)
+
+        def streamed() -> Iterator[Columns]:
+            with _sending(source, query, feed.parameters) as sent:
+                sent.set_types(finisher.fetched_types)
+                yield from finisher.finish(sent.rows())
+
+        return self._returned(streamed(), stage, feed.parameters)
+
+    def _returned(self, batches: Iterator[Columns], stage: "_Stage", others: Parameters) -> Feed:
+        first = list(islice(batches, 2))
+        if len(first) < 2 and all(len(cells[ROW_COUNT]) <= _FEW_CELLS for cells in first):
+            carried = Carried(stage.role, stage.columns)
+            parameters = {**others, **carried.parameters(*first)}
+            return Feed(carried.select, (stage.name, "few"), parameters, pinned=True, is_few=True)
+        stage.load(self.turn.dest, chain(first, batches))
+        return Feed(stage.select, (stage.name, "many"), others)
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """A temporary table that lasts until the commit."""
+
+    table: CellTable
+    role: str
     columns: Mapping[str, str]
+
+    @property
+    def name(self) -> str:
+        return f"{self.table.name}_{self.role}"
 
     @property
     def qualified(self) -> str:
         return sql.quote("pg_temp", self.name)
 
     def select(self) -> Select:
-        return sa.select(*map(sql.ref, self.columns)).select_from(sql.table("pg_temp", self.name))
+        return restored(self.columns, sql.table("pg_temp", self.name))
 
     def fill_in_parallel(self, dest: Session, query: Statement, parameters: Parameters) -> None:
         dest.plan_for(query)
@@ -49,81 +161,39 @@ class Stage:
     def copy(
         self, source: Session, dest: Session, query: Statement, parameters: Parameters
     ) -> None:
-        self._empty(dest)
         with (
             _sending(source, query, parameters) as sent,
-            dest.connection.cursor().copy(self._receiving) as received,
+            self._receiving(dest, self.columns) as received,
         ):
             for block in sent:
                 received.write(block)
 
-    def finish(
-        self,
-        source: Session,
-        dest: Session,
-        query: Statement,
-        parameters: Parameters,
-        level: Level,
-        *,
-        derive: bool = True,
-    ) -> None:
-        """Pass cells through their states' `finish`. Other columns travel as the bytes they are.
-
-        Parts that are yet to be merged need not `derive` their results.
-        """
-        names = list(self.columns)
-        if pieces.piece_terms(level) and STALE not in names:  # a merge's outcome is not in pieces
-            portions = pieces.in_portions(sa.table("_pieces"), names, level)
-            text = f"WITH _pieces AS ({query.inline(parameters)}) {sql.render(portions)}"
-            self._finish(source, dest, Statement(text, pinned=query.pinned), {}, level, False)
-            source, query = dest, Statement.of(pieces.whole(self.select().subquery(), names, level))
-        self._finish(source, dest, query, parameters, level, derive)
-
-    def _finish(
-        self,
-        source: Session,
-        dest: Session,
-        query: Statement,
-        parameters: Parameters,
-        level: Level,
-        derive: bool,
-    ) -> None:
-        states = {
-            name: slot.state
-            for name, slot in level.slots.items()
-            if slot.state.in_python and (derive or not slot.state.is_derived)
-        }
-        types = [kind if name in states else "bytea" for name, kind in self.columns.items()]
+    def load(self, dest: Session, batches: Iterable[Columns]) -> None:
+        carriers = {name: carrier(kind) for name, kind in self.columns.items()}
         # One connection may be both ends, so all is read before any is written.
-        with SpooledTemporaryFile(_BYTES_AT_A_TIME) as spool:
+        with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
             count = 0
-            with _sending(source, query, parameters) as sent:
-                sent.set_types(types)
-                for rows in batches(sent.rows()):
-                    cells = [dict(zip(self.columns, row, strict=True)) for row in rows]
-                    for name, state in states.items():
-                        state.finish(name, cells)
-                    pickle.dump([tuple(cell.values()) for cell in cells], spool)
-                    count += 1
+            for cells in batches:
+                pickle.dump(list(cells.values()), spool)
+                count += 1
             spool.seek(0)
-            self._empty(dest)
-            with dest.connection.cursor().copy(self._receiving) as received:
-                received.set_types(types)
+            with self._receiving(dest, carriers) as received:
+                received.set_types(list(carriers.values()))
                 for _ in range(count):
-                    for row in pickle.load(spool):
+                    for row in zip(*pickle.load(spool), strict=True):
                         received.write_row(row)
 
-    @property
-    def _receiving(self) -> bytes:
-        return f"COPY {self.qualified} FROM STDIN (FORMAT binary)".encode()
-
-    def _empty(self, dest: Session) -> None:
-        columns = ", ".join(f"{sql.quote(name)} {kind}" for name, kind in self.columns.items())
+    def _receiving(
+        self, dest: Session, types: Mapping[str, str]
+    ) -> AbstractContextManager[psycopg.Copy]:
+        columns = ", ".join(f"{sql.quote(name)} {kind}" for name, kind in types.items())
         dest.script(
             f"CREATE TEMP TABLE IF NOT EXISTS {self.qualified} ({columns}) "
             "WITH (toast_tuple_target = 8160) ON COMMIT DROP",  # compressing would not pay
             f"DELETE FROM {self.qualified}",  # mostly there is nothing, and TRUNCATE is slower then
         )
+        command = f"COPY {self.qualified} FROM STDIN (FORMAT binary)"
+        return dest.connection.cursor().copy(command.encode())
 
 
 def _sending(
@@ -132,15 +202,3 @@ def _sending(
     source.plan_for(query)
     command = f"COPY ({query.inline(parameters)}) TO STDOUT (FORMAT binary)"
     return source.connection.cursor().copy(command.encode())
-
-
-def batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    batch, size = [], 0
-    for row in rows:
-        batch.append(row)
-        size += sum(len(value) for value in row if isinstance(value, bytes))
-        if len(batch) == _CELLS_AT_A_TIME or size >= _BYTES_AT_A_TIME:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 
 import psycopg
 
+from transformd.compiler.derive import REFUSED
 from transformd.config.models import TransformConfig
 from transformd.engine import destination, durability, rewind
 from transformd.engine.build import Build, Watcher
@@ -189,8 +190,8 @@ class Transform:
             )
             self._sweeper.chunker.forget()
             raise
-        except (psycopg.DataError, psycopg.errors.RaiseException, TransformdError) as error:
-            if self._is_cautious or isinstance(error, Blocked | Interrupted | Silent):
+        except (psycopg.DatabaseError, TransformdError) as error:
+            if self._is_cautious or not _may_be_a_bad_value(error):
                 raise
             # The log keeps a value that can't be merged even after its row has been mended.
             self._is_cautious = True
@@ -230,3 +231,10 @@ class Transform:
             if definition := definitions.find(session, self.id):
                 stored.set_issue(session, definition.number, "failure", issue)
                 runs.record_failure(session, definition.number, issue.message)
+
+
+def _may_be_a_bad_value(error: Exception) -> bool:
+    if isinstance(error, psycopg.Error):
+        is_raised = isinstance(error, psycopg.errors.RaiseException) or error.sqlstate == REFUSED
+        return is_raised or isinstance(error, psycopg.DataError)
+    return not isinstance(error, Blocked | Interrupted | Silent)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,11 +12,11 @@ from transformd import sql
 from transformd.aggregations.answers import MOST_BUCKETS, Bucket, Cell, View
 from transformd.aggregations.buckets import answer_inside, run_pipelines
 from transformd.aggregations.levels import Level
-from transformd.compiler.statement import Statement
+from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid
-from transformd.search.cells import Cells, Steps
+from transformd.search.cells import Cells, Fetch, Steps
 from transformd.search.clock import Clock
-from transformd.search.finishing import Finishing
+from transformd.search.finishing import finished
 from transformd.search.request import Request
 from transformd.search.views import (
     EMPTY,
@@ -26,7 +27,7 @@ from transformd.search.views import (
     shared_slots,
 )
 from transformd.sql import Expr
-from transformd.store.connections import Session
+from transformd.store.connections import Row, Session
 
 _TOO_MANY = (
     f"the response would have over {MOST_BUCKETS:,} buckets; use a longer interval, a smaller "
@@ -39,11 +40,48 @@ def levels_of(root: View) -> list[Level]:
     return [*root.grain.all_levels(), *universes]
 
 
+@dataclass(frozen=True)
+class Compiled:
+    """All of a search that does not depend on the rows."""
+
+    request: Request
+    views: Sequence[Placed]
+    """The root comes first."""
+    fetches: Sequence[Fetch]
+    statement: Statement
+    most_rows: int
+
+
+def compile_search(request: Request, root: View, source: Cells) -> Compiled:
+    steps, views, levels = Steps(), list(placed(root)), levels_of(root)
+    cells = {
+        level: steps.add(finished(level, query, steps) if level.in_python else query)
+        for level, query in source.select(levels, steps).items()
+    }
+    # Under a time_shift, some fetched buckets lie outside the ones that are shown.
+    most = MOST_BUCKETS * (1 + sum(level.shifted for level in levels)) + len(views)
+    query = all_buckets(views, cells, steps).limit(sql.literal(most + 1))
+    return Compiled(request, views, steps.fetches, steps.statement(query), most)
+
+
 def respond(
-    session: Session, clock: Clock, request: Request, root: View, source: Cells
+    compiled: Compiled, clock: Clock, here: Session, there: Session, parameters: Parameters
 ) -> dict[str, Any]:
-    fetched = _Fetched(session, clock)
-    fetched.fetch(list(placed(root)), levels_of(root), source)
+    """`there` has the raw table, which may be `here` too."""
+    for fetch in compiled.fetches:
+        session = there if fetch.is_remote else here
+        # A batch at a time, which bounds the memory and lets the server work meanwhile.
+        with closing(clock.stream(session, fetch.statement, parameters)) as streamed:
+            kept = [
+                {name: cells[name] for name in fetch.carried.columns}
+                for cells in fetch.finisher.finish(streamed)
+            ]
+        parameters = {**parameters, **fetch.carried.parameters(*kept)}
+    rows = clock.run(here, compiled.statement, parameters)
+    if len(rows) > compiled.most_rows:
+        raise Invalid(_TOO_MANY)
+    request, root, fetched = compiled.request, compiled.views[0].view, _Fetched(here, clock)
+    fetched.sort_out(compiled.views, rows)
     (cell,) = fetched.found[root, 1]
     whole = Bucket(cell, root.nodes, cell.count, {})
     answer_inside([[whole]], fetched)
@@ -73,22 +111,7 @@ class _Fetched:
     empties: dict[View, Cell] = field(default_factory=dict)
     spent: int = 0
 
-    def fetch(self, views: Sequence[Placed], levels: Sequence[Level], source: Cells) -> None:
-        steps = Steps()
-        cells = {
-            level: steps.add(
-                Finishing(self.session, self.clock, steps, level).of(query)
-                if level.in_python
-                else query
-            )
-            for level, query in source.select(levels, steps).items()
-        }
-        # Under a time_shift, some fetched buckets lie outside the ones that are shown.
-        most = MOST_BUCKETS * (1 + sum(level.shifted for level in levels)) + len(views)
-        query = all_buckets(views, cells, steps).limit(sql.literal(most + 1))
-        rows = self.clock.run(self.session, steps.statement(query))
-        if len(rows) > most:
-            raise Invalid(_TOO_MANY)
+    def sort_out(self, views: Sequence[Placed], rows: list[Row]) -> None:
         rows.sort(key=lambda row: row[3])
         slots = {slot: index for index, slot in enumerate(shared_slots(views), 1 + len(FIXED))}
         places = [[slots[slot] for slot in place.slots.values()] for place in views]

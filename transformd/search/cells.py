@@ -1,16 +1,29 @@
 """Where a level's cells come from, and the named steps of the statement that reads them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.aggregations.finishing import Finisher
 from transformd.aggregations.levels import Level
 from transformd.aggregations.states import Parts
+from transformd.compiler.carrying import Carried
 from transformd.compiler.statement import Statement
 from transformd.sql import Expr, Select
+
+
+@dataclass(frozen=True)
+class Fetch:
+    """A statement whose rows pass through Python, for later statements to read."""
+
+    statement: Statement
+    finisher: Finisher
+    carried: Carried
+    is_remote: bool
+    """Whether it runs in the raw table's database rather than the rollup's."""
 
 
 @dataclass
@@ -21,15 +34,29 @@ class Steps:
     """
 
     texts: list[str] = field(default_factory=list)
+    fetches: list[Fetch] = field(default_factory=list)
+    """What must run first, in order."""
 
     def add(self, query: sa.ClauseElement) -> sa.TableClause:
         name = f"_step{len(self.texts)}"
         self.texts.append(f"{name} AS ({sql.render(query)})")
         return sa.table(name)
 
+    def fetch(
+        self,
+        statement: Statement,
+        finisher: Finisher,
+        kept: Mapping[str, str],
+        *,
+        is_remote: bool = False,
+    ) -> Select:
+        carried = Carried(f"fetched{len(self.fetches)}", kept)
+        self.fetches.append(Fetch(statement, finisher, carried, is_remote))
+        return carried.select()
+
     def statement(self, query: sa.ClauseElement) -> Statement:
         steps = ",\n".join(self.texts)
-        return Statement(f"WITH {steps}\n{sql.render(query)}" if steps else sql.render(query))
+        return Statement.of(f"WITH {steps}\n{sql.render(query)}" if steps else sql.render(query))
 
 
 class Cells(Protocol):
@@ -68,11 +95,3 @@ def readable_columns(level: Level) -> dict[str, str]:
     states = {name: slot.state for name, slot in level.slots.items()}
     hidden = {name for name, state in states.items() if state.in_python and not state.is_derived}
     return {name: kind for name, kind in column_types(level).items() if name not in hidden}
-
-
-def listed(types: Mapping[str, str], rows: Sequence[Sequence[str | None]]) -> Select:
-    """Rows that were fetched, as constants. Each value is in its text form."""
-    columns: Iterable[Sequence[str | None]] = zip(*rows, strict=True) if rows else [()] * len(types)
-    arrays = {n: sql.array_literal(texts, "text") for n, texts in zip(types, columns, strict=True)}
-    typed = (sql.label(sql.cast(sql.ref(name), kind), name) for name, kind in types.items())
-    return sa.select(*typed).select_from(sql.unnest("_listed", **arrays))

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 import psycopg
 
-from transformd.compiler.statement import Statement
+from transformd.compiler.derive import REFUSED
+from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid, TransformdError
-from transformd.store.connections import Database, Row, Session
+from transformd.store.connections import Database, Row, Session, arguments
 
 _LEAST_SECONDS = 0.001
-_ROLLUP_REFUSES = "TD001"
 _CURES = {
     "42704": 'use one that is in pg_collation, or add it with "CREATE COLLATION"',
     "2201B": "simplify the pattern",
@@ -42,7 +42,7 @@ class Clock:
         opening = ("SET TRANSACTION READ ONLY", *locks)
         try:
             with database.transaction(
-                *opening, snapshot=True, timeout=self.left, pinned=False, pauses=True
+                *opening, snapshot=True, timeout=self.left, pauses=True
             ) as session:
                 yield session
         except psycopg.Error as error:
@@ -50,21 +50,27 @@ class Clock:
                 raise TransformdError(
                     f"the search took over {self.seconds:g}s; narrow its query, or search a rollup"
                 ) from None
-            if error.sqlstate == _ROLLUP_REFUSES:
+            if error.sqlstate == REFUSED:
                 raise Invalid(error.diag.message_primary or "") from None
             if cure := _CURES.get(error.sqlstate or ""):
                 raise Invalid(f"{error.diag.message_primary}; {cure}") from None
             raise
 
-    def run(self, session: Session, statement: Statement) -> list[Row]:
+    def run(
+        self, session: Session, statement: Statement, parameters: Parameters | None = None
+    ) -> list[Row]:
         self._limit(session)
-        return session.run(statement)
+        return session.run(statement, parameters)
 
-    def stream(self, session: Session, statement: Statement) -> Generator[Row, None, None]:
+    def stream(
+        self, session: Session, statement: Statement, parameters: Parameters
+    ) -> Generator[Row, None, None]:
         """For rows that are too large to hold at once. Close it before the next statement."""
         self._limit(session)
-        with session.connection.cursor(binary=True) as cursor:
-            yield from cursor.stream(statement.text.encode())
+        session.plan_for(statement)
+        with psycopg.RawCursor(session.connection) as cursor:
+            values = arguments(statement, parameters)
+            yield from cursor.stream(statement.text.encode(), values, binary=True)
 
     def _limit(self, session: Session) -> None:
         # The transaction began with the time that was left then, which will do for a while.

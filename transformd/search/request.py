@@ -62,10 +62,13 @@ class Request(Options):
 
     def lower(self, fields: Fields, *, folds: bool | None = None) -> View:
         conjuncts = self.query.conjuncts() if self.query else []
-        if self.query:
-            with at("query"):
+        with at("query"):
+            try:
+                where = tuple(query.condition(fields) for query in conjuncts)
+            except Invalid:
+                assert self.query
                 self.query.condition(fields)  # its errors point at what was written
-        where = tuple(query.condition(fields) for query in conjuncts)
+                raise
         scope = replace(Scope.root(fields, where, in_pivot=False), folds=folds)
         scope.level()
         with at("aggregations"):

@@ -1,64 +1,94 @@
 """Cells from a rollup's stored states, and from the raw rows that it has yet to take in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.aggregations.finishing import Finisher, restored
 from transformd.aggregations.levels import ROW_COUNT, Level
-from transformd.compiler.derive import ORIGIN, Derivation
-from transformd.compiler.statement import Statement
+from transformd.compiler.derive import ORIGIN, PLACE, Derivation
+from transformd.compiler.statement import parameter
 from transformd.compiler.storage import NO_BUCKET
-from transformd.search.cells import Cells, Steps, column_types, combined, listed
-from transformd.sql import Select
-from transformd.store.connections import Row
+from transformd.search.cells import Cells, Steps, column_types, combined
+from transformd.sql import Expr, Select
 from transformd.time.instants import to_sql
-from transformd.time.ranges import Ranges
 
 
 @dataclass(frozen=True)
 class Stored:
     derivations: Mapping[Level, Derivation]
     """A level that has none is one whose count nothing reads."""
-    replaced: Ranges
-    """Buckets that `raw` gives whole, so that their stored cells must not count."""
-    raw: Cells | None
-    raw_levels: Sequence[Level]
+    raw: Cells | None = None
+    raw_levels: Sequence[Level] = ()
     """The same levels in the same order, lowered for the raw table."""
+    replaces: bool = False
+    """Whether `raw` gives the `replaced` buckets whole, so that their stored cells must not count."""
 
     def select(self, levels: Sequence[Level], steps: Steps) -> Mapping[Level, Select]:
-        fresh = self.raw.select(self.raw_levels, steps) if self.raw else {}
-        twins = dict(zip(levels, self.raw_levels, strict=False))
-        found = {}
-        for level in levels:
-            if level not in self.derivations:
-                found[level] = sa.select(sql.label(sql.literal(0, "bigint"), ROW_COUNT))
-                continue
-            parts = [self._stored_parts(level), *([fresh[twins[level]]] if fresh else [])]
-            typed = [
-                sql.label(sql.cast(sql.ref(n), kind), n) for n, kind in column_types(level).items()
-            ]
-            alike = (sa.select(*typed).select_from(part.subquery("_part")) for part in parts)
-            found[level] = combined(level, sa.union_all(*alike).subquery("_parts"))
-        return found
+        raw = self.raw.select(self.raw_levels, steps) if self.raw else {}
+        fresh = {level: [raw[twin]] for level, twin in zip(levels, self.raw_levels, strict=False)}
+        return {
+            level: combined(level, self._parts(level, fresh.get(level, [])).subquery("_parts"))
+            if level in self.derivations
+            else sa.select(sql.label(sql.literal(0, "bigint"), ROW_COUNT))
+            for level in levels
+        }
 
-    def lacking(self, level: Level) -> Select | None:
-        """The cells in use that were sealed before one of the level's states was added."""
-        first = max(self.derivations[level].filled_from.values(), default=None)
-        if first is None:
-            return None
-        origin = sql.ref(ORIGIN)
-        return self._stored_parts(level).where(origin > NO_BUCKET, origin < to_sql(first))
+    def lacking(self) -> Iterator[tuple[int, Select]]:
+        """The cells in use that were sealed before a state was added, with the first that has it."""
+        for level, derivation in self.derivations.items():
+            if (first := max(derivation.filled_from.values(), default=None)) is not None:
+                origin = sql.ref(ORIGIN)
+                yield first, self._stored(level).where(origin > NO_BUCKET, origin < to_sql(first))
 
-    def _stored_parts(self, level: Level) -> Select:
+    def _parts(
+        self, level: Level, fresh: list[Select]
+    ) -> sa.CompoundSelect[tuple[object]] | Select:
+        types = column_types(level)
+        sketches = [name for name in self.derivations[level].sources if types[name] == "bytea"]
+        if sketches and level.keys:
+            return self._in_order(level, fresh, sketches)
+        parts = (part.subquery("_part") for part in (self._stored(level), *fresh))
+        return sa.union_all(*(restored(types, part) for part in parts))
+
+    def _in_order(self, level: Level, fresh: list[Select], sketches: list[str]) -> Select:
+        """Parts sorted without their sketches, which are then fetched one by one.
+
+        So the server holds one group at a time, and gathers the next while Python finishes it.
+        """
+        derivation = self.derivations[level]
+        others = {name: kind for name, kind in column_types(level).items() if name not in sketches}
+
+        def light(part: Select, place: Expr, *, is_stored: bool) -> Select:
+            columns = [sql.label(place, PLACE)]
+            for name in sketches:
+                is_wanted = sql.ref(name).is_not(None) if is_stored else sa.false()
+                given = sql.literal(None, "bytea") if is_stored else sql.ref(name)
+                columns += [sql.label(is_wanted, f"_wants_{name}"), sql.label(given, name)]
+            return restored(others, part.subquery("_part")).add_columns(*columns)
+
+        parts = sa.union_all(
+            light(self._stored(level), sql.ref(PLACE), is_stored=True),
+            *(light(part, sql.literal(None, "tid"), is_stored=False) for part in fresh),
+        )
+        ordered = parts.order_by(*(key.column for key in level.keys)).subquery("_ordered")
+        table = derivation.table
+        cell = table.lookup("_cell", table.relation.c.ctid == sql.ref("_ordered", PLACE))
+        values: dict[str, Expr] = {name: ordered.c[name] for name in others}
+        for name in sketches:
+            stored = (ordered.c[f"_wants_{name}"], cell.c[derivation.sources[name]])
+            values[name] = sa.case(stored, else_=ordered.c[name])
+        whole = sa.select(*(sql.label(value, name) for name, value in values.items()))
+        return whole.select_from(ordered.outerjoin(cell, sa.true()))
+
+    def _stored(self, level: Level) -> Select:
         parts = sa.select(sql.raw("*")).select_from(
             self.derivations[level].parts().subquery("_stored")
         )
-        if not self.replaced:
-            return parts
-        replaced = sql.literal(self.replaced.to_sql_text(), "tstzmultirange")
-        return parts.where(sa.not_(sql.op(sql.ref(ORIGIN), "<@", replaced)))
+        is_replaced = sql.op(sql.ref(ORIGIN), "<@", parameter("replaced", "tstzmultirange"))
+        return parts.where(sa.not_(is_replaced)) if self.replaces else parts
 
 
 @dataclass(frozen=True)
@@ -66,13 +96,12 @@ class Remote:
     """Cells from another database."""
 
     cells: Cells
-    run: Callable[[Statement], list[Row]]
 
     def select(self, levels: Sequence[Level], steps: Steps) -> Mapping[Level, Select]:
         there, found = Steps(), {}
         for level, query in self.cells.select(levels, there).items():
             types = column_types(level)
-            texts = sa.select(*(sql.cast(sql.ref(name), "text") for name in types))
-            rows = self.run(there.statement(texts.select_from(query.subquery("_cells"))))
-            found[level] = listed(types, rows)
+            as_they_are = Finisher({}, types)
+            statement = there.statement(as_they_are.fetch(query))
+            found[level] = steps.fetch(statement, as_they_are, types, is_remote=True)
         return found

@@ -9,7 +9,7 @@ from transformd.compiler.plan import sql_expressions
 from transformd.engine.inspection import database_clock
 from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
-from transformd.search.answering import respond
+from transformd.search.answering import compile_search, respond
 from transformd.search.clock import Clock
 from transformd.search.request import Request, parsed
 from transformd.search.scans import Scans
@@ -35,8 +35,9 @@ def search_table(
             described = catalog.with_sql_results(session, relation.table, sql_expressions(body))
             fields = Fields(described, trusted=trusted, now=database_clock(session))
         root = request.lower(fields)
+        compiled = compile_search(request, root, Scans(fields, _uncounted(request, root)))
         with clock.reading(database, *relation.lock) as session:
-            return respond(session, clock, request, root, Scans(fields, _uncounted(request, root)))
+            return respond(compiled, clock, session, session, {})
 
 
 def check_trust(body: object, *, trusted: bool) -> None:

@@ -12,17 +12,25 @@ from transformd.compiler.statement import Statement
 from transformd.errors import Invalid, Location, at, suggest
 from transformd.expressions.fields import enclose
 from transformd.expressions.types import Column, Table
-from transformd.store.connections import Session
+from transformd.store.connections import Row, Session
 
-_RELATIONS = Statement.fixed("""
+_RELATIONS = """
     SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text, c.relpersistence = 'u',
            row_security_active(c.oid), pg_has_role(c.relowner, 'USAGE'),
            has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
            current_user::text, c.relkind IN ('r', 'p', 'v') AND has_table_privilege(c.oid, 'SELECT')
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND lower(c.relname) = lower(%(name)s::text)
-      AND coalesce(lower(n.nspname) = lower(%(schema)s::text), pg_table_is_visible(c.oid))
-""")
+    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
+"""
+_NAMED = Statement.fixed(
+    f"""{_RELATIONS} AND c.relname = %(name)s::text
+        AND coalesce(n.nspname = %(schema)s::text, pg_table_is_visible(c.oid))""",
+    pinned=True,
+)
+_NAMED_ALIKE = Statement.fixed(
+    f"""{_RELATIONS} AND lower(c.relname) = lower(%(name)s::text)
+        AND coalesce(lower(n.nspname) = lower(%(schema)s::text), pg_table_is_visible(c.oid))"""
+)
 _ALL_NAMES = Statement.fixed("""
     SELECT CASE WHEN pg_table_is_visible(c.oid) THEN c.relname::text
                 ELSE n.nspname || '.' || c.relname END
@@ -127,14 +135,22 @@ def split_name(name: str) -> tuple[str | None, str]:
 def describe(session: Session, name: str) -> Relation:
     """The table of that name, or the only one that has it in another letter case."""
     schema, bare = split_name(name)
-    alike = session.run(_RELATIONS, {"schema": schema, "name": bare})
-    found = [row for row in alike if row[2] == bare and schema in (None, row[1])] or alike
+    wanted = {"schema": schema, "name": bare}
+    found = session.run(_NAMED, wanted) or session.run(_NAMED_ALIKE, wanted)
     if len(found) != 1:
         names = [row[0] for row in session.run(_ALL_NAMES)]
         raise Invalid(f'there is no table "{name}"{suggest(name, names) or "; create it first"}')
-    oid, schema_name, table_name, kind, unlogged, has_policy, owned, readable, role, lockable = (
-        found[0]
-    )
+    return _with_columns(session, _readable(found[0]))
+
+
+def find_again(session: Session, table: Table) -> Relation | None:
+    """A table that was described before, without its columns. None if it has gone."""
+    found = session.run(_NAMED, {"schema": table.schema, "name": table.name})
+    return _readable(found[0]) if found else None
+
+
+def _readable(row: Row) -> Relation:
+    oid, schema_name, table_name, kind, unlogged, has_policy, owned, readable, role, lockable = row
     qualified = sql.quote(schema_name, table_name)
     if not readable:
         raise Invalid(
@@ -147,20 +163,26 @@ def describe(session: Session, name: str) -> Relation:
             f'row security would hide rows of {qualified} from role "{role}"; connect as a role '
             "that it does not apply to, such as the owner or one with BYPASSRLS"
         )
-    attributes = session.run(_ATTRIBUTES, {"oid": oid})
+    return Relation(Table(schema_name, table_name, {}), oid, kind, unlogged, owned, lockable)
+
+
+def _with_columns(session: Session, relation: Relation) -> Relation:
+    attributes = session.run(_ATTRIBUTES, {"oid": relation.oid})
     types = _resolve_types(session, [(row[1], row[2]) for row in attributes])
     columns, key = {}, {}
     for row, (base, declared, is_array) in zip(attributes, types, strict=True):
         column, _, _, not_null, number, virtual, collation, exact, position, unvalidated = row
         # A foreign table's NOT NULL is a mere claim, as is one that is NOT VALID.
-        enforced = not_null and kind != "f" and not unvalidated
+        enforced = not_null and relation.kind != "f" and not unvalidated
         columns[column] = Column(
             column, base, declared, is_array, enforced, collation, exact, number, virtual
         )
         if position is not None:
             key[position] = column
-    table = Table(schema_name, table_name, columns, tuple(key[p] for p in sorted(key)))
-    return Relation(table, oid, kind, unlogged, owned, lockable)
+    primary_key = tuple(key[position] for position in sorted(key))
+    return replace(
+        relation, table=replace(relation.table, columns=columns, primary_key=primary_key)
+    )
 
 
 def with_sql_results(

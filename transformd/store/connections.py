@@ -11,6 +11,7 @@ import psycopg
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 from psycopg.pq import Format, TransactionStatus
+from psycopg.types.string import BytesBinaryDumper
 
 from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import TransformdError
@@ -169,8 +170,9 @@ class Session:
         self.script("RELEASE attempt")
 
 
-def arguments(statement: Statement, parameters: Parameters) -> list[str | None]:
-    return [None if (value := parameters[name]) is None else str(value) for name in statement.names]
+def arguments(statement: Statement, parameters: Parameters) -> list[Any]:
+    values = (parameters[name] for name in statement.names)
+    return [str(value) if isinstance(value, int) else value for value in values]
 
 
 class Database:
@@ -285,6 +287,8 @@ class Database:
         self.could_connect = True
         connection.stopping = self._stopping
         connection.prepared_max = 500
+        # By default, `COPY` gets a dumper of `bytea` that is written in Python.
+        connection.adapters.register_dumper(bytes, BytesBinaryDumper)
         connection.adapters.register_loader("timestamptz", _InstantLoader)
         connection.adapters.register_loader("date", _DateLoader)
         try:

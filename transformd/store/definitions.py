@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -104,9 +105,21 @@ class Definition:
 
 
 _LAYOUT = TypeAdapter(Layout)
-_COLUMNS = "number, revision, config, layout::text, refused_config, is_stopped"
+_COLUMNS = "number, revision, config::text, layout::text, refused_config::text, is_stopped"
 _FIND = Statement.fixed(
     f"SELECT {_COLUMNS} FROM transformd.definitions WHERE id = %(id)s::text", pinned=True
+)
+_LINEAGE = Statement.fixed(
+    f"""
+    WITH RECURSIVE line AS (
+        SELECT d.*, 0 AS depth FROM transformd.definitions d WHERE id = %(id)s::text
+        UNION ALL
+        SELECT d.*, depth + 1
+        FROM line JOIN transformd.definitions d ON d.id = line.config->'source'->>'transform'
+    ) CYCLE id SET is_repeat USING path
+    SELECT {_COLUMNS} FROM line WHERE NOT is_repeat ORDER BY depth
+    """,
+    pinned=True,
 )
 _ALL = Statement(f"SELECT {_COLUMNS} FROM transformd.definitions ORDER BY id")
 _IDS = Statement("SELECT id FROM transformd.definitions ORDER BY id", pinned=True)
@@ -145,6 +158,12 @@ def without_secrets(config: TransformConfig) -> dict[str, Any]:
 def find(session: Session, transform_id: str) -> Definition | None:
     rows = session.run(_FIND, {"id": transform_id}) if "\0" not in transform_id else []
     return _definition(*rows[0]) if rows else None
+
+
+def lineage(session: Session, transform_id: str) -> list[Definition]:
+    """A transform, its parent, and so on. They are shared with other callers, so change none."""
+    rows = session.run(_LINEAGE, {"id": transform_id}) if "\0" not in transform_id else []
+    return [_shared_definition(*row) for row in rows]
 
 
 def every(session: Session) -> list[Definition]:
@@ -187,16 +206,19 @@ def note_destination(session: Session, transform_id: str, url: str | None) -> No
 
 
 def _definition(
-    number: int, revision: int, config: Any, layout: str, refused: Any, is_stopped: bool
+    number: int, revision: int, config: str, layout: str, refused: str | None, is_stopped: bool
 ) -> Definition:
     return Definition(
         number,
         revision,
-        validate(TransformConfig, config),
+        validate(TransformConfig, json.loads(config)),
         _LAYOUT.validate_json(layout),
-        refused and validate(TransformConfig, refused),
+        validate(TransformConfig, json.loads(refused)) if refused else None,
         is_stopped,
     )
+
+
+_shared_definition = lru_cache(maxsize=64)(_definition)
 
 
 def _parameters(definition: Definition) -> dict[str, str | int | None]:

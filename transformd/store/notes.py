@@ -1,23 +1,24 @@
 """What a parent tells its children: which of its cells have changed. It commits with the change."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
-import sqlalchemy as sa
-
 from transformd import sql
-from transformd.compiler.selection import MOST_LISTED, Selection, cell_parameters
-from transformd.compiler.statement import Parameters, Statement, parameter
-from transformd.compiler.storage import BUCKET, CellTable
+from transformd.compiler.notes import LEVEL
+from transformd.compiler.selection import Selection, cell_parameters
+from transformd.compiler.statement import Parameters, Statement
 from transformd.store.connections import Session
 from transformd.time.ranges import Ranges
 
+_MOST_STORED_BYTES = 2**21
 _TAKE = Statement.fixed(
-    """
+    f"""
     WITH taken AS (DELETE FROM transformd.parent_changes WHERE transform = %(number)s::int RETURNING *),
-    size AS (SELECT coalesce(sum(json_array_length(cells)), 0) <= %(most)s::int AS is_small FROM taken)
+    size AS (SELECT sum(pg_column_size(cells)) <= {_MOST_STORED_BYTES} AS is_small FROM taken)
     SELECT ARRAY(SELECT ROW(lower(r), upper(r), cells IS NOT NULL AND is_small)
                  FROM taken, unnest(buckets) r),
-           (SELECT json_agg(cell)::text FROM taken, json_array_elements(cells) cell WHERE is_small)
+           ARRAY(SELECT ROW(cells->0->>'{LEVEL}', json_array_length(cells), cells::text)
+                 FROM taken WHERE cells IS NOT NULL AND is_small ORDER BY number)
     FROM size
     """,
     pinned=True,
@@ -41,18 +42,10 @@ class Notes:
     """Changed as wholes."""
     cell_buckets: Ranges
     cells: str | None
-    """The keys of single cells, as JSON rows of the parent's root table."""
-
-
-def note_statement(root: CellTable) -> sa.Insert:
-    """It reads the keys of emptied cells too, so it must run before they are published."""
-    keys = (sql.ref(name) for name in (BUCKET, *(key.name for key in root.keys)))
-    cells = sa.select(*keys).select_from(root.selected(listed=True, by=BUCKET).subquery("_cells"))
-    rows = sa.select(sa.func.json_agg(sql.raw("_keys"))).select_from(cells.subquery("_keys"))
-    notes = sql.table("transformd", "parent_changes", "transform", "buckets", "cells")
-    children = sa.func.unnest(parameter("children", "int[]"))
-    values = sa.select(children, parameter("buckets", "tstzmultirange"), rows.scalar_subquery())
-    return sa.insert(notes).from_select(list(notes.c), values)
+    """The keys of single cells, as JSON rows."""
+    parts: dict[str, str]
+    """Parts to merge, as JSON rows, by the name of the parent's level."""
+    part_count: int
 
 
 def note_parameters(
@@ -70,12 +63,19 @@ def note_parameters(
     ]
 
 
-def take(session: Session, number: int) -> Notes:
-    ranges, cells = session.one(_TAKE, {"number": number, "most": MOST_LISTED})
+def take(session: Session, number: int, *, with_parts: bool) -> Notes:
+    """Unless `with_parts`, a part counts only as the keys of its cell."""
+    ranges, lists = session.one(_TAKE, {"number": number})
     whole, listed = (
         Ranges.of((a, b) for a, b, has in ranges if has == wanted) for wanted in (False, True)
     )
-    return Notes(whole, listed, cells)
+    rows, count = defaultdict(list), 0
+    for level, length, text in lists:
+        is_parts = with_parts and level
+        rows[level if is_parts else ""].append(text[1:-1])
+        count += length if is_parts else 0
+    arrays = {level: f"[{','.join(texts)}]" for level, texts in rows.items()}
+    return Notes(whole, listed, arrays.pop("", None), arrays, count)
 
 
 def fold(session: Session, children: list[int]) -> None:

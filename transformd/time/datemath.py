@@ -16,6 +16,16 @@ from transformd.time.zones import Zone
 _STEP = re.compile(r"(?:/|([+-])(\d{0,10}))([yMwdhHms])", re.ASCII)
 
 
+class Now(int):
+    """A reading of the clock that remembers which dates have been worked out from it."""
+
+    def __init__(self, instant: int) -> None:
+        self.uses: set[tuple[str, Zone, bool]] = set()
+
+    def gives_same_dates_as(self, other: int) -> bool:
+        return all(_calculate(self, *use) == _calculate(other, *use) for use in tuple(self.uses))
+
+
 def parse_date(
     text: str | int | float,
     zone: Zone,
@@ -40,7 +50,9 @@ def parse_date(
                 f'"{text}" depends on the clock, so stored results would go stale; give a fixed '
                 "date, or use source.start to skip old rows and retention_policy to drop old results"
             )
-        return _calculate(now, text[3:], zone, round_up)
+        if isinstance(now, Now):
+            now.uses.add((text[3:], zone, round_up))
+        return _calculate(int(now), text[3:], zone, round_up)
     anchor, _, steps = text.partition("||")
     instant = date_format(format).read(anchor, zone, round_up=round_up and not steps)
     if instant is None:

@@ -1,6 +1,7 @@
 """Whether the buckets of one rounding are whole numbers of another's."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from transformd.time.instants import DAY, month_start
 from transformd.time.rounding import Rounding
@@ -9,6 +10,7 @@ _FROM, _UNTIL = month_start((2000 - 1970) * 12), month_start((2060 - 1970) * 12)
 _SAMPLES = 64
 
 
+@lru_cache(maxsize=256)
 def first_cut(coarse: Rounding, fine: Rounding) -> int | None:
     """A start of `coarse` that falls inside a bucket of `fine`, if there is one.
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.frames import Framed, frame, framed, frames, joined
 from transformd.aggregations.scripting.runner import Limits, run
-from transformd.aggregations.states import SIGN, Derived, Parts, Rows, State
+from transformd.aggregations.states import SIGN, Columns, Derived, Parts, Rows, State
 from transformd.aggregations.stats import as_floats
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
@@ -108,7 +108,7 @@ class Combined(Framed):
 
 
 def _payloads(data: bytes | None, wanted: bytes) -> list[bytes]:
-    return [bytes(payload) for letter, payload, _ in frames(data, _LETTERS) if letter == wanted]
+    return list(map(bytes, frames(data, _LETTERS).get((wanted, 1), ())))
 
 
 class Reduced(Derived):
@@ -118,8 +118,8 @@ class Reduced(Derived):
         self.program, self.combined = program, combined
         self.signature = f"reduced({program.signature})"
 
-    def derive(self, cells: list[dict[str, Any]]) -> Sequence[Any]:
-        states = [_payloads(cell[self.combined], _RESULT) for cell in cells]
+    def derive(self, cells: Columns) -> Sequence[Any]:
+        states = [_payloads(data, _RESULT) for data in cells[self.combined]]
         program = self.program
         results = iter(run(program.description, "reduce", [*filter(None, states)], program.limits))
         return [next(results) if some else None for some in states]

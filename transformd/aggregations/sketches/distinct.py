@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from transformd.aggregations.frames import frame, frames
+from transformd.aggregations.frames import frame, frames, lone_frame
 
 Array = NDArray[Any]
 
@@ -19,28 +19,29 @@ _RAW, _SPARSE, _DENSE = b"h", b"s", b"d"
 _LETTERS = (_RAW, _SPARSE, _DENSE)
 _HASH = np.dtype(">u4")
 _MOST_SPARSE = 3000
+_MOST_SPARSE_BYTES = _MOST_SPARSE * _HASH.itemsize
 _REGISTERS = 2**14
 _RANK_BITS = 18
 _PACKED_BYTES = _REGISTERS // 2
 _MOST_PACKED = 15
-_HASHES_AT_A_TIME = 2**16
+_HASHES_AT_A_TIME = 2**14
 
 
 def compact(cells: Sequence[bytes | None]) -> list[bytes | None]:
     """One frame for each cell. Equal sets give equal bytes."""
-    result, small = list(cells), {}
+    result, small = list(cells), dict[int, bytes | memoryview]()
     for cell, data in enumerate(cells):
-        found = list(frames(data, _LETTERS))
-        if not found or (len(found) == 1 and found[0][0] != _RAW):
+        lone = lone_frame(data)
+        if lone and lone[0] == _RAW and len(lone[1]) <= _MOST_SPARSE_BYTES:
+            small[cell] = lone[1]
             continue
-        packed = [payload[:_PACKED_BYTES] for letter, payload, _ in found if letter == _DENSE]
-        hashes = b"".join(
-            [
-                payload[_PACKED_BYTES:] if letter == _DENSE else payload
-                for letter, payload, _ in found
-            ]
-        )
-        if packed or len(hashes) > _MOST_SPARSE * _HASH.itemsize:
+        found = frames(data, _LETTERS)
+        raw, sparse, dense = (found.get((letter, 1), ()) for letter in _LETTERS)
+        if not raw and len(sparse) + len(dense) <= 1:
+            continue
+        packed = [payload[:_PACKED_BYTES] for payload in dense]
+        hashes = b"".join([*raw, *sparse, *(payload[_PACKED_BYTES:] for payload in dense)])
+        if packed or len(hashes) > _MOST_SPARSE_BYTES:
             result[cell] = _compact_large(packed, np.frombuffer(hashes, _HASH))
         else:
             small[cell] = hashes
@@ -51,22 +52,21 @@ def compact(cells: Sequence[bytes | None]) -> list[bytes | None]:
 
 def estimate(data: bytes | None) -> int | None:
     """From what `compact` gave."""
-    for letter, payload, _ in frames(data, _LETTERS):
-        if letter == _SPARSE:
-            return len(payload) // _HASH.itemsize
-        registers = _registers(
-            [payload[:_PACKED_BYTES]], np.frombuffer(payload[_PACKED_BYTES:], _HASH)
-        )
-        shares = (np.bincount(registers, minlength=_RANK_BITS + 2) / _REGISTERS).tolist()
-        total = _tau(1 - shares[-1])
-        for share in shares[-2:0:-1]:
-            total = (total + share) / 2
-        total = max(total + _sigma(shares[0]), 2**-32)
-        return max(round(_REGISTERS / (2 * math.log(2) * total)), _MOST_SPARSE + 1)
-    return None
+    if (lone := lone_frame(data)) is None:
+        return None
+    letter, payload = lone
+    if letter == _SPARSE:
+        return len(payload) // _HASH.itemsize
+    registers = _registers([payload[:_PACKED_BYTES]], np.frombuffer(payload[_PACKED_BYTES:], _HASH))
+    shares = (np.bincount(registers, minlength=_RANK_BITS + 2) / _REGISTERS).tolist()
+    total = _tau(1 - shares[-1])
+    for share in shares[-2:0:-1]:
+        total = (total + share) / 2
+    total = max(total + _sigma(shares[0]), 2**-32)
+    return max(round(_REGISTERS / (2 * math.log(2) * total)), _MOST_SPARSE + 1)
 
 
-def _without_repeats(lists: list[bytes]) -> list[bytes]:
+def _without_repeats(lists: list[bytes | memoryview]) -> list[bytes]:
     """Sorts many short lists of hashes at once."""
     cells = np.arange(len(lists) + 1) << 32
     sizes = np.array([len(hashes) // _HASH.itemsize for hashes in lists], np.int64)
@@ -109,12 +109,14 @@ def _registers(packed: list[memoryview], hashes: Array) -> Array:
     if packed:
         pairs = np.frombuffer(b"".join(packed), np.uint8).reshape(len(packed), -1)
         registers = np.concatenate([pairs.max(axis=0) >> 4, (pairs & 15).max(axis=0)])
+    if not len(hashes):
+        return registers
+    least = np.full(_REGISTERS, 2**_RANK_BITS, np.uint32)
     for start in range(0, len(hashes), _HASHES_AT_A_TIME):
         some = hashes[start : start + _HASHES_AT_A_TIME].astype(np.uint32)
-        lengths = np.frexp((some & 2**_RANK_BITS - 1).astype(np.float32))[1]
-        ranks = (_RANK_BITS + 1 - lengths).astype(np.uint8)
-        np.maximum.at(registers, (some >> _RANK_BITS).astype(np.intp), ranks)
-    return registers
+        np.minimum.at(least, (some >> _RANK_BITS).astype(np.intp), some & 2**_RANK_BITS - 1)
+    lengths = np.frexp(least.astype(np.float32))[1]
+    return np.maximum(registers, (_RANK_BITS + 1 - lengths).astype(np.uint8))
 
 
 def _sigma(share: float) -> float:

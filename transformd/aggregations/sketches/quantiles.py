@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from transformd.aggregations.frames import frame, frames
+from transformd.aggregations.frames import frame, frames, lone_frame
 
 Array = NDArray[Any]
 
@@ -154,8 +154,11 @@ def _records(cells: Sequence[bytes | None]) -> Iterator[tuple[bytes, int, Array,
     """Records of one letter and sign with their cells, few enough at a time to bound the memory."""
     alike = defaultdict(list)
     for cell, data in enumerate(cells):
-        for letter, payload, sign in frames(data, _RECORDS):
-            alike[letter, sign].append((cell, payload))
+        if (lone := lone_frame(data)) and lone[0] in _RECORDS:
+            alike[lone[0], 1].append((cell, lone[1]))
+        else:
+            for sort, pieces in frames(data, _RECORDS).items():
+                alike[sort].append((cell, memoryview(b"".join(pieces))))
     for (letter, sign), found in alike.items():
         positions, payloads = zip(*found, strict=True)
         kind = _RECORDS[letter]

@@ -1,0 +1,96 @@
+"""Passing cells through their states' `finish`, between one statement and the next.
+
+They leave and come back as bytes or text, so that Python needs to know no other type of PostgreSQL's.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.levels import Slot
+from transformd.aggregations.states import Columns, State
+from transformd.sql import Expr, Select
+
+_CELLS_AT_A_TIME = 1000
+_BYTES_AT_A_TIME = 2**22
+
+
+def carrier(sql_type: str) -> str:
+    """The type in which a column comes back."""
+    return "bytea" if sql_type == "bytea" else "text"
+
+
+def restored(columns: Mapping[str, str], carried: sa.FromClause) -> Select:
+    """Cells that have come back, with their own types again."""
+    typed = (sql.label(sql.cast(sql.ref(name), kind), name) for name, kind in columns.items())
+    return sa.select(*typed).select_from(carried)
+
+
+@dataclass(frozen=True)
+class Finisher:
+    slots: Mapping[str, Slot]
+    columns: Mapping[str, str]
+    """Their states and whatever goes with them, with their types."""
+    derives: bool = True
+    """Parts that are yet to be merged need no results."""
+
+    @cached_property
+    def fetched_types(self) -> list[str]:
+        return [
+            kind if self._is_read(name) else carrier(kind) for name, kind in self.columns.items()
+        ]
+
+    def fetch(self, cells: Select) -> Select:
+        def value(name: str, kind: str) -> Expr:
+            is_derived = name in self._states and self._states[name].is_derived
+            return sql.cast(sql.literal(None) if is_derived else sql.ref(name), kind)
+
+        return sa.select(*map(value, self.columns, self.fetched_types)).select_from(
+            cells.subquery("_unfinished")
+        )
+
+    def finish(self, rows: Iterable[Sequence[Any]]) -> Iterator[Columns]:
+        """From what `fetch` selects, a batch at a time, which bounds the memory."""
+        for batch in self._batches(iter(rows)):
+            cells: Columns = dict(zip(self.columns, zip(*batch, strict=True), strict=True))
+            for name, state in self._states.items():
+                cells[name] = state.finish(name, cells)
+            for name in self._states:
+                if self.columns[name] != "bytea":
+                    cells[name] = _texts(cells[name], is_array=self.columns[name].endswith("[]"))
+            yield cells
+
+    @cached_property
+    def _states(self) -> dict[str, State]:
+        return {
+            name: slot.state
+            for name, slot in self.slots.items()
+            if slot.state.in_python and (self.derives or not slot.state.is_derived)
+        }
+
+    def _is_read(self, name: str) -> bool:
+        return name in self._states and not self._states[name].is_derived
+
+    def _batches(self, rows: Iterator[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
+        bulky = [position for position, kind in enumerate(self.columns.values()) if kind == "bytea"]
+        for first in rows:
+            batch, size = [], 0
+            for row in chain([first], islice(rows, _CELLS_AT_A_TIME - 1)):
+                batch.append(row)
+                for position in bulky:
+                    size += len(row[position] or b"")
+                if size >= _BYTES_AT_A_TIME:
+                    break
+            yield batch
+
+
+def _texts(values: Sequence[Any], *, is_array: bool) -> list[str | None]:
+    """Of text, numbers or lists of numbers, all of which PostgreSQL reads as Python prints them."""
+    if is_array:
+        return [None if value is None else f"{{{str(value)[1:-1]}}}" for value in values]
+    return [None if value is None else str(value) for value in values]

@@ -1,0 +1,133 @@
+"""A request in terms of a rollup's states. It does no I/O, and is kept for when it is asked again."""
+
+import json
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import sqlalchemy as sa
+
+from transformd.aggregations.answers import View
+from transformd.aggregations.levels import Level
+from transformd.compiler.derive import Derivation, derive
+from transformd.compiler.plan import sql_expressions
+from transformd.compiler.rollup import Rollup
+from transformd.compiler.statement import Statement
+from transformd.errors import Invalid
+from transformd.expressions.fields import Fields
+from transformd.search.answering import Compiled, compile_search, levels_of
+from transformd.search.cells import Cells
+from transformd.search.opened import Opened, Unread
+from transformd.search.request import Request
+from transformd.search.scans import Scans
+from transformd.search.stored import Remote, Stored
+from transformd.time.datemath import Now
+
+_LONGEST_KEPT_BODY = 8192
+
+Gaps = list[tuple[int, Statement]]
+"""For states that older buckets lack: the first that has them, and whether an older one is in use."""
+
+
+@dataclass(frozen=True)
+class DerivedSearch:
+    request: Request
+    now: Now
+    trusted: bool
+    folds: bool
+    root: View
+    derivations: dict[Level, Derivation]
+    _compiled: dict[Hashable, tuple[Compiled, Gaps]] = field(default_factory=dict)
+
+    @property
+    def levels(self) -> list[Level]:
+        return levels_of(self.root)
+
+    def compiled(
+        self, opened: Opened, unread: Unread | None, *, is_local: bool
+    ) -> tuple[Compiled, Gaps]:
+        key = (unread and unread.shape, is_local)
+        if key not in self._compiled:
+            stored = self._stored(opened, unread, is_local)
+            gaps = [
+                (first, Statement.of(sa.select(cells.exists())))
+                for first, cells in stored.lacking()
+            ]
+            self._compiled[key] = compile_search(self.request, self.root, stored), gaps
+        return self._compiled[key]
+
+    def _stored(self, opened: Opened, unread: Unread | None, is_local: bool) -> Stored:
+        if unread is None:
+            return Stored(self.derivations)
+        fields = replace(opened.rollup.raw_fields, now=self.now, trusted=self.trusted)
+        raw: Cells = Scans(fields, where=list(opened.unread_rows(unread)))
+        levels = levels_of(self.request.lower(fields, folds=self.folds))
+        return Stored(self.derivations, raw if is_local else Remote(raw), levels, unread.replaces)
+
+
+def derived_search(
+    rollup: Rollup, request: Request, body: object, now: int, *, trusted: bool
+) -> DerivedSearch:
+    """A dashboard sends the same body again and again, and compiling costs more than running it."""
+    # A trusted body may name files, which can change.
+    if trusted or len(text := json.dumps(body)) > _LONGEST_KEPT_BODY:
+        return _derived(rollup, request, body, Now(now), trusted)
+    kept = _kept(rollup, text)
+    search = kept[0] if kept else None
+    if search is None or not search.now.gives_same_dates_as(now):
+        search = _derived(rollup, request, body, Now(now), trusted)
+        kept[:] = [search]
+    return search
+
+
+@lru_cache(maxsize=64)
+def _kept(rollup: Rollup, body: str) -> list[DerivedSearch]:
+    """A place for one."""
+    return []
+
+
+def _derived(
+    rollup: Rollup, request: Request, body: object, now: Now, trusted: bool
+) -> DerivedSearch:
+    fields = rollup.fields(now=now, trusted=trusted)
+    for text, location in sql_expressions(body):
+        if text not in fields.table.sql_results:
+            raise Invalid(
+                f'"{rollup.id}" has no such SQL; write it exactly as that transform does', *location
+            )
+    folds, root, derivations = _lowered(request, fields, rollup)
+    if root.grain.main not in derivations:
+        request = request.model_copy(update={"track_total_hits": False})
+    return DerivedSearch(request, now, trusted, folds, root, derivations)
+
+
+def _lowered(
+    request: Request, fields: Fields, rollup: Rollup
+) -> tuple[bool, View, dict[Level, Derivation]]:
+    """Ranges and `filters` may be stored inside each row, or as a key. Try both."""
+    failures = []
+    for folds in (True, False):
+        try:
+            root = request.lower(fields, folds=folds)
+            if len(levels := levels_of(root)) > len(root.grain.all_levels()):
+                raise Invalid(
+                    'terms with "min_doc_count: 0" come from the whole table, not from a rollup; '
+                    "use 1 or more, or search the table"
+                )
+            return folds, root, dict(_derivations(request, levels, rollup))
+        except Invalid as error:
+            failures.append(error)
+    raise failures[0]
+
+
+def _derivations(
+    request: Request, levels: Sequence[Level], rollup: Rollup
+) -> Iterator[tuple[Level, Derivation]]:
+    whole, *others = levels
+    yield from ((level, derive(level, rollup)) for level in others)
+    try:
+        yield whole, derive(whole, rollup)
+    except Invalid:
+        # With a multi-valued key the total is unknown, but the buckets of that key are exact.
+        if not others or len(whole.slots) > 1 or request.reads_count:
+            raise

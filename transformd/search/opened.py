@@ -1,0 +1,132 @@
+"""A rollup as a search finds it: how far it has come, and which raw rows it still lacks."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from transformd import sql
+from transformd.aggregations.levels import Level
+from transformd.aggregations.scope import Scope
+from transformd.compiler.plan import Plan
+from transformd.compiler.rollup import Rollup
+from transformd.compiler.statement import Parameters, parameter
+from transformd.engine.chains import open_rollup
+from transformd.errors import NotFound, TransformdError
+from transformd.expressions.times import TimeColumn
+from transformd.sql import Expr
+from transformd.store import definitions, progress
+from transformd.store.connections import Session
+from transformd.store.definitions import Definition
+from transformd.store.progress import Record
+from transformd.time.formats import format_date
+from transformd.time.instants import EARLIEST, FOREVER, LATEST, to_sql_text
+from transformd.time.ranges import TIMELESS, Ranges
+
+
+@dataclass(frozen=True)
+class Unread:
+    """The times of the raw rows that a search must read."""
+
+    replaced: Ranges
+    """Buckets to take whole from the raw rows."""
+    frontier: int
+
+    @property
+    def stretches(self) -> Ranges:
+        wanted = self.replaced | Ranges.between(self.frontier, FOREVER)
+        return wanted & Ranges.between(EARLIEST, LATEST)
+
+    @property
+    def replaces(self) -> bool:
+        return bool(self.replaced)
+
+    @property
+    def shape(self) -> Hashable:
+        """All that the text of a statement depends on."""
+        return len(self.stretches.parts), self.replaces, bool(self.replaced & TIMELESS)
+
+    @property
+    def parameters(self) -> Parameters:
+        edges = (to_sql_text(edge) for stretch in self.stretches for edge in stretch)
+        numbered = {f"edge{index}": edge for index, edge in enumerate(edges)}
+        return {"replaced": self.replaced.to_sql_text(), **numbered}
+
+    def condition(self, time: TimeColumn) -> Expr:
+        edges = [parameter(f"edge{n}", "timestamptz") for n in range(2 * len(self.stretches.parts))]
+        stretches = map(time.within, edges[::2], edges[1::2])
+        return sql.any_of([*stretches, *[time.is_timeless] * bool(self.replaced & TIMELESS)])
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A rollup and its progress, at the search's snapshot."""
+
+    rollup: Rollup
+    record: Record
+    chain: Sequence[Definition]
+    """From this transform up to the one that reads the table."""
+    first: Plan
+    """Of the one that reads the table."""
+    has_raw_table: bool
+
+    @staticmethod
+    def of(session: Session, transform_id: str, *, has_raw_table: bool) -> "Opened":
+        chain = definitions.lineage(session, transform_id)
+        if not chain:
+            raise NotFound(f'the transform "{transform_id}" has just been deleted; use another')
+        rollup, first = open_rollup(chain), open_rollup(chain[-1:])
+        records = [progress.load(session, link.number) for link in chain]
+        if records[0] is None:
+            raise _unbuilt(transform_id)
+        opened = Opened(rollup, records[0], chain, first.plan, has_raw_table)
+        # Raw rows stand in for pending buckets, unless a parent may be all that is left of them.
+        if chain[1:] or not opened.is_current:
+            for link, record in zip(chain, records, strict=True):
+                if record is None or record.unbuilt or not record.progress.is_built:
+                    raise _unbuilt(link.config.id)
+        return opened
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the rows that it lacks are just the ones from its frontier on."""
+        ours, theirs = self.rollup.plan.bucketing, self.first.bucketing
+        same_time = bool(ours and theirs and ours.key.of.signature == theirs.key.of.signature)
+        return same_time and self.first.follows_buckets and self.has_raw_table
+
+    def unread(self, levels: Sequence[Level]) -> Unread | None:
+        if not self.is_current:
+            return None
+        state, bucketing = self.record.progress, self.rollup.plan.bucketing
+        assert bucketing
+        kept = Ranges.between(EARLIEST, max(state.sealed_before, state.dropped_before))
+        buckets = self.record.unbuilt - kept - state.brake.held
+        if not all(slot.state.merges for level in levels for slot in level.slots.values()):
+            buckets |= Ranges.between(bucketing.rounding.floor(state.frontier), FOREVER)
+        return Unread(buckets, state.frontier)
+
+    def unread_rows(self, unread: Unread) -> Iterator[Expr]:
+        """Conditions for the raw rows that the rollup would cover, but does not hold."""
+        time, fields = self.first.sync, self.rollup.raw_fields
+        assert time
+        yield unread.condition(time)
+        yield from (condition.sql for condition in self.first.admitted)
+        for link in self.chain:
+            if link.config.source.query:
+                yield link.config.source.query.condition(fields).sql
+            for entry in link.config.pivot.group_by.values() if link.config.pivot else ():
+                grouping = entry.options.grouping(Scope.root(fields, (), in_pivot=True))
+                if not grouping.keeps_missing:
+                    yield grouping.keys.exists
+
+    def summary(self) -> dict[str, Any]:
+        state = self.record.progress
+        summary = {"id": self.rollup.id, "checkpoint": state.checkpoint, "current": self.is_current}
+        as_of = state.complete_until or state.checkpoint_at or state.built_at
+        return summary if self.is_current else summary | {"as_of": format_date(as_of)}
+
+
+def _unbuilt(transform_id: str) -> TransformdError:
+    return TransformdError(
+        f'"{transform_id}" has buckets that are still to be built; try again when '
+        f'"transformd status {transform_id}" shows none, or search the table'
+    )

@@ -17,7 +17,6 @@ from transformd.aggregations.states import Columns, State
 from transformd.sql import Expr, Select
 
 _CELLS_AT_A_TIME = 1000
-_BYTES_AT_A_TIME = 2**22
 
 
 def carrier(sql_type: str) -> str:
@@ -38,6 +37,7 @@ class Finisher:
     """Their states and whatever goes with them, with their types."""
     derives: bool = True
     """Parts that are yet to be merged need no results."""
+    batch_bytes: int = 2**19
 
     @cached_property
     def fetched_types(self) -> list[str]:
@@ -84,7 +84,7 @@ class Finisher:
                 batch.append(row)
                 for position in bulky:
                     size += len(row[position] or b"")
-                if size >= _BYTES_AT_A_TIME:
+                if size >= self.batch_bytes:
                     break
             yield batch
 

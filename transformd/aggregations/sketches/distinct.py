@@ -57,13 +57,24 @@ def estimate(data: bytes | None) -> int | None:
     letter, payload = lone
     if letter == _SPARSE:
         return len(payload) // _HASH.itemsize
-    registers = _registers([payload[:_PACKED_BYTES]], np.frombuffer(payload[_PACKED_BYTES:], _HASH))
-    shares = (np.bincount(registers, minlength=_RANK_BITS + 2) / _REGISTERS).tolist()
+    shares = [count / _REGISTERS for count in _tally(payload)]
     total = _tau(1 - shares[-1])
     for share in shares[-2:0:-1]:
         total = (total + share) / 2
     total = max(total + _sigma(shares[0]), 2**-32)
     return max(round(_REGISTERS / (2 * math.log(2) * total)), _MOST_SPARSE + 1)
+
+
+def _tally(dense: memoryview) -> list[int]:
+    """How many registers hold each rank."""
+    packed = np.frombuffer(dense[:_PACKED_BYTES], np.uint8)
+    pairs = np.bincount(packed, minlength=256).reshape(16, 16)
+    counts: list[int] = (pairs.sum(axis=0) + pairs.sum(axis=1)).tolist()
+    counts += [0] * (_RANK_BITS + 1 - _MOST_PACKED)
+    for large in np.frombuffer(dense[_PACKED_BYTES:], _HASH).tolist():
+        counts[_MOST_PACKED] -= 1
+        counts[_RANK_BITS + 1 - (large % 2**_RANK_BITS).bit_length()] += 1
+    return counts
 
 
 def _without_repeats(lists: list[bytes | memoryview]) -> list[bytes]:

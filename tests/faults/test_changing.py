@@ -169,6 +169,20 @@ def test_change_that_would_lose_history_leaves_the_old_definition_running(db, ca
     assert db.status("rollup")["sealed_before"] == moment("11:00")
 
 
+def test_old_result_stays_if_it_ages_before_the_new_one_is_built(db, capture):
+    set_clock(db, "12:00")
+    config = started(db, hourly(capture, source={"retention": "1d"}), *ROWS)
+    changed = db.transform(merged(config, OVER_FIVE))
+    changed.job()
+    set_clock(db, "2025-01-02 10:30")
+    db.run("DELETE FROM ev WHERE ts < '2025-01-01 10:30'")
+    with pytest.raises(TransformdError, match="reset rollup --force"):
+        changed.catch_up()
+    assert totals(db) == ALL
+    operations.reset(stored(db), force=True)
+    assert (totals(db), health(db)) == ({("11h", "a"): 20}, "green")
+
+
 def test_changing_how_changes_are_found_keeps_history(db):
     config = sealed_and_purged(db, "poll")
     db.run("ALTER TABLE ev ADD seen timestamptz DEFAULT now(); CREATE INDEX ON ev (seen)")
@@ -299,4 +313,16 @@ def test_delete_works_once_the_source_is_gone(db):
     started(db, hourly("triggers"), *ROWS)
     db.run("DROP TABLE ev")
     operations.delete(db.databases, "rollup", drop_dest=True)
+    assert db.run(OURS) == []
+
+
+def test_delete_needs_force_once_the_source_database_is_gone(db, new_db, monkeypatch):
+    with new_db() as source:
+        monkeypatch.setenv("SOURCE", source.url)
+        source.run(events.TABLE)
+        db.run_once(hourly("triggers", source={"url": "${SOURCE}"}))
+    with pytest.raises(TransformdError, match=r"does not exist.*delete rollup --force"):
+        operations.delete(db.databases, "rollup")
+    assert health(db) == "green"
+    assert operations.delete(db.databases, "rollup", force=True) is False
     assert db.run(OURS) == []

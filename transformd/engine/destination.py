@@ -152,6 +152,14 @@ def mend(session: Session, publishing: Publishing, layout: Layout) -> bool:
 def switch(cells: Cells) -> None:
     """Replace an older definition's result with the new one, now that it is whole."""
     job, session = cells.job, cells.turn.dest
+    progress = cells.history.progress
+    if (oldest := progress.oldest_replaced) is not None and oldest < cells.history.aged_before:
+        raise TransformdError(
+            "buckets of the old result passed source.retention before the new config was built, so "
+            "their rows may be gone, and the old result stays; copy what you need from it, then run "
+            f'"transformd reset {job.config.id} --force"'
+        )
+    progress.oldest_replaced = None
     layout, before = job.definition.layout, deepcopy(job.definition.layout)
     try:
         layout.is_published = True

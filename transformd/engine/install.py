@@ -27,7 +27,7 @@ from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout
 from transformd.store.progress import Brake, Issue, Progress, Record
 from transformd.store.urls import without_password
-from transformd.time.instants import EARLIEST, FOREVER, to_sql_text
+from transformd.time.instants import EARLIEST, FOREVER
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 
@@ -93,9 +93,8 @@ def holds_history(session: Session, before: Definition, history: History) -> boo
     if progress.is_built and before.config.retention is not None:
         # The old age rules too: its rows may have gone while the daemon was down.
         kept_before = max(kept_before, history.now - before.config.retention)
-    root = sql.quote("transformd", next(iter(before.layout.tables)))
-    query = f"SELECT EXISTS (SELECT FROM {root} WHERE {BUCKET} > '-infinity' AND {BUCKET} < $1::timestamptz)"
-    has_sealed = session.value(Statement(query, ("end",)), {"end": to_sql_text(kept_before)})
+    oldest = _oldest_bucket(session, before)
+    has_sealed = oldest is not None and oldest < kept_before
     only_children_have = progress.dropped_before > EARLIEST and before.layout.children
     return bool(has_sealed or progress.brake.held or only_children_have)
 
@@ -113,6 +112,8 @@ def install(session: Session, job: Job, before: Definition | None, *, force: boo
     change = before and change_of_meaning(job, before)
     if before and change and not force and holds_history(session, before, history):
         raise WouldLoseHistory(change)
+    if before and change and (force or progress.is_built):
+        progress.oldest_replaced = None if force else _oldest_bucket(session, before)
     if before is None or change:
         _start_afresh(session, job, record)
     else:
@@ -171,6 +172,13 @@ def drop_cell_tables(session: Session, layout: Layout) -> None:
     session.script(
         *(f"DROP TABLE IF EXISTS {sql.quote('transformd', name)}" for name in layout.tables)
     )
+
+
+def _oldest_bucket(session: Session, definition: Definition) -> int | None:
+    root = sql.quote("transformd", next(iter(definition.layout.tables)))
+    query = Statement(f"SELECT min({BUCKET}) FROM {root} WHERE {BUCKET} > '-infinity'")
+    oldest: int | None = session.value(query)
+    return oldest
 
 
 def _fit_destination(

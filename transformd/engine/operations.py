@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import psycopg
+
 from transformd.engine import batch, gaps, install
 from transformd.engine.build import Watcher
 from transformd.engine.conclusion import state_of
@@ -13,10 +15,11 @@ from transformd.engine.job import Job
 from transformd.engine.preparation import locate
 from transformd.engine.removal import remove_capture, remove_state
 from transformd.engine.transform import Step, Transform
-from transformd.errors import Invalid
+from transformd.errors import Invalid, TransformdError
 from transformd.store import definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Databases
+from transformd.store.failures import explain
 from transformd.store.locks import patiently
 from transformd.store.progress import Brake
 from transformd.time.instants import EARLIEST, to_iso
@@ -85,6 +88,8 @@ def request_refresh(
         buckets -= Ranges.between(EARLIEST, progress.orphaned_before)
         if force:
             progress.forced |= buckets
+            if progress.oldest_replaced is not None and progress.oldest_replaced in times:
+                progress.oldest_replaced = None
             progress.brake = Brake(
                 progress.brake.held - buckets, counted_before=progress.brake.counted_before
             )
@@ -154,20 +159,39 @@ def set_stopped(databases: Databases, transform_id: str, *, stopped: bool) -> No
         _request_batch(Transform.open(databases, transform_id))
 
 
-def delete(databases: Databases, transform_id: str, *, drop_dest: bool = False) -> None:
-    """The triggers go before the state commits, so that a failure leaves none without an owner."""
+def delete(
+    databases: Databases, transform_id: str, *, drop_dest: bool = False, force: bool = False
+) -> bool:
+    """The triggers go before the state commits, so that a failure leaves none without an owner.
+
+    With `force`, they may stay in a database that is out of reach. Gives whether they are gone.
+    """
     database, found = locate(databases, transform_id)
 
-    def attempt() -> None:
+    def attempt() -> bool:
         with database.transaction(pinned=False, timeout=0, pauses=True) as session:
             definition = remove_state(session, found, drop_dest=drop_dest)
-            if definition.layout.source.capture or definition.config.uses_triggers:
-                remove_capture(databases.at(definition.config.source.url), definition)
+            if not (definition.layout.source.capture or definition.config.uses_triggers):
+                return True
+            try:
+                source = databases.at(definition.config.source.url)
+                with source.transaction():
+                    pass
+            except (psycopg.OperationalError, Invalid) as error:
+                if force:
+                    return False
+                raise TransformdError(
+                    f"the triggers can't be removed from the source: {explain(error)}; if that "
+                    f'database is gone for good, run "transformd delete {transform_id} --force"'
+                ) from None
+            remove_capture(source, definition)
+            return True
 
-    patiently(attempt, databases.stopping)
+    is_clean = patiently(attempt, databases.stopping)
     if database is not databases.default:
         with databases.default.transaction() as session:
             definitions.note_destination(session, transform_id, None)
+    return is_clean
 
 
 def _request_batch(transform: Transform) -> None:

@@ -78,6 +78,8 @@ class Progress:
     unsettled: list[Unsettled] = field(default_factory=list)
     is_built: bool = False
     """Whether the first build is done."""
+    oldest_replaced: int | None = None
+    """While a new definition is built: the first bucket of the result that readers still see."""
     sealed_before: int = EARLIEST
     closed_before: int = EARLIEST
     """What `seal` has asked for."""

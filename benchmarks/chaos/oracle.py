@@ -2,19 +2,21 @@
 
 A trigger on `transformd.progress` copies the destination as each checkpoint commits, so none goes
 unchecked. Another keeps signed rows of the source with their transaction ids. The source as a
-snapshot saw it is the source now, less the changes that the snapshot did not see.
+snapshot saw it is the source now, less the changes that the snapshot did not see. A child is compared
+with its parent's destination, which the same trigger copies at the child's snapshot.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import Any
 
 import psycopg
 
-from benchmarks.chaos.subjects import BUCKET, SUBJECTS, Subject
+from benchmarks.chaos.subjects import SECONDS, SUBJECTS, Child, Subject
 from transformd.store import progress as stored
 from transformd.store.progress import Progress
-from transformd.time.instants import NO_TIME, to_sql_text
+from transformd.time.instants import NO_TIME, SECOND, to_sql_text
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 Cells = dict[tuple[int | None, str | None], tuple[int, ...]]
@@ -39,15 +41,20 @@ AUDIT = """
 """
 _MICROSECONDS = "(extract(epoch FROM bucket) * 1e6)::bigint"
 WITNESS = f"""
-    CREATE TABLE witnessed (number bigserial PRIMARY KEY, id text, progress text, cells json);
-    CREATE FUNCTION witness() RETURNS trigger LANGUAGE plpgsql AS $$
-    DECLARE
-        id text := (SELECT id FROM transformd.definitions WHERE number = NEW.transform);
-        cells json;
-    BEGIN
-        EXECUTE format('SELECT json_agg(json_build_array({_MICROSECONDS}, k, doc_count, total, '
-                       'to_json(d) -> ''most'')) FROM %I d', id) INTO cells;
-        INSERT INTO witnessed VALUES (DEFAULT, id, NEW.detail, coalesce(cells, '[]'));
+    CREATE TABLE witnessed (
+        number bigserial PRIMARY KEY, id text, progress text, cells json, parent_cells json
+    );
+    CREATE FUNCTION cells_of(id text, OUT cells json) STRICT LANGUAGE plpgsql AS $$ BEGIN
+        EXECUTE format($q$
+            SELECT coalesce(json_agg(json_build_array(
+                {_MICROSECONDS}, to_json(d) -> 'k', doc_count, total, to_json(d) -> 'most')), '[]')
+            FROM %I d
+        $q$, id) INTO cells;
+    END $$;
+    CREATE FUNCTION witness() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO witnessed (id, progress, cells, parent_cells)
+        SELECT id, NEW.detail, cells_of(id), cells_of(config::json #>> '{{source,transform}}')
+        FROM transformd.definitions WHERE number = NEW.transform;
         RETURN NULL;
     END $$;
     CREATE TRIGGER witness AFTER UPDATE ON transformd.progress
@@ -61,7 +68,7 @@ _AS_OF = f"""
         WHERE xid >= pg_snapshot_xmin(%(snapshot)s::pg_snapshot)
           AND NOT pg_visible_in_snapshot(xid, %(snapshot)s::pg_snapshot)
     ), counted AS (
-        SELECT date_bin('{BUCKET}', ts, 'epoch') AS bucket, k, v, sum(sign) AS n,
+        SELECT date_bin('{SECONDS} s', ts, 'epoch') AS bucket, k, v, sum(sign) AS n,
                bool_or(is_later) AS is_later
         FROM signed WHERE ({{sync}} >= %(frontier)s::timestamptz) IS NOT TRUE GROUP BY 1, 2, 3
     )
@@ -86,12 +93,17 @@ class Oracle:
         """Compare what has committed in one database since the last call."""
         source.execute("INSERT INTO moments VALUES (clock_timestamp(), pg_current_snapshot())")
         rows = dest.execute("SELECT * FROM witnessed ORDER BY number").fetchall()
-        for _, name, detail, cells in rows:
+        for _, name, detail, cells, parent_cells in rows:
             progress, last = stored.parse(detail), self.latest.get(name)
             if last and progress.checkpoint < last.checkpoint:
                 continue  # a crash came before these were deleted
             shown = {(bucket, k): tuple(values) for bucket, k, *values in cells}
-            was_compared = self._compare(source, SUBJECTS[name], progress, shown)
+            if isinstance(subject := SUBJECTS[name], Child):
+                is_new = last is not None and progress.checkpoint > last.checkpoint
+                wanted = _rolled_up(subject, parent_cells)
+                was_compared = is_new and self._tally(name, progress, shown, wanted)
+            else:
+                was_compared = self._compare(source, subject, progress, shown)
             self.checkpoints[name] += was_compared and (
                 last is None or progress.checkpoint > last.checkpoint
             )
@@ -100,7 +112,7 @@ class Oracle:
 
     def prune(self, source: Connection) -> None:
         """Forget the changes that every transform has seen."""
-        if len(self._snapshots) == len(SUBJECTS):
+        if len(self._snapshots) == sum(isinstance(each, Subject) for each in SUBJECTS.values()):
             oldest = min(int(snapshot.split(":")[0]) for snapshot in self._snapshots.values())
             source.execute("DELETE FROM audit WHERE xid < %s::text::xid8", [oldest])
             source.execute(
@@ -109,15 +121,17 @@ class Oracle:
 
     def has_caught_up(self, source: Connection, dests: dict[str, Connection]) -> bool:
         """Whether every destination equals a plain `GROUP BY`, once the writers have stopped."""
-        plain = f"""
-            SELECT date_bin('{BUCKET}', ts, 'epoch'), k, count(*), coalesce(sum(v), 0)
-            FROM ev GROUP BY 1, 2
-        """
-        wanted = Counter(source.execute(plain))
-        return all(
-            Counter(dest.execute(f"SELECT bucket, k, doc_count, total FROM {name}")) == wanted
-            for name, dest in dests.items()
-        )
+
+        def is_equal(subject: Subject | Child, dest: Connection) -> bool:
+            key = "k" if subject.has_key else "NULL::text"
+            plain = f"""
+                SELECT date_bin('{subject.seconds} s', ts, 'epoch'), {key}, count(*), coalesce(sum(v), 0)
+                FROM ev GROUP BY 1, 2
+            """
+            shown = dest.execute(f"SELECT bucket, {key}, doc_count, total FROM {subject.id}")
+            return Counter(shown) == Counter(source.execute(plain))
+
+        return all(is_equal(SUBJECTS[name], dest) for name, dest in dests.items())
 
     def _compare(
         self, source: Connection, subject: Subject, progress: Progress, shown: Cells
@@ -135,6 +149,16 @@ class Oracle:
                 unpromised.add((bucket, k))
             elif count:
                 wanted[bucket, k] = (count, total, most if subject.has_max else None)
+        return self._tally(subject.id, progress, shown, wanted, unpromised)
+
+    def _tally(
+        self,
+        name: str,
+        progress: Progress,
+        shown: Cells,
+        wanted: Cells,
+        unpromised: Set[Any] = frozenset(),
+    ) -> bool:
         promised = [
             cell
             for cell in (wanted.keys() | shown.keys()) - unpromised
@@ -142,12 +166,24 @@ class Oracle:
         ]
         self.cells += len(promised)
         self.wrong += [
-            f"{subject.id}, checkpoint {progress.checkpoint}, cell {cell}: "
+            f"{name}, checkpoint {progress.checkpoint}, cell {cell}: "
             f"{shown.get(cell)}, but the source has {wanted.get(cell)}"
             for cell in promised
             if shown.get(cell) != wanted.get(cell)
         ]
         return bool(promised)
+
+
+def _rolled_up(child: Child, parent_cells: list[list[Any]]) -> Cells:
+    groups = defaultdict(list)
+    for bucket, k, *values in parent_cells:
+        start = bucket and bucket - bucket % (child.seconds * SECOND)
+        groups[start, k if child.has_key else None].append(values)
+    return {
+        cell: (sum(counts), sum(totals), max((m for m in mosts if m is not None), default=None))
+        for cell, values in groups.items()
+        for counts, totals, mosts in [zip(*values, strict=True)]
+    }
 
 
 def _promised_snapshot(source: Connection, subject: Subject, progress: Progress) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-BUCKET = "5 seconds"
+SECONDS = 5
 KEYS = ("a", "b", "c", "d", None)
 
 TABLE = """
@@ -30,6 +30,8 @@ class Subject:
     is_remote: bool = False
     has_max: bool = False
     """Losing a maximum has its cell rebuilt, which would hide a wrong merge, so most go without."""
+    seconds: int = SECONDS
+    has_key: bool = True
 
     def config(self, frequency: str) -> dict[str, Any]:
         sync: dict[str, Any] = {"capture": self.capture}
@@ -45,17 +47,34 @@ class Subject:
             "dest": {"url": "${CHAOS_REMOTE_URL}"} if self.is_remote else {},
             "frequency": frequency,
             "sync": sync,
-            "pivot": {
-                "group_by": {
-                    "bucket": {"date_histogram": {"field": "ts", "fixed_interval": "5s"}},
-                    "k": {"terms": {"field": "k"}},
-                },
-                "aggregations": metrics,
-            },
+            "pivot": {"group_by": _group_by(self), "aggregations": metrics},
         }
 
 
-SUBJECTS = {
+@dataclass(frozen=True)
+class Child:
+    id: str
+    parent: str
+    seconds: int
+    has_key: bool = True
+    is_remote: bool = False
+
+    def config(self, frequency: str) -> dict[str, Any]:
+        return {
+            "source": {"transform": self.parent},
+            "frequency": frequency,
+            "pivot": {"group_by": _group_by(self), "aggregations": "inherit"},
+        }
+
+
+def _group_by(subject: Subject | Child) -> dict[str, Any]:
+    bucket = {
+        "bucket": {"date_histogram": {"field": "ts", "fixed_interval": f"{subject.seconds}s"}}
+    }
+    return bucket | {"k": {"terms": {"field": "k"}}} if subject.has_key else bucket
+
+
+SUBJECTS: dict[str, Subject | Child] = {
     subject.id: subject
     for subject in (
         Subject("by_time", "triggers", "ts"),
@@ -63,5 +82,8 @@ SUBJECTS = {
         Subject("all_logged", "triggers", None, has_max=True),
         Subject("polled", "poll", "ts", has_max=True),
         Subject("remote", "triggers", "ts", is_remote=True),
+        Child("coarser", "by_time", 15),
+        Child("keyless", "coarser", 60, has_key=False),
+        Child("extremes", "all_logged", 15),
     )
 }

@@ -1,6 +1,11 @@
 """The commands that act on a transform which has been run."""
 
+import re
+
 import pytest
+
+from tests.support import events
+from tests.support.wire import Wire
 
 DAY = "SELECT sum(total) FROM daily WHERE day = %s::timestamp AT TIME ZONE 'America/New_York'"
 
@@ -61,6 +66,26 @@ def test_delete_keeps_the_table_unless_asked(db, cli, options):
     cli("delete", "daily", *options).ok()
     assert db.value("SELECT to_regclass('daily') IS NULL") == bool(options)
     assert cli("verify", "daily").status == 2
+
+
+def test_delete_leaves_triggers_that_are_out_of_reach_only_by_force(db, other_db, cli, monkeypatch):
+    other_db.run(events.TABLE)
+    triggers = "SELECT count(*) FROM pg_trigger"
+    with Wire(other_db) as wire:
+        monkeypatch.setenv("SOURCE", wire.url)
+        for name in ("near", "far"):
+            db.run_once(events.hourly("triggers", id=name, source={"url": "${SOURCE}"}))
+        assert cli("delete", "near", "--force").ok().err == ""
+        wire.mode = "cut"
+        refused = cli("delete", "far")
+        assert (refused.status, db.status("far")["state"]) == (1, "started")
+        assert "delete far --force" in refused.err
+        warning = cli("delete", "far", "--force").ok().err
+    assert cli("status", "far").status == 2
+    assert other_db.value(triggers) == 3
+    other_db.run(re.search('"(DROP .*)"', warning)[1])
+    assert other_db.value(triggers) == 0
+    events.add(other_db, ("10:05", "a", 1))
 
 
 def test_erase_reaches_sealed_rows_and_warns_of_those_in_the_source(db, cli):

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from transformd.cli.shared.arguments import DatabaseUrl, TransformId, connected
-from transformd.cli.shared.terminal import say
+from transformd.cli.shared.terminal import say, warn
 
 
 def command(
@@ -11,12 +11,24 @@ def command(
     drop_dest: Annotated[
         bool, typer.Option("--drop-dest", help="Drop the destination table too.")
     ] = False,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="If the source is out of reach, leave the triggers there."),
+    ] = False,
     database: DatabaseUrl = "",
 ) -> None:
     """Remove a transform's triggers and state. Its table stays unless asked."""
+    from transformd.changes.capture import log_name
     from transformd.engine import operations
+    from transformd.engine.preparation import locate
 
     with connected(database) as databases:
-        operations.delete(databases, transform_id, drop_dest=drop_dest)
+        token = locate(databases, transform_id)[1].layout.token
+        is_clean = operations.delete(databases, transform_id, drop_dest=drop_dest, force=force)
     table = ", with its table" if drop_dest else ", but its table stays"
     say(f"{transform_id}: deleted{table}; remove its file too, or the next run starts it anew")
+    if not is_clean:
+        warn(
+            f"{transform_id}: its triggers stay in the source, which is out of reach; if that "
+            f'database returns, run "DROP TABLE transformd.{log_name(token)} CASCADE" in it'
+        )

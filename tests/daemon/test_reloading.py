@@ -3,6 +3,7 @@ import pytest
 from tests.support.commands import spawn
 from tests.support.daemon import Daemon, eventually, write_configs
 from tests.support.events import TABLE, add, hourly, totals
+from tests.support.wire import Wire
 
 MISSPELT = hourly("triggers", pivot={"aggregations": {"total": {"sum": {"field": "vv"}}}})
 BAD_FILES = {"syntax": "pivot: [\n", "key": hourly("triggers", frequncy="1s"), "column": MISSPELT}
@@ -55,6 +56,31 @@ def test_so_does_one_that_is_met_at_a_restart(db, tmp_path, bad):
     with Daemon(db.url, tmp_path, configs) as daemon:
         eventually(lambda: totals(db) == totals(db, "other") == {("10h", "a"): 12})
         assert (daemon.health(), daemon.health("other")) == ("yellow", "green")
+
+
+def test_so_does_a_destination_that_cannot_be_moved_to(db, other_db, tmp_path):
+    source = {"retention": "1d"}
+    db.run_once(hourly("triggers", source=source))
+    add_now = "INSERT INTO ev (ts, k, v) VALUES (now(), 'b', 1)"
+
+    def moved(url):
+        return {"rollup": hourly("triggers", source=source, dest=url and {"url": url})}
+
+    def check(daemon, cause, total):
+        db.run(add_now)
+        eventually(lambda: db.value("SELECT sum(total) FROM rollup") == total)
+        eventually(lambda: cause in daemon.stats()["reason"])
+        assert (daemon.stats()["state"], daemon.health()) == ("started", "yellow")
+        assert cause in db.value("SELECT message FROM transformd.issues WHERE kind = 'file'")
+
+    with Wire(other_db) as wire, Daemon(db.url, tmp_path, moved(other_db.url)) as daemon:
+        check(daemon, "sealed history", 12)
+        wire.mode = "cut"
+        for total, (url, cause) in enumerate([(wire.url, "server"), ("${UNSET}", "UNSET")], 13):
+            daemon.reload(moved(url))
+            check(daemon, cause, total)
+        daemon.reload(moved(None))
+        eventually(lambda: daemon.health() == db.status("rollup")["health"] == "green")
 
 
 def test_a_config_that_never_applied_shows_in_health_and_heals(db, tmp_path):

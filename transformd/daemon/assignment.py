@@ -6,12 +6,11 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 import psycopg
 
 from transformd.config.files import ConfigFile
-from transformd.config.models import TransformConfig
 from transformd.daemon import logs
 from transformd.engine import preparation, status
 from transformd.engine.transform import Transform
 from transformd.errors import Invalid, NotFound, TransformdError
-from transformd.store.connections import Databases, Interrupted
+from transformd.store.connections import Database, Databases, Interrupted
 from transformd.store.definitions import Definition, without_secrets
 from transformd.store.failures import explain
 from transformd.store.progress import Issue
@@ -27,26 +26,30 @@ class Assignment:
         self.file = given if isinstance(given, ConfigFile) else None
         self.issue: Issue | None = None
         """Set while an older definition runs in place of the file's."""
+        self.older_database: Database | None = None
+        """Where that one is kept, which need not be the file's `dest.url`."""
         self.is_applied = False
         self._databases = databases
         self._candidate = self.file and Transform(databases, self.file.config)
         self._running: Transform | None = None
-        self._tried_at = float("-inf")
+        self._rests_until = float("-inf")
 
     def transform(self, earlier: Transform | None) -> Transform:
         """`earlier` is what ran before the reload. The file is tried until it applies."""
-        is_resting = self._running and time.monotonic() - self._tried_at < _RETRY_SECONDS
-        if self._running and (self.is_applied or is_resting):
+        began = time.monotonic()
+        if self._running and (self.is_applied or began < self._rests_until):
             return self._running
         try:
             self._running, self.is_applied = self._apply(), True
-            self._report(None)
+            self._report(self._running.job().dest_database, None)
         except Interrupted:
             raise
         except Exception as error:
             self._running = self._fall_back(self._running or earlier, error)
         finally:
-            self._tried_at = time.monotonic()
+            # A try that waits for a silent server must leave the older definition most of the time.
+            ended = time.monotonic()
+            self._rests_until = ended + min(_RETRY_SECONDS + 5 * (ended - began), 60)
         return self._running
 
     def keep_for(self, given: ConfigFile | Invalid, stored: Definition) -> bool:
@@ -60,8 +63,8 @@ class Assignment:
 
     def withdraw(self) -> None:
         """The file is gone, and so is any fault in it."""
-        if self.issue:
-            self._report(None)
+        if self.older_database:
+            self._report(self.older_database, None)
 
     def locating_errors(self) -> AbstractContextManager[None]:
         return self.file.locating_errors() if self.file and not self.issue else nullcontext()
@@ -75,36 +78,38 @@ class Assignment:
         return self._candidate
 
     def _fall_back(self, earlier: Transform | None, error: Exception) -> Transform:
-        stored = self._stored_config()
-        if stored is None:
+        found = self._find_stored()
+        if found is None:
             # With nothing stored, "not found" can only be of something that the config names.
             raise Invalid(str(error)) if isinstance(error, NotFound) else error
+        database, stored = found[0], found[1].config
         if self.file and self._candidate and without_secrets(self.file.config) == stored.written():
             # The file is not at fault, so the engine's own record of the failure will do.
             self.is_applied = True
-            self._report(None)
+            self._report(database, None)
             return self._candidate
         self._running = earlier or Transform(self._databases, stored)
         message = f"{explain(error)} (until then, the last definition that worked keeps running)"
-        self._report(Issue("yellow", message))
+        self._report(database, Issue("yellow", message))
         return self._running
 
-    def _stored_config(self) -> TransformConfig | None:
-        if self.file:
-            found = preparation.find(self._databases.at(self.file.config.dest.url), self.id)
-            return found.config if found else None
-        try:
-            return preparation.locate(self._databases, self.id)[1].config
-        except NotFound:
-            return None
+    def _find_stored(self) -> tuple[Database, Definition] | None:
+        """At the file's `dest.url`, or else where it was kept before that changed."""
+        with suppress(psycopg.Error, TransformdError):
+            database = self._databases.at(self.file.config.dest.url if self.file else None)
+            # Asking again of one that has just refused would only double the wait.
+            if database.could_connect and (found := preparation.find(database, self.id)):
+                return database, found
+        # With a file, its own error says more than that of a database which it has left.
+        with suppress(*(psycopg.Error, TransformdError) if self.file else (NotFound,)):
+            return preparation.locate(self._databases, self.id)
+        return None
 
-    def _report(self, issue: Issue | None) -> None:
-        """Also in the database, for `status` and the view."""
+    def _report(self, database: Database, issue: Issue | None) -> None:
+        """Also in the running definition's database, for `status` and the view."""
         if issue and issue != self.issue:
             logs.warn(issue.message, transform=self.id)
         if issue is None or issue != self.issue:
             with suppress(psycopg.Error, TransformdError):
-                config = self.file.config if self.file else self._stored_config()
-                database = self._databases.at(config.dest.url if config else None)
                 status.set_issue(database, self.id, "file", issue)
-        self.issue = issue
+        self.issue, self.older_database = issue, database if issue else None

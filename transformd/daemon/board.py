@@ -102,17 +102,23 @@ class Board:
     def _places(self) -> dict[str, Ledger]:
         """Where each transform is kept."""
         urls: dict[str, str | None] = {**dict.fromkeys(self._home.entries), **self._home.remotes}
+        older: dict[str, Ledger] = {}
         for name, runner in self._runners().items():
             file = runner.assignment.file
-            urls[name] = file.config.dest.url if file else urls.get(name)
+            if database := runner.assignment.older_database:
+                older[name] = self._ledger_of(database)
+            else:
+                urls[name] = file.config.dest.url if file else urls.get(name)
         ledgers = {url: self._ledger_at(url) for url in set(urls.values())}
-        return {name: ledgers[url] for name, url in urls.items()}
+        return {name: ledgers[url] for name, url in urls.items()} | older
 
     def _ledger_at(self, url: str | None) -> Ledger:
         try:
-            database = self._databases.at(url)
+            return self._ledger_of(self._databases.at(url))
         except Invalid:
             return self._home  # the transform's own failure tells what is wrong with its URL
+
+    def _ledger_of(self, database: Database) -> Ledger:
         return self._ledgers.get(database) or self._ledgers.setdefault(database, Ledger(database))
 
     def _send_gauges(self, only: str | None) -> list[Errand]:

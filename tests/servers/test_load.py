@@ -10,6 +10,7 @@ from tests.support import events
 from tests.support.schedules import started
 from transformd.engine import chunks
 from transformd.engine.build import Build
+from transformd.store import progress
 
 HOURS = [(f"{hour:02}:05", "a", 1) for hour in range(12)]
 
@@ -77,3 +78,40 @@ def test_a_source_with_no_index_is_polled_less_and_health_gives_the_cure(db, cap
     db.run(cure)
     assert transform.step().rest == 0
     assert db.status("rollup")["health"] == "green"
+
+
+BRIN = f"{events.TABLE}; DROP INDEX ev_ts_idx; CREATE INDEX ON ev USING brin (id, ts)"
+SCATTERED = [
+    ("1901-05-01 10:05", "a", 1),
+    ("2024-12-01 10:05", "a", 2),
+    *HOURS,
+    (None, "a", 4),
+    ("infinity", "a", 8),
+]
+
+
+def test_a_brin_index_is_healthy_and_has_builds_and_sweeps_go_in_chunks(
+    db, capture, monkeypatch, small_chunks
+):
+    claim, claimed = progress.claim, []
+    monkeypatch.setattr(progress, "claim", lambda *given: claimed.append(given) or claim(*given))
+    config = events.hourly(capture)
+    started(db, config, *SCATTERED, table=BRIN)
+    assert len(claimed) >= len(HOURS) + 2
+    assert db.status("rollup")["health"] == "green"
+    db.run("UPDATE ev SET v = v + 100 WHERE ts < '2025-01-01 03:00Z' OR ts IS NULL")
+    db.run_once(config)
+    plain = """
+        SELECT CASE WHEN isfinite(ts) THEN date_trunc('hour', ts) END, count(*), sum(v)
+        FROM ev GROUP BY 1 ORDER BY 1
+    """
+    assert db.run("SELECT hour, doc_count, total FROM rollup ORDER BY 1") == db.run(plain)
+
+
+def test_a_brin_index_finds_future_rows_for_a_batch(db, small_chunks):
+    db.run(BRIN)
+    events.add(db, ("10:05", "a", 1), ("2999-01-01 10:05", "a", 2))
+    config = events.hourly("poll")
+    del config["sync"]
+    db.run_once(config)
+    assert db.run("SELECT total FROM rollup ORDER BY hour") == [(1,), (2,)]

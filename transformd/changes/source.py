@@ -8,12 +8,13 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.changes import catalog
 from transformd.changes.capture import Capture
+from transformd.changes.window import widening
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Parameters, Statement, parameter
-from transformd.store.catalog import Relation
+from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 from transformd.store.progress import Progress
-from transformd.time.instants import LATEST, interval_sql, to_sql, to_sql_text
+from transformd.time.instants import EARLIEST, LATEST, interval_sql, to_sql, to_sql_text
 from transformd.time.ranges import NOTHING, Range, Ranges
 
 _SERVER_RUN = "concat(pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time())"
@@ -64,18 +65,23 @@ class Source:
     reading: Reading
     token: str
     capture: Capture | None
-    is_indexed: bool
-    """Whether an index finds the newest row by the sync field."""
+    index: TimeIndex
+    """On the sync field."""
     reads_elsewhere: bool = False
     """Whether the config's SQL may read other tables."""
 
     def probe(self, session: Session, progress: Progress) -> Probe:
         parameters = self._parameters(progress)
-        if not (session.connection.is_distributed and self._newest_row):
-            return Probe(*session.one(self._probe, parameters))
+        widens = self.index is TimeIndex.RANGES and progress.frontier == EARLIEST
         # Citus can't read a distributed table and the catalog's tree in one statement.
+        if not (self._newest_row and (widens or session.connection.is_distributed)):
+            return Probe(*session.one(self._probe, parameters))
         probe = Probe(*session.one(self._probe_for(None), parameters))
-        return replace(probe, newest_row=session.value(Statement.of(self._newest_row), parameters))
+        for start in widening(EARLIEST, probe.now) if widens else [progress.frontier]:
+            newest = session.value(Statement.of(self._newest_row), {"frontier": to_sql_text(start)})
+            if newest is not None:
+                break
+        return replace(probe, newest_row=newest)
 
     def sight(self, session: Session, progress: Progress, *, with_log: bool = True) -> Sighting:
         statement = self._sight if with_log and self.capture else self._plain_sight
@@ -92,6 +98,10 @@ class Source:
     def _parameters(self, progress: Progress) -> Parameters:
         stamp = catalog.stamp_parameters(self.relation, self.token, has_log=bool(self.capture))
         return {**stamp, "frontier": to_sql_text(progress.frontier), "snapshot": progress.snapshot}
+
+    @property
+    def _seeks(self) -> bool:
+        return self.index is TimeIndex.ORDERED and self.relation.is_table
 
     @cached_property
     def _basics(self) -> str:
@@ -120,7 +130,7 @@ class Source:
                 f"coalesce({self.capture.last_value(p)}, -1)"
                 for p in ("number", "limit", "beat", "watermark")
             ]
-        pinned = plan.sync is None or (self.is_indexed and self.relation.is_table)
+        pinned = plan.sync is None or self._seeks
         return Statement.of(f"SELECT {', '.join(columns)}", pinned=pinned)
 
     @cached_property
@@ -129,7 +139,7 @@ class Source:
         assert sync
         ahead = sync.within(parameter("frontier", "timestamptz"), to_sql(LATEST))
         count = sa.select(sa.func.count()).select_from(self.reading.source).where(ahead)
-        return Statement.of(count, pinned=self.is_indexed and self.relation.is_table)
+        return Statement.of(count, pinned=self._seeks)
 
     @cached_property
     def _plain_sight(self) -> Statement:

@@ -81,6 +81,6 @@ def _activity(
     if not are_kept or plan.config.uses_triggers or source.reads_elsewhere:
         return None
     activity = Activity(inserted - rows_explained, changed)
-    if plan.sync and plan.follows_buckets and source.is_indexed:
+    if plan.sync and plan.follows_buckets and source.index:
         activity.inserted -= source.rows_from(session, frontier)
     return activity

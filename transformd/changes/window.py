@@ -1,11 +1,26 @@
 """Where the frontier goes next. Rows between the old one and the new one form the window."""
 
+from collections.abc import Iterator
+
 from transformd.compiler.plan import Plan
 from transformd.store.progress import Progress
-from transformd.time.instants import HOUR, MILLISECOND, SECOND
+from transformd.time.instants import DAY, HOUR, MILLISECOND, MINUTE, SECOND
 from transformd.time.rounding import Rounding
 
 _LEAST_QUIET = 5 * SECOND
+_WIDEST = 50 * 365 * DAY
+
+
+def widening(start: int, end: int) -> Iterator[int]:
+    """Ever earlier starts, down to `start`, from which to look for the last row before `end`.
+
+    Without a B-tree, each look reads all rows from its start on.
+    """
+    width = MINUTE
+    while end - width > start and width < _WIDEST:
+        yield end - width
+        width *= 8
+    yield start
 
 
 def next_frontier(

@@ -99,6 +99,9 @@ def _survey(cells: Cells) -> tuple[int | None, Ranges]:
     if oldest is None:
         return None, NOTHING
     query = job.statement("oldest row", job.reading.oldest_row)
+    # Mostly that bucket has rows, which shows without a look at other partitions or pages.
+    if cells.turn.source.value(query, bounds(oldest, rounding.next(oldest))) is not None:
+        return oldest, NOTHING
     first_row = cells.turn.source.value(query, bounds(oldest, LATEST))
     end = min(rounding.floor(FOREVER if first_row is None else first_row), rounding.next(newest))
     return oldest, Ranges.between(oldest, end) - progress.forced

@@ -58,7 +58,7 @@ class Build:
     @property
     def _is_parallel(self) -> bool:
         # A shifted level publishes into other buckets than the ones that it reads.
-        return self.job.inspection.bucket_is_indexed and not self.job.plan.is_shifted
+        return bool(self.job.inspection.bucket_index) and not self.job.plan.is_shifted
 
     def _work(self, deadline: float) -> None:
         idle_share = 1 / parse_share(self.job.config.settings.max_load) - 1

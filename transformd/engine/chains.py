@@ -15,7 +15,7 @@ from transformd.config.models import TransformConfig
 from transformd.engine.inspection import Inspection, database_clock
 from transformd.errors import Invalid, at, suggest
 from transformd.store import definitions
-from transformd.store.catalog import Relation
+from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition
 from transformd.store.locks import Blocked
@@ -32,7 +32,7 @@ class ChildInspection(Inspection):
 
     def source(self, token: str, number: int) -> ParentSource:
         return ParentSource(
-            self.relation, self.reading, token, None, is_indexed=True, number=number
+            self.relation, self.reading, token, None, self.sync_index, number=number
         )
 
     @property
@@ -107,8 +107,8 @@ def inspect_child(
         relation,
         plan,
         database_clock(session),
-        sync_is_indexed=True,
-        bucket_is_indexed=plan.bucketing is not None,
+        sync_index=TimeIndex.ORDERED,
+        bucket_index=TimeIndex.ORDERED if plan.bucketing else TimeIndex.NONE,
         is_plain=True,
         reads_elsewhere=False,
         reading=reading,

@@ -1,11 +1,14 @@
 """Cutting ranges of buckets into pieces that each make a short transaction, newest first."""
 
+import time
 from dataclasses import dataclass
 
+from transformd.changes.window import widening
 from transformd.compiler.reading import bounds
 from transformd.engine.job import Job
+from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Session
-from transformd.time.instants import EARLIEST, FOREVER, NO_TIME
+from transformd.time.instants import EARLIEST, FOREVER, LATEST, NO_TIME, SECOND
 from transformd.time.ranges import Range, Ranges
 
 _ROWS = 1_000_000
@@ -19,6 +22,8 @@ class Chunk:
     rows_end: int
     """From here on the chunk has no rows in the source."""
     has_rows: bool = False
+    scale: float = 1
+    """How many times the usual size it should have, to outweigh what any read at all costs."""
 
     @property
     def parts(self) -> list[Ranges]:
@@ -40,10 +45,13 @@ class Chunker:
         """`most` is a span to keep to, unless that would make the chunk very small."""
         start, end = wanted.parts[-1]
         bucketing = job.plan.bucketing
-        if bucketing is None or not job.inspection.bucket_is_indexed:
+        if bucketing is None or not job.inspection.bucket_index:
             return Chunk((start, end), end)  # every piece would scan the whole table
-        last = min(end, job.reading.clip(frontier))
-        newest = source.value(job.newest_row, bounds(start, max(last, EARLIEST)))
+        last = max(min(end, job.reading.clip(frontier)), EARLIEST)
+        if job.inspection.bucket_index is TimeIndex.ORDERED:
+            newest, scale = source.value(job.newest_row, bounds(start, last)), 1.0
+        else:
+            newest, scale = _newest_by_ranges(job, source, start, last)
         if newest is None:
             return Chunk((start, end), end)
         rows_end = min(bucketing.rounding.next(newest), end)
@@ -54,14 +62,14 @@ class Chunker:
             bucketing.rounding.floor(newest),
         )
         first = max(first, start)
-        return Chunk(
-            (NO_TIME if first <= EARLIEST and start == NO_TIME else first, end), rows_end, True
-        )
+        first = NO_TIME if first <= EARLIEST and start == NO_TIME else first
+        return Chunk((first, end), rows_end, True, scale)
 
     def learn(self, chunk: Chunk, rows: int, seconds: float) -> None:
-        growth = min(_MOST_GROWTH, _ROWS / max(rows, 1), _SECONDS / max(seconds, 1e-3))
         if not chunk.has_rows:
             return
+        room = min(_ROWS / max(rows, 1), _SECONDS / max(seconds, 1e-3))
+        growth = min(_MOST_GROWTH, room * chunk.scale)
         span = int((chunk.rows_end - max(chunk.buckets[0], EARLIEST)) * growth)
         # A quick chunk may just have been a short leftover, so it never shrinks the next one.
         self.span = span if growth < 1 else max(span, self.span)
@@ -69,3 +77,16 @@ class Chunker:
     def forget(self) -> None:
         """After a chunk took too long: start again from one bucket."""
         self.span = 0
+
+
+def _newest_by_ranges(job: Job, source: Session, start: int, end: int) -> tuple[int | None, float]:
+    """Also gives a chunk's scale: BRIN reads pages that are unsummarized or out of order each time."""
+    overhead = float("inf")
+    for first in widening(start, end if end < LATEST else int(time.time() * SECOND)):
+        began = time.monotonic()
+        newest = source.value(job.newest_row, bounds(first, end))
+        overhead = min(overhead, time.monotonic() - began)
+        if newest is not None:
+            break
+    seconds = min(10 * overhead, job.config.timeout / 4 or float("inf"))
+    return newest, max(1, seconds / _SECONDS)

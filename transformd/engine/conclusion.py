@@ -7,6 +7,7 @@ from transformd.engine.cells import Cells
 from transformd.engine.job import Job, Turn
 from transformd.store import notes
 from transformd.store import progress as stored
+from transformd.store.catalog import TimeIndex
 from transformd.store.progress import Progress
 from transformd.store.runs import Run
 from transformd.time.ranges import Range
@@ -64,7 +65,7 @@ def state_of(job: Job, progress: Progress) -> str:
 
 def _extent(cells: Cells) -> Range | None:
     job, source, pending = cells.job, cells.turn.source, cells.history.progress.pending
-    if not job.inspection.bucket_is_indexed:
+    if job.inspection.bucket_index is not TimeIndex.ORDERED:
         return None
     span = bounds(pending.start, pending.end)
     first = source.value(job.statement("oldest row", job.reading.oldest_row), span)

@@ -218,7 +218,7 @@ def _missing_indexes(job: Job) -> Iterator[str]:
     plan = job.plan
     if issue := issues.missing_index(job):
         yield issue.message
-    if plan.bucketing and not plan.follows_buckets and not job.inspection.bucket_is_indexed:
+    if plan.bucketing and not plan.follows_buckets and not job.inspection.bucket_index:
         column = sql.quote(plan.bucketing.column.column.name)
         yield (
             f"no index serves the date bucket's field, so each rebuild reads the whole source; "

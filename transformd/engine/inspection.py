@@ -11,7 +11,7 @@ from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.errors import Invalid, Location, at
 from transformd.store import catalog
-from transformd.store.catalog import Relation
+from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 from transformd.store.definitions import Layout
 
@@ -25,20 +25,18 @@ class Inspection:
     relation: Relation
     plan: Plan
     now: int
-    sync_is_indexed: bool
-    bucket_is_indexed: bool
+    sync_index: TimeIndex
+    bucket_index: TimeIndex
     is_plain: bool
     """A local table, whose plans are as simple as they look."""
     reads_elsewhere: bool
 
     def source(self, token: str, number: int) -> Source:
         has_log = self.plan.config.uses_triggers
-        seeks = self.bucket_is_indexed and self.is_plain
+        seeks = self.bucket_index is TimeIndex.ORDERED and self.is_plain
         reading = Reading(self.plan, seeks, log_name(token) if has_log else None)
         capture = Capture(token, self.relation, reading) if has_log else None
-        return Source(
-            self.relation, reading, token, capture, self.sync_is_indexed, self.reads_elsewhere
-        )
+        return Source(self.relation, reading, token, capture, self.sync_index, self.reads_elsewhere)
 
 
 def inspect(session: Session, config: TransformConfig, layout: Layout) -> Inspection:
@@ -57,13 +55,13 @@ def inspect(session: Session, config: TransformConfig, layout: Layout) -> Inspec
     now = database_clock(session)
     plan = compile_plan(config, relation.table, layout.compiled_at or now)
     count_arrays(plan)
-    sync_is_indexed, bucket_is_indexed = (
-        time is not None and catalog.has_time_index(session, relation, time.column.name)
+    sync_index, bucket_index = (
+        catalog.time_index(session, relation, time.column.name) if time else TimeIndex.NONE
         for time in (plan.sync, plan.bucketing.column if plan.bucketing else None)
     )
     is_plain = relation.kind in ("r", "p", "m") and not session.value(_IS_DISTRIBUTED)
     inspection = Inspection(
-        relation, plan, now, sync_is_indexed, bucket_is_indexed, is_plain, reads_elsewhere
+        relation, plan, now, sync_index, bucket_index, is_plain, reads_elsewhere
     )
     if capture := inspection.source("", 0).capture:
         with at("sync", "capture"):

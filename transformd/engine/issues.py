@@ -51,7 +51,7 @@ def set_all(turn: Turn, number: int, current: dict[str, Issue | None]) -> None:
 
 def missing_index(job: Job) -> Issue | None:
     plan, inspection = job.plan, job.inspection
-    if plan.sync is None or inspection.sync_is_indexed:
+    if plan.sync is None or inspection.sync_index:
         return None
     column = sql.quote(plan.sync.column.name)
     cure = f"run: CREATE INDEX CONCURRENTLY ON {plan.table.qualified} ({column})"

@@ -21,6 +21,7 @@ from transformd.engine.sweeper import Sweeper
 from transformd.errors import TransformdError
 from transformd.store import definitions, runs
 from transformd.store import progress as stored
+from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Databases, Interrupted, Silent
 from transformd.store.failures import issue_for
 from transformd.store.locks import Blocked, patiently
@@ -54,7 +55,7 @@ class Step:
     is_sweeping: bool = False
     """The sweep has more to do and the time for it, so the next step may follow at once."""
     rest: float = 0.0
-    """Seconds that should pass before the next poll, to spare a source with no index."""
+    """Seconds that should pass before the next poll, to spare a source with no B-tree."""
 
 
 class Transform:
@@ -175,7 +176,7 @@ class Transform:
         began = time.monotonic()
         found = poll(job, self._sweeper if sweep else None, follow_clock=follow_clock)
         step = Step(found.record, found.now, done)
-        if job.plan.sync and not job.inspection.sync_is_indexed:
+        if job.plan.sync and job.inspection.sync_index is not TimeIndex.ORDERED:
             step.rest = 20 * (time.monotonic() - began)
         if rewind.reopen_the_future(job, found.record.progress, found.now):
             raise Overtaken

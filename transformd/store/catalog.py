@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import Any
 
 import psycopg
@@ -80,9 +81,10 @@ _INDEXED = Statement.fixed("""
         WHERE c.relkind <> 'p' AND NOT EXISTS (
             SELECT FROM pg_index i
             JOIN pg_class x ON x.oid = i.indexrelid JOIN pg_am m ON m.oid = x.relam
-            JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[0]
+            JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = ANY(i.indkey)
+                AND (a.attnum = i.indkey[0] OR m.amname = 'brin')
             WHERE i.indrelid = c.oid AND i.indisvalid AND i.indpred IS NULL
-              AND m.amname = 'btree' AND a.attname = %(column)s::text))
+              AND m.amname = ANY(%(methods)s::name[]) AND a.attname = %(column)s::text))
 """)
 _FUNCTIONS = Statement.fixed("""
     SELECT proname::text, bool_and(provolatile = 'v'),
@@ -96,6 +98,16 @@ _CLOCK = re.compile(
 )
 _CLOCK_LITERAL = re.compile(r"'\s*(now|today|yesterday|tomorrow)\b[^']*'", re.IGNORECASE)
 _TEXT = re.compile(r"'(?:[^']|'')*'")
+
+
+class TimeIndex(IntEnum):
+    """What can be found by a time column without reading all rows."""
+
+    NONE = 0
+    RANGES = 1
+    """A range of rows, as by BRIN."""
+    ORDERED = 2
+    """Also the first or last row of a range, as by a B-tree."""
 
 
 @dataclass(frozen=True)
@@ -238,15 +250,18 @@ def outside_reads(session: Session, table: Table, text: str) -> list[str]:
     return outside
 
 
-def has_time_index(session: Session, relation: Relation, column: str) -> bool:
-    """Whether the newest row, and a range of rows, can be found without reading them all."""
+def time_index(session: Session, relation: Relation, column: str) -> TimeIndex:
+    """Of a partitioned table, the least that each partition has."""
     if relation.kind in ("r", "p", "m"):
-        return bool(session.value(_INDEXED, {"oid": relation.oid, "column": column}))
+        for kind, methods in ((TimeIndex.ORDERED, "{btree}"), (TimeIndex.RANGES, "{btree,brin}")):
+            if session.value(_INDEXED, {"oid": relation.oid, "column": column, "methods": methods}):
+                return kind
+        return TimeIndex.NONE
     name = sql.quote(column)
     query = f"SELECT {name} FROM {relation.table.qualified} ORDER BY 1 DESC LIMIT 1"
     explained = session.value(Statement(f"EXPLAIN (FORMAT JSON) {query}", pinned=True))
     kinds = {node["Node Type"] for node in plan_nodes(explained)}
-    return not kinds & {"Sort", "Seq Scan"}
+    return TimeIndex.NONE if kinds & {"Sort", "Seq Scan"} else TimeIndex.ORDERED
 
 
 def plan_nodes(explained: Any) -> Iterator[dict[str, Any]]:

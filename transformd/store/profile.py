@@ -81,7 +81,7 @@ def profile(session: Session, name: str) -> Profile:
             continue
         one = ColumnProfile(column, is_foreign_key, is_enum or column.base_type in _LABELS)
         if one.is_label or column.base_type in TIMES:
-            one.is_indexed = catalog.has_time_index(session, relation, column_name)
+            one.is_indexed = bool(catalog.time_index(session, relation, column_name))
         if distinct:  # below zero, it is a share of the rows
             one.distinct = round(distinct if distinct > 0 else -distinct * found.rows)
         found.columns.append(one)

@@ -7,6 +7,7 @@ import psycopg
 import pytest
 
 from tests.support import events
+from tests.support.rollups import issues
 from tests.support.schedules import started
 from transformd.engine import chunks
 from transformd.engine.build import Build
@@ -115,3 +116,29 @@ def test_a_brin_index_finds_future_rows_for_a_batch(db, small_chunks):
     del config["sync"]
     db.run_once(config)
     assert db.run("SELECT total FROM rollup ORDER BY hour") == [(1,), (2,)]
+
+
+def test_a_sweep_that_times_out_gives_way_to_checkpoints_and_health_says_so(db):
+    # Reading the old row is slow once the switch is on, and only the sweep reads it.
+    table = f"""
+        {events.TABLE}; CREATE TABLE switch (seconds float8); INSERT INTO switch VALUES (0);
+        CREATE FUNCTION slowly(v int) RETURNS int STABLE LANGUAGE sql
+        AS 'SELECT v FROM switch, pg_sleep(CASE v WHEN 1 THEN seconds ELSE 0 END)'
+    """
+    config = events.hourly(
+        "poll",
+        sync={"sweep": "50%"},
+        settings={"statement_timeout": "1s"},
+        pivot={"aggregations": {"total": {"sum": {"field": None, "sql": "slowly(v)"}}}},
+    )
+    transform = started(db, config, ("01:05", "a", 1), ("02:05", "a", 2), table=table)
+    db.run("UPDATE switch SET seconds = 600")
+    while "sweep" not in issues(db):
+        transform.step()
+    events.add(db, ("02:10", "a", 4))
+    transform.step()
+    assert events.totals(db) == {("01h", "a"): 1, ("02h", "a"): 6}
+    assert (db.status("rollup")["health"], list(issues(db))) == ("yellow", ["sweep"])
+    db.run("UPDATE switch SET seconds = 0")
+    transform.catch_up(sweep=True)
+    assert db.status("rollup")["health"] == "green"

@@ -17,6 +17,8 @@ def update(job: Job, turn: Turn, history: History, runs: list[Run], *, missed_ch
     current = {"failure": None, "brake": brake.issue(progress.brake.held, name), "clock": None}
     if progress.pending and not any(run.kind == "build" for run in runs):
         del current["failure"]  # it may be the build that fails
+    if not job.config.sweep_share or any(run.kind == "sweep" for run in runs):
+        current["sweep"] = None
     if progress.frontier > history.now + CLOCK_SLACK:
         current["clock"] = Issue(
             "yellow",
@@ -47,6 +49,16 @@ def set_all(turn: Turn, number: int, current: dict[str, Issue | None]) -> None:
             stored.set_issue(turn.dest, number, kind, issue)
             turn.record.issues.pop(kind, None)
             turn.record.issues |= {kind: issue} if issue else {}
+
+
+def note_cut_off_sweep(job: Job) -> None:
+    issue = Issue(
+        "yellow",
+        "a step of the sweep was cut off, so changes to old rows may not show until one gets "
+        'through; raise settings.statement_timeout, or use "capture: triggers"',
+    )
+    with job.dest_database.transaction() as session:
+        stored.set_issue(session, job.definition.number, "sweep", issue)
 
 
 def missing_index(job: Job) -> Issue | None:

@@ -18,10 +18,11 @@ class Sweeper:
     since: int | None = None
     """When set, a pass that began earlier does not count, and the sweep does not rest."""
     _chunk: Chunk | None = None
+    """The one being read."""
     _now: int = 0
 
     def is_due(self, job: Job, turn: Turn, now: int) -> bool:
-        progress, self._now = turn.record.progress, now
+        progress, self._now, self._chunk = turn.record.progress, now, None
         if progress.pending or not progress.is_built:
             return False
         if self.since is not None:
@@ -63,3 +64,13 @@ class Sweeper:
     def learn(self, rows: int, seconds: float) -> None:
         assert self._chunk
         self.chunker.learn(self._chunk, rows, seconds)
+        self._chunk = None
+
+    def was_cut_off(self, seconds: float) -> bool:
+        """After a checkpoint has timed out: whether that was in the sweep, which then pays for it."""
+        if self._chunk is None:
+            return False
+        self._chunk = None
+        self.chunker.forget()
+        self.budget.spend(seconds)
+        return True

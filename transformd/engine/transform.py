@@ -10,7 +10,7 @@ import psycopg
 
 from transformd.compiler.derive import REFUSED
 from transformd.config.models import TransformConfig
-from transformd.engine import destination, durability, rewind
+from transformd.engine import destination, durability, issues, rewind
 from transformd.engine.build import Build, Watcher
 from transformd.engine.checkpoint import Overtaken, checkpoint
 from transformd.engine.chunks import Chunker
@@ -186,10 +186,12 @@ class Transform:
             result = checkpoint(job, found, self._sweeper, cautious=self._is_cautious)
         except psycopg.errors.QueryCanceled:
             # Trying the same again would only time out again.
-            self._is_cautious = (
-                not found.sweeps and time.monotonic() - began >= job.config.timeout > 0
-            )
-            self._sweeper.chunker.forget()
+            spent = time.monotonic() - began
+            if not self._sweeper.was_cut_off(spent):
+                self._is_cautious = spent >= job.config.timeout > 0
+            elif self._sweeper.since is None:
+                issues.note_cut_off_sweep(job)
+                raise Overtaken from None  # the sweep now rests, and the checkpoint goes alone
             raise
         except (psycopg.DatabaseError, TransformdError) as error:
             if self._is_cautious or not _may_be_a_bad_value(error):

@@ -1,8 +1,11 @@
 """What running a config would create, read and lose, and what it lacks. Nothing is changed."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+import psycopg
 
 from transformd import sql
 from transformd.compiler.selection import Selection
@@ -11,14 +14,15 @@ from transformd.config.models import TransformConfig
 from transformd.engine import destination, install, issues
 from transformd.engine.history import History
 from transformd.engine.job import Job
-from transformd.engine.preparation import Preparation, find
-from transformd.errors import Invalid
+from transformd.engine.preparation import Preparation, find, locate
+from transformd.errors import Invalid, TransformdError
 from transformd.store import definitions
 from transformd.store import progress as stored
-from transformd.store.connections import Databases
+from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition
 from transformd.store.profile import estimated_rows
 from transformd.store.progress import Progress
+from transformd.store.urls import without_password
 from transformd.time.instants import EARLIEST, to_iso
 from transformd.time.ranges import EVERYTHING, Ranges
 
@@ -66,12 +70,13 @@ def forecast(
     """Raises `Invalid` if it could not run, as for want of a grant. `parent` may be a draft."""
     job, before = _draft(Preparation(databases, config, is_stored_only=False), parent)
     columns = {column.name: column.output.sql_type for column in job.publishing.columns}
-    found = Forecast(config.id, *_action(job, before), job.publishing.qualified, columns)
-    found.creates = list(_creations(job, before))
+    action = _action(job, before) if before else _first_action(databases, job)
+    found = Forecast(config.id, *action, job.publishing.qualified, columns)
+    found.creates = [] if found.action == "refuse" else list(_creations(job, before))
     found.scans = list(_scans(job, before, found.action))
     found.loses = list(_losses(job, before, found.action))
     found.notes = list(_notes(job, before))
-    found.warnings = list(_missing_indexes(job))
+    found.warnings = [*_missing_indexes(job), *_unstored_passwords(config)]
     return found, job
 
 
@@ -128,17 +133,36 @@ def _source_grants(job: Job) -> list[str]:
     return grants
 
 
-def _action(job: Job, before: Definition | None) -> tuple[Action, str]:
-    if before is None:
-        return "create", "new"
-    if change := install.change_of_meaning(job, before):
-        with job.dest_database.transaction() as session:
-            record = stored.load(session, before.number)
-            history = History(
-                job.plan, record.progress if record else Progress(), job.inspection.now
+def _first_action(databases: Databases, job: Job) -> tuple[Action, str]:
+    """For a transform that its destination's database does not know. Another may."""
+    name = job.config.id
+    with suppress(psycopg.Error, TransformdError):
+        if _holds_history(job, *locate(databases, name)):
+            return "refuse", (
+                'its sealed history would not follow to the new "dest.url", so the old definition '
+                "keeps running; undo the change, give this config another id, or give up that "
+                f'history with "transformd delete {name}", which leaves its table'
             )
-            if install.holds_history(session, before, history):
-                return "refuse", install.WouldLoseHistory(change).issue(job.config.id).message
+        return "create", "it moves to another database and is built anew; the old table stays"
+    return "create", "new"
+
+
+def _progress(database: Database, definition: Definition) -> Progress:
+    with database.transaction() as session:
+        record = stored.load(session, definition.number)
+    return record.progress if record else Progress()
+
+
+def _holds_history(job: Job, database: Database, before: Definition) -> bool:
+    history = History(job.plan, _progress(database, before), job.inspection.now)
+    with database.transaction(pinned=False) as session:
+        return install.holds_history(session, before, history)
+
+
+def _action(job: Job, before: Definition) -> tuple[Action, str]:
+    if change := install.change_of_meaning(job, before):
+        if _holds_history(job, job.dest_database, before):
+            return "refuse", install.WouldLoseHistory(change).issue(job.config.id).message
         return "rebuild", f"it {change}, so it is rebuilt; readers see the old result until then"
     if added := [c.name for c in job.publishing.columns if c.name not in before.layout.columns]:
         return "extend", f"it adds {', '.join(added)}, filled in place and NULL in sealed buckets"
@@ -185,7 +209,7 @@ def _source_size(job: Job) -> str:
 
 def _losses(job: Job, before: Definition | None, action: Action) -> Iterator[str]:
     if action == "refuse":
-        yield 'nothing, unless "reset --force" gives up the sealed history'
+        yield f'nothing, unless "{"reset --force" if before else "delete"}" gives up the sealed history'
         return
     if before and action == "rebuild":
         kept = {column.name for column in job.publishing.columns}
@@ -197,13 +221,18 @@ def _losses(job: Job, before: Definition | None, action: Action) -> Iterator[str
 def _notes(job: Job, before: Definition | None) -> Iterator[str]:
     plan, config = job.plan, job.config
     aged_before = History(plan, Progress(), job.inspection.now).aged_before
+    progress = _progress(job.dest_database, before) if before else Progress()
+    if progress.sealed_before > max(aged_before, EARLIEST):
+        yield f"buckets before {to_iso(progress.sealed_before)} are sealed, and stay so"
     if aged_before > EARLIEST:
+        when = "" if progress.is_built else "once built, "
         yield (
-            f"once built, buckets older than {config.source.retention} (now those before "
+            f"{when}buckets older than {config.source.retention} (now those before "
             f"{to_iso(aged_before)}) are sealed: they no longer follow the source"
         )
     elif plan.bucketing and not config.source.transform:
-        yield "the destination mirrors the source: rows deleted there leave it too"
+        part = "the rest" if progress.sealed_before > EARLIEST else "the destination"
+        yield f"{part} mirrors the source: rows deleted there leave it too"
     times = (plan.sync, plan.bucketing.column if plan.bucketing else None)
     for name in sorted({time.column.name for time in times if time and config.uses_triggers}):
         yield (
@@ -226,8 +255,18 @@ def _missing_indexes(job: Job) -> Iterator[str]:
         )
 
 
+def _unstored_passwords(config: TransformConfig) -> Iterator[str]:
+    for key, url in (("source.url", config.source.url), ("dest.url", config.dest.url)):
+        if url and without_password(url) != url.strip():
+            yield (
+                f'the password in {key} is not stored, so "status" and other commands that take an '
+                "id will lack it; write it as ${NAME}, or put it in ~/.pgpass"
+            )
+
+
 def _resyncs(config: TransformConfig, before: TransformConfig) -> bool:
     """Whether changes are found in another way, which has all unsealed buckets read again."""
     pace: dict[str, Any] = {"sync": {"sweep": True, "time": {"delay"}}}
     new, old = (one.model_dump(include={"sync"}, exclude=pace) for one in (config, before))
-    return new != old
+    old_url, new_url = (without_password(one.source.url or "") for one in (before, config))
+    return new != old or new_url != old_url

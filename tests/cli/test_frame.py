@@ -6,6 +6,7 @@ import signal
 import subprocess
 from contextlib import suppress
 
+import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from tests.support.commands import PROGRAM, environment, invoke, spawn
@@ -33,6 +34,18 @@ def test_help_lists_the_commands_without_loading_a_heavy_library():
     loaded = {line.split("|")[-1].strip() for line in result.err.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"sqlalchemy", "pydantic", "psycopg", "fastapi", "numpy", "rich.console"}
+
+
+def test_a_command_spends_no_time_on_full_garbage_collections():
+    script = (
+        "import atexit, gc; from transformd.cli import main; "
+        "atexit.register(lambda: print(gc.get_stats()[2]['collections'], gc.get_freeze_count() > 0)); "
+        "main()"
+    )
+    done = subprocess.run(
+        [PROGRAM[0], "-c", script, "schema"], env=environment(), capture_output=True
+    )
+    assert done.stdout.endswith(b"\n0 True\n")
 
 
 def test_version():
@@ -82,19 +95,20 @@ def test_a_closed_pipe_is_quiet():
     assert (done.returncode, done.stderr) == (1, b"")
 
 
-def test_ctrl_c_ends_a_waiting_command_and_its_statement(db, cli, daily):
+@pytest.mark.parametrize("command", [["refresh", "daily"], ["run", "daily.yaml", "--once"]])
+def test_ctrl_c_ends_a_waiting_command_and_its_statement(db, cli, daily, command):
     cli("run", daily(), "--once").ok()
     db.connect(autocommit=False).execute("LOCK sales")
     waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'sales'::regclass AND NOT granted"
     with subprocess.Popen(
-        [*PROGRAM, "refresh", "daily", "--database", db.url],
+        [*PROGRAM, *command, "--database", db.url],
         env=environment(),
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         eventually(lambda: db.value(waiting))
         process.send_signal(signal.SIGINT)
-        assert process.communicate()[1] == b""
+        assert process.communicate()[1].partition(b" ")[0] in (b"", b"stopped")
     assert process.returncode == 130
     eventually(lambda: not db.value(waiting))
 

@@ -73,6 +73,20 @@ def test_a_change_that_would_lose_history_is_foreseen(cli, daily):
     assert "reset daily --force" in found["summary"]
 
 
+def test_a_move_to_another_database_is_foreseen(cli, daily, other_db):
+    cli("run", daily(), "--once").ok()
+    moved = ("id: daily", f"id: daily\ndest: {{url: '{other_db.url}'}}")
+    found = planned(cli, daily(*moved))
+    assert (found["action"], "moves" in found["summary"]) == ("create", True)
+    assert "the password in dest.url is not stored" in found["warnings"][0]
+
+    cli("seal", "daily", "--before", "2024-02-01").ok()
+    found = planned(cli, "daily.yaml")
+    assert (found["action"], found["creates"]) == ("refuse", [])
+    assert cli("run", "daily.yaml", "--once").status == 2
+    assert "before 2024-02-01T05:00:00Z are sealed" in planned(cli, daily())["notes"][0]
+
+
 def test_the_advised_grants_are_enough(db, cli, daily):
     role = f"{db.name}_reader"
     db.as_admin(f"""
@@ -88,13 +102,14 @@ def test_the_advised_grants_are_enough(db, cli, daily):
     cli("run", "daily.yaml", "--once", *as_role).ok()
 
 
-def test_every_file_is_judged(cli, daily):
+@pytest.mark.parametrize(("command", "start"), [("plan", "daily: new"), ("preview", "daily:\nday")])
+def test_every_file_is_judged(cli, daily, command, start):
     Path("broken.yaml").write_text("source: [")
     Path("wrong.yaml").write_text(Path(daily("sales", "sale", "id: daily", "")).read_text())
     daily()
-    result = cli("plan", ".")
+    result = cli(command, ".")
     assert result.status == 2
-    assert result.out.startswith("daily: new")
+    assert result.out.startswith(start)
     assert [line.split(":")[0] for line in result.err.splitlines()] == ["broken.yaml", "wrong.yaml"]
 
 

@@ -4,10 +4,14 @@ All of them are imported at start. To keep `--help` quick, they import the rest 
 its libraries inside `command`.
 """
 
+import atexit
+import gc
 import os
 import pkgutil
+import re
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated, NoReturn
 
 import typer
@@ -21,8 +25,12 @@ _FIRST = ("demo", "init", "plan", "preview", "run", "status", "runs", "verify")
 
 
 def main() -> NoReturn:
+    # Searching the libraries for garbage, as they load and at the exit, is a third of a command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         try:
+            _refuse_stray_url(sys.argv)
             _application()(prog_name="transformd")
         finally:
             sys.stdout.flush()
@@ -38,6 +46,13 @@ def main() -> NoReturn:
         terminal.complain(_explain(error))
         sys.exit(2 if isinstance(error, Invalid) else 1)
     sys.exit(0)
+
+
+def _refuse_stray_url(arguments: list[str]) -> None:
+    """Any other complaint would quote it, with its password."""
+    for option, argument in pairwise(arguments):
+        if re.match(r"postgres\S*://", argument) and option not in ("--database", "-d"):
+            raise Invalid('a database URL stands alone here; write "--database" before it')
 
 
 def _explain(error: Exception) -> str:

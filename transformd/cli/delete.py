@@ -25,8 +25,13 @@ def command(
     with connected(database) as databases:
         token = locate(databases, transform_id)[1].layout.token
         is_clean = operations.delete(databases, transform_id, drop_dest=drop_dest, force=force)
-    table = ", with its table" if drop_dest else ", but its table stays"
-    say(f"{transform_id}: deleted{table}; remove its file too, or the next run starts it anew")
+    if drop_dest:
+        rest = "with its table; remove its file too, or the next run starts it anew"
+    else:
+        rest = (
+            "but its table stays; remove its file too, or to start anew, drop or rename the table"
+        )
+    say(f"{transform_id}: deleted, {rest}")
     if not is_clean:
         warn(
             f"{transform_id}: its triggers stay in the source, which is out of reach; if that "

@@ -25,25 +25,30 @@ def command(
     database: DatabaseUrl = "",
 ) -> None:
     """Show the first destination rows, newest first. It changes nothing."""
-    from transformd.config.files import load
+    from transformd.cli.shared.failures import Failures
+    from transformd.config.files import read
     from transformd.engine.preview import preview
 
-    files = {file.config.id: file for file in load(paths)}
-    if only is not None and only not in files:
+    loaded = read(paths)
+    files = {file.config.id: file for file in loaded.files}
+    faults = [fault for fault in loaded.faults if only not in files]
+    if only is not None and only not in files and not faults:
         raise Invalid(f'these files have no transform "{only}"{suggest(only, files)}', "--id")
-    chosen = [files[only]] if only else list(files.values())
+    chosen = [file for name, file in files.items() if only in (None, name)]
+    failures = Failures(faults)
     with connected(database) as databases:
         for file in chosen:
-            with file.locating_errors():
+            with failures.of(file):
                 found = preview(databases, file.config, limit, others=files)
-            if as_json:
-                typer.echo(found.to_json())
-            else:
-                if len(chosen) > 1:
-                    say(f"{file.config.id}:", "cyan")
-                _show(found)
-            if found.note:
-                warn(f"{file.config.id}: {found.note}")
+                if len(chosen) > 1 and not as_json:
+                    say(f"{found.id}:", "cyan")
+                if as_json:
+                    typer.echo(found.to_json())
+                else:
+                    _show(found)
+                if found.note:
+                    warn(f"{found.id}: {found.note}")
+    raise typer.Exit(failures.status)
 
 
 def _show(found: "Preview") -> None:

@@ -1,4 +1,3 @@
-import gc
 from enum import StrEnum
 from typing import Annotated
 
@@ -43,6 +42,5 @@ def command(
 
     logs.configure(as_json=log_format is LogFormat.JSON)
     with running(paths, database, listen) as (daemon, _):
-        gc.freeze()  # or each full collection would pause some request to scan the libraries
         daemon.obey(signals)
     leave()

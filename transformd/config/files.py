@@ -8,8 +8,8 @@ from pathlib import Path
 
 from transformd.config import documents
 from transformd.config.documents import Document
-from transformd.config.models import TransformConfig
-from transformd.errors import Invalid
+from transformd.config.models import TransformConfig, refuse_vague_date
+from transformd.errors import Invalid, at
 from transformd.options import validate
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -128,7 +128,10 @@ def _transform(document: Document) -> ConfigFile | Fault:
         data = {"id": path.stem, **kept}
         transform_id = str(data["id"]) if isinstance(data["id"], str | int) else None
     try:
-        return ConfigFile(validate(TransformConfig, data, path.parent), document)
+        config = validate(TransformConfig, data, path.parent)
+        with at("source", "start"):  # not in the model, which must go on reading stored configs
+            refuse_vague_date(config.source.start or "")
+        return ConfigFile(config, document)
     except Invalid as error:
         if error.location == ("id",) and "id" not in document.data:
             error.reason += '; it is the file\'s name, so add an "id" or rename the file'

@@ -29,6 +29,16 @@ def parse_retention(text: str) -> int | None:
     return None if text.strip().lower() == "forever" else parse_duration(text)
 
 
+def refuse_vague_date(given: str | int) -> None:
+    """Elasticsearch reads 20260301 as milliseconds, which gives a time in 1970 that nobody means."""
+    anchor = str(given).partition("||")[0].strip()
+    is_year = isinstance(given, str) and len(anchor) == 4
+    if re.fullmatch(r"[1-9]\d{0,10}(\.\d*)?", anchor) and not is_year:
+        raise Invalid(
+            f"{anchor} would count as milliseconds since 1970; write a date such as 2026-03-01"
+        )
+
+
 Share = Annotated[str, BeforeValidator(number_as_text), checked_by(parse_share)]
 Retention = Annotated[str, BeforeValidator(number_as_text), checked_by(parse_retention)]
 Name = Annotated[str, Field(min_length=1)]

@@ -83,7 +83,7 @@ class _Text(logging.Formatter):
     def __init__(self) -> None:
         super().__init__()
         self._has_colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
-        stream = os.fstat(sys.stderr.fileno())
+        stream = os.fstat(2)
         self._is_journal = os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"
 
     def format(self, record: logging.LogRecord) -> str:

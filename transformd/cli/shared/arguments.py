@@ -59,6 +59,7 @@ def opened(url: str, transform_id: str) -> Iterator["Transform"]:
 
 def time_of(transform: "Transform", option: str, text: str) -> int:
     """A date that names no zone is in that of the transform's buckets."""
+    from transformd.config.models import refuse_vague_date
     from transformd.errors import at
     from transformd.time.datemath import parse_date
     from transformd.time.zones import zone
@@ -66,5 +67,6 @@ def time_of(transform: "Transform", option: str, text: str) -> int:
     job = transform.with_job(lambda job: job)
     bucketing = job.plan.bucketing
     with at(option):
+        refuse_vague_date(text)
         local = bucketing.rounding.zone if bucketing else zone("UTC")
         return parse_date(text, local, job.inspection.now)

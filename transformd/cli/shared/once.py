@@ -5,44 +5,40 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-import psycopg
-
 from transformd.cli.shared.arguments import connected
+from transformd.cli.shared.failures import Failures
 from transformd.cli.shared.outcome import work_done
 from transformd.cli.shared.terminal import build_progress, complain, counted, say, warn
 from transformd.config import files
 from transformd.engine import operations, status
 from transformd.engine.transform import Transform
-from transformd.errors import Invalid, TransformdError
 from transformd.store.connections import Interrupted
-from transformd.store.failures import explain
 from transformd.time.durations import describe
 
 
 def run_once(paths: Sequence[Path], database: str) -> int:
     """Gives the exit status. One transform's failure does not stop the others."""
     loaded = files.read(paths)
-    for fault in loaded.faults:
-        complain(str(fault.error))
-    worst = 2 if loaded.faults else 0
+    failures, worst = Failures(loaded.faults), 0
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        received.append(number)
+        databases.stopping.set()
+
     with connected(database) as databases:
         for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: databases.stopping.set())
-        for file in loaded.files:
-            try:
-                if databases.stopping.is_set():
+            signal.signal(number, stop)
+        try:
+            for file in loaded.files:
+                if received:
                     raise Interrupted("stopped; the rest of the work will be done by the next run")
-                with file.locating_errors():
+                with failures.of(file):
                     worst = max(worst, _run(Transform(databases, file.config)))
-            except Interrupted:
-                raise
-            except Invalid as error:
-                complain(str(error))
-                worst = 2
-            except (TransformdError, psycopg.Error) as error:
-                complain(f"{file.config.id}: {explain(error)}")
-                worst = max(worst, 1)
-    return worst
+        except Interrupted as error:
+            complain(str(error))
+            return 130 if signal.SIGINT in received else 1
+    return max(worst, failures.status)
 
 
 def _run(transform: Transform) -> int:

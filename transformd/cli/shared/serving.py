@@ -1,5 +1,6 @@
 """The daemon and its HTTP server, put together."""
 
+import gc
 import os
 import socket
 import sys
@@ -35,6 +36,8 @@ def running(
         logs.inform(f"the status page is at {url}", url=url)
         if not (access.is_loopback or access.api_token or access.read_token):
             logs.warn(f"off loopback, only the probes answer; set {READ_TOKEN} or {API_TOKEN}")
+        gc.freeze()  # or each full collection would pause some request to scan the libraries
+        gc.set_threshold(700)  # Python's own, since a daemon's garbage does add up
         yield daemon, url
 
 

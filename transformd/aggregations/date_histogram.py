@@ -88,11 +88,9 @@ class DateHistogram(Series):
 
     def keys(self, scope: Scope, *, keeps_missing: bool) -> Grouping:
         times = self.values(scope.fields, "times", scope.inherited, epoch_of(self.format))
-        # A date is the same day in every zone.
-        is_date = times.time is not None and times.time.is_date
-        rounding = self.rounding("UTC" if is_date else self.time_zone)
+        rounding = self.rounding("UTC" if times.are_days else self.time_zone)
         whole_days = rounding.length % DAY == 0 and rounding.offset % DAY == 0
-        if is_date and scope.in_pivot and not whole_days:
+        if times.time and times.are_days and scope.in_pivot and not whole_days:
             raise Invalid(
                 f'"{self.field}" holds dates, so the interval and offset must be whole days',
                 "field",

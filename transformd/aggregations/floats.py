@@ -1,10 +1,12 @@
-"""Float arithmetic that gives infinity where PostgreSQL's would fail the whole statement."""
+"""Arithmetic that gives infinity or 0 where PostgreSQL's would fail the whole statement."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.expressions.values import MOST_DIGITS
 from transformd.sql import Expr
 
 HUGE = sql.literal(1e290)
@@ -38,8 +40,35 @@ def float_sum(value: Expr, only: Callable[[Expr, Expr], Expr]) -> Expr:
 
 
 def float_product(left: Expr, right: Expr) -> Expr:
+    return _guarded(left, "*", right)
+
+
+def float_quotient(dividend: Expr, divisor: Expr) -> Expr:
+    """Division by zero is NULL."""
+    return _guarded(dividend, "/", sa.func.nullif(divisor, 0))
+
+
+def float_added(left: Expr, operator: Literal["+", "-"], right: Expr) -> Expr:
+    is_safe = sa.or_(sa.func.abs(left) < HUGE, sa.func.abs(right) < HUGE)
+    return _exact_unless(is_safe, left, operator, right)
+
+
+def saturated(exact: Expr) -> Expr:
+    """A `numeric` whose square could overflow becomes infinite."""
+    return sql.template(
+        "CASE WHEN abs({0}) >= {1} THEN ({0}) * CAST('Infinity' AS numeric) ELSE {0} END",
+        exact,
+        sql.literal(f"1e{MOST_DIGITS}", "numeric"),
+    )
+
+
+def _guarded(left: Expr, operator: str, right: Expr) -> Expr:
     is_usual = sql.all_of(
         sa.func.abs(side).between(sql.literal(1e-150), sql.literal(1e150)) for side in (left, right)
     )
-    is_safe = sa.or_(is_usual, left == 0, right == 0).is_not(False)
-    return sa.case((is_safe, left * right), else_=nearest_float(to_exact(left) * to_exact(right)))
+    return _exact_unless(sa.or_(is_usual, left == 0, right == 0), left, operator, right)
+
+
+def _exact_unless(is_safe: Expr, left: Expr, operator: str, right: Expr) -> Expr:
+    exact = nearest_float(sql.op(to_exact(left), operator, to_exact(right)))
+    return sa.case((is_safe.is_not(False), sql.op(left, operator, right)), else_=exact)

@@ -99,6 +99,11 @@ def _sides(point: Expr) -> tuple[Expr, Expr]:
     return sql.item(point, sql.literal(0)), sql.item(point, sql.literal(1))
 
 
+def _coarse(degrees: Expr) -> Expr:
+    """An angle so tiny that PostgreSQL would fail to halve it becomes 0. Others stay as they are."""
+    return sql.op(degrees + sql.literal(1e-100), "-", sql.literal(1e-100))
+
+
 class GeoDistance(Ranged):
     type_name = "geo_distance"
     synonyms: ClassVar[dict[str, str]] = {"center": "origin"}
@@ -119,10 +124,12 @@ class GeoDistance(Ranged):
 
     def _distance(self, point: Expr) -> Expr:
         (lon, lat), (origin_lon, origin_lat) = _sides(point), parse_point(self.origin)
-        east, north = lon - sql.literal(origin_lon), lat - sql.literal(origin_lat)
+        east, north = (
+            _coarse(d) for d in (lon - sql.literal(origin_lon), lat - sql.literal(origin_lat))
+        )
         angle: Expr
         if self.distance_type == "plane":
-            middle = (lat + sql.literal(origin_lat)) * sql.literal(0.5)
+            middle = _coarse(lat + sql.literal(origin_lat)) * sql.literal(0.5)
             side = sa.func.point(east * sa.func.cosd(middle), north)
             angle = sa.func.radians(sql.op(side, "<->", sql.literal("(0,0)", "point")))
         else:
@@ -183,7 +190,7 @@ class GeotileGrid(Grouper):
         """In the Web Mercator projection, whose top and bottom rows take in the poles."""
         lon, lat = _sides(point)
         tiles, edge = sql.literal(float(2**self.precision)), sql.literal(_MAP_EDGE)
-        shown = sa.func.greatest(sa.func.least(lat, edge), sql.literal(-_MAP_EDGE))
+        shown = sa.func.greatest(sa.func.least(_coarse(lat), edge), sql.literal(-_MAP_EDGE))
         north = sql.op(sa.func.atanh(sa.func.sind(shown)), "/", sql.literal(2 * math.pi))
         east = sql.op(lon + sql.literal(180.0), "/", sql.literal(360.0))
         wrapped = sa.case((east == 1, east), else_=east - sa.func.floor(east))

@@ -22,7 +22,7 @@ from transformd.expressions.values import Values, to_float
 from transformd.options import refusal
 from transformd.sql import Expr
 
-_HUGE = 1e307
+_TINY, _HUGE = 1e-300, 1e307
 
 
 class Histogram(Series):
@@ -30,7 +30,7 @@ class Histogram(Series):
 
     fields: Annotated[list[str], Field(min_length=1, max_length=100)] | None = None
     interval: Annotated[float, Field(gt=0)]
-    offset: float = 0.0
+    offset: Annotated[float, Field(gt=-1e100, lt=1e100)] = 0.0
     format: str | None = None
 
     @model_validator(mode="after")
@@ -43,16 +43,29 @@ class Histogram(Series):
         values = self._of_fields(scope) if self.fields else self._numbers(scope)
         interval, offset = sql.literal(float(self.interval)), sql.literal(float(self.offset))
 
+        def key(distance: Expr) -> Expr:
+            steps = sa.func.floor(sql.op(distance, "/", interval))
+            return steps * interval + offset if self.offset else steps * interval
+
         def start(value: Expr) -> Expr:
             """In doubles, as Elasticsearch does it."""
             double = to_float(value, values.type)
-            steps = sa.func.floor(sql.op(double - offset if self.offset else double, "/", interval))
-            key = steps * interval + offset if self.offset else steps * interval
-            if values.type is Type.INTEGER:
-                return key
-            # PostgreSQL fails where a double overflows. So large a value is its own bucket's start.
-            is_huge = sa.func.abs(double) > sql.literal(_HUGE * min(self.interval, 1))
-            return sa.case((is_huge, double), else_=key)
+            distance = double - offset if self.offset else double
+            if values.type is Type.INTEGER and 1e-15 < self.interval < 1e15:
+                return key(distance)
+            # PostgreSQL fails where a double overflows or underflows. Of a tiny distance only the
+            # sign matters, and a huge value is its own bucket's start.
+            tiny = _TINY * self.interval
+            huge = math.nextafter(_HUGE * min(self.interval, 1), math.inf)
+            limits = sql.array_literal(map(str, (tiny, huge)), "float8")
+            return sql.template(
+                "CASE width_bucket(abs({}), {}) WHEN 1 THEN {} WHEN 0 THEN {} ELSE {} END",
+                distance,
+                limits,
+                key(distance),
+                key(sa.func.sign(distance) * sql.literal(tiny)),
+                double,
+            )
 
         signature = f"histogram {float(self.interval)} {float(self.offset)}"
         return Grouping(values.map(start, Type.FLOAT, signature), values, keeps_missing)
@@ -113,8 +126,7 @@ class _Steps:
         return math.isfinite(key)
 
     def shower(self) -> Callable[[Any], ShownKey]:
-        show = key_shower(Type.FLOAT, self.pattern)
-        return lambda key: show(key + 0.0)  # -0 is 0
+        return key_shower(Type.FLOAT, self.pattern)
 
     def _step(self, key: float) -> int:
         return round((Fraction(key) - Fraction(self.offset)) / Fraction(self.interval))

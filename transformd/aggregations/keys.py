@@ -64,7 +64,7 @@ def _scalar(value: Any, spell: Callable[[Any], str] | None) -> ShownKey:
         return ShownKey(value, str(value).lower(), (1, str(value).lower()), True)
     if not isinstance(value, int | float | Decimal):
         return ShownKey(str(value), str(value), (1, str(value)))
-    figure = value if isinstance(value, int) else json_figure(value)
+    figure = value if isinstance(value, int) else json_figure(value or 0)  # -0 is 0
     if isinstance(figure, str):
         return ShownKey(figure, figure, (0, float("-inf" if figure[0] == "-" else "inf")))
     if spell:

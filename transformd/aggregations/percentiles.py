@@ -113,7 +113,7 @@ class PercentileRanks(Distribution):
 
 
 def _rank(scope: Scope, values: Values, limit: float) -> Output:
-    bound = sql.literal(limit if values.type is Type.FLOAT else Decimal(str(limit)))
+    bound = sql.literal(values.nearest(limit) if values.type is Type.FLOAT else Decimal(str(limit)))
     below = count_of(scope, values.only(lambda value: value <= bound, f"at most {limit}"))
     total = sa.func.nullif(count_of(scope, values).sql, 0)
     return Output.of(sql.op(sql.literal(100.0) * below.sql, "/", total), Type.FLOAT)

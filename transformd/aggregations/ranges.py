@@ -111,7 +111,7 @@ class Ranged(Choosing):
                 ends |= {side: float(bound)} | (
                     {f"{side}_as_string": spell(bound)} if pattern else {}
                 )
-            test = partial(_between, stretch, partial(_number_literal, values.type))
+            test = partial(_between, stretch, partial(_number_literal, values))
             members.append(self.choice(stretch.name(spell), values, stretch, test, ends))
         is_apart = _is_disjoint(values, stretches)
         return Choices(members, values, _searched(values, stretches) if is_apart else None)
@@ -139,12 +139,10 @@ class DateRange(Ranged, ValueSource):
 
     def choices(self, scope: Scope) -> Choices:
         values = self.values(scope.fields, "times", scope.inherited, epoch_of(self.format))
-        time, local = values.time, zone(self.time_zone)
-        is_date = time is not None and time.is_date
+        local, is_date = zone(self.time_zone), values.are_days
 
         def parse(bound: Any) -> int:
             instant = parse_date(bound, local, scope.fields.now, format=self.format)
-            # A date is the same day in every zone.
             return min(max(instant + local.offset(instant) * is_date, EARLIEST), LATEST)
 
         spell = partial(format_date, zone=zone("UTC") if is_date else local, format=self.format)
@@ -219,11 +217,11 @@ def _address(text: str) -> int:
     return first
 
 
-def _number_literal(kind: Type, bound: Decimal) -> Expr:
+def _number_literal(values: Values, bound: Decimal) -> Expr:
     """In the values' own type, so that no row needs a cast."""
-    if kind is Type.INTEGER:
+    if values.type is Type.INTEGER:
         return sql.literal(math.ceil(bound))
-    return sql.literal(float(bound) if kind is Type.FLOAT else bound)
+    return sql.literal(values.nearest(float(bound)) if values.type is Type.FLOAT else bound)
 
 
 def _between(stretch: Stretch, literal: Callable[[Any], Expr], value: Expr) -> Expr:
@@ -261,7 +259,7 @@ def _searched(values: Values, stretches: Sequence[Stretch]) -> Expr:
     if not edges:
         return sa.case((values.exists, sql.literal(1)))
     starting = {s.edges[0]: str(n) for n, s in enumerate(stretches, 1) if s.edges[0] < s.edges[1]}
-    bounds = sql.array_of(*(_number_literal(values.type, edge) for edge in edges))
+    bounds = sql.array_of(*(_number_literal(values, edge) for edge in edges))
     found: Expr = sa.func.width_bucket(values.one, bounds) + sql.literal(1)
     slices = [starting.get(edge) for edge in (-math.inf, *edges)]
     if None not in slices and len(slices) == len(stretches):

@@ -71,8 +71,8 @@ def sort_items(values: Values, *, descending: bool, missing_last: bool = True) -
     if values.type is Type.JSON:
         items.append(Item(json_number(value), Type.NUMERIC, f"number({name})"))
         items.append(Item(json_text(value), Type.TEXT, f"text({name})"))
-    if values.column and values.column.base_type in _QUANTITIES:
-        quantity = sql.template(_QUANTITIES[values.column.base_type], value)
+    if values.base_type in _QUANTITIES:
+        quantity = sql.template(_QUANTITIES[values.base_type], value)
         items.append(Item(quantity, Type.NUMERIC, f"quantity({name})"))
     return [replace(item, descending=descending) for item in (*items, Item.of(values))]
 

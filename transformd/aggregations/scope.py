@@ -109,7 +109,7 @@ class Scope:
             return self, values
         items, value = values.items(tag=f"each {len(self.joins)}")
         scope = self.join(Join(items, f"each({values.signature})"))
-        return scope, Values(value, values.type, values.signature)
+        return scope, values.read_from(value, values.signature)
 
     def group(self, *groupings: Grouping) -> "Scope":
         """A finer grain. A row counts once in each bucket that any of its values falls in."""
@@ -134,9 +134,8 @@ class Scope:
         def read(item: Expr) -> Expr:
             return sa.case((keys.read(item) == key.sql, values.read(item)))
 
-        return scope.inheriting(
-            Values(values.source, values.type, f"in bucket({key.signature})", many=True, read=read)
-        )
+        inside = values.read_from(values.source, f"in bucket({key.signature})", many=True)
+        return scope.inheriting(replace(inside, read=read))
 
     def level(self) -> Level:
         parts: tuple[Key | Join | Condition, ...] = (*self.keys, *self.joins, *self.where)

@@ -1,5 +1,6 @@
 """What `histogram` and `date_histogram` share: ordered buckets, with the gaps between them filled."""
 
+import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Protocol
@@ -83,6 +84,12 @@ class Series(Grouper, ValueSource):
         extent = self._sides("extended_bounds", lambda _, bound: grid.key_at(bound))
         if len(extent) == 2 and extent["min"] > extent["max"]:
             raise Invalid('"min" is above "max"; swap them', "extended_bounds")
+        hard = self._sides("hard_bounds", lambda _, bound: grid.key_at(bound))
+        for side, is_beyond in (("min", operator.lt), ("max", operator.gt)):
+            if side in extent and side in hard and is_beyond(extent[side], hard[side]):
+                raise Invalid(
+                    'this lies outside "hard_bounds"; move it in', "extended_bounds", side
+                )
         order = criteria(self.order, view.nodes) if self.order else []
         return _Filled(view, "keyed" if self.keyed else "list", grid, grid.shower(), extent, order)
 

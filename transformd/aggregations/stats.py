@@ -9,7 +9,7 @@ from transformd import sql
 from transformd.aggregations import states
 from transformd.aggregations.base import Metric, Node, Output
 from transformd.aggregations.figures import Body, Figures, counted, figures_of, shown
-from transformd.aggregations.floats import nearest_float
+from transformd.aggregations.floats import float_quotient, nearest_float, saturated
 from transformd.aggregations.scope import Scope
 from transformd.expressions.sources import Wanted
 from transformd.expressions.types import Type
@@ -33,6 +33,12 @@ def as_floats(values: Values) -> Values:
     if values.type is Type.NUMERIC:
         return values.map(nearest_float, Type.FLOAT, "float")
     return values.map(lambda value: sql.cast(value, "float8"), Type.FLOAT, "float")
+
+
+def factor_of(values: Values) -> Expr:
+    """An integer or `numeric` value, as a `numeric` that is safe to multiply."""
+    exact = sql.cast(values.one, "numeric")
+    return exact if values.type is Type.INTEGER else saturated(exact)
 
 
 def like(values: Values, result: Output) -> Output:
@@ -64,7 +70,8 @@ def ratio(dividend: Output, divisor: Output, *inputs: Values) -> Output:
         # Without trailing zeros, so that the digits do not depend on rows that are gone.
         exact = [sa.func.trim_scale(sql.cast(side.sql, "numeric")) for side in (dividend, divisor)]
         return Output.of(sql.divide(*exact), Type.NUMERIC)
-    return Output.of(sql.divide(float_of(dividend), float_of(divisor)), Type.FLOAT)
+    divide = float_quotient if Type.FLOAT in types else sql.divide
+    return Output.of(divide(float_of(dividend), float_of(divisor)), Type.FLOAT)
 
 
 def float_of(number: Output) -> Expr:

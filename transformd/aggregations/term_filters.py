@@ -51,7 +51,8 @@ def matches(key: Key, wanted: str | list[Constant] | Partition) -> Expr:
     if key.type.is_time:
         times = [to_sql_text(parse_date(time, zone("UTC"), None)) for time in wanted]
         return sql.among(key.column, times, "timestamptz")
-    return sql.is_true(matching.equal_to_any(Values(key.column, key.type, key.name), wanted).sql)
+    terms = Values(key.column, key.type, key.name, base_type=key.of.base_type)
+    return sql.is_true(matching.equal_to_any(terms, wanted).sql)
 
 
 def _translated(pattern: str) -> str:

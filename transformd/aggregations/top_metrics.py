@@ -11,8 +11,10 @@ from pydantic import BeforeValidator, Field, model_validator
 from transformd import sql
 from transformd.aggregations.base import Aggregation, Children, MetricNode, Node, Output
 from transformd.aggregations.figures import Body, Figures, json_figure, milliseconds
+from transformd.aggregations.floats import float_quotient, float_sum, saturated
 from transformd.aggregations.ranking import FirstRows, Item, sort_items
 from transformd.aggregations.scope import Scope
+from transformd.aggregations.states import Rows
 from transformd.errors import Invalid, at
 from transformd.expressions.sources import ValueSource
 from transformd.expressions.types import Type
@@ -168,11 +170,9 @@ def _collapsed(values: Values, mode: Mode | None) -> Values:
         if not (kind.is_number or kind is Type.JSON):
             raise Invalid(f'"{mode}" needs numbers, but these are {kind.value}; use min or max')
         number = json_number(value) if kind is Type.JSON else value
-        total = (sa.func.sum if mode == "sum" else sa.func.avg)(number)
+        found = present.add_columns(_total(number, kind, mode)).scalar_subquery()
         if kind is Type.INTEGER:
             kind = Type.NUMERIC if mode == "sum" else Type.FLOAT
-        exact = total if kind is Type.FLOAT else sa.func.trim_scale(sql.cast(total, "numeric"))
-        found = present.add_columns(exact).scalar_subquery()
         is_json = kind is Type.JSON
         result = (
             sa.func.coalesce(sa.func.to_jsonb(found), result)
@@ -180,6 +180,15 @@ def _collapsed(values: Values, mode: Mode | None) -> Values:
             else sql.cast(found, kind.value)
         )
     return Values(result, kind, f"{mode} in row({values.signature})")
+
+
+def _total(number: sql.Expr, kind: Type, mode: Mode) -> sql.Expr:
+    if kind is Type.FLOAT:
+        total = float_sum(number, Rows().only)
+        return total if mode == "sum" else float_quotient(total, sa.func.count(number))
+    number = number if kind is Type.INTEGER else saturated(number)
+    total = (sa.func.sum if mode == "sum" else sa.func.avg)(number)
+    return sa.func.trim_scale(sql.cast(total, "numeric"))
 
 
 def _shower(kind: Type, pattern: str | None) -> Callable[[Any], Any]:

@@ -2,12 +2,11 @@
 
 import sqlalchemy as sa
 
-from transformd import sql
 from transformd.aggregations.base import Aggregation, Children, Node
 from transformd.aggregations.figures import Figures, shown
 from transformd.aggregations.floats import float_product
 from transformd.aggregations.scope import Scope
-from transformd.aggregations.stats import as_floats, ratio, sum_of
+from transformd.aggregations.stats import as_floats, factor_of, ratio, sum_of
 from transformd.errors import Invalid, at
 from transformd.expressions.sources import ValueSource
 from transformd.expressions.types import Type
@@ -33,7 +32,7 @@ class WeightedAvg(Aggregation):
         if kind is Type.FLOAT:
             product = float_product(as_floats(values).one, as_floats(weights).one)
         else:
-            product = sql.cast(values.one, kind.value) * sql.cast(weights.one, kind.value)
+            product = factor_of(values) * factor_of(weights)
         both = f"{values.signature}, {weights.signature}"
         products = Values(product, kind, f"weighted({both})")
         counted = Values(sa.case((values.exists, weights.one)), weights.type, f"weights({both})")

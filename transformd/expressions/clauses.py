@@ -202,6 +202,6 @@ def _cut(
     if format is None and column and column.epoch:
         format = f"{column.epoch}||strict_date_optional_time"
     instant = parse_date(date, local, fields.now, format=format, round_up=after)
-    if column and column.is_date:  # a date is the same day in every zone
+    if times.are_days:
         instant += local.offset(instant)
     return min(max(instant + after, EARLIEST), LATEST)

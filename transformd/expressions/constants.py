@@ -13,8 +13,11 @@ from transformd import sql
 from transformd.errors import Invalid
 from transformd.options import refusal
 from transformd.time.datemath import date_as_text
+from transformd.time.durations import parse_span
+from transformd.time.instants import interval_text
 
 _NUMBER = re.compile(r"[+-]?(\d{1,400}(\.\d{0,400})?|\.\d{1,400})([eE][+-]?\d{1,3})?", re.ASCII)
+_CLOCK = re.compile(r"([+-]?\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?", re.ASCII)
 
 
 def _plain(value: Any) -> Any:
@@ -65,6 +68,16 @@ def as_uuid(value: Constant) -> str:
         raise Invalid(
             f"the values are UUIDs, but {shown(value)} is not one; write its 32 hex digits"
         ) from None
+
+
+def as_interval(value: Constant) -> str:
+    """From a duration such as `90m`, or from PostgreSQL's own text, such as `1 day 01:30:00`."""
+    text, months, length = as_text(value), 0, 0
+    for part in re.split(r" (?=[+-]|\d+:)", text):
+        clock = _CLOCK.fullmatch(part)
+        span = parse_span(f"{clock[1]}h{clock[2]}m{clock[3] or 0}s" if clock else part)
+        months, length = months + span.months, length + span.length
+    return f"{months:+} months {'+' * (length >= 0)}{interval_text(length)}"
 
 
 def shown(value: Constant) -> str:

@@ -37,7 +37,7 @@ _TYPES: dict[str, tuple[Type, str | None]] = {
     "uuid": (Type.UUID, None),
     "point": (Type.POINT, None),
     "jsonb": (Type.JSON, None),
-    "json": (Type.JSON, "jsonb"),
+    "json": (Type.JSON, None),
 }
 _IS_SCALAR = '@.type() != "null" && @.type() != "object" && @.type() != "array"'
 _WORD = re.compile(r'"((?:[^"]|"")+)"|([^\W\d][\w$]*)')
@@ -106,7 +106,7 @@ class Fields:
             time = TimeColumn(column, self.reference(column), self.time_zone, epoch)
             signature = f"{epoch}({self.signature(column.name)})"
             return Values(time.instant, Type.TIME, signature, time=time)
-        return self.values(name).instants()
+        return self.values(name).instants(epoch)
 
     def epoch(self, name: str) -> EpochFormat | None:
         """How an integer column holds times, if it is known to."""
@@ -139,7 +139,10 @@ class Fields:
     def from_sql(self, text: str) -> Values:
         """A trusted SQL expression."""
         expression = self.trusted_sql(text)
-        values = self._typed(expression, self.table.sql_results[text], f"sql {json.dumps(text)}")
+        result = self.table.sql_results[text]
+        if result.base_type == "text" and not result.is_array:
+            expression = sql.cast(expression, "text")  # a bare constant has no type yet
+        values = self._typed(expression, result, f"sql {json.dumps(text)}")
         if values.type is Type.JSON and not values.many:
             return _json_values(values.one, [], values.signature)
         return replace(values, time=None, column=None)
@@ -196,12 +199,15 @@ class Fields:
                 signature = f"in {self.time_zone.name}({signature})"
         elif not column.exact_equality:
             read = _as_bytewise_text
+        elif column.base_type == "json":
+            read = _as_jsonb
         elif conversion:
             read = _caster(conversion)
         many = column.is_array
         not_null = column.not_null and not many and time is None
         time = None if many else time
-        return Values(source, kind, signature, many, read, not_null, time, column=column)
+        values = Values(source, kind, signature, many, read, not_null, time, column=column)
+        return replace(values, base_type=column.base_type)
 
 
 def enclose(trusted_sql: str) -> str:
@@ -211,6 +217,13 @@ def enclose(trusted_sql: str) -> str:
 
 def _caster(type_name: str) -> Function:
     return lambda value: sql.cast(value, type_name)
+
+
+def _as_jsonb(value: Expr) -> Expr:
+    """`json` takes the escapes of NUL and of half a surrogate pair, but `jsonb` would fail."""
+    escapes = r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\u(0000|d[89a-f]..)"
+    arguments = map(sql.literal, (escapes, r"\1", "gi"))
+    return sql.cast(sa.func.regexp_replace(_as_bytewise_text(value), *arguments), "jsonb")
 
 
 def _as_bytewise_text(value: Expr) -> Expr:

@@ -4,7 +4,6 @@ import json
 import math
 import operator
 import re
-import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -37,7 +36,6 @@ _COMPARISONS: dict[str, Callable[[Expr, Expr], Expr]] = {
     "lt": operator.lt,
     "lte": operator.le,
 }
-_LARGEST_REAL = 3.4028234663852886e38
 _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
 
@@ -46,6 +44,11 @@ def equal_to_any(values: Values, wanted: Sequence[Constant]) -> Condition:
         return _in_blocks(values, [addresses.parse_addresses(str(value)) for value in wanted])
     texts = sorted({text for value in wanted for text in _spellings(values, value)})
     meaning = _meaning("in", values, texts)
+    if values.base_type == "interval":
+        lengths = list(map(constants.as_interval, wanted))
+        return Condition(
+            _as_intervals(values, lambda x: sql.among(x, lengths, "interval")), meaning
+        )
     kind = values.column.base_type if values.column else None
     if values.many and kind == "text" and values.read is unchanged:
         array = sql.cast(values.source, "text[]")
@@ -75,7 +78,15 @@ def within_bounds(values: Values, bounds: Mapping[str, Constant]) -> Condition:
         (ordered,) = sort_terms(value, values.type)
         return sql.all_of(_COMPARISONS[key](ordered, sql.literal(x)) for key, x in limits.items())
 
-    return Condition(_uncast(values).any(test), _meaning("range", values, limits))
+    def test_length(value: Expr) -> Expr:
+        return sql.all_of(
+            _COMPARISONS[key](value, sql.literal(constants.as_interval(bound), "interval"))
+            for key, bound in bounds.items()
+        )
+
+    is_length = values.base_type == "interval"
+    found = _as_intervals(values, test_length) if is_length else _uncast(values).any(test)
+    return Condition(found, _meaning("range", values, limits))
 
 
 def during(times: Values, ranges: Ranges) -> Condition:
@@ -131,13 +142,15 @@ def _meaning(test: str, values: Values, operands: Any) -> str:
     return f"{test} {json.dumps(operands, sort_keys=True, default=str)}({values.signature})"
 
 
-def _is_real(values: Values) -> bool:
-    return values.column is not None and values.column.base_type == "float4"
-
-
 def _uncast(values: Values) -> Values:
     """A `real` compares with doubles as it is, and its index then serves."""
-    return replace(values, read=unchanged) if _is_real(values) else values
+    return replace(values, read=unchanged) if values.base_type == "float4" else values
+
+
+def _as_intervals(values: Values, tests: Callable[[Expr], Expr]) -> Expr:
+    """As text, 10 days would be less than 9."""
+    native = replace(values, read=unchanged) if values.column else values
+    return native.any(lambda value: tests(sql.cast(value, "interval")))
 
 
 def _typed(values: Values, value: Constant) -> str | bool | float | Decimal:
@@ -145,10 +158,7 @@ def _typed(values: Values, value: Constant) -> str | bool | float | Decimal:
         case Type.INTEGER | Type.NUMERIC:
             return constants.as_number(value)
         case Type.FLOAT:
-            number = constants.as_float(value)
-            if _is_real(values) and abs(number) <= _LARGEST_REAL:
-                (number,) = struct.unpack("f", struct.pack("f", number))
-            return number
+            return values.nearest(constants.as_float(value))
         case Type.BOOLEAN:
             return constants.as_boolean(value)
         case Type.UUID:

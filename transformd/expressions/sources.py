@@ -74,7 +74,7 @@ class ValueSource(Options):
                 values = _converted(values, self.value_type)
         with at("script" if self.script else "sql" if self.sql is not None else "field"):
             if wanted == "times":
-                values = values.instants()
+                values = values.instants(epoch)
             elif wanted == "numbers" or (wanted == "ordered" and not values.type.is_time):
                 values = values.numbers()
         if self.missing is None:
@@ -89,9 +89,12 @@ class ValueSource(Options):
         if self.sql is not None:
             return fields.from_sql(self.sql)
         if self.field is not None:
-            return (
-                fields.time(self.field, epoch) if wanted == "times" else fields.values(self.field)
-            )
+            values = fields.values(self.field)
+            # A script or a `value_type` may yet make times of other values.
+            is_time = values.type.is_time or values.type is Type.JSON
+            if wanted == "times" and (is_time or epoch or fields.epoch(self.field)):
+                return fields.time(self.field, epoch)
+            return values
         return inherited if self.script is None or self.script.uses_value else None
 
     def _scripted(
@@ -112,7 +115,7 @@ class ValueSource(Options):
             if isinstance(missing, bool):
                 raise Invalid("the values are times; write a date, such as 2024-03-01")
             # `date_histogram` and `date_range` read it in their own zone and format.
-            local = zone(getattr(self, "time_zone", None) or "UTC")
+            local = zone("UTC" if values.are_days else getattr(self, "time_zone", "UTC"))
             written_as = getattr(self, "format", None)
             format = written_as and f"{written_as}||strict_date_optional_time"
             instant = parse_date(missing, local, fields.now, format=format)
@@ -124,6 +127,8 @@ class ValueSource(Options):
                     lambda value: sql.cast(value, "numeric"), Type.NUMERIC, "numeric"
                 )
         text = _spelled(missing, values.type)
+        if values.type is Type.FLOAT and values.nearest(float(text)) != float(text):
+            values = replace(values, base_type=None)  # they are no longer all reals
         return values.or_else(sql.literal(text), json.dumps(text))
 
 
@@ -150,7 +155,10 @@ def _spelled(value: Constant, of_type: Type) -> str:
 
 
 def as_strings(values: Values) -> Values:
-    """Each value as Java would print it."""
+    """Each value as Java would print it, so that 1.5 and 1.50 are one term."""
+    if values.type is Type.NUMERIC:
+        trimmed = values.map(sa.func.trim_scale, values.type, "trimmed")
+        values = replace(trimmed, signature=values.signature)
     return _converted(values, "string")
 
 

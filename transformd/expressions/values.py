@@ -1,5 +1,6 @@
 """The values that a field, script or SQL expression gives for one row: none, one or several."""
 
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -7,12 +8,15 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.errors import Invalid
-from transformd.expressions.times import TimeColumn
+from transformd.expressions.times import EpochFormat, TimeColumn
 from transformd.expressions.types import Column, Type
 from transformd.sql import Expr
 
 Function = Callable[[Expr], Expr]
 
+_LARGEST_REAL = 3.4028234663852886e38
+MOST_DIGITS = 30_000
+"""Before the point. Sums of products of such numbers still fit in a `numeric`."""
 NUMERIC_TO_FLOAT = (
     "CASE width_bucket(abs({0}), CAST('{{5e-324,1.7976931348623158e308,Infinity}}' AS numeric[])) "
     "WHEN 0 THEN 0 WHEN 2 THEN NULL ELSE CAST({0} AS float8) END"
@@ -54,6 +58,19 @@ class Values:
     """Set for a path into `jsonb`: whether some scalar lies at it, or anywhere below."""
     keys_as_text: bool = False
     """Set for a document script with no `value_type`, whose terms are strings."""
+    base_type: str | None = None
+    """PostgreSQL's type for them, as long as nothing has been computed from them."""
+
+    @property
+    def are_days(self) -> bool:
+        """A `date` is the same day in every zone, so its midnight in UTC must not be moved."""
+        return self.base_type == "date"
+
+    def nearest(self, number: float) -> float:
+        """A written number as these values hold it, so that 19.99 equals the `real` 19.99."""
+        if self.base_type == "float4" and abs(number) <= _LARGEST_REAL:
+            (number,) = struct.unpack("f", struct.pack("f", number))
+        return number
 
     @property
     def one(self) -> Expr:
@@ -107,14 +124,17 @@ class Values:
 
     def only(self, test: Function, signature: str) -> "Values":
         """Values that fail the test become missing."""
-        return self.map(lambda value: sa.case((test(value), value)), self.type, signature)
+        passing = self.map(lambda value: sa.case((test(value), value)), self.type, signature)
+        return replace(passing, base_type=self.base_type)
+
+    def read_from(self, source: Expr, signature: str, *, many: bool = False) -> "Values":
+        """Values of the same kind, which `source` gives as they are."""
+        return Values(source, self.type, signature, many, base_type=self.base_type)
 
     def distinct(self) -> "Values":
         if not self.many:
             return self
-        return Values(
-            self.array(distinct=True), self.type, f"distinct({self.signature})", many=True
-        )
+        return self.read_from(self.array(distinct=True), f"distinct({self.signature})", many=True)
 
     def or_else(self, default: Expr, signature: str) -> "Values":
         """A row with no value gets `default`."""
@@ -127,7 +147,7 @@ class Values:
         else:
             source = sa.func.coalesce(self.one, default)
         signature = f"or {signature}({self.signature})"
-        return Values(source, self.type, signature, self.many, malformed=self.malformed)
+        return replace(self.read_from(source, signature, many=self.many), malformed=self.malformed)
 
     def numbers(self) -> "Values":
         """For arithmetic. Booleans are 0 and 1, and in `jsonb` only a number is a number."""
@@ -136,20 +156,31 @@ class Values:
         if self.type is Type.BOOLEAN:
             return self.map(lambda value: sql.cast(value, "int"), Type.INTEGER, "number")
         if self.json is not None:
-            kind = sa.func.jsonb_typeof(self.json)
-            is_other = kind.not_in([sql.literal("number"), sql.literal("null")])
+            # Nothing stands at a path that leads through an array, yet there are values.
+            is_other = sa.case(
+                (self.json.is_(None), self.has_leaf),
+                else_=~sa.or_(_is_summable(self.json), _is_json(self.json, "null")),
+            )
             malformed = Condition(is_other, f"not a number({self.signature})")
             whole = Values(self.json, Type.JSON, self.signature, malformed=malformed)
-            return whole.map(json_number, Type.NUMERIC, "number")
+            return whole.map(_summable, Type.NUMERIC, "number")
         if self.type is Type.JSON:
-            return self.map(json_number, Type.NUMERIC, "number")
+            return self.map(_summable, Type.NUMERIC, "number")
+        if self.base_type == "interval":
+            raise Invalid(
+                "this needs numbers, but the values are intervals; for seconds, write "
+                "sql: extract(epoch FROM the_column)"
+            )
         raise Invalid(
             f"this needs numbers, but the values are {self.type.value}; "
             'use a numeric field, or convert it with "sql"'
         )
 
-    def instants(self) -> "Values":
+    def instants(self, epoch: EpochFormat | None = None) -> "Values":
         """As `timestamptz`. In `jsonb`, a time is ISO 8601 text or milliseconds since 1970."""
+        if epoch and self.type.is_number:
+            unit = 1000 if epoch == "epoch_second" else 1
+            return self.map(lambda number: from_millis(number, unit), Type.TIME, epoch)
         if self.type is Type.TIME:
             return self
         if self.type is Type.DATE:
@@ -157,7 +188,7 @@ class Values:
             midnights = self.map(
                 lambda day: sa.func.timezone(utc, sql.cast(day, "timestamp")), Type.TIME, "instant"
             )
-            return replace(midnights, time=self.time)
+            return replace(midnights, time=self.time, base_type=self.base_type)
         if self.type is Type.JSON:
             return self.map(_json_time, Type.TIME, "instant")
         raise Invalid(
@@ -173,16 +204,27 @@ def to_float(value: Expr, of_type: Type) -> Expr:
     return sql.cast(value, "float8")
 
 
-def from_millis(number: Expr) -> Expr:
-    """A time from milliseconds since 1970. One that is out of range is missing."""
-    whole = sql.cast(sa.func.floor(sql.cast(number, "numeric")), "bigint")
+def from_millis(number: Expr, unit: int = 1) -> Expr:
+    """A time from a count of `unit` milliseconds since 1970. One that is out of range is missing."""
+    whole = sql.cast(sa.func.floor(sql.cast(number, "numeric") * sql.literal(unit)), "bigint")
     seconds = sa.func.to_timestamp(sql.op(whole, "/", sql.literal(1000)))
     time = seconds + sql.op(whole, "%", sql.literal(1000)) * sql.literal("1 ms", "interval")
-    return sa.case((number.between(sql.literal(-(10**14)), sql.literal(10**15)), time))
+    low, high = sql.literal(-(10**14) // unit), sql.literal(10**15 // unit)
+    return sa.case((number.between(low, high), time))
 
 
 def json_number(value: Expr) -> Expr:
     return sa.case((_is_json(value, "number"), sql.cast(value, "numeric")))
+
+
+def _is_summable(value: Expr) -> Expr:
+    """In the order of `jsonb`, only numbers lie between two numbers."""
+    low, high = (sql.literal(f"{sign}1e{MOST_DIGITS}", "jsonb") for sign in ("-", ""))
+    return value.between(low, high)
+
+
+def _summable(value: Expr) -> Expr:
+    return sa.case((_is_summable(value), sql.cast(value, "numeric")))
 
 
 def json_text(value: Expr) -> Expr:
@@ -209,7 +251,7 @@ def _is_json(value: Expr, kind: str) -> Expr:
 _ISO_TIME = (
     r"^(?!0000)\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
     r"([T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?(Z|[+-](0\d|1[0-5])(:?[0-5]\d)?)?)?$"
-)
+).replace(r"\d", "[0-9]")  # in an ICU locale, other scripts have digits too
 
 
 def _json_time(value: Expr) -> Expr:

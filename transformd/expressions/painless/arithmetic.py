@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from transformd.expressions.painless.operands import (
     Operand,
@@ -15,7 +16,14 @@ from transformd.expressions.painless.operands import (
     number,
 )
 from transformd.expressions.types import Type
+from transformd.expressions.values import MOST_DIGITS
 
+_USUAL_DIGITS = 1000
+_MOST_DECIMALS = 16_383
+_BOUNDED = (
+    f"CASE width_bucket(abs({{0}}), ARRAY[1e{_USUAL_DIGITS}, 'Infinity']) "
+    "WHEN 1 THEN NULL ELSE {0} END"
+)
 _AS_LONG = "CASE WHEN {0} >= -9223372036854775808 AND {0} < 9223372036854775808 THEN CAST({0} AS bigint) END"
 # The logarithm of a result says beforehand whether it is too small, too large, or neither.
 _BY_LOGARITHM = (
@@ -68,10 +76,11 @@ def calculate(operator: str, left: Operand, right: Operand) -> Operand:
     left, right = alike(number(left), number(right))
     plain = f"{{0}} {operator} " + ("nullif({1}, 0)" if operator in "/%" else "{1}")
     if left.type is Type.NUMERIC:
-        return build(plain, Type.NUMERIC, left, right)
+        return _of_numerics(operator, plain, left, right)
     if left.type is Type.INTEGER:
         return _of_integers(operator, plain, left, right)
-    return _keeping_exact(_of_doubles(operator, plain, left, right), plain, left, right)
+    exact = partial(_of_numerics, operator, plain)
+    return _keeping_exact(_of_doubles(operator, plain, left, right), exact, left, right)
 
 
 def to_long(value: Operand, bits: int = 64) -> Operand:
@@ -106,6 +115,21 @@ def _top(operator: str, left: Operand, right: Operand, *, least_divisor: float) 
     }.get(operator, max(left.top, right.top) + 1)
 
 
+def _bounded(value: Operand) -> Operand:
+    """A `numeric` so large that the next step could overflow is missing."""
+    if value.digits <= MOST_DIGITS:
+        return value
+    return build(_BOUNDED, Type.NUMERIC, value, digits=_USUAL_DIGITS)
+
+
+def _of_numerics(operator: str, plain: str, left: Operand, right: Operand) -> Operand:
+    left, right = _bounded(left), _bounded(right)
+    digits = {"*": left.digits + right.digits, "/": left.digits + _MOST_DECIMALS}.get(
+        operator, max(left.digits, right.digits) + 1
+    )
+    return build(plain, Type.NUMERIC, left, right, digits=digits)
+
+
 def _of_integers(operator: str, plain: str, left: Operand, right: Operand) -> Operand:
     top = _top(operator, left, right, least_divisor=0)
     if top < 63 or operator == "%" or (operator == "/" and right.constant not in (None, -1)):
@@ -137,11 +161,11 @@ def _of_doubles(operator: str, plain: str, left: Operand, right: Operand) -> Ope
     return build(form, Type.FLOAT, left, right)
 
 
-def _keeping_exact(result: Operand, form: str, *inputs: Operand) -> Operand:
+def _keeping_exact(result: Operand, exactly: Callable[..., Operand], *inputs: Operand) -> Operand:
     exact = [found for operand in inputs if (found := exact_form(operand))]
     if result.type is not Type.FLOAT or len(exact) < len(inputs):
         return result
-    return replace(result, exact=build(form, Type.NUMERIC, *exact))
+    return replace(result, exact=exactly(*exact))
 
 
 def one_of(form: str, *values: Operand, given: tuple[Operand, ...] = ()) -> Operand:
@@ -156,13 +180,20 @@ def one_of(form: str, *values: Operand, given: tuple[Operand, ...] = ()) -> Oper
 
 
 def _same_size(form: str, value: Operand) -> Operand:
+    def exactly(exact: Operand) -> Operand:
+        exact = _bounded(exact)
+        return build(form, Type.NUMERIC, exact, digits=exact.digits + 1)
+
     value = fractional(value)
+    if value.type is Type.NUMERIC:
+        return exactly(value)
     result = build(form, value.type, value, top=max(value.top, 0) + 1, bottom=min(value.bottom, 0))
-    return _keeping_exact(result, form, value)
+    return _keeping_exact(result, exactly, value)
 
 
 def _round(value: Operand) -> Operand:
     value = fractional(value)
+    value = _bounded(value) if value.type is Type.NUMERIC else value
     form = "floor({0}) + CASE WHEN {0} - floor({0}) >= 0.5 THEN 1 ELSE 0 END"
     return to_long(build(form, value.type, value, top=max(value.top, 0) + 1))
 

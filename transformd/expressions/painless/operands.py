@@ -52,6 +52,8 @@ class Operand:
     """Its size is at most 2 to this power. Known sizes spare the guards against overflow."""
     bottom: float = -math.inf
     """Unless it is 0, its size is at least 2 to this power."""
+    digits: float = math.inf
+    """Of a `numeric`: the most that it has before the point."""
     exact: "Operand | None" = None
     """A double that owes nothing to a float column, as `numeric`: for use beside `numeric`."""
     zone: str = "'UTC'"
@@ -115,14 +117,14 @@ def constant(value: Any) -> Operand:
         raise Invalid("the number is too large; write a smaller one, or one such as 1e19")
     size = math.log2(abs(value)) if value else 0
     kind = Type.INTEGER if isinstance(value, int) else Type.FLOAT
-    exact = Operand(sql.render(sql.literal(Decimal(str(value)))), Type.NUMERIC)
+    exact = Operand(sql.render(sql.literal(Decimal(str(value)))), Type.NUMERIC, digits=309)
     text = sql.render(sql.literal(value, kind.value))
-    return Operand(text, kind, value, size, size, exact if kind is Type.FLOAT else None)
+    return Operand(text, kind, value, size, size, exact=exact if kind is Type.FLOAT else None)
 
 
 def exact_form(number: Operand) -> Operand | None:
     if number.type is Type.INTEGER:
-        return build("CAST({0} AS numeric)", Type.NUMERIC, number)
+        return build("CAST({0} AS numeric)", Type.NUMERIC, number, digits=19)
     return number if number.type is Type.NUMERIC else number.exact
 
 

@@ -18,6 +18,11 @@ TABLES = {
     "wall_clock": (f"({HOURS})::timestamp AS at", ("at", ["day"], [])),
     "dates": (f"({HOURS})::date AS day, n > 9 AS hour", ("day", ["day", "hour"], [])),
     "epochs": ("1700000000000 + n AS ts, n::real AS level", ("ts", ["hour"], ["level"])),
+    "camel_case": (
+        '1700000000000 + n AS "createdAt", (n % 2)::text AS "passwordHash", n % 3 AS "userId", '
+        'n AS "statusCode", n AS "tokenCount"',
+        ("createdAt", ["hour", "userId"], ["tokenCount"]),
+    ),
     "timeless": ("(n % 3)::text AS kind, n AS size", (None, ["kind"], ["size"])),
     "only_numbers": ("n AS size", (None, ["size"], [])),
     "collisions": (
@@ -133,6 +138,52 @@ def test_a_request_from_the_console_and_a_query_that_cannot_be_kept(cli):
     assert result.err.startswith("by_shop: not carried over: source.query.query_string")
     Path("new.yaml").write_text(result.out)
     assert "query_string" in cli("plan", "new.yaml").err
+
+
+CONSOLE = '''\
+DELETE _transform/dear
+PUT sales-dear
+{"settings": {"number_of_shards": 1}}
+
+PUT _transform/dear?defer_validation=true  // as Kibana's wizard writes it
+{
+\t"description": "see https://example.com/*", /* a comment,
+\t   of two lines */
+\t"source": {"index": "sales", "query": {"bool": {"filter": [
+\t\t{"match_phrase": {"shop.keyword": "shop 1"}}, {"match": {"id": {"query": 2}}}
+\t]}}},
+\t"pivot": {
+\t\t"group_by": {"band": {"histogram": {"field": "price", "interval": "100"}}},
+\t\t"aggs": {
+\t\t\t"twice": {"sum": {"script": """
+\t\t\t\tdoc["price"].value * 2
+\t\t\t"""}},
+\t\t\t"more": {"bucket_script": {"buckets_path": {"a": "half"}, "script": "params.a + 1"}},
+\t\t\t"half": {"bucket_script": {"buckets_path": {"a": "a.b.value"}, "script": "params.a / 2"}},
+\t\t\t"a.b": {"scripted_metric": {"map_script": "state.n += 1"}}
+\t\t}
+\t},
+\t"settings": {"align_checkpoints": null}, "_meta": {"managed": true}
+}
+POST _transform/dear/_start
+
+POST _transform/_preview
+{"source": {"index": "sales"}, "latest": {"unique_key": ["shop.keyword"], "sort": "at"}}
+'''
+
+
+def test_a_copy_of_the_console(db, cli, daily):
+    Path("console.txt").write_text(CONSOLE)
+    result = cli("init", "--from-elasticsearch", "console.txt").ok()
+    assert [line.split('"')[1] for line in result.err.splitlines()] == ["a.b", "half", "more"]
+    assert "https://example.com/*" in result.out
+    Path("new.yaml").write_text(result.out)
+    cli("run", "new.yaml", "--once").ok()
+    assert db.run("SELECT * FROM dear") == [(0, 1, 3)]
+    assert db.value("SELECT count(*) FROM console") == 3
+
+    Path("console.txt").write_text(CONSOLE.replace('"sort": "at"', '"sort": "at'))
+    assert cli("init", "--from-elasticsearch", "console.txt").err.startswith("console.txt:28: ")
 
 
 @pytest.mark.parametrize("text", ["", "[]", "7", '{"transforms": 1}', '{"source": {"index": []}}'])

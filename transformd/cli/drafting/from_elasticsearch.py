@@ -1,5 +1,6 @@
 """A config from an Elasticsearch transform, with the same numbers, and notes on what is left out."""
 
+import json
 import re
 import textwrap
 from collections.abc import Iterator
@@ -10,15 +11,17 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from transformd.aggregations.base import Pipeline
+from transformd.aggregations.paths import first_name
+from transformd.cli.drafting import console
 from transformd.cli.shared.terminal import printable
 from transformd.config import documents
 from transformd.config.models import TransformConfig
-from transformd.errors import Invalid
+from transformd.errors import Invalid, Location
 from transformd.options import validate
 
-# As Kibana's console shows a request.
-_REQUEST_LINE = re.compile(rb"\A\s*(?:PUT|POST) +/?_transform/([\w.-]+)\S*")
-_BOOKKEEPING = ("version", "create_time", "authorization", "headers")
+_BOOKKEEPING = re.compile(r"version|create_time(_string)?|authorization|headers|_meta")
+_QUOTED_VALUE = re.compile(r"-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?|true|false")
 _MULTI_FIELD = re.compile(r"\.keyword$")
 _MULTI_FIELD_IN_SCRIPT = re.compile(r"""(doc\[['"][^'"]+)\.keyword(?=['"]\])""")
 _DROPS_MISSING = ("terms", "histogram", "date_histogram", "geotile_grid")
@@ -66,11 +69,8 @@ class Conversion:
 
 def convert(path: Path) -> list[Conversion]:
     """From the answer to `GET _transform`, or from the body that creates one."""
-    content = documents.read_bytes(path)
-    request = _REQUEST_LINE.match(content)
-    name = request[1].decode() if request else path.stem
     found = []
-    for document in documents.parse(path, content[request.end() :] if request else content):
+    for name, document in console.bodies(path):
         data = document.data
         listed = data.get("transforms", [data]) if isinstance(data, dict) else data
         with document.locating_errors():
@@ -85,7 +85,7 @@ def convert(path: Path) -> list[Conversion]:
 def _convert(exported: Any, default_id: str) -> Conversion:
     match exported:
         case {"source": {"index": str() | [str(), *_]}} if {"pivot", "latest"} & set(exported):
-            rest = {key: value for key, value in exported.items() if key not in _BOOKKEEPING}
+            rest = {k: v for k, v in _given(exported).items() if not _BOOKKEEPING.fullmatch(k)}
         case _:
             raise Invalid(
                 'this is not an Elasticsearch transform, which has "source.index" and "pivot" or '
@@ -93,7 +93,8 @@ def _convert(exported: Any, default_id: str) -> Conversion:
             )
     result = Conversion()
     config, notes = result.config, result.notes
-    config["id"] = re.sub(r"[^\w.-]+", "_", str(rest.pop("id", default_id))).strip("_.-")[:63]
+    name = rest.pop("id", rest.pop("transform_id", default_id))
+    config["id"] = re.sub(r"[^\w.-]+", "_", str(name)).strip("_.-")[:63]
     _move(rest, config, "description")
     source, dest, settings = (_section(rest, key) for key in ("source", "dest", "settings"))
     config["source"] = {"table": _table(source.pop("index"), "source.index", notes)}
@@ -120,7 +121,12 @@ def _section(parent: dict[str, Any], key: str) -> dict[str, Any]:
     section = parent.pop(key, None) or {}
     if not isinstance(section, dict):
         raise Invalid("expected keys and values here; export the transform again", key)
-    return dict(section)
+    return _given(section)
+
+
+def _given(section: dict[str, Any]) -> dict[str, Any]:
+    """To Elasticsearch, null is the default."""
+    return {key: value for key, value in section.items() if value is not None}
 
 
 def _move(source: dict[str, Any], target: dict[str, Any], *keys: str) -> None:
@@ -159,6 +165,7 @@ def _plain_fields(data: Any, key: str = "", *, in_query: bool = False) -> Any:
         return [_plain_fields(item, key, in_query=in_query) for item in data]
     if isinstance(data, dict):
         in_query |= key in ("filter", "filters", "sort")
+        data = _as_term(data) if in_query else data
         return {
             _MULTI_FIELD.sub("", name) if in_query else name: _plain_fields(
                 value, name, in_query=in_query
@@ -172,6 +179,19 @@ def _plain_fields(data: Any, key: str = "", *, in_query: bool = False) -> Any:
     return data
 
 
+def _as_term(query: dict[str, Any]) -> dict[str, Any]:
+    """Kibana writes its filters as matches. Of what is not analysed text, a match is a term."""
+    match list(query.items()):
+        case [("match" | "match_phrase", dict() as options)] if len(options) == 1:
+            ((name, value),) = options.items()
+            if isinstance(value, dict) and set(value) == {"query"}:
+                value = value["query"]
+            is_keyword = isinstance(value, str) and _MULTI_FIELD.search(name)
+            if is_keyword or isinstance(value, int | float):
+                return {"term": {name: value}}
+    return query
+
+
 def _check(result: Conversion) -> None:
     """An aggregation that can't run is left out. Anything else stays, since all numbers rest on it."""
     config = result.config
@@ -180,18 +200,54 @@ def _check(result: Conversion) -> None:
             '"now" in source.query, which a continuous transform refuses; remove it, and use '
             '"source.start" or "retention_policy"'
         )
+    names = dict(config.get("pivot", {}).get("aggregations", {}))
     while True:
         try:
-            validate(TransformConfig, config)
+            _refuse_painless_programs(config.get("pivot", {}))
+            _check_paths(validate(TransformConfig, config), names)
             return
         except Invalid as error:
             match error.location:
+                case location if _take_loosely(config, location):
+                    pass
                 case ("pivot", "aggregations", name, *_):
                     del config["pivot"]["aggregations"][name]
                     result.notes.append(f'the aggregation "{name}", which is left out: {error}')
                 case _:
                     result.notes.append(f"{error} (mend this before it can run)")
                     return
+
+
+def _refuse_painless_programs(pivot: dict[str, Any]) -> None:
+    """transformd has a `scripted_metric` too, but would run its text as Python."""
+    for name, entry in pivot.get("aggregations", {}).items():
+        if '"scripted_metric": {' in json.dumps(entry):
+            cure = "its scripts are Painless; write them again in Python"
+            raise Invalid(cure, "pivot", "aggregations", name)
+
+
+def _check_paths(config: TransformConfig, names: dict[str, Any]) -> None:
+    """`names` has all the aggregations that were exported."""
+    kept = config.pivot.entries if config.pivot else {}
+    for name, entry in kept.items():
+        for path in entry.options.paths() if isinstance(entry.options, Pipeline) else ():
+            if (read := first_name(path, names)) in names and read not in kept:
+                raise Invalid(f'it reads "{read}"; mend that first', "pivot", "aggregations", name)
+
+
+def _take_loosely(config: dict[str, Any], location: Location) -> bool:
+    """Elasticsearch takes "10" for a number, as Kibana writes intervals. Gives whether it was one."""
+    parent: Any = None
+    value: Any = config
+    for step in location:
+        try:
+            parent, value = value, value[step]
+        except (LookupError, TypeError):
+            return False
+    if parent is None or not (isinstance(value, str) and _QUOTED_VALUE.fullmatch(value)):
+        return False
+    parent[location[-1]] = json.loads(value)
+    return True
 
 
 def _wrapped(remark: str) -> list[str]:

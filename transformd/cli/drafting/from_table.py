@@ -18,10 +18,14 @@ _MOST_METRICS = 6
 _MOST_ALTERNATIVES = 3
 _ROWS_IN_A_GROUP = 5
 _COMMENT_COLUMN = 32
-_BIRTH = re.compile(r"creat|insert|occur|event|record|logged|(^|_)(ts|time|timestamp)(_|$)", re.I)
-_CHANGE = re.compile(r"updat|modif|delet|expir|birth|last_|_until", re.I)
-_TIME_NAME = re.compile(r"(^|_)(ts|time|timestamp|epoch|at|created)(_|$)", re.I)
-_CODE_NAME = re.compile(r"(?i:(^|_)(id|code|status|type|kind|number|no|zip|port|year))$|[a-z]Id$")
+_BIRTH = re.compile(r"creat|insert|occur|event|record|logged|(^|_)(ts|time|timestamp)(_|$)")
+_CHANGE = re.compile(r"updat|modif|delet|expir|birth|last_|_until")
+_TIME_NAME = re.compile(r"(^|_)(ts|time|timestamp|epoch|at|created|date)(_|$)")
+_CODE_NAME = re.compile(r"(^|_)(id|code|status|type|kind|number|no|zip|port|year|version)$")
+# A rollup has other readers than its source, and outlives its rows.
+_SECRET_NAME = re.compile(
+    r"(^|_)(password|passwd|secret|pwd|token|salt|ssn|api_key)(_hash|_digest)?$"
+)
 _EPOCHS = {"epoch_second": 1, "epoch_millis": 1000}
 _IS_TAKEN = Statement.fixed("SELECT to_regclass(quote_ident(%(name)s::text)) IS NOT NULL")
 
@@ -39,6 +43,7 @@ class _Time:
 
 def draft(session: Session, table_name: str) -> str:
     found = profile(session, table_name)
+    found.columns = [one for one in found.columns if not _SECRET_NAME.search(_words(one))]
     times = _times(found)
     time = times[0] if times else None
     keys = _keys(found, times)
@@ -66,6 +71,11 @@ def draft(session: Session, table_name: str) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _words(one: ColumnProfile) -> str:
+    """`createdAt` and `Created At` as `created_at`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", one.column.name).lower()
+
+
 def _times(found: Profile) -> list[_Time]:
     """The likeliest to say when a row came about is first."""
     times = [_Time(one) for one in found.columns if one.column.base_type in TIMES]
@@ -73,12 +83,12 @@ def _times(found: Profile) -> list[_Time]:
         _Time(one, epoch)
         for one in found.columns
         for epoch, scale in _EPOCHS.items()
-        if one.column.base_type in INTEGERS and _TIME_NAME.search(one.column.name)
+        if one.column.base_type in INTEGERS and _TIME_NAME.search(_words(one))
         if one.least and one.greatest and 5e8 * scale < one.least <= one.greatest < 5e9 * scale
     ]
 
     def unlikeliness(time: _Time) -> tuple[bool, ...]:
-        one, name = time.of, time.of.column.name
+        one, name = time.of, _words(time.of)
         is_sparse = one.filled < 0.9 * found.sampled
         return is_sparse, bool(_CHANGE.search(name)), not one.is_indexed, not _BIRTH.search(name)
 
@@ -109,7 +119,7 @@ def _numbers(found: Profile, times: list[_Time]) -> list[ColumnProfile]:
 
 
 def _is_code(one: ColumnProfile) -> bool:
-    return one.is_foreign_key or bool(_CODE_NAME.search(one.column.name))
+    return one.is_foreign_key or bool(_CODE_NAME.search(_words(one)))
 
 
 def _unit(found: Profile, time: _Time, key: ColumnProfile | None) -> str:

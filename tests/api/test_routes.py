@@ -34,6 +34,30 @@ def test_stats_are_what_the_command_prints(served):
     assert "lag_doubt" not in served.stats()
 
 
+@pytest.mark.parametrize("route", ["/_transform/{}", "/_transform/{}/_stats"])
+def test_ids_may_be_lists_and_patterns_in_pages(served, route):
+    def listed(ids, query=""):
+        found = get(served, route.format(ids) + query)
+        return found["count"], [one["id"] for one in found["transforms"]]
+
+    assert listed("rollup,by_*,*key") == (2, ["by_key", "rollup"])
+    assert listed("x*") == (0, [])
+    assert listed("_all", "?from=1&size=1") == (3, ["failing"])
+    assert served.http.get(route.format("rollup,gone")).status_code == 404
+
+
+def test_a_reset_that_is_refused_changes_nothing(served):
+    pending = "SELECT complete_until FROM transformd.status WHERE id = 'rollup'"
+    served.catch_up()
+    served.post("_stop", "r*,by_key", wait_for_completion=True)
+    assert served.stats()["state"] == served.stats("by_key")["state"] == "stopped"
+    before = served.db.value(pending)
+    assert served.http.post("/_transform/rollup/_reset?wait=true&force=true").status_code == 409
+    assert served.db.value(pending) == before
+    served.post("_start", "_all")
+    assert served.stats()["state"] == "started"
+
+
 def test_runs_come_newest_first(served):
     add(served.db, ("09:00", "late", 5))
     served.catch_up("by_key")
@@ -93,6 +117,9 @@ def test_reset_builds_again(served):
         ("GET", "/_transform/rollup/_runs?size=0", 400, "size: should be"),
         ("POST", "/_transform/rollup/_schedule_now?wait=maybe", 400, "wait: should be"),
         ("POST", "/_transform/rollup/_schedule_now?wiat=true", 400, 'did you mean "wait"'),
+        ("POST", "/_transform/rollup/_start?from=2025-01-01", 400, '"source.start"'),
+        ("POST", "/_transform/rollup/_stop?froce=true", 400, 'did you mean "force"'),
+        ("POST", "/rollup/_search?size=x", 400, "size: "),
         ("GET", "/_transform/rollup/_chart?column=totl", 400, 'did you mean "total"'),
         ("POST", "/_transform/failing/_schedule_now?wait=true", 500, "mend the source's rows"),
     ],

@@ -89,6 +89,11 @@ def test_a_config_that_never_applied_shows_in_health_and_heals(db, tmp_path):
         assert daemon.stats()["state"] == "failed"
         assert 'did you mean "v"' in daemon.stats()["reason"]
         assert daemon.http.get("/_transform/rollup/_runs").json()["runs"] == []
+        for refused in (
+            daemon.http.get("/_transform/broken"),
+            daemon.http.post("/_transform/broken/_stop"),
+        ):
+            assert (refused.status_code, "broken.yaml:" in refused.text) == (409, True)
         assert db.value("SELECT to_regclass('rollup')") is None
 
         db.run("ALTER TABLE ev ADD vv int DEFAULT 2")

@@ -5,10 +5,20 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import JSONResponse
 
-from transformd.api.context import OPERATOR, TransformId, context_of, in_thread, refuse_unknown
+from transformd.api.context import (
+    OPERATOR,
+    TransformId,
+    TransformIds,
+    context_of,
+    in_thread,
+    matching,
+    refuse_unknown,
+)
 from transformd.daemon.service import Conflict, Daemon
 from transformd.engine import operations
+from transformd.engine.job import Job
 from transformd.engine.status import Document, run_document
+from transformd.errors import Invalid
 
 router = APIRouter(tags=["commands"], dependencies=[OPERATOR])
 
@@ -36,15 +46,20 @@ async def schedule_now(
 
 
 @router.post("/_transform/{id}/_start")
-async def start(request: Request, transform_id: TransformId) -> JSONResponse:
+async def start(request: Request, ids: TransformIds) -> JSONResponse:
     """Resume a stopped transform, or build a batch again."""
-    return await _set_stopped(request, transform_id, stopped=False)
+    if "from" in request.query_params:
+        raise Invalid('"from" is not taken; write "source.start" in the config')
+    refuse_unknown(request, *_ELASTICSEARCHS)
+    return await _set_stopped(request, ids, stopped=False)
 
 
 @router.post("/_transform/{id}/_stop")
-async def stop(request: Request, transform_id: TransformId) -> JSONResponse:
-    """Pause a transform, across restarts too."""
-    return await _set_stopped(request, transform_id, stopped=True)
+async def stop(request: Request, ids: TransformIds) -> JSONResponse:
+    """Pause a transform, across restarts too. It waits for a checkpoint that is under way."""
+    waits = ("wait_for_checkpoint", "wait_for_completion")
+    refuse_unknown(request, "force", "allow_no_match", *waits, *_ELASTICSEARCHS)
+    return await _set_stopped(request, ids, stopped=True)
 
 
 @router.post("/_transform/{id}/_reset")
@@ -61,6 +76,8 @@ async def reset(
 
     def work() -> Document:
         with runner.transform() as transform:
+            if wait and transform.with_job(_is_stopped):
+                raise Conflict(f'"{transform_id}" is stopped; start it first, or leave out "wait"')
             operations.request_reset(transform, force=force)
         if wait:
             return _catch_up(daemon, transform_id, sweep=False)
@@ -69,6 +86,11 @@ async def reset(
         return _ACKNOWLEDGED
 
     return JSONResponse(await in_thread(context.commands, work))
+
+
+def _is_stopped(job: Job) -> bool:
+    with job.glance():  # which notices a newer definition
+        return job.definition.is_stopped
 
 
 def _catch_up(daemon: Daemon, transform_id: str, sweep: bool) -> Document:
@@ -82,15 +104,19 @@ def _catch_up(daemon: Daemon, transform_id: str, sweep: bool) -> Document:
     }
 
 
-async def _set_stopped(request: Request, transform_id: str, *, stopped: bool) -> JSONResponse:
+async def _set_stopped(request: Request, ids: str, *, stopped: bool) -> JSONResponse:
     context = context_of(request)
     daemon = context.daemon
 
     def work() -> None:
-        operations.set_stopped(daemon.databases, transform_id, stopped=stopped)
         daemon.board.read_anew()
-        if runner := daemon.runners.get(transform_id):
-            runner.wake()
+        # What can't be read now is tried all the same, for the error to tell why.
+        known = [*daemon.board.entries(), *daemon.board.out_of_reach()]
+        for name in matching(daemon, ids, dict.fromkeys(known)):
+            operations.set_stopped(daemon.databases, name, stopped=stopped)
+            if runner := daemon.runners.get(name):
+                runner.wake()
+        daemon.board.read_anew()
 
     await in_thread(context.commands, work)
     return JSONResponse(_ACKNOWLEDGED)

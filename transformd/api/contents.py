@@ -7,12 +7,21 @@ from fastapi.responses import JSONResponse, Response
 from pydantic_core import from_json
 
 from transformd.api.chart import chart
-from transformd.api.context import OPERATOR, TransformId, context_of, in_thread, refuse_unknown
+from transformd.api.context import (
+    OPERATOR,
+    Page,
+    TransformId,
+    TransformIds,
+    context_of,
+    in_thread,
+    matching,
+    refuse_unknown,
+    unknown,
+)
 from transformd.config.models import TransformConfig
-from transformd.daemon.service import Conflict, Daemon
+from transformd.daemon.service import Daemon
 from transformd.engine.preview import preview
-from transformd.engine.status import not_found
-from transformd.errors import Invalid
+from transformd.errors import Invalid, at
 from transformd.search import search_transform
 from transformd.store.definitions import without_secrets
 
@@ -23,17 +32,18 @@ _SEARCH_BODY = {"requestBody": {"content": {"application/json": {"schema": {"typ
 
 
 @router.get("/_transform")
-def all_configs(request: Request) -> JSONResponse:
+def all_configs(request: Request, page: Page) -> JSONResponse:
     """Every transform's config, without passwords."""
-    return _listing(list(_configs(context_of(request).daemon).values()))
+    return configs(request, "_all", page)
 
 
 @router.get("/_transform/{id}")
-def config(request: Request, transform_id: TransformId) -> JSONResponse:
-    """The same for one transform, or for `_all`."""
-    if transform_id in ("_all", "*"):
-        return all_configs(request)
-    return _listing([_config(context_of(request).daemon, transform_id)])
+def configs(request: Request, ids: TransformIds, page: Page) -> JSONResponse:
+    """The same for some transforms."""
+    daemon = context_of(request).daemon
+    known = _configs(daemon)
+    chosen = [without_secrets(known[name]) for name in matching(daemon, ids, known)]
+    return JSONResponse({"count": len(chosen), "transforms": chosen[page]})
 
 
 @router.get("/_transform/{id}/_preview")
@@ -61,7 +71,7 @@ async def chart_series(
     def work() -> dict[str, Any]:
         database, entry = board.find(transform_id)
         if entry is None:
-            raise Conflict(f'"{transform_id}" has no destination yet; see its health')
+            raise unknown(context.daemon, transform_id, board.entries())
         return chart(database, entry.definition.layout.dest, column)
 
     return JSONResponse(await in_thread(context.queries, work))
@@ -75,9 +85,9 @@ async def search(request: Request, transform_id: TransformId) -> JSONResponse:
     context, body = context_of(request), _parsed(await request.body() or b"{}")
     if isinstance(body, dict):  # Elasticsearch's clients may send these in the URL
         given = request.query_params
-        body |= {
-            name: _parsed(given[name]) for name in ("size", "track_total_hits") if name in given
-        }
+        for name in {"size", "track_total_hits"} & set(given):
+            with at(name):
+                body[name] = _parsed(given[name])
         body |= {"timeout": given["timeout"]} if "timeout" in given else {}
     databases = context.daemon.databases
 
@@ -100,17 +110,13 @@ def _configs(daemon: Daemon) -> dict[str, TransformConfig]:
     """Those that run, or else those that the files would have run."""
     daemon.board.read(0.25)
     files = (runner.assignment.file for runner in daemon.runners.values() if not runner.is_retired)
-    configs = {file.config.id: file.config for file in files if file}
-    configs |= {name: entry.definition.config for name, entry in daemon.board.entries().items()}
-    return dict(sorted(configs.items()))
+    found = {file.config.id: file.config for file in files if file}
+    found |= {name: entry.definition.config for name, entry in daemon.board.entries().items()}
+    return dict(sorted(found.items()))
 
 
 def _config(daemon: Daemon, transform_id: str) -> TransformConfig:
-    configs = _configs(daemon)
-    if transform_id not in configs:
-        raise not_found(transform_id, configs)
-    return configs[transform_id]
-
-
-def _listing(configs: list[TransformConfig]) -> JSONResponse:
-    return JSONResponse({"count": len(configs), "transforms": list(map(without_secrets, configs))})
+    known = _configs(daemon)
+    if transform_id not in known:
+        raise unknown(daemon, transform_id, known)
+    return known[transform_id]

@@ -8,7 +8,15 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 
 from transformd.api import metrics
-from transformd.api.context import READER, TransformId, context_of
+from transformd.api.context import (
+    READER,
+    Page,
+    TransformId,
+    TransformIds,
+    context_of,
+    is_one_id,
+    matching,
+)
 from transformd.engine.status import runs_document, stats_document
 from transformd.store.runs import KEPT
 
@@ -42,16 +50,18 @@ def prometheus_metrics(request: Request) -> Response:
 
 
 @router.get("/_transform/_stats")
-def all_stats(request: Request) -> JSONResponse:
+def all_stats(request: Request, page: Page) -> JSONResponse:
     """State, health, lag and totals of every transform, as `transformd status --json` prints."""
-    return JSONResponse(stats_document(context_of(request).daemon.board.statuses()))
+    return stats(request, "_all", page)
 
 
 @router.get("/_transform/{id}/_stats")
-def stats(request: Request, transform_id: TransformId) -> JSONResponse:
-    """The same for one transform, or for `_all`."""
-    only = None if transform_id in ("_all", "*") else transform_id
-    return JSONResponse(stats_document(context_of(request).daemon.board.statuses(only)))
+def stats(request: Request, ids: TransformIds, page: Page) -> JSONResponse:
+    """The same for some transforms."""
+    daemon = context_of(request).daemon
+    known = {one.id: one for one in daemon.board.statuses(ids if is_one_id(ids) else None)}
+    chosen = [known[name] for name in matching(daemon, ids, known)]
+    return JSONResponse(stats_document(chosen[page]) | {"count": len(chosen)})
 
 
 @router.get("/_transform/{id}/_runs")

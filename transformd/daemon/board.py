@@ -66,6 +66,9 @@ class Board:
         places = self._places().items()
         return {name: entry for name, ledger in places if (entry := ledger.entries.get(name))}
 
+    def out_of_reach(self) -> list[str]:
+        return [name for name, ledger in self._places().items() if self._trouble_with(ledger)]
+
     def statuses(self, only: str | None = None) -> list[Status]:
         runners = self._runners()
         # A build keeps the server busy, and an answer that is a moment old beats a late one.

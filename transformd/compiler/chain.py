@@ -12,7 +12,7 @@ from transformd.aggregations.tree import Entry
 from transformd.compiler import notes
 from transformd.compiler.derive import ORIGIN, PARENT_ID, Derivation, count_arrays, derive
 from transformd.compiler.listing import key_texts, listing
-from transformd.compiler.plan import Plan, compile_plan, sql_expressions
+from transformd.compiler.plan import Bucketing, Plan, compile_plan, sql_expressions
 from transformd.compiler.reading import Form, Pass, Read, Reading, Rows
 from transformd.compiler.rollup import CELLS, Rollup
 from transformd.compiler.statement import parameter
@@ -69,13 +69,19 @@ def _derived(
     plan = compile_plan(config, parent.raw_fields.table, 0, parent.fields())
     count_arrays(plan)
     derivations = {level: derive(level, parent) for level in plan.levels}
-    bucketing, stored = plan.bucketing, parent.plan.bucketing
-    if bucketing and stored and bucketing.key.of.signature == stored.key.of.signature:
-        bucketing = replace(bucketing, column=_STORED_TIME)
-    else:
-        bucketing = None  # some other time, by which the parent's cells can't be found
     inherited = (*parent.plan.admitted, *parent.plan.root.where)
-    return replace(plan, bucketing=bucketing, admitted=inherited), derivations
+    return replace(plan, bucketing=_bucketing(plan, parent), admitted=inherited), derivations
+
+
+def _bucketing(plan: Plan, parent: Rollup) -> Bucketing | None:
+    """The parent's cells can be found only by the time of its own buckets."""
+    stored = parent.plan.bucketing
+    found = [
+        Bucketing(key, _STORED_TIME, key.rounding)
+        for key in plan.grain.keys
+        if stored and key.time and key.rounding and key.of.signature == stored.key.of.signature
+    ]
+    return min(found, key=lambda bucketing: bucketing.rounding.longest, default=None)
 
 
 def _check_keys(config: TransformConfig, parent: Rollup) -> None:
@@ -147,7 +153,7 @@ class ChainReading(Reading):
     def rows(self, level: Level, read: Read) -> Rows:
         derivation = self.derivations[level]
         conditions: list[Expr] = []
-        if read.listed and self.derivations[self.plan.root].keeps_ids:
+        if read.listed and self._keeps_ids:
             # The index has the ids, so that no other cell is even fetched.
             conditions.append(
                 sql.template("{} = ANY({})", sql.ref(PARENT_ID), parameter("cell_ids", "bytea[]"))
@@ -158,6 +164,16 @@ class ChainReading(Reading):
         }
         keys = {key.name: key.column for key in level.keys}
         return Rows(derivation.parts().subquery("_stored"), keys, conditions, states)
+
+    @property
+    def _keeps_ids(self) -> bool:
+        """Whether it has the parent's keys in their order, the date bucket of each apart."""
+        assert self.parent
+        kept = self.derivations[self.plan.root].kept
+        theirs = [
+            kept[k.name].name if k.name in kept else None for k in self.parent.plan.other_keys
+        ]
+        return theirs == [key.name for key in self.plan.other_keys]
 
     def notes_pass(self, parts: Mapping[str, str], count: int) -> Pass:
         """`parts` has the noted rows as JSON, by the name of the parent's level."""

@@ -13,7 +13,7 @@ from transformd.aggregations.levels import ROW_COUNT, Join, Key, Level, Shift, S
 from transformd.aggregations.states import Count
 from transformd.compiler import notes
 from transformd.compiler.plan import Plan
-from transformd.compiler.rollup import CELLS, Rollup
+from transformd.compiler.rollup import CELLS, Rollup, is_plain
 from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, CellTable
 from transformd.errors import Invalid
 from transformd.expressions.fields import enclose
@@ -44,8 +44,10 @@ class Derivation:
     """For states that older, sealed buckets lack: the first bucket that has them."""
     shifts: tuple[Shift, ...] = ()
     """Those that the table was not stored under, so that its buckets must be moved."""
-    keeps_ids: bool = False
-    """Whether the level has the stored keys in their order, the date bucket apart."""
+    trusts_root: bool = False
+    """Whether it is right only if a level from the root's table finds no `jsonb` key multi-valued."""
+    kept: dict[str, Key] = field(default_factory=dict)
+    """The stored keys that the level has as they are, by stored name."""
 
     def parts(self) -> Select:
         """A row for each stored cell that counts, with the level's key and state columns.
@@ -124,26 +126,24 @@ class _Deriver:
     level: Level
     rollup: Rollup
     result: Derivation
-    _kept: dict[str, Key] = field(default_factory=dict)
-    """The stored keys that the level has as they are, by stored name."""
     _stored_filters: list[Condition] = field(default_factory=list)
     """Conditions that no key answers, so that the states must have been stored under them."""
+    _key_filters: list[Expr] = field(default_factory=list)
+    """Conditions on the whole level that keys answer."""
+    _computed: list[ClauseElement] = field(default_factory=list)
+    """All else that is worked out from keys."""
 
     def run(self) -> Derivation:
         self._match_shifts()
-        for key in self.level.keys:
+        # Innermost first, as a field may be both a key of the rows and a key inside them.
+        for key in reversed(self.level.keys):
             self.result.keys[key.name] = self._key(key)
         self._sort_conditions()
         self._check_dropped_keys()
         for name, slot in self.level.slots.items():
             self.result.states[name] = self._state(name, slot)
+        self._filter()
         self.result.where.append(self.result.states[ROW_COUNT] > 0)
-        bucket = self.rollup.plan.bucketing
-        others = [k for k in self.level.keys if not (bucket and self._is_of_bucket(k))]
-        stored = [self._kept.get(key.name) for key in self.rollup.plan.other_keys]
-        self.result.keeps_ids = len(others) == len(stored) and all(
-            ours is theirs for ours, theirs in zip(others, stored, strict=True)
-        )
         return self.result
 
     @property
@@ -170,16 +170,32 @@ class _Deriver:
     def _key(self, key: Key) -> Expr:
         if self._is_of_bucket(key):
             return self._date_key(key)
-        for stored in self.result.table.keys:
-            if _meaning(stored) == _meaning(key) and stored.name not in self._kept:
-                self._kept[stored.name] = key
-                column = sql.ref(CELLS, stored.name)
-                if not key.keeps_missing:
-                    self.result.where.append(column.is_not(None))
-                return column
+        table = self.result.table
+        alike = [
+            stored
+            for stored in reversed(table.keys)
+            if _meaning(stored) == _meaning(key) and stored.name not in self.result.kept
+        ]
+        for stored in alike:
+            is_inner = stored.name in {inner.name for inner in table.inner_keys}
+            if is_inner and key.keeps_missing and not stored.keeps_missing:
+                continue
+            self.result.kept[stored.name] = key
+            column = sql.ref(CELLS, stored.name)
+            if not key.keeps_missing:
+                self.result.where.append(column.is_not(None))
+            return column
+        if alike:
+            raise _Mismatch(
+                2,
+                f'"{self.rollup.id}" has this key only inside an aggregation, which leaves out rows '
+                'that lack it; write "missing_bucket: false", or add it to that transform\'s group_by',
+            )
         joins = [join for join in self.level.joins if join.signature == f"key({key.signature})"]
-        if lacking := self._raw_columns(key.sql, *(sa.select(j.relation) for j in joins)):
+        computed = (key.sql, *(sa.select(join.relation) for join in joins))
+        if lacking := self._raw_columns(*computed):
             raise _Mismatch(1, self._lacks_key(lacking))
+        self._computed += computed
         self.result.joins += joins
         return key.sql
 
@@ -202,89 +218,111 @@ class _Deriver:
             self.result.where.append(start.is_not(None))
         if key.rounding.signature != bucketing.rounding.signature:
             return key.rounding.sql(start)
-        self._kept[bucketing.key.name] = key
+        self.result.kept[bucketing.key.name] = key
         return start
 
     def _sort_conditions(self) -> None:
         implied = {condition.signature for condition in self.rollup.plan.root.where}
-        settled = [
-            key for key in self.level.keys if key in self._kept.values() or self._is_of_bucket(key)
-        ]
+        settled = [*self.result.kept.values(), *filter(self._is_of_bucket, self.level.keys)]
         implied |= _signatures(key.present for key in settled if key.present)
         for condition in self.level.where:
             if condition.signature in implied:
                 continue
             if self._raw_columns(condition.sql):
                 self._stored_filters.append(condition)
-            else:
-                self.result.where.append(condition.sql)
+            elif condition.signature not in self._stored.lineage:
+                self._key_filters.append(condition.sql)
 
     def _check_dropped_keys(self) -> None:
         """A cell counts a row once for each value of a multi-valued key, so that key must stay."""
-        table, uses = self.result.table, self._all_sql()
+        table = self.result.table
+        joined = {join.signature for join in table.level.joins}
         for key in table.keys:
-            is_kept = key.name in self._kept
-            if not is_kept and key in table.inner_keys:
+            if key.name in self.result.kept:
+                continue
+            if key.name in {inner.name for inner in table.inner_keys}:
                 raise _Mismatch(0, f'"{self.rollup.id}" does not store this grouping; add it there')
-            name = next(
-                (n for n, k in self.rollup.plan.keys.items() if k.name == key.name), key.name
-            )
-            reason = (
-                f'the key "{name}" of "{self.rollup.id}" is multi-valued, so without it a row would '
-                "count more than once; group by it too, or roll up the raw table"
-            )
-            if key.of.json is not None:
-                is_tested = uses.count(sql.quote(CELLS, key.name)) > 0
-                if table.is_root and (is_tested or not is_kept):
-                    several = sql.ref(CELLS, _array_counter(key)) > 0
-                    refuse = sa.func.transformd.refuse(sql.literal(reason))
-                    self.result.where.append(sa.case((several, refuse), else_=sa.true()))
-            elif not is_kept and f"key({key.signature})" in {
-                j.signature for j in table.level.joins
-            }:
-                raise _Mismatch(8, reason)
+            if key.of.json is None and f"key({key.signature})" in joined:
+                raise _Mismatch(8, self._is_multi_valued(key))
 
-    def _all_sql(self) -> str:
-        filters = [f for slot in self.level.slots.values() for f in slot.filters]
-        return " ".join(sql.render(condition.sql) for condition in (*self.level.where, *filters))
+    def _filter(self) -> None:
+        """Only its rows show whether a `jsonb` key is multi-valued, so the statement must check."""
+        filters = self._key_filters
+        computed = " ".join(map(sql.render, (*filters, *self._computed)))
+        for key in self.rollup.plan.other_keys:
+            column = sql.quote(CELLS, key.name)
+            if key.of.json is None or (key.name in self.result.kept and column not in computed):
+                continue
+            if not self.result.table.is_root:
+                self.result.trusts_root = True
+                continue
+            # The check goes before the key's filters, which might hide the very cells that fail it.
+            own = [condition for condition in filters if column in sql.render(condition)]
+            filters = [condition for condition in filters if column not in sql.render(condition)]
+            several = sql.ref(CELLS, _array_counter(key)) > 0
+            refuse = sa.func.transformd.refuse(sql.literal(self._is_multi_valued(key)))
+            filters.append(sa.case((several, refuse), else_=sql.all_of(own)))
+        self.result.where += filters
+
+    def _is_multi_valued(self, key: Key) -> str:
+        name = next(name for name, ours in self.rollup.plan.keys.items() if ours.name == key.name)
+        return (
+            f'the key "{name}" of "{self.rollup.id}" is multi-valued, so a row could count more '
+            "than once; group by it as it is and filter only on other keys, or use the raw table"
+        )
 
     def _state(self, name: str, slot: Slot) -> Expr:
         if slot.state.is_derived:
             return sql.literal(None, slot.state.sql_type)
         own = [*self.level.where, *slot.filters]
-        on_keys = [f for f in slot.filters if not self._raw_columns(f.sql)]
-        stored_filters = [*self._stored_filters, *(f for f in slot.filters if f not in on_keys)]
+        stored_filters = [
+            *self._stored_filters,
+            *(f for f in slot.filters if self._raw_columns(f.sql)),
+        ]
         steps = set(self.level.lineage) - _signatures([*own, *self.result.shifts])
-        source = self._find(slot, steps | _signatures(stored_filters))
+        source = self._find(slot, steps | _signatures(stored_filters), _signatures(own))
         if source is None:
             lacking = self._raw_columns(*(condition.sql for condition in stored_filters))
-            if lacking and self._find(slot, steps):
+            if lacking and self._find(slot, steps, _signatures(own)):
                 raise _Mismatch(5, self._lacks_key(lacking))
             raise _Mismatch(
                 2 + (name != ROW_COUNT) * 4,
                 f'"{self.rollup.id}" does not store {slot.state.signature}; add this aggregation there',
             )
-        is_single = len(self._kept) == len(self._stored.keys) and not self.result.shifts
+        is_single = len(self.result.kept) == len(self._stored.keys) and not self.result.shifts
         if not slot.state.merges and not is_single:
             raise _Mismatch(
                 7,
                 f'"{self.rollup.id}" stores this as an exact result, and those can\'t be combined; '
                 'use "approximate: true" both there and here, where the aggregation has it',
             )
-        first = self.rollup.filled_from.get(f"{self.result.table.name}.{source}", EARLIEST)
-        if first > EARLIEST:
+        if (first := self._filled_from(source)) > EARLIEST:
             self.result.filled_from[name] = first
         self.result.sources[name] = source
         column = sql.ref(CELLS, source)
-        return sa.case((sql.all_of(f.sql for f in on_keys), column)) if on_keys else column
+        on_keys = [f.sql for f in slot.filters if f.signature not in self._steps(source)]
+        self._computed += on_keys
+        return sa.case((sql.all_of(on_keys), column)) if on_keys else column
 
-    def _find(self, slot: Slot, steps: set[str]) -> str | None:
-        """The stored state of the same values, whose rows went through the same steps."""
-        for name, stored in self._stored.slots.items():
-            same_rows = {*self._stored.lineage, *_signatures(stored.filters)} == steps
-            if same_rows and stored.state.signature == slot.state.signature:
-                return name
-        return None
+    def _find(self, slot: Slot, steps: set[str], optional: set[str]) -> str | None:
+        """A stored state of the same values, whose rows went through the same steps.
+
+        It may have been stored under `optional` conditions too, which the keys can also answer.
+        """
+        found = [
+            name
+            for name, stored in self._stored.slots.items()
+            if stored.state.signature == slot.state.signature
+            and steps <= self._steps(name) <= steps | optional
+        ]
+        found.sort(key=lambda name: (self._filled_from(name), -len(self._steps(name))))
+        return found[0] if found else None
+
+    def _steps(self, source: str) -> set[str]:
+        return {*self._stored.lineage, *_signatures(self._stored.slots[source].filters)}
+
+    def _filled_from(self, source: str) -> int:
+        return self.rollup.filled_from.get(f"{self.result.table.name}.{source}", EARLIEST)
 
     def _raw_columns(self, *expressions: ClauseElement) -> list[str]:
         """The raw table's columns that some expressions read, sorted."""
@@ -297,6 +335,12 @@ class _Deriver:
 
     def _lacks_key(self, columns: list[str]) -> str:
         names = " and ".join(f'"{column}"' for column in columns)
+        for name, key in self.rollup.plan.keys.items():
+            if not is_plain(key) and key.of.signature == names:
+                return (
+                    f'"{self.rollup.id}" knows {names} only by the buckets of its key "{name}"; '
+                    "use those same buckets, or the raw table"
+                )
         return (
             f'this reads {names}, which "{self.rollup.id}" does not keep as a single-valued key; '
             "add it to that transform's group_by, or use the raw table"

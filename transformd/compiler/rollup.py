@@ -62,8 +62,9 @@ class KeyFields(Fields):
         assert self.rollup
         plan = self.rollup.plan
         for key in plan.other_keys:
-            if is_plain(key) and key.of.signature == values.signature and not values.many:
-                return Values(sql.ref(CELLS, key.name), values.type, values.signature)
+            is_single = values.json is not None or not values.many
+            if is_plain(key) and key.of.signature == values.signature and is_single:
+                return _as_stored(values, sql.ref(CELLS, key.name))
         time, bucketed = values.time, plan.bucketing.key.time if plan.bucketing else None
         if plan.bucketing and time and bucketed and time.column.name == bucketed.column.name:
             bucket = BucketTime(
@@ -76,6 +77,14 @@ class KeyFields(Fields):
             )
             return replace(values, time=bucket)
         return values
+
+
+def _as_stored(values: Values, key: Expr) -> Values:
+    """A key must compare as its column does, be that a `real` or a `date`."""
+    if values.json is not None:  # `derive` checks that no row had several
+        return replace(values, source=sa.func.array_remove(sql.array_of(key), sa.null()))
+    time = values.time.reading(key) if values.time and values.time.is_date else None
+    return Values(key, values.type, values.signature, time=time, column=values.column)
 
 
 @dataclass(frozen=True)

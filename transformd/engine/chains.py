@@ -13,6 +13,7 @@ from transformd.compiler.rollup import Rollup
 from transformd.compiler.storage import cell_tables
 from transformd.config.models import TransformConfig
 from transformd.engine.inspection import Inspection, database_clock
+from transformd.engine.install import meaning_of
 from transformd.errors import Invalid, at, suggest
 from transformd.store import definitions
 from transformd.store.catalog import Relation, TimeIndex
@@ -37,8 +38,12 @@ class ChildInspection(Inspection):
 
     @property
     def survey(self) -> Survey:
-        """Any change to the parent's definition has the child compiled again."""
-        shape = sql.digest(str(self.parent.number), self.parent.layout.meaning)
+        """Any change to the parent's definition has the child compiled again.
+
+        Another shape has it rebuilt. Alignment is part of that, as it empties the open bucket.
+        """
+        aligned = ["aligned"] * self.plan.config.settings.align_checkpoints
+        shape = sql.digest(str(self.parent.number), self.parent.layout.meaning, *aligned)
         return Survey(str(self.parent.revision), shape, {})
 
 
@@ -62,7 +67,8 @@ def _compiled(definition: Definition, parent: Rollup | None) -> Rollup:
     else:
         plan, raw_fields = compile_child(config, parent).plan, parent.raw_fields
     tables = cell_tables(plan, "transformd", definition.prefix)
-    if {table.name: table.columns for table in tables.values()} != layout.tables:
+    columns = {table.name: table.columns for table in tables.values()}
+    if columns != layout.tables or (parent and meaning_of(plan) != layout.meaning):
         raise Blocked(f'"{config.id}" has yet to follow a change to its own parent; run it first')
     return Rollup(plan, tables, raw_fields, dict(layout.filled_from))
 

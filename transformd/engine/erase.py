@@ -155,6 +155,11 @@ class _Eraser:
     turn: Turn
     now: int
 
+    @property
+    def _frontier(self) -> int:
+        """No cell in the chain has later rows."""
+        return self.turn.record.progress.frontier
+
     def run(self, job: Job) -> Erased:
         cells, result = self._cells(job, self.turn), Erased(job.config.id)
         change = self._remove(cells, result)
@@ -240,9 +245,14 @@ class _Eraser:
             listed = cells.turn.dest.one(query, cell_parameters(touched.cells))[2]
         cells.rebuild(touched)
         cells.publish()
+        buckets = touched.buckets | job.reading.buckets_of(touched)
+        # They now have rows past the child's frontier, which a search would add a second time.
+        ahead = history.cover(Ranges.between(history.progress.frontier, self._frontier)) & buckets
+        if bucketing and not job.config.settings.align_checkpoints:
+            install.mark_pending(cells.turn.dest, job, cells.turn.record, ahead)
         result.rows_recounted = cells.statistics.documents_indexed
         result.rows += cells.statistics.documents_deleted
-        return _Change(touched.buckets | job.reading.buckets_of(touched), listed)
+        return _Change(buckets, listed)
 
     def _remaining(self, cells: Cells) -> tuple[int, Ranges]:
         """How many of the group's rows the source has in buckets that follow it, and where."""

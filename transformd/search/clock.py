@@ -22,6 +22,10 @@ _CURES = {
 }
 
 
+class MultiValued(Invalid):
+    """A statement has met a row with several values in a `jsonb` key that it leaves out."""
+
+
 @dataclass
 class Clock:
     seconds: float
@@ -51,7 +55,7 @@ class Clock:
                     f"the search took over {self.seconds:g}s; narrow its query, or search a rollup"
                 ) from None
             if error.sqlstate == REFUSED:
-                raise Invalid(error.diag.message_primary or "") from None
+                raise MultiValued(error.diag.message_primary or "") from None
             if cure := _CURES.get(error.sqlstate or ""):
                 raise Invalid(f"{error.diag.message_primary}; {cure}") from None
             raise

@@ -1,7 +1,7 @@
 """A request in terms of a rollup's states. It does no I/O, and is kept for when it is asked again."""
 
 import json
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -114,7 +114,7 @@ def _lowered(
                     'terms with "min_doc_count: 0" come from the whole table, not from a rollup; '
                     "use 1 or more, or search the table"
                 )
-            return folds, root, dict(_derivations(request, levels, rollup))
+            return folds, root, _derivations(request, levels, rollup)
         except Invalid as error:
             failures.append(error)
     raise failures[0]
@@ -122,12 +122,16 @@ def _lowered(
 
 def _derivations(
     request: Request, levels: Sequence[Level], rollup: Rollup
-) -> Iterator[tuple[Level, Derivation]]:
+) -> dict[Level, Derivation]:
     whole, *others = levels
-    yield from ((level, derive(level, rollup)) for level in others)
+    found = {level: derive(level, rollup) for level in others}
+    # With a multi-valued key the total is unknown, but the buckets of that key are exact.
+    is_needed = not others or len(whole.slots) > 1 or request.reads_count
+    is_needed |= any(derivation.trusts_root for derivation in found.values())
     try:
-        yield whole, derive(whole, rollup)
+        if is_needed or request.counts_rows:
+            found[whole] = derive(whole, rollup)
     except Invalid:
-        # With a multi-valued key the total is unknown, but the buckets of that key are exact.
-        if not others or len(whole.slots) > 1 or request.reads_count:
+        if is_needed:
             raise
+    return found

@@ -10,14 +10,17 @@ from transformd.aggregations.scope import Scope
 from transformd.compiler.plan import Plan
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import Parameters, parameter
+from transformd.engine import gaps
 from transformd.engine.chains import open_rollup
+from transformd.engine.history import History
 from transformd.errors import NotFound, TransformdError
 from transformd.expressions.times import TimeColumn
+from transformd.expressions.types import Table
 from transformd.sql import Expr
 from transformd.store import definitions, progress
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition
-from transformd.store.progress import Record
+from transformd.store.progress import Progress, Record
 from transformd.time.formats import format_date
 from transformd.time.instants import EARLIEST, FOREVER, LATEST, to_sql_text
 from transformd.time.ranges import TIMELESS, Ranges
@@ -67,31 +70,30 @@ class Opened:
     """From this transform up to the one that reads the table."""
     first: Plan
     """Of the one that reads the table."""
-    has_raw_table: bool
+    is_current: bool
+    """Whether the rows that it lacks are just the ones from its frontier on, and can be read."""
 
     @staticmethod
-    def of(session: Session, transform_id: str, *, has_raw_table: bool) -> "Opened":
+    def of(session: Session, transform_id: str, raw_table: Table | None, now: int) -> "Opened":
         chain = definitions.lineage(session, transform_id)
         if not chain:
             raise NotFound(f'the transform "{transform_id}" has just been deleted; use another')
-        rollup, first = open_rollup(chain), open_rollup(chain[-1:])
-        records = [progress.load(session, link.number) for link in chain]
-        if records[0] is None:
+        rollup, first = open_rollup(chain), open_rollup(chain[-1:]).plan
+        if (record := progress.load(session, chain[0].number)) is None:
             raise _unbuilt(transform_id)
-        opened = Opened(rollup, records[0], chain, first.plan, has_raw_table)
-        # Raw rows stand in for pending buckets, unless a parent may be all that is left of them.
-        if chain[1:] or not opened.is_current:
-            for link, record in zip(chain, records, strict=True):
-                if record is None or record.unbuilt or not record.progress.is_built:
-                    raise _unbuilt(link.config.id)
-        return opened
-
-    @property
-    def is_current(self) -> bool:
-        """Whether the rows that it lacks are just the ones from its frontier on."""
-        ours, theirs = self.rollup.plan.bucketing, self.first.bucketing
-        same_time = bool(ours and theirs and ours.key.of.signature == theirs.key.of.signature)
-        return same_time and self.first.follows_buckets and self.has_raw_table
+        state = record.progress
+        is_current = bool(rollup.plan.bucketing) and first.follows_buckets
+        is_current &= raw_table is not None and _has_columns_of(first, raw_table)
+        if chain[1:]:
+            # A child's build reads its parent past its own frontier, until a checkpoint moves that.
+            is_whole = state.is_built and not state.pending
+            top = progress.load(session, chain[-1].number)
+            is_current &= top is not None and state.frontier >= _rows_from(first, top.progress, now)
+        else:  # raw rows can stand in for pending buckets
+            is_whole = is_current or (state.is_built and not record.unbuilt)
+        if not is_whole:
+            raise _unbuilt(transform_id)
+        return Opened(rollup, record, chain, first, is_current)
 
     def unread(self, levels: Sequence[Level]) -> Unread | None:
         if not self.is_current:
@@ -123,6 +125,21 @@ class Opened:
         summary = {"id": self.rollup.id, "checkpoint": state.checkpoint, "current": self.is_current}
         as_of = state.complete_until or state.checkpoint_at or state.built_at
         return summary if self.is_current else summary | {"as_of": format_date(as_of)}
+
+
+def _has_columns_of(plan: Plan, table: Table) -> bool:
+    """Whether the table still has the columns that a plan reads, with the same types."""
+    pairs = ((plan.table.columns[n], table.columns.get(n)) for n in tuple(plan.fields.used))
+    return all(
+        now and (now.base_type, now.is_array) == (then.base_type, then.is_array)
+        for then, now in pairs
+    )
+
+
+def _rows_from(plan: Plan, state: Progress, now: int) -> int:
+    """Of the rows that a transform has read, earlier ones may have been purged."""
+    held = state.brake.held.end if state.brake.held else EARLIEST
+    return min(max(gaps.kept_before(History(plan, state, now)), held), state.frontier)
 
 
 def _unbuilt(transform_id: str) -> TransformdError:

@@ -1,17 +1,19 @@
 """A search that is answered from a transform's rollup, as if it had been sent to the raw table."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from transformd.engine.chains import open_rollup
 from transformd.engine.inspection import database_clock
 from transformd.engine.preparation import locate_lineage
 from transformd.errors import Invalid
 from transformd.search.answering import respond
-from transformd.search.clock import Clock
+from transformd.search.clock import Clock, MultiValued
 from transformd.search.derived import derived_search
 from transformd.search.opened import Opened
-from transformd.search.request import parsed
+from transformd.search.request import Request, parsed
 from transformd.search.table import check_trust
 from transformd.store import catalog
 from transformd.store.catalog import Relation
@@ -30,15 +32,35 @@ def search_transform(
     base: Path | None = None,
 ) -> dict[str, Any]:
     """Elasticsearch's response, with a `rollup` member that says how current it is."""
-    with parsed(body, base if trusted else None) as request, ExitStack() as stack:
+    with parsed(body, base if trusted else None) as request:
         check_trust(body, trusted=trusted)
-        clock = Clock(request.seconds(timeout))
+        answer = partial(_answer, databases, transform_id, Clock(request.seconds(timeout)), trusted)
+        try:
+            return answer(request, body)
+        except MultiValued:
+            if request.track_total_hits is False or not isinstance(body, dict):
+                raise
+        # It may be only the total that would count a row twice.
+        no_total = {"track_total_hits": False}
+        return answer(request.model_copy(update=no_total), body | no_total)
+
+
+def _answer(
+    databases: Databases,
+    transform_id: str,
+    clock: Clock,
+    trusted: bool,
+    request: Request,
+    body: object,
+) -> dict[str, Any]:
+    with ExitStack() as stack:
         database, lineage = locate_lineage(databases, transform_id)
-        source, table = _raw_table(databases, clock, lineage[-1])
-        is_local, locks = source is database, table.lock if table else []
+        source, raw = _raw_table(databases, clock, lineage[-1]) or (database, None)
+        is_local, locks = source is database, raw.lock if raw else []
         here = there = stack.enter_context(clock.reading(database, *locks * is_local))
-        opened = Opened.of(here, transform_id, has_raw_table=table is not None)
-        search = derived_search(opened.rollup, request, body, database_clock(here), trusted=trusted)
+        now = database_clock(here)
+        opened = Opened.of(here, transform_id, raw.table if raw else None, now)
+        search = derived_search(opened.rollup, request, body, now, trusted=trusted)
         unread = opened.unread(search.levels)
         compiled, gaps = search.compiled(opened, unread, is_local=is_local)
         parameters = unread.parameters if unread else {}
@@ -55,10 +77,13 @@ def search_transform(
 
 def _raw_table(
     databases: Databases, clock: Clock, first: Definition
-) -> tuple[Database, Relation | None]:
-    """Its database, and the table if it is still there and its newest rows may be read."""
-    source, sync = databases.at(first.config.source.url), first.config.sync
-    if sync is None or sync.time is None or first.layout.table is None:
-        return source, None
+) -> tuple[Database, Relation] | None:
+    """With its database, if its newest rows are of use and it is still there."""
+    plan = open_rollup([first]).plan
+    if not plan.follows_buckets:
+        return None
+    source = databases.at(first.config.source.url)
     with clock.reading(source) as session:
-        return source, catalog.find_again(session, first.layout.table)
+        if catalog.find_again(session, plan.table) is None:
+            return None
+        return source, catalog.describe(session, plan.table.qualified)

@@ -1,0 +1,80 @@
+"""What a child makes of its parent's keys, when a field has more than one use."""
+
+import pytest
+
+from tests.support import events, rollups, schedules
+from tests.support.clock import set_clock
+from transformd.errors import Invalid
+
+TOTAL = {"total": {"sum": {"field": "v"}}}
+MOST = {"most": {"max": {"field": "v"}}}
+ROWS = [("10:00", "a", 1), ("10:30", "a", 9), ("11:00", "b", 4), ("11:00", None, 2)]
+
+
+def test_child_with_two_buckets_of_one_time_rebuilds_a_cell(db):
+    parent = schedules.started(db, events.hourly("triggers", pivot={"aggregations": MOST}), *ROWS)
+    month = {"date_histogram": {"field": "ts", "calendar_interval": "1M"}}
+    child = db.transform(rollups.child(pivot={"group_by": {"month": month}}))
+    child.catch_up()
+    db.run("DELETE FROM ev WHERE v = 9")
+    parent.catch_up()
+    child.catch_up()
+    assert db.run("SELECT k, most FROM daily ORDER BY k") == [("a", 1), ("b", 4), (None, 2)]
+
+
+@pytest.mark.parametrize("keys", [("k",), ()])
+def test_child_inherits_filters_and_terms_on_a_key(db, keys):
+    only_a = {"filter": {"term": {"k": "a"}}}
+    aggregations = {
+        "a": only_a | {"aggs": MOST},
+        "ks": {"terms": {"field": "k"}, "aggs": MOST},
+        "in_a": only_a | {"aggs": {"vs": {"terms": {"field": "v"}}}},
+    }
+    rollups.started(db, events.hourly("triggers", pivot={"aggregations": aggregations}), *ROWS)
+    db.run_once(rollups.child(keys=keys))
+    ((most, ks, vs),) = db.run("SELECT a_most, ks, in_a_vs FROM daily WHERE a_doc_count = 2")
+    assert (most, ks["a"], vs) == (9, {"doc_count": 2, "most": 9}, {"1": 1, "9": 1})
+    assert len(ks) == (1 if keys else 2)
+
+
+def test_a_key_from_inner_terms_would_lack_its_null_group(db):
+    inner = {"ks": {"terms": {"field": "k"}, "aggs": TOTAL}}
+    pivot = {"group_by": {"k": None}, "aggregations": inner}
+    rollups.started(db, events.hourly("triggers", pivot=pivot), *ROWS)
+    child = rollups.child(pivot={"aggregations": TOTAL})
+    with pytest.raises(Invalid, match="missing_bucket: false"):
+        db.run_once(child)
+    present = {"pivot": {"group_by": {"k": {"terms": {"missing_bucket": False}}}}}
+    db.run_once(events.merged(child, present))
+    assert db.run("SELECT k, total FROM daily ORDER BY k") == [("a", 10), ("b", 4)]
+
+
+def test_child_filters_a_jsonb_key_and_buckets_a_date_key(db):
+    db.run(events.TABLE + "; ALTER TABLE ev ADD attrs jsonb, ADD due date")
+    keys = {"k": {"terms": {"field": "attrs.k"}}, "due": {"terms": {"field": "due"}}}
+    parent = db.transform(events.hourly("triggers", pivot={"group_by": keys}))
+    week = {"field": "due", "calendar_interval": "1w", "time_zone": "America/New_York"}
+    child = db.transform(
+        rollups.child(
+            keys=(),
+            interval="1M",
+            source={"query": {"term": {"attrs.k": "a"}}},
+            pivot={"group_by": {"week": {"date_histogram": week}}},
+        )
+    )
+    for wanted in (10, 20):
+        events.add(db, *ROWS)
+        db.run("UPDATE ev SET attrs = jsonb_build_object('k', k), due = '2025-01-06'")
+        parent.catch_up()
+        child.catch_up()
+        assert db.run("SELECT week::text, total FROM daily") == [("2025-01-06", wanted)]
+    assert child.job().plan.bucketing.key is child.job().plan.keys["hour"]
+
+
+def test_alignment_can_be_turned_on_and_off(db):
+    set_clock(db, "12:00")
+    parent = schedules.started(db, events.hourly("triggers"), *ROWS, ("2024-12-31 10:00", "a", 5))
+    for is_aligned, wanted in ((True, 5), (False, 21), (True, 5)):
+        parent.catch_up(follow_clock=True)
+        db.run_once(rollups.child(keys=(), settings={"align_checkpoints": is_aligned}))
+        assert db.value("SELECT sum(total) FROM daily") == wanted

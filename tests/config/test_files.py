@@ -167,7 +167,12 @@ def test_one_bad_file_or_document_never_stops_the_others():
     Path("e.yaml").symlink_to("gone")
     loaded = read([Path(), Path("b.yaml")])
     assert ids(loaded) == ["daily"]
-    assert [fault.id for fault in loaded.faults] == ["unclosed", "misspelled", "c d", "e"]
+    assert [i for fault in loaded.faults for i in fault.ids] == [
+        "unclosed",
+        "misspelled",
+        "c d",
+        "e",
+    ]
     assert "it is the file's name" in str(loaded.faults[2].error)
 
 
@@ -194,10 +199,19 @@ def test_a_copy_does_not_displace_its_original():
     saved("a.yaml", TEXT.replace("id: daily", "id: a\ndest: {table: daily}"))
     loaded = read([Path()])
     assert [file.path.name for file in loaded.files] == ["daily.yaml"]
-    assert [(fault.id, str(fault.error).split(";")[0]) for fault in loaded.faults] == [
-        (None, 'daily copy.yaml:1: id: the id "daily" is already taken by daily.yaml:1'),
-        ("a", 'a.yaml:2: dest.table: the destination "daily" is already taken by daily.yaml:1'),
+    assert [(fault.ids, str(fault.error).split(";")[0]) for fault in loaded.faults] == [
+        ((), 'daily copy.yaml:1: id: the id "daily" is already taken by daily.yaml:1'),
+        (("a",), 'a.yaml:2: dest.table: the destination "daily" is already taken by daily.yaml:1'),
     ]
+
+
+@pytest.mark.parametrize("slip", ["pivot: [", "frequncy: 1s"])
+@pytest.mark.parametrize(("original", "copy"), [("daily", "backup"), ("sales", "sales.old")])
+def test_nor_does_it_while_the_original_is_bad(original, copy, slip):
+    for bad, good, running in [(original, copy, []), (copy, original, ["daily"])]:
+        saved(f"{bad}.yaml", TEXT + slip)
+        saved(f"{good}.yaml", TEXT)
+        assert ids(read([Path()])) == running
 
 
 def test_parents_come_first_and_cycles_are_refused():
@@ -209,5 +223,5 @@ def test_parents_come_first_and_cycles_are_refused():
     saved("daily.yaml", TEXT)
     loaded = read([Path()])
     assert ids(loaded) == ["daily", "b", "a"]
-    assert [fault.id for fault in loaded.faults] == ["p", "q", "s"]
+    assert [i for fault in loaded.faults for i in fault.ids] == ["p", "q", "s"]
     assert "cycle (p -> q -> p)" in str(loaded.faults[0].error)

@@ -4,6 +4,8 @@ from tests.support.commands import spawn
 from tests.support.daemon import Daemon, eventually, write_configs
 from tests.support.events import TABLE, add, hourly, totals
 from tests.support.wire import Wire
+from transformd.engine import status
+from transformd.store.progress import Issue
 
 MISSPELT = hourly("triggers", pivot={"aggregations": {"total": {"sum": {"field": "vv"}}}})
 BAD_FILES = {"syntax": "pivot: [\n", "key": hourly("triggers", frequncy="1s"), "column": MISSPELT}
@@ -56,6 +58,32 @@ def test_so_does_one_that_is_met_at_a_restart(db, tmp_path, bad):
     with Daemon(db.url, tmp_path, configs) as daemon:
         eventually(lambda: totals(db) == totals(db, "other") == {("10h", "a"): 12})
         assert (daemon.health(), daemon.health("other")) == ("yellow", "green")
+
+
+def test_and_one_that_holds_several_transforms(db, tmp_path):
+    for name in ("one", "two"):
+        db.run_once(hourly("triggers", id=name))
+    add(db, ("10:15", "a", 1))
+    configs = {"both": "id: one\npivot: [\n---\nid: two\n", "rollup": hourly("triggers")}
+    with Daemon(db.url, tmp_path, configs) as daemon:
+        eventually(lambda: totals(db, "one") == totals(db, "two") == {("10h", "a"): 12})
+        assert daemon.health("one") == daemon.health("two") == "yellow"
+
+
+def test_what_another_process_did_is_logged_and_a_reload_undoes_it(db, tmp_path):
+    with Daemon(db.url, tmp_path, {"rollup": hourly("triggers")}) as daemon:
+        daemon.catch_up()
+        db.run_once(hourly("triggers", source={"where": "v > 5"}))
+        daemon.catch_up()
+        assert (totals(db), daemon.log.count("another process")) == ({("10h", "a"): 10}, 1)
+        daemon.reload()
+        daemon.catch_up()
+        assert totals(db) == {("10h", "a"): 11}
+
+        status.set_issue(db.databases.default, "rollup", "file", Issue("yellow", "another's file"))
+        daemon.reload()
+        eventually(lambda: daemon.health() == "green")
+    assert daemon.log.count("another process") == 1
 
 
 def test_so_does_a_destination_that_cannot_be_moved_to(db, other_db, tmp_path):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from transformd.config import documents
@@ -17,7 +17,7 @@ _SUFFIXES = (".yaml", ".yml", ".json")
 _SKIPPED = re.compile(r"[.#~].*|.*\.schema\.json", re.DOTALL)
 # Top-level keys for anchors and for editors.
 IGNORED_KEYS = r"^(x-|\$schema$)"
-_ID_LINE = re.compile(r"""^(?:id| *"id"): *["']?([\w.-]+)""", re.MULTILINE)
+_ID_LINE = re.compile(r"""^(?:id|- id| *"id"): *["']?([\w.-]+)""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class Fault:
 
     error: Invalid
     path: Path
-    id: str | None = None
-    """Of the transform that was meant, if that can be told and no good one has it."""
+    ids: tuple[str, ...] = ()
+    """Of the transforms that were meant, as far as that can be told and no good one has them."""
 
 
 @dataclass
@@ -57,10 +57,10 @@ def read(paths: Iterable[Path]) -> Loaded:
     faults: list[Fault] = []
     found = [item for path in _expand(paths, faults) for item in _read_file(path)]
     faults += [item for item in found if isinstance(item, Fault)]
-    files = _without_clashes([item for item in found if isinstance(item, ConfigFile)], faults)
-    files = _parents_first(files, faults)
+    files = _without_usurpers([item for item in found if isinstance(item, ConfigFile)], faults)
+    files = _parents_first(_without_clashes(files, faults), faults)
     good = {file.config.id for file in files}
-    return Loaded(files, [Fault(f.error, f.path) if f.id in good else f for f in faults])
+    return Loaded(files, [replace(f, ids=tuple(i for i in f.ids if i not in good)) for f in faults])
 
 
 def load(paths: Iterable[Path]) -> list[ConfigFile]:
@@ -109,7 +109,7 @@ def _read_file(path: Path) -> list[ConfigFile | Fault]:
             raise documents.fault(path, 1, 'this is empty; "transformd init TABLE" writes a config')
     except Invalid as error:
         ids = _ID_LINE.findall(content.decode("utf-8-sig", "replace")) or [path.stem]
-        found.append(Fault(error, path, ids[0] if len(ids) == 1 else None))
+        found.append(Fault(error, path, tuple(ids)))
     return found
 
 
@@ -122,11 +122,11 @@ def _transforms_in(document: Document) -> Iterator[Document]:
 
 
 def _transform(document: Document) -> ConfigFile | Fault:
-    data, path, transform_id = document.data, document.path, None
+    data, path, ids = document.data, document.path, []
     if isinstance(data, dict):
         kept = {key: value for key, value in data.items() if not re.match(IGNORED_KEYS, key)}
         data = {"id": path.stem, **kept}
-        transform_id = str(data["id"]) if isinstance(data["id"], str | int) else None
+        ids = [str(data["id"])] if isinstance(data["id"], str | int) else []
     try:
         config = validate(TransformConfig, data, path.parent)
         with at("source", "start"):  # not in the model, which must go on reading stored configs
@@ -137,7 +137,7 @@ def _transform(document: Document) -> ConfigFile | Fault:
             error.reason += '; it is the file\'s name, so add an "id" or rename the file'
         if _is_from_elasticsearch(data):
             error.reason += '; "transformd init --from-elasticsearch FILE" converts such a file'
-        return Fault(document.locate(error), path, transform_id)
+        return Fault(document.locate(error), path, tuple(ids))
 
 
 def _is_from_elasticsearch(data: object) -> bool:
@@ -145,6 +145,22 @@ def _is_from_elasticsearch(data: object) -> bool:
         case {"source": {"index": _}} | {"transforms": [{"source": {"index": _}}, *_]}:
             return True
     return False
+
+
+def _without_usurpers(files: list[ConfigFile], faults: list[Fault]) -> list[ConfigFile]:
+    """A slip in a file must not hand its transform to an old copy that lies beside it."""
+    kept, slips = [], list(faults)
+    for file in files:
+        name, stem = file.config.id, file.path.stem
+        rivals = (
+            slip.path for slip in slips if name in slip.ids and slip.path.stem != stem != name
+        )
+        if original := next((p for p in rivals if p.stem == name or p.stem in stem), None):
+            error = file.document.locate(_taken(f'the id "{name}"', original, "id"))
+            faults.append(Fault(error, file.path, (name,)))
+        else:
+            kept.append(file)
+    return kept
 
 
 def _without_clashes(files: list[ConfigFile], faults: list[Fault]) -> list[ConfigFile]:
@@ -161,7 +177,7 @@ def _without_clashes(files: list[ConfigFile], faults: list[Fault]) -> list[Confi
         else:
             by_id[config.id] = by_dest[dest] = file
             continue
-        faults.append(Fault(file.document.locate(error), file.path, config.id))
+        faults.append(Fault(file.document.locate(error), file.path, (config.id,)))
     return [file for file in files if by_id.get(file.config.id) is file]
 
 
@@ -176,7 +192,7 @@ def _parents_first(files: list[ConfigFile], faults: list[Fault]) -> list[ConfigF
             cycle = " -> ".join([*chain, parent])
             reason = f'this leads to a cycle ({cycle}); give one of them a "table" as its source'
             error = file.document.locate(Invalid(reason, "source", "transform"))
-            faults.append(Fault(error, file.path, file.config.id))
+            faults.append(Fault(error, file.path, (file.config.id,)))
         else:
             depths[file.config.id] = len(chain)
     good = (file for file in files if file.config.id in depths)
@@ -190,5 +206,8 @@ def _unlikeness(file: ConfigFile) -> tuple[bool, bool, int]:
 
 
 def _clash(first: ConfigFile, what: str, *location: str) -> Invalid:
-    there = first.document.locate(Invalid("", *location)).origin
+    return _taken(what, first.document.locate(Invalid("", *location)).origin, *location)
+
+
+def _taken(what: str, there: Path | str, *location: str) -> Invalid:
     return Invalid(f"{what} is already taken by {there}; give each transform its own", *location)

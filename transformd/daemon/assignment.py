@@ -2,12 +2,14 @@
 
 import time
 from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import Any
 
 import psycopg
 
 from transformd.config.files import ConfigFile
 from transformd.daemon import logs
 from transformd.engine import preparation, status
+from transformd.engine.ledger import Entry
 from transformd.engine.transform import Transform
 from transformd.errors import Invalid, NotFound, TransformdError
 from transformd.store.connections import Database, Databases, Interrupted
@@ -32,6 +34,7 @@ class Assignment:
         self._databases = databases
         self._candidate = self.file and Transform(databases, self.file.config)
         self._running: Transform | None = None
+        self._stored: dict[str, Any] = {}
         self._rests_until = float("-inf")
 
     def transform(self, earlier: Transform | None) -> Transform:
@@ -52,14 +55,29 @@ class Assignment:
             self._rests_until = ended + min(_RETRY_SECONDS + 5 * (ended - began), 60)
         return self._running
 
-    def keep_for(self, given: ConfigFile | Invalid, stored: Definition) -> bool:
+    def keep_for(self, given: ConfigFile | Invalid, entry: Entry) -> bool:
         """Whether a reload has left nothing to apply, though the file's lines may have moved."""
         if not (self.is_applied and self.file and isinstance(given, ConfigFile)):
+            return False
+        stored = entry.definition
+        if "file" in entry.record.issues:  # another daemon's, which may be long gone
             return False
         is_stored = without_secrets(given.config) == stored.config.written() and not stored.refused
         if is_same := (given.config.written() == self.file.config.written() and is_stored):
             self.given = self.file = given
         return is_same
+
+    def compare_with(self, stored: Definition) -> None:
+        """Say so if another process has put its own config in place of the file's."""
+        if not (self.is_applied and self.file):
+            return
+        earlier, self._stored = self._stored, without_secrets(stored.refused or stored.config)
+        if self._stored not in (earlier, without_secrets(self.file.config)):
+            logs.warn(
+                f"another process has applied a config that differs from {self.file.path}, and that "
+                "one runs now; update the file, or reload to go back to it",
+                transform=self.id,
+            )
 
     def withdraw(self) -> None:
         """The file is gone, and so is any fault in it."""

@@ -135,6 +135,8 @@ class Runner:
                 began = time.monotonic()
                 step = action(transform)
                 definition = transform.job().definition
+                if definition.revision != self.revision:
+                    self.assignment.compare_with(definition)
                 self.revision, self._period = definition.revision, definition.config.period / SECOND
                 self._succeeded(step, began)
         except Interrupted:

@@ -125,7 +125,7 @@ class Daemon:
         for name, given in wanted.items():
             assignment = Assignment(self.databases, name, given)
             runner = runners.setdefault(name, Runner(self._scheduler, assignment))
-            if name in entries and runner.assignment.keep_for(given, entries[name].definition):
+            if name in entries and runner.assignment.keep_for(given, entries[name]):
                 assignment = runner.assignment
             parent = assignment.file and assignment.file.config.source.transform
             runner.parent = placed.get(parent or "")
@@ -157,7 +157,8 @@ class Daemon:
                 for name, path in self._origins.items()
                 if name not in good and fault.path in (path, path.parent)
             }
-            for name, path in (held or {fault.id or fault.path.name: fault.path}).items():
+            meant = dict.fromkeys(fault.ids or [fault.path.name], fault.path)
+            for name, path in (held or meant).items():
                 if name not in origins:
                     faulty[name], origins[name] = fault.error, path
         self._origins = origins

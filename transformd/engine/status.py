@@ -31,6 +31,7 @@ _TITLES = {
     "too_late": "Rows arrived too late",
     "missed_check": "Buckets were sealed unchecked",
     "index": "An index is missing",
+    "sweep": "The sweep timed out",
     "clock": "The clock went back",
     "stalled": "Work is overdue",
 }

@@ -1,7 +1,6 @@
 """Arithmetic that gives infinity or 0 where PostgreSQL's would fail the whole statement."""
 
 from collections.abc import Callable
-from typing import Literal
 
 import sqlalchemy as sa
 
@@ -48,9 +47,19 @@ def float_quotient(dividend: Expr, divisor: Expr) -> Expr:
     return _guarded(dividend, "/", sa.func.nullif(divisor, 0))
 
 
-def float_added(left: Expr, operator: Literal["+", "-"], right: Expr) -> Expr:
+def float_difference(left: Expr, right: Expr) -> Expr:
     is_safe = sa.or_(sa.func.abs(left) < HUGE, sa.func.abs(right) < HUGE)
-    return _exact_unless(is_safe, left, operator, right)
+    return _exact_unless(is_safe, left, "-", right)
+
+
+def float_stepped(start: Expr, step: Expr, times: float) -> Expr:
+    """`start + step * times`, in few words of SQL. It is too slow to run for each row."""
+    exact = to_exact(start) + to_exact(step) * sql.literal(str(times), "numeric")
+    return sql.template(
+        "(SELECT {} FROM (SELECT {} AS _exact OFFSET 0) AS _stepped)",
+        nearest_float(sql.ref("_stepped", "_exact")),
+        exact,
+    )
 
 
 def saturated(exact: Expr) -> Expr:

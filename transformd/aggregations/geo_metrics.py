@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.base import Aggregation, Children, MetricNode, Node, Output
 from transformd.aggregations.figures import Body, json_figure
-from transformd.aggregations.floats import float_added
+from transformd.aggregations.floats import float_difference
 from transformd.aggregations.scope import Scope
 from transformd.aggregations.stats import average_of, count_of, extreme_of
 from transformd.errors import at
@@ -53,8 +53,8 @@ class GeoBounds(PointMetric):
         left, right = sa.func.least(west[0], east[0]), sa.func.greatest(west[1], east[1])
         sides: dict[str, Expr] = {"top": top, "bottom": bottom, "left": left, "right": right}
         if self.wrap_longitude:
-            around = float_added(west[1] + sql.literal(360), "-", east[0])
-            wraps = around < float_added(right, "-", left)
+            around = float_difference(west[1] + sql.literal(360), east[0])
+            wraps = around < float_difference(right, left)
             sides["left"] = sa.case((wraps, east[0]), else_=left)
             sides["right"] = sa.case((wraps, west[1]), else_=right)
         outputs = {name: Output.of(side, Type.FLOAT) for name, side in sides.items()}

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.base import Metric, Node, Output
 from transformd.aggregations.figures import figures_of, shown
-from transformd.aggregations.floats import float_added, float_product
+from transformd.aggregations.floats import HUGE, float_difference, float_stepped
 from transformd.aggregations.percentiles import Quantiles, interpolated, items
 from transformd.aggregations.scope import Scope
 from transformd.aggregations.states import Opaque, Rows
@@ -59,7 +59,7 @@ class Deviation(_SecondLook):
     sql_type = Type.FLOAT.value
 
     def aggregate(self, rows: Rows) -> Expr:
-        distance = sa.func.abs(float_added(_VALUE, "-", _mark(1)))
+        distance = sa.func.abs(float_difference(_VALUE, _mark(1)))
         return self.second_look(interpolated(sql.literal(0.5), distance), rows, _quartile(2))
 
 
@@ -70,8 +70,12 @@ class Whiskers(_SecondLook):
     sql_type = f"{Type.FLOAT.value}[]"
 
     def aggregate(self, rows: Rows) -> Expr:
-        reach = float_product(float_added(_quartile(3), "-", _quartile(1)), sql.literal(1.5))
-        fences = float_added(_quartile(1), "-", reach), float_added(_quartile(3), "+", reach)
+        box = float_difference(_quartile(3), _quartile(1))
+        reach = sa.case((box < HUGE, box * sql.literal(1.5)))
+        fences = (
+            sa.func.coalesce(_quartile(1) - reach, float_stepped(_quartile(1), box, -1.5)),
+            sa.func.coalesce(_quartile(3) + reach, float_stepped(_quartile(3), box, 1.5)),
+        )
         ends = sql.array_of(
             sa.func.min(_VALUE).filter(_mark(1) <= _VALUE),
             sa.func.max(_VALUE).filter(_mark(2) >= _VALUE),

@@ -13,7 +13,7 @@ from transformd.aggregations.floats import float_quotient, nearest_float, satura
 from transformd.aggregations.scope import Scope
 from transformd.expressions.sources import Wanted
 from transformd.expressions.types import Type
-from transformd.expressions.values import Values
+from transformd.expressions.values import MOST_DIGITS, Values
 from transformd.sql import Expr
 
 
@@ -38,7 +38,7 @@ def as_floats(values: Values) -> Values:
 def factor_of(values: Values) -> Expr:
     """An integer or `numeric` value, as a `numeric` that is safe to multiply."""
     exact = sql.cast(values.one, "numeric")
-    return exact if values.type is Type.INTEGER else saturated(exact)
+    return exact if values.digits <= MOST_DIGITS else saturated(exact)
 
 
 def like(values: Values, result: Output) -> Output:

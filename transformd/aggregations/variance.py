@@ -10,12 +10,12 @@ from pydantic import Field
 from transformd import sql
 from transformd.aggregations.base import Metric, Node, Output
 from transformd.aggregations.figures import Body, Figures, figures_of, shown
-from transformd.aggregations.floats import float_added, float_product, nearest_float, to_exact
+from transformd.aggregations.floats import float_stepped, nearest_float, to_exact
 from transformd.aggregations.scope import Scope
 from transformd.aggregations.states import Count, Parts, Rows, State
-from transformd.aggregations.stats import factor_of, float_of, stats_body, stats_of
+from transformd.aggregations.stats import factor_of, stats_body, stats_of
 from transformd.expressions.types import Type
-from transformd.expressions.values import Values
+from transformd.expressions.values import MOST_DIGITS, Values
 from transformd.sql import Expr
 
 _EXTRA_DIGITS = 40
@@ -46,7 +46,7 @@ class Moment(State):
         value = self.values.one
         if self.values.type is not Type.FLOAT:
             exact = factor_of(self.values)
-            plain = value if self.values.type is Type.INTEGER else exact
+            plain = value if self.values.digits <= MOST_DIGITS else exact
             return rows.only(sa.func.sum(exact * exact if self.squared else plain))
         # Squares of floats could overflow, so the rare huge value is added up apart, and exactly.
         is_huge, is_usual = sa.func.abs(value) > _HUGE, sa.func.abs(value) <= _HUGE
@@ -103,13 +103,12 @@ class ExtendedStats(Metric):
 
     def _spread(self, suffix: str, variance: Output, average: Output) -> dict[str, Output]:
         deviation = Output(sa.func.sqrt(variance.sql), variance.sql_type)
-        reach = float_product(float_of(deviation), sql.literal(self.sigma))
-        middle = float_of(average)
+        bound = partial(float_stepped, average.sql, deviation.sql)
         return {
             f"variance{suffix}": variance,
             f"std_deviation{suffix}": deviation,
-            f"std_upper{suffix}": Output.of(float_added(middle, "+", reach), Type.FLOAT),
-            f"std_lower{suffix}": Output.of(float_added(middle, "-", reach), Type.FLOAT),
+            f"std_upper{suffix}": Output.of(bound(self.sigma), Type.FLOAT),
+            f"std_lower{suffix}": Output.of(bound(-self.sigma), Type.FLOAT),
         }
 
 

@@ -223,7 +223,11 @@ def _as_jsonb(value: Expr) -> Expr:
     """`json` takes the escapes of NUL and of half a surrogate pair, but `jsonb` would fail."""
     escapes = r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\u(0000|d[89a-f]..)"
     arguments = map(sql.literal, (escapes, r"\1", "gi"))
-    return sql.cast(sa.func.regexp_replace(_as_bytewise_text(value), *arguments), "jsonb")
+    text = _as_bytewise_text(value)
+    # A pattern is far slower than a plain search.
+    is_suspect = sql.template("({} LIKE {})", text, sql.literal(r"%\\u%"))
+    mended = sql.cast(sa.func.regexp_replace(text, *arguments), "jsonb")
+    return sa.case((is_suspect, mended), else_=sql.cast(value, "jsonb"))
 
 
 def _as_bytewise_text(value: Expr) -> Expr:

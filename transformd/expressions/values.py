@@ -1,5 +1,6 @@
 """The values that a field, script or SQL expression gives for one row: none, one or several."""
 
+import math
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,8 +16,15 @@ from transformd.sql import Expr
 Function = Callable[[Expr], Expr]
 
 _LARGEST_REAL = 3.4028234663852886e38
+USUAL_DIGITS = 1000
+"""Before the point: the most that a declared precision allows."""
 MOST_DIGITS = 30_000
-"""Before the point. Sums of products of such numbers still fit in a `numeric`."""
+"""Sums of products of such numbers still fit in a `numeric`."""
+# A number of more digits is missing. This form reads it only once.
+JSON_TO_NUMERIC = (
+    "CASE jsonb_typeof({0}) WHEN 'number' THEN "
+    "nullif(nullif(greatest(least(CAST({0} AS numeric), #), -#), #), -#) END"
+).replace("#", f"1e{USUAL_DIGITS}")
 NUMERIC_TO_FLOAT = (
     "CASE width_bucket(abs({0}), CAST('{{5e-324,1.7976931348623158e308,Infinity}}' AS numeric[])) "
     "WHEN 0 THEN 0 WHEN 2 THEN NULL ELSE CAST({0} AS float8) END"
@@ -65,6 +73,14 @@ class Values:
     def are_days(self) -> bool:
         """A `date` is the same day in every zone, so its midnight in UTC must not be moved."""
         return self.base_type == "date"
+
+    @property
+    def digits(self) -> float:
+        """Of exact numbers: the most that one can have before the point."""
+        declared = self.column.declared_type if self.column else ""
+        is_bounded = self.type is Type.INTEGER or "(" in declared or declared == "money"
+        # A negative scale adds as many digits again.
+        return 2 * USUAL_DIGITS if is_bounded else math.inf
 
     def nearest(self, number: float) -> float:
         """A written number as these values hold it, so that 19.99 equals the `real` 19.99."""
@@ -157,9 +173,12 @@ class Values:
             return self.map(lambda value: sql.cast(value, "int"), Type.INTEGER, "number")
         if self.json is not None:
             # Nothing stands at a path that leads through an array, yet there are values.
-            is_other = sa.case(
-                (self.json.is_(None), self.has_leaf),
-                else_=~sa.or_(_is_summable(self.json), _is_json(self.json, "null")),
+            is_other = sql.template(
+                "(CASE WHEN {0} IS NOT NULL THEN FALSE WHEN ({1}) IS NULL THEN {2} "
+                "ELSE jsonb_typeof({1}) <> 'null' END)",
+                _summable(self.json),
+                self.json,
+                self.is_present,
             )
             malformed = Condition(is_other, f"not a number({self.signature})")
             whole = Values(self.json, Type.JSON, self.signature, malformed=malformed)
@@ -217,14 +236,8 @@ def json_number(value: Expr) -> Expr:
     return sa.case((_is_json(value, "number"), sql.cast(value, "numeric")))
 
 
-def _is_summable(value: Expr) -> Expr:
-    """In the order of `jsonb`, only numbers lie between two numbers."""
-    low, high = (sql.literal(f"{sign}1e{MOST_DIGITS}", "jsonb") for sign in ("-", ""))
-    return value.between(low, high)
-
-
 def _summable(value: Expr) -> Expr:
-    return sa.case((_is_summable(value), sql.cast(value, "numeric")))
+    return sql.template(JSON_TO_NUMERIC, value)
 
 
 def json_text(value: Expr) -> Expr:

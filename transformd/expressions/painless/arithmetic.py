@@ -16,12 +16,11 @@ from transformd.expressions.painless.operands import (
     number,
 )
 from transformd.expressions.types import Type
-from transformd.expressions.values import MOST_DIGITS
+from transformd.expressions.values import MOST_DIGITS, USUAL_DIGITS
 
-_USUAL_DIGITS = 1000
 _MOST_DECIMALS = 16_383
 _BOUNDED = (
-    f"CASE width_bucket(abs({{0}}), ARRAY[1e{_USUAL_DIGITS}, 'Infinity']) "
+    f"CASE width_bucket(abs({{0}}), ARRAY[1e{USUAL_DIGITS}, 'Infinity']) "
     "WHEN 1 THEN NULL ELSE {0} END"
 )
 _AS_LONG = "CASE WHEN {0} >= -9223372036854775808 AND {0} < 9223372036854775808 THEN CAST({0} AS bigint) END"
@@ -119,7 +118,7 @@ def _bounded(value: Operand) -> Operand:
     """A `numeric` so large that the next step could overflow is missing."""
     if value.digits <= MOST_DIGITS:
         return value
-    return build(_BOUNDED, Type.NUMERIC, value, digits=_USUAL_DIGITS)
+    return build(_BOUNDED, Type.NUMERIC, value, digits=USUAL_DIGITS)
 
 
 def _of_numerics(operator: str, plain: str, left: Operand, right: Operand) -> Operand:

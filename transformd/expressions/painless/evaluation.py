@@ -208,7 +208,7 @@ class Evaluation:
 
 
 def _typed(text: str, values: Values) -> Operand:
-    value = Operand(text, values.type)
+    value = Operand(text, values.type, digits=values.digits)
     match values.type:
         case Type.INTEGER:
             bits = _BITS.get(values.column.base_type, 63) if values.column else 63

@@ -13,7 +13,7 @@ from typing import Any
 from transformd import sql
 from transformd.errors import Invalid
 from transformd.expressions.types import Type
-from transformd.expressions.values import NUMERIC_TO_FLOAT
+from transformd.expressions.values import JSON_TO_NUMERIC, NUMERIC_TO_FLOAT, USUAL_DIGITS
 from transformd.sql import Expr
 
 MAX_SQL = 2_000_000
@@ -29,7 +29,7 @@ _NAMES = {
     None: "null",
 }
 _FROM_JSON = {
-    Type.NUMERIC: "CASE jsonb_typeof({0}) WHEN 'number' THEN CAST({0} AS numeric) END",
+    Type.NUMERIC: JSON_TO_NUMERIC,
     Type.BOOLEAN: "CASE jsonb_typeof({0}) WHEN 'boolean' THEN CAST({0} AS boolean) END",
     Type.TEXT: "{0} #>> '{{}}'",
 }
@@ -147,7 +147,7 @@ def convert(operand: Operand, to: Type) -> Operand:
     if operand.type is None:
         return build(f"CAST(NULL AS {to.value})", to)
     if operand.type is Type.JSON and to in _FROM_JSON:
-        return build(_FROM_JSON[to], to, operand)
+        return build(_FROM_JSON[to], to, operand, digits=USUAL_DIGITS)
     if operand.type is Type.JSON and to is Type.FLOAT:
         return convert(number(operand), to)
     if to is Type.JSON:

@@ -125,6 +125,12 @@ def test_values_are_never_markup_or_escapes(db, cli, daily):
     assert "─" in printed
 
 
+def test_letters_that_the_locale_lacks_are_escaped(db, cli, daily):
+    db.run("UPDATE sales SET shop = '東'")
+    shown = spawn("preview", daily(), "-d", db.url, PYTHONIOENCODING="latin-1").ok().out
+    assert "\\u6771" in shown
+
+
 def test_a_wide_table_is_cut_into_parts_that_repeat_its_keys(db, cli, daily):
     printed = on_terminal("preview", daily("{sum:", "{extended_stats:"), "--database", db.url)
     headings = [line for line in printed.splitlines() if "day" in line]

@@ -47,6 +47,16 @@ def test_the_advised_index_ends_the_warning(db, cli, daily):
     assert planned(cli, "daily.yaml")["warnings"] == []
 
 
+def test_a_key_wants_an_index_where_groups_are_read_again(db, cli, daily):
+    by_shop = ("    day:", "    # day:", "  retention: forever\n", "")
+    logged = (*by_shop, "capture: poll", "capture: triggers")
+    assert planned(cli, daily(*logged))["warnings"] == []
+    (warning,) = planned(cli, daily(*logged, "{sum:", "{max:"))["warnings"]
+    assert planned(cli, daily(*by_shop))["warnings"] == [warning]
+    db.run(warning.split("run: ")[1])
+    assert planned(cli, "daily.yaml")["warnings"] == []
+
+
 @pytest.mark.parametrize(
     ("old", "new", "action"),
     [

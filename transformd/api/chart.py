@@ -1,6 +1,7 @@
 """A few series from a destination, small enough for the status page to draw."""
 
 import math
+import re
 from typing import Any
 
 from transformd import sql
@@ -11,14 +12,16 @@ from transformd.store.definitions import Destination
 from transformd.time.instants import MILLISECOND
 
 _BUCKETS, _LINES, _BARS = 90, 4, 12
-_NUMBERS = ("smallint", "integer", "bigint", "numeric", "real", "double precision", "int", "float")
+_NUMBER = re.compile(
+    r"(small|big)int|integer|(int|float)\d?|real|double precision|numeric(\(.*\))?"
+)
 _COUNT = "doc_count"
 _TIMEOUT_SECONDS = 3
 
 
 def chart(database: Database, dest: Destination, column: str | None) -> dict[str, Any]:
     """Only counts add up across groups, so any other column is shown for the largest groups."""
-    numbers = [n for n, c in dest.columns.items() if _is_number(c.sql_type) and not c.is_key]
+    numbers = [n for n, c in dest.columns.items() if _NUMBER.fullmatch(c.sql_type) and not c.is_key]
     if column is not None and column not in numbers:
         raise Invalid(f'the rollup has no number "{column[:80]}"{suggest(column, numbers)}')
     column = column or next(iter(numbers), None)
@@ -37,14 +40,6 @@ def chart(database: Database, dest: Destination, column: str | None) -> dict[str
         "over_time": time is not None,
         "series": [{"name": name, "points": points} for name, points in series.items()],
     }
-
-
-def _is_number(sql_type: str) -> bool:
-    return (
-        sql_type.startswith(_NUMBERS)
-        and not sql_type.startswith("interval")
-        and "[" not in sql_type
-    )
 
 
 def _query(dest: Destination, column: str, time: str | None, groups: list[str]) -> str:

@@ -11,6 +11,7 @@ import pkgutil
 import re
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from itertools import pairwise
 from typing import Annotated, NoReturn
 
@@ -28,6 +29,8 @@ def main() -> NoReturn:
     # Searching the libraries for garbage, as they load and at the exit, is a third of a command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack a value's letters
     try:
         try:
             _refuse_stray_url(sys.argv)

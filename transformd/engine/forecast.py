@@ -8,6 +8,7 @@ from typing import Any, Literal
 import psycopg
 
 from transformd import sql
+from transformd.aggregations.states import Count, Sum
 from transformd.compiler.selection import Selection
 from transformd.compiler.statement import Parameters, Statement
 from transformd.config.models import TransformConfig
@@ -16,7 +17,7 @@ from transformd.engine.history import History
 from transformd.engine.job import Job
 from transformd.engine.preparation import Preparation, find, locate
 from transformd.errors import Invalid, TransformdError
-from transformd.store import definitions
+from transformd.store import catalog, definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition
@@ -253,6 +254,31 @@ def _missing_indexes(job: Job) -> Iterator[str]:
             f"no index serves the date bucket's field, so each rebuild reads the whole source; "
             f"index it, as in: CREATE INDEX ON {plan.table.qualified} ({column})"
         )
+    if key := _unindexed_key(job):
+        how = "" if job.source.relation.kind == "p" else " CONCURRENTLY"
+        yield (
+            "no index leads with a key, so reading a changed group again reads the whole source; "
+            f"run: CREATE INDEX{how} ON {plan.table.qualified} ({sql.quote(key)})"
+        )
+
+
+def _unindexed_key(job: Job) -> str | None:
+    """With no date bucket, a group's rows are found by its keys, if they are ever read again."""
+    plan, relation = job.plan, job.source.relation
+    states = [slot.state for level in plan.levels for slot in level.slots.values()]
+    only_merges = job.config.uses_triggers and all(isinstance(s, Count | Sum) for s in states)
+    if plan.bucketing or job.config.sync is None or only_merges or relation.kind not in "rpm":
+        return None
+    columns = [
+        column.name
+        for key in plan.other_keys
+        if (column := key.of.column) and not key.of.many
+        if key.sql is key.of.source or key.of.base_type == "varchar"  # else no index would serve
+    ]
+    with job.source_database.transaction(pinned=False) as session:
+        if any(catalog.time_index(session, relation, column) for column in columns):
+            return None
+    return next(iter(columns), None)
 
 
 def _unstored_passwords(config: TransformConfig) -> Iterator[str]:

@@ -87,7 +87,7 @@ def test_what_another_process_did_is_logged_and_a_reload_undoes_it(db, tmp_path)
 
 
 def test_so_does_a_destination_that_cannot_be_moved_to(db, other_db, tmp_path):
-    source = {"retention": "1d"}
+    source = {"retention": "1d", "url": f"{db.url}?application_name=source"}
     db.run_once(hourly("triggers", source=source))
     add_now = "INSERT INTO ev (ts, k, v) VALUES (now(), 'b', 1)"
 
@@ -101,10 +101,10 @@ def test_so_does_a_destination_that_cannot_be_moved_to(db, other_db, tmp_path):
         assert (daemon.stats()["state"], daemon.health()) == ("started", "yellow")
         assert cause in db.value("SELECT message FROM transformd.issues WHERE kind = 'file'")
 
-    with Wire(other_db) as wire, Daemon(db.url, tmp_path, moved(other_db.url)) as daemon:
-        check(daemon, "sealed history", 12)
+    with Wire(other_db) as wire, Daemon(db.url, tmp_path, moved("${UNSET}")) as daemon:
+        check(daemon, "UNSET", 12)
         wire.mode = "cut"
-        for total, (url, cause) in enumerate([(wire.url, "server"), ("${UNSET}", "UNSET")], 13):
+        for total, url, cause in [(13, wire.url, "server"), (14, other_db.url, "sealed history")]:
             daemon.reload(moved(url))
             check(daemon, cause, total)
         daemon.reload(moved(None))

@@ -7,6 +7,7 @@ from typing import Any
 import psycopg
 
 from transformd.config.files import ConfigFile
+from transformd.config.models import TransformConfig
 from transformd.daemon import logs
 from transformd.engine import preparation, status
 from transformd.engine.ledger import Entry
@@ -16,6 +17,7 @@ from transformd.store.connections import Database, Databases, Interrupted
 from transformd.store.definitions import Definition, without_secrets
 from transformd.store.failures import explain
 from transformd.store.progress import Issue
+from transformd.store.urls import without_password
 
 _RETRY_SECONDS = 2.0
 
@@ -106,10 +108,17 @@ class Assignment:
             self.is_applied = True
             self._report(database, None)
             return self._candidate
-        self._running = earlier or Transform(self._databases, stored)
+        self._running = earlier or Transform(self._databases, self._with_password(stored))
         message = f"{explain(error)} (until then, the last definition that worked keeps running)"
         self._report(database, Issue("yellow", message))
         return self._running
+
+    def _with_password(self, stored: TransformConfig) -> TransformConfig:
+        """None is stored, but the file may have the source's."""
+        url = self.file.config.source.url if self.file else None
+        if not url or without_password(url) != stored.source.url:
+            return stored
+        return stored.model_copy(update={"source": stored.source.model_copy(update={"url": url})})
 
     def _find_stored(self) -> tuple[Database, Definition] | None:
         """At the file's `dest.url`, or else where it was kept before that changed."""

@@ -1,5 +1,7 @@
 """Likely mistakes. Each gets one line with its place and its cure, and nothing is created."""
 
+import io
+
 import pytest
 
 IN_A_CONFIG = [
@@ -80,3 +82,10 @@ def test_mistakes_in_a_call(cli, daily, subtests):
             (message,) = result.err.splitlines()
             assert cure in message
             assert "hunter2" not in message
+
+
+def test_a_long_search_on_standard_input_is_not_cut_short(cli, daily, monkeypatch):
+    body = b"query:\n  terms:\n    shop:\n" + (b"    - " + b"x" * 1000 + b"\n") * 300
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(body + b"    - shop 1\n")))
+    result = cli("search", "--table", "sales")
+    assert (result.status, "over 256 KiB" in result.err) == (2, True)

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import events
 from tests.support.wire import Wire
+from transformd.engine import operations
+from transformd.engine.transform import Transform
 
 DAY = "SELECT sum(total) FROM daily WHERE day = %s::timestamp AT TIME ZONE 'America/New_York'"
 
@@ -32,6 +34,13 @@ def test_verify_finds_what_refresh_mends(db, cli):
     }
     cli("refresh", "daily").ok()
     assert cli("verify", "daily", "--json").ok().json()["equal"]
+
+
+def test_verify_lists_what_waits_to_be_built(db, cli):
+    cli("seal", "daily", "--before", "2024-02-01").ok()
+    operations.request_reset(Transform.open(db.databases, "daily"))
+    pending = cli("verify", "daily", "--json").json()["pending"]
+    assert pending == [None, {"from": "2024-02-01T05:00:00Z", "to": "infinity"}]
 
 
 @pytest.mark.parametrize("command", ["refresh", "reset"])

@@ -39,7 +39,8 @@ def command(
     with at("--timeout"):
         seconds = parse_duration(timeout) / SECOND
     if file is None or str(file) == "-":
-        file, content = Path("standard input"), sys.stdin.buffer.read(documents.MOST_BYTES + 1)
+        file = Path("standard input")
+        content = documents.read_stream(file, sys.stdin.buffer)
     else:
         content = documents.read_bytes(file)
     found = list(documents.parse(file, content))

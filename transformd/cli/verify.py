@@ -17,7 +17,10 @@ def command(transform_id: TransformId, as_json: AsJson = False, database: Databa
     starts = [to_iso(start) if start >= EARLIEST else None for start in verdict.differing]
     is_equal = not starts and not verdict.pending
     if as_json:
-        pending = [{"from": to_iso(start), "to": to_iso(end)} for start, end in verdict.pending]
+        pending = [
+            None if end <= EARLIEST else {"from": to_iso(start), "to": to_iso(end)}
+            for start, end in verdict.pending
+        ]
         print_json({"id": transform_id, "equal": is_equal, "differing": starts, "pending": pending})
     elif is_equal:
         say(f"{transform_id}: the unsealed destination equals the source", "green")

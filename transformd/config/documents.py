@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
@@ -92,9 +92,13 @@ class Document:
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            return read_stream(path, file)
     except OSError as error:
         raise fault(path, None, f"{error.strerror}; check the path and its permissions") from None
+
+
+def read_stream(path: Path, stream: BinaryIO) -> bytes:
+    content = stream.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise fault(path, None, f"this is over {MOST_BYTES // 1024} KiB; split it, or shorten it")
     return content

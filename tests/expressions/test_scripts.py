@@ -40,7 +40,8 @@ def one(database):
     database.run("""
         CREATE TABLE one AS SELECT 1 AS id, 7 AS qty, 0.10 AS price, 'Ab c' AS name, NULL::int AS gone,
             'NaN'::float8 AS nan, timestamptz '2024-03-03 23:30:05Z' AS ts, '{b,a,b}'::text[] AS tags,
-            '{"n": 3, "s": "x", "b": true}'::jsonb AS attrs, inet '10.0.0.1' AS ip
+            '{"n": 3, "s": "x", "b": true, "t": "2024-03-03T10:00+02:00"}'::jsonb AS attrs,
+            'NaN'::numeric AS odd, inet '10.0.0.1' AS ip
     """)
     return Rows(database, "one")
 
@@ -133,11 +134,30 @@ def test_integers_are_exact_or_missing(pairs, sign, function):
         ("doc['ts'].value.year * 100 + doc['ts'].value.getSecond()", 202405),
         ("doc['ts'].value.withZoneSameInstant(ZoneId.of('+02:00')).hour", 1),
         ("doc['ts'].value.toInstant().toEpochMilli()", 1709508605000),
+        ("(true ? TS.withZoneSameInstant(ZoneId.of('+02:00')) : null).hour", 1),
+        ("'' + TS.withZoneSameInstant(ZoneId.of('-03:30'))", "2024-03-03T20:00:05.000-03:30"),
+        (
+            "TS.withZoneSameInstant(ZoneId.of('Asia/Tokyo')).toString()",
+            "2024-03-04T08:30:05.000+09:00[Asia/Tokyo]",
+        ),
+        (
+            "'' + TS.withZoneSameInstant(ZoneId.of('+02:00')).toInstant()",
+            "2024-03-03T23:30:05.000Z",
+        ),
+        ("doc['attrs.t'].value.hour + (doc['attrs.s'].value.hour ?: 100)", 108),
+        ("TS.isAfter(doc['attrs.t'].value)", True),
+        ("doc['odd'].value != 1 && !(doc['odd'].value == doc['odd'].value)", True),
+        (
+            "params.by.containsKey(doc.qty.value) ? params.by[doc.qty.value] * doc.price.value : 0",
+            Decimal("0.11"),
+        ),
         ('params.text + "\'{1}\\\\"', HOSTILE + "'{1}\\"),
     ],
 )
 def test_expressions(one, source, expected):
     params = {"vat": 0.21, "text": HOSTILE, "rates": {"a": 1.1, "b": 2}, "list": [7, 8]}
+    params["by"] = {"7": 1.1, "8": None}
+    source = source.replace("TS", "doc['ts'].value")
     assert one.values(script={"source": source, "params": params}) == [expected]
 
 
@@ -197,6 +217,7 @@ def test_deep_scripts_grow_linearly(one):
         ("params.rate", "unknown parameter"),
         ("_value", 'add "field"'),
         ("true ? 1 : 'a'", "one type"),
+        ("doc.ts.value ?: doc.ts.value.atZone(ZoneId.of('+01:00'))", "different zones"),
         ("'\0'", "NUL"),
         pytest.param("!" * 5000 + "true", "256 deep", id="deep"),
         pytest.param(" " * 65_536 + "1", "64 KiB", id="long"),

@@ -206,8 +206,7 @@ class Fields:
         many = column.is_array
         not_null = column.not_null and not many and time is None
         time = None if many else time
-        values = Values(source, kind, signature, many, read, not_null, time, column=column)
-        return replace(values, base_type=column.base_type)
+        return Values(source, kind, signature, many, read, not_null, time, column=column)
 
 
 def enclose(trusted_sql: str) -> str:

@@ -128,7 +128,7 @@ class ValueSource(Options):
                 )
         text = _spelled(missing, values.type)
         if values.type is Type.FLOAT and values.nearest(float(text)) != float(text):
-            values = replace(values, base_type=None)  # they are no longer all reals
+            values = replace(values, column=None, base_type=None)  # no longer all reals
         return values.or_else(sql.literal(text), json.dumps(text))
 
 

@@ -69,6 +69,10 @@ class Values:
     base_type: str | None = None
     """PostgreSQL's type for them, as long as nothing has been computed from them."""
 
+    def __post_init__(self) -> None:
+        if self.column:
+            object.__setattr__(self, "base_type", self.column.base_type)
+
     @property
     def are_days(self) -> bool:
         """A `date` is the same day in every zone, so its midnight in UTC must not be moved."""
@@ -209,7 +213,7 @@ class Values:
             )
             return replace(midnights, time=self.time, base_type=self.base_type)
         if self.type is Type.JSON:
-            return self.map(_json_time, Type.TIME, "instant")
+            return self.map(json_time, Type.TIME, "instant")
         raise Invalid(
             f"this needs times, but the values are {self.type.value}; use a timestamp or date "
             "field, or for an integer add format: epoch_millis or epoch_second"
@@ -267,7 +271,7 @@ _ISO_TIME = (
 ).replace(r"\d", "[0-9]")  # in an ICU locale, other scripts have digits too
 
 
-def _json_time(value: Expr) -> Expr:
+def json_time(value: Expr) -> Expr:
     """One bad value must not fail the statement, and PostgreSQL 15 has no cast that gives NULL."""
     text, number = json_text(value), json_number(value)
     first_day = sql.cast(sa.func.left(text, 8).concat(sql.literal("01")), "date")

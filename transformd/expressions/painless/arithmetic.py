@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from transformd.errors import Invalid
 from transformd.expressions.painless.operands import (
     Operand,
     alike,
@@ -171,7 +172,10 @@ def one_of(form: str, *values: Operand, given: tuple[Operand, ...] = ()) -> Oper
     """`form` picks among `values`, which are its first inputs."""
     same = alike(*values)
     top, bottom = max(v.top for v in same), min(v.bottom for v in same)
-    result = build(form, same[0].type, *same, *given, top=top, bottom=bottom)
+    zones = {value.zone for value in values if value.type is not None} or {"UTC"}
+    if len(zones) > 1:
+        raise Invalid("these dates are in different zones; read the part you need from each one")
+    result = build(form, same[0].type, *same, *given, top=top, bottom=bottom, zone=zones.pop())
     exact = [found for value in same if (found := exact_form(value))]
     if result.type is Type.FLOAT and len(exact) == len(same):
         return replace(result, exact=build(form, Type.NUMERIC, *exact, *given))

@@ -173,7 +173,10 @@ class Evaluation:
             self._index(owner, arguments[0])  # a column that is not there is a mistake
             return constant(True)
         if isinstance(owner, _Data) and name in ("contains", "containsKey") and len(arguments) == 1:
-            wanted, *items = operands.alike(arguments[0], *map(constant, owner.value))
+            # JSON's keys are text, so a number is looked up by its text, as `[ ]` does.
+            by_text = isinstance(owner.value, dict) and all(isinstance(k, str) for k in owner.value)
+            wanted = operands.as_text(arguments[0]) if by_text else arguments[0]
+            wanted, *items = operands.alike(wanted, *map(constant, owner.value))
             listed = ", ".join(item.text for item in items) or "NULL"
             return build("({0} IN ({1})) IS TRUE", Type.BOOLEAN, wanted, Operand(listed, None))
         raise Invalid(
@@ -254,9 +257,8 @@ def _mapped(mapping: dict[str, Any], key: Operand) -> Operand:
     result = chosen(choices)
     if result.type is not Type.FLOAT:
         return result
-    return Operand(
-        result.text, Type.FLOAT, exact=chosen([convert(c, Type.NUMERIC) for c in choices])
-    )
+    exact = [convert(constant(value), Type.NUMERIC) for value in mapping.values()]
+    return Operand(result.text, Type.FLOAT, exact=chosen(exact))
 
 
 def _look_up(known: Mapping[str, Any], name: str, what: str) -> Any:

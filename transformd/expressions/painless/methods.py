@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from transformd import sql
 from transformd.errors import Invalid, suggest
 from transformd.expressions.painless import arithmetic, operators
 from transformd.expressions.painless.operands import Operand, as_text, build, convert, number
@@ -51,7 +50,7 @@ def _position(value: Operand) -> Operand:
 
 def _part(unit: str) -> Callable[[Operand], Operand]:
     def read(date: Operand) -> Operand:
-        form = f"CAST(floor(extract({unit} FROM timezone({date.zone}, {{0}}))) AS bigint)"
+        form = f"CAST(floor(extract({unit} FROM {date.wall_clock})) AS bigint)"
         part = build(form, Type.INTEGER, date, top=26)
         # Java's year 0 is 1 BC.
         return (
@@ -65,7 +64,7 @@ def _part(unit: str) -> Callable[[Operand], Operand]:
 
 def _named(pattern: str, unit: str) -> Callable[[Operand], Operand]:
     return lambda date: build(
-        f"to_char(timezone({date.zone}, {{0}}), 'FM{pattern}')",
+        f"to_char({date.wall_clock}, 'FM{pattern}')",
         Type.TEXT,
         date,
         ordinal=_part(unit)(date),
@@ -83,7 +82,7 @@ epoch_millis = _epoch(1000)
 def _in_zone(date: Operand, name: Operand) -> Operand:
     if not isinstance(name.constant, str):
         raise Invalid("the zone must be fixed; write ZoneId.of('Europe/Berlin')")
-    return replace(date, zone=sql.render(zone(name.constant).sql))
+    return replace(date, zone=zone(name.constant).name)
 
 
 def _comparison(operator: str) -> Method:
@@ -140,7 +139,7 @@ _DATE: dict[str, Method] = {
     "getMonth": (0, _named("MONTH", "month")),
     **dict.fromkeys(("toEpochMilli", "getMillis"), (0, epoch_millis)),
     **dict.fromkeys(("toEpochSecond", "getEpochSecond"), (0, _epoch(1))),
-    "toInstant": (0, lambda date: date),
+    "toInstant": (0, lambda date: replace(date, zone="UTC")),
     "withZoneSameInstant": (1, _in_zone),
     "atZone": (1, _in_zone),
     "isBefore": _comparison("<"),
@@ -178,8 +177,8 @@ def call(receiver: Operand, name: str, arguments: list[Operand]) -> Operand:
     if name == "substring" and len(arguments) == 1 and name in known:
         return _substring(convert(receiver, Type.TEXT), *arguments)
     method = _checked(known, str(receiver), name, len(arguments))
-    if receiver.type is Type.JSON and name in _TEXT:
-        receiver = convert(receiver, Type.TEXT)
+    if receiver.type is Type.JSON and (name in _TEXT or name in _DATE):
+        receiver = convert(receiver, Type.TEXT if name in _TEXT else Type.TIME)
     return method(receiver, *arguments)
 
 
@@ -197,7 +196,7 @@ def _methods_of(receiver: Operand) -> dict[str, Method]:
     by_type: dict[Type | None, dict[str, Method]] = {
         Type.TEXT: _TEXT,
         Type.TIME: _DATE,
-        Type.JSON: _TEXT | _NUMBER,
+        Type.JSON: _TEXT | _NUMBER | _DATE,
     }
     return _ANY | (_NUMBER if receiver.is_number else by_type.get(receiver.type, {}))
 

@@ -13,8 +13,9 @@ from typing import Any
 from transformd import sql
 from transformd.errors import Invalid
 from transformd.expressions.types import Type
-from transformd.expressions.values import JSON_TO_NUMERIC, NUMERIC_TO_FLOAT, USUAL_DIGITS
+from transformd.expressions.values import JSON_TO_NUMERIC, NUMERIC_TO_FLOAT, USUAL_DIGITS, json_time
 from transformd.sql import Expr
+from transformd.time.zones import zone
 
 MAX_SQL = 2_000_000
 _WORTH_REPEATING = 1200
@@ -32,6 +33,9 @@ _FROM_JSON = {
     Type.NUMERIC: JSON_TO_NUMERIC,
     Type.BOOLEAN: "CASE jsonb_typeof({0}) WHEN 'boolean' THEN CAST({0} AS boolean) END",
     Type.TEXT: "{0} #>> '{{}}'",
+    Type.TIME: re.sub("[{}]", r"\g<0>\g<0>", sql.render(json_time(sql.raw("@")))).replace(
+        "@", "{0}"
+    ),
 }
 # Java writes 1.0 and 1.0E7.
 _FLOAT_AS_TEXT = (
@@ -56,14 +60,19 @@ class Operand:
     """Of a `numeric`: the most that it has before the point."""
     exact: "Operand | None" = None
     """A double that owes nothing to a float column, as `numeric`: for use beside `numeric`."""
-    zone: str = "'UTC'"
-    """Of a date, as SQL."""
+    zone: str = "UTC"
+    """Of a date."""
     ordinal: "Operand | None" = None
     """Of the name of a day or month."""
 
     @property
     def is_number(self) -> bool:
         return self.type is not None and self.type.is_number
+
+    @property
+    def wall_clock(self) -> str:
+        """Of a date: a form for `build`, with the date as `{0}`."""
+        return f"timezone({sql.render(zone(self.zone).sql)}, {{0}})"
 
     @property
     def length(self) -> int:
@@ -188,8 +197,20 @@ def as_text(operand: Operand) -> Operand:
     if operand.type is Type.FLOAT:
         return build(_FLOAT_AS_TEXT, Type.TEXT, operand)
     if operand.type is Type.TIME:
-        form = """to_char(timezone('UTC', {0}), 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')"""
-        return build(form, Type.TEXT, operand)
+        return _date_as_text(operand)
     if operand.type in (Type.INTEGER, Type.NUMERIC, Type.BOOLEAN):
         return build("CAST({0} AS text)", Type.TEXT, operand)
     return convert(operand, Type.TEXT)
+
+
+def _date_as_text(date: Operand) -> Operand:
+    form = f"""to_char({date.wall_clock}, 'YYYY-MM-DD"T"HH24:MI:SS.MS')"""
+    if date.zone == "UTC":
+        return build(f"{form} || 'Z'", Type.TEXT, date)
+    ahead = f"({date.wall_clock} - timezone('UTC', {{0}}))"
+    offset = (
+        f"CASE WHEN {ahead} = '0' THEN 'Z' WHEN {ahead} > '0' THEN to_char({ahead}, '+HH24:MI') "
+        f"ELSE to_char(-{ahead}, '-HH24:MI') END"
+    )
+    region = constant("" if date.zone[0] in "+-" else f"[{date.zone}]")
+    return build(f"{form} || {offset} || {{1}}", Type.TEXT, date, region)

@@ -36,7 +36,7 @@ def compare(operator: str, left: Operand, right: Operand) -> Operand:
         left, right = number(left), number(right)
     left, right = alike(left, right)
     sides = [_comparable(side) for side in (left, right)]
-    if operator == "!=" and left.type is Type.FLOAT:
+    if operator == "!=" and left.type in (Type.FLOAT, Type.NUMERIC):
         return build(
             "({0} <> {1} OR {0} = 'NaN' AND {1} = 'NaN') IS TRUE", Type.BOOLEAN, left, right
         )

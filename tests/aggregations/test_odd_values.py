@@ -257,3 +257,16 @@ def test_extended_bounds_stay_inside_hard_bounds(column):
     bounds = {"extended_bounds": {"max": 30}, "hard_bounds": {"max": 20}}
     with pytest.raises(Invalid, match=r"extended_bounds\.max: .* outside"):
         column("int", "1")(histogram=V | {"interval": 10} | bounds)
+
+
+@pytest.mark.parametrize(("path", "field"), [("V", "v.sku"), ("v", "V.sku")])
+def test_nested_takes_a_column_in_any_letter_case(column, path, field):
+    skus = {"terms": {"field": field}, "aggs": {"back": {"reverse_nested": {"path": "V"}}}}
+    ask = column("jsonb", '[{"sku": "a"}, {"sku": "b"}]')
+    assert counts(ask(nested={"path": path}, aggs={"skus": skus})["skus"]) == {"a": 1, "b": 1}
+
+
+def test_a_lone_buckets_path_is_the_value(column):
+    twice = {"bucket_script": {"buckets_path": "_count", "script": "_value * 2"}}
+    (bucket,) = column("int", "1", "1")(terms=V, aggs={"twice": twice})["buckets"]
+    assert bucket["twice"] == {"value": 4}

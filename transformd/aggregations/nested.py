@@ -26,7 +26,8 @@ class Nested(Aggregation):
     def lower(self, scope: Scope, children: Children) -> Node:
         outside, fields = scope.settled(), scope.fields
         with at("path"):
-            document, steps = _document(fields, self.path)
+            path = fields.spelled(self.path)
+            document, steps = _document(fields, path)
             way = "".join(f".{json.dumps(step, ensure_ascii=False)}" for step in steps)
             search = sql.literal(f'lax ${way}[*] ? (@.type() == "object")')
         name, signature = f"_nested{len(outside.joins)}", fields.signature(self.path)
@@ -34,8 +35,8 @@ class Nested(Aggregation):
         join = Join(items.render_derived(name=name), f"nested({signature})")
         inner = replace(
             outside.join(join),
-            fields=replace(fields, nested={**fields.nested, self.path: sql.ref(name, "_item")}),
-            nestings=(*scope.nestings, Nesting(self.path, join, outside)),
+            fields=replace(fields, nested={**fields.nested, path: sql.ref(name, "_item")}),
+            nestings=(*scope.nestings, Nesting(path, join, outside)),
         )
         return Folded.single(inner, children)
 
@@ -47,7 +48,7 @@ def _document(fields: Fields, path: str) -> tuple[Expr, list[str]]:
         for name in (*fields.table.columns, *fields.nested)
         if f"{path}.".startswith(f"{name}.")
     ]
-    start = max(starts, key=len, default=path.partition(".")[0])
+    start = max(starts, key=len)
     values = fields.values(start)
     if values.type is not Type.JSON:
         raise Invalid(f'"{start}" is {values.type.value}; name a jsonb array of objects')
@@ -65,10 +66,12 @@ class ReverseNested(Aggregation):
         paths = [nesting.path for nesting in scope.nestings]
         if not paths:
             raise Invalid('"reverse_nested" leads back out of a "nested"; put it inside one')
-        if self.path is not None and self.path not in paths:
-            cure = suggest(self.path, paths)
+        with at("path"):
+            path = None if self.path is None else scope.fields.spelled(self.path)
+        if path is not None and path not in paths:
+            cure = suggest(path, paths)
             raise Invalid(f'no enclosing "nested" has the path "{self.path}"{cure}', "path")
-        depth = 0 if self.path is None else paths.index(self.path) + 1
+        depth = 0 if path is None else paths.index(path) + 1
         return Folded.single(_back_to(scope, depth) if paths[depth:] else scope, children)
 
 

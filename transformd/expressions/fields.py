@@ -81,13 +81,19 @@ class Fields:
         self.used.add(column.name)
         return sql.ref(self.table.name, column.name)
 
+    def spelled(self, name: str) -> str:
+        """A field's name, with its column in the table's own letter case."""
+        column, steps = self._split(name)
+        return ".".join([column.name, *steps])
+
     def values(self, name: str) -> Values:
+        exact = self.spelled(name)
         for path in sorted(self.nested, key=len, reverse=True):
-            if name == path or name.startswith(f"{path}."):
-                steps = name[len(path) :].split(".")[1:]
+            if f"{exact}.".startswith(f"{path}."):
+                steps = exact[len(path) :].split(".")[1:]
                 return _json_values(self.nested[path], steps, self.signature(name))
         column, steps = self._split(name)
-        signature = self.signature(".".join([column.name, *steps]))
+        signature = self.signature(exact)
         values = self._typed(self.reference(column), column, signature)
         if values.type is Type.JSON and not values.many:
             return _json_values(values.one, steps, signature)

@@ -117,6 +117,8 @@ class Evaluation:
     def _name(self, word: str) -> _Item:
         if word in _WORDS:
             return constant(_WORDS[word])
+        if word == "_value" and self.fields is None:  # of a lone `buckets_path`
+            return self._index(_Name("params"), constant(word))
         if word == "_value":
             if self.value is None:
                 raise Invalid("there is no _value here; add \"field\", or write doc['name'].value")

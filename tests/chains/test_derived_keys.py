@@ -4,7 +4,8 @@ import pytest
 
 from tests.support import events, rollups, schedules
 from tests.support.clock import set_clock
-from transformd.errors import Invalid
+from transformd.engine import operations
+from transformd.errors import Invalid, TransformdError
 
 TOTAL = {"total": {"sum": {"field": "v"}}}
 MOST = {"most": {"max": {"field": "v"}}}
@@ -78,3 +79,48 @@ def test_alignment_can_be_turned_on_and_off(db):
         parent.catch_up(follow_clock=True)
         db.run_once(rollups.child(keys=(), settings={"align_checkpoints": is_aligned}))
         assert db.value("SELECT sum(total) FROM daily") == wanted
+
+
+def test_a_child_of_inner_terms_notices_a_multi_valued_jsonb_key(db):
+    db.run(events.TABLE + """; ALTER TABLE ev ADD attrs jsonb DEFAULT '{"tags": "x"}'""")
+    inner = {"ks": {"terms": {"field": "k"}, "aggs": TOTAL}}
+    pivot = {"group_by": {"k": {"terms": {"field": "attrs.tags"}}}, "aggregations": inner}
+    parent = db.transform(events.hourly("triggers", pivot=pivot))
+    present = {"k": {"terms": {"missing_bucket": False}}}
+    child = db.transform(rollups.child(pivot={"group_by": present, "aggregations": TOTAL}))
+    for wanted in (14, 28):
+        events.add(db, *ROWS)
+        parent.catch_up()
+        child.catch_up()
+        assert db.value("SELECT sum(total) FROM daily") == wanted
+    db.run("""UPDATE ev SET attrs = '{"tags": ["x", "y"]}' WHERE v = 9""")
+    parent.catch_up()
+    with pytest.raises(Exception, match="multi-valued"):
+        child.catch_up()
+    assert db.value("SELECT sum(total) FROM daily") == 28
+
+
+@pytest.mark.parametrize(("erased", "left"), [("a", [("b", 6)]), ("b", [("a", 10), ("b", 2)])])
+def test_erase_finds_a_key_that_a_child_gave_a_missing_value(db, erased, left):
+    """The parent has dropped the first day, so only its name can remove a group there."""
+    set_clock(db, "12:00")
+    policy = {"time": {"field": "hour", "max_age": "2d"}}
+    parent = schedules.started(db, events.hourly("triggers", retention_policy=policy), *ROWS)
+    child = db.transform(rollups.child(pivot={"group_by": {"k": {"terms": {"missing": "b"}}}}))
+    child.catch_up()
+    set_clock(db, "2025-01-09 12:00")
+    events.add(db, *((f"2025-01-09 {time}", k, v) for time, k, v in ROWS))
+    for transform in (parent, child, parent):
+        transform.catch_up(follow_clock=True)
+    operations.erase(parent, {"k": erased})
+    day = "SELECT k, total FROM daily WHERE hour = %s ORDER BY k"
+    assert db.run(day, ["2025-01-09"]) == left
+    assert db.run(day, ["2025-01-01"]) == [("a", 10)] * (erased != "a") + [("b", 6)]
+
+
+def test_a_child_that_no_longer_fits_is_named_in_its_own_childs_error(db):
+    rollups.started(db, events.hourly("triggers"), *ROWS)
+    db.run_once(rollups.child())
+    db.run_once(events.hourly("triggers", pivot={"group_by": {"k": None}}))
+    with pytest.raises(TransformdError, match=r'"daily" no longer fits its parent.*"k"'):
+        db.run_once(rollups.child("daily", name="monthly", keys=(), interval="1M"))

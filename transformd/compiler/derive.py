@@ -44,10 +44,13 @@ class Derivation:
     """For states that older, sealed buckets lack: the first bucket that has them."""
     shifts: tuple[Shift, ...] = ()
     """Those that the table was not stored under, so that its buckets must be moved."""
-    trusts_root: bool = False
-    """Whether it is right only if a level from the root's table finds no `jsonb` key multi-valued."""
     kept: dict[str, Key] = field(default_factory=dict)
     """The stored keys that the level has as they are, by stored name."""
+
+    @property
+    def origin(self) -> str:
+        """The column of the cells that has the bucket in which their raw rows lie."""
+        return "origin" if self.shifts else self.table.origin
 
     def parts(self) -> Select:
         """A row for each stored cell that counts, with the level's key and state columns.
@@ -55,8 +58,7 @@ class Derivation:
         It also has `_origin`, the stored bucket in which the cell's raw rows lie, and the cell's
         id and place.
         """
-        origin = "origin" if self.shifts else self.table.origin
-        columns = {ORIGIN: origin, PARENT_ID: ID, PLACE: "ctid"}
+        columns = {ORIGIN: self.origin, PARENT_ID: ID, PLACE: "ctid"}
         return self._selected(self._cells(), columns)
 
     def noted_parts(self) -> Select:
@@ -253,16 +255,23 @@ class _Deriver:
             column = sql.quote(CELLS, key.name)
             if key.of.json is None or (key.name in self.result.kept and column not in computed):
                 continue
-            if not self.result.table.is_root:
-                self.result.trusts_root = True
-                continue
             # The check goes before the key's filters, which might hide the very cells that fail it.
             own = [condition for condition in filters if column in sql.render(condition)]
             filters = [condition for condition in filters if column not in sql.render(condition)]
-            several = sql.ref(CELLS, _array_counter(key)) > 0
             refuse = sa.func.transformd.refuse(sql.literal(self._is_multi_valued(key)))
-            filters.append(sa.case((several, refuse), else_=sql.all_of(own)))
+            filters.append(sa.case((self._arrays_in(key) > 0, refuse), else_=sql.all_of(own)))
         self.result.where += filters
+
+    def _arrays_in(self, key: Key) -> Expr:
+        """How many of a cell's rows have several values. Only the root's cells count them."""
+        if self.result.table.is_root:
+            return sql.ref(CELLS, _array_counter(key))
+        root = self.rollup.tables[self.rollup.plan.root].relation.c
+        origin = sql.ref(CELLS, self.result.origin)
+        counter = sa.select(root[_array_counter(key)])
+        return counter.where(
+            root[BUCKET] == origin, root[ID] == sql.ref(CELLS, ID)
+        ).scalar_subquery()
 
     def _is_multi_valued(self, key: Key) -> str:
         name = next(name for name, ours in self.rollup.plan.keys.items() if ours.name == key.name)

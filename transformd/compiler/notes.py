@@ -63,7 +63,7 @@ def noted_parts(table: CellTable) -> Select:
         .render_derived(name="_noted", with_types=True)
     )
     typed = (sql.label(sql.cast(sql.ref(f"_{n}"), kind), n) for n, kind in states.items())
-    return sa.select(*_keys(table), SIGN, *typed).select_from(rows)
+    return sa.select(*_keys(table), *table.ids(), SIGN, *typed).select_from(rows)
 
 
 def _carried(table: CellTable) -> dict[str, str]:

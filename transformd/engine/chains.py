@@ -14,7 +14,7 @@ from transformd.compiler.storage import cell_tables
 from transformd.config.models import TransformConfig
 from transformd.engine.inspection import Inspection, database_clock
 from transformd.engine.install import meaning_of
-from transformd.errors import Invalid, at, suggest
+from transformd.errors import Invalid, TransformdError, at, suggest
 from transformd.store import definitions
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
@@ -65,7 +65,12 @@ def _compiled(definition: Definition, parent: Rollup | None) -> Rollup:
         count_arrays(plan)
         raw_fields = plan.fields
     else:
-        plan, raw_fields = compile_child(config, parent).plan, parent.raw_fields
+        try:
+            plan, raw_fields = compile_child(config, parent).plan, parent.raw_fields
+        except Invalid as error:  # its location would be taken for one in the caller's config
+            raise TransformdError(
+                f'the config of "{config.id}" no longer fits its parent, and must be mended: {error}'
+            ) from None
     tables = cell_tables(plan, "transformd", definition.prefix)
     columns = {table.name: table.columns for table in tables.values()}
     if columns != layout.tables or (parent and meaning_of(plan) != layout.meaning):

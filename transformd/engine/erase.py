@@ -1,5 +1,7 @@
 """Removing a group from all that transformd keeps, in one transaction for a whole chain."""
 
+import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -30,6 +32,8 @@ from transformd.time.instants import EARLIEST
 from transformd.time.ranges import NOTHING, Ranges
 
 _MOST_RANGES = 1000
+_WITH_DEFAULT = re.compile(r'or ("(?:[^"\\]|\\.)*")\((.*)\)')
+_ONE_SPELLING = (Type.TEXT, Type.INTEGER, Type.UUID)
 _FORGET_NOTED_KEYS = Statement.fixed(
     "UPDATE transformd.parent_changes SET cells = NULL WHERE transform = %(number)s::int"
 )
@@ -68,12 +72,12 @@ class _Group:
 
     def keys_in(self, level: Level) -> list[Key]:
         """Empty unless the level has them all."""
-        found = {_meaning(key): key for key in reversed(level.keys)}
+        found = {self._stands_for(key): key for key in reversed(level.keys)}
         has_all = found.keys() >= self.values.keys()
         return [found[meaning] for meaning in self.values] if has_all else []
 
     def test(self, key: Key, value: Expr, sql_type: str | None = None) -> Expr:
-        text = self.values[_meaning(key)]
+        text = self.values[self._stands_for(key)]
         if text is None:
             return value.is_(None)
         if sql_type not in (None, key.type.value, Type.DATE.value):
@@ -81,6 +85,14 @@ class _Group:
         if key.type is Type.JSON:
             return json_text(value) == sql.literal(text)
         return value == sql.literal(text, key.type.value)
+
+    def _stands_for(self, key: Key) -> str:
+        """A child may give a key a `missing` value, and still names every other group as it is."""
+        meaning = _meaning(key)
+        found = _WITH_DEFAULT.fullmatch(meaning) if key.type in _ONE_SPELLING else None
+        if found is None or meaning in self.values:
+            return meaning
+        return meaning if self.values.get(found[2]) in (None, json.loads(found[1])) else found[2]
 
 
 @dataclass(frozen=True)
@@ -116,19 +128,21 @@ def _group(job: Job, keys: Mapping[str, str | None]) -> _Group:
     known = job.plan.keys
     if not keys:
         raise Invalid(f"name the group by one or more of its keys: {', '.join(known)}")
+    values = {}
     for name, text in keys.items():
         if name not in known:
             raise Invalid(f'"{job.config.id}" has no key "{name}"{suggest(name, known)}')
         kind = Type.TEXT if known[name].type is Type.JSON else known[name].type
         try:
             with job.dest_database.transaction() as session:
-                session.run(Statement.of(sa.select(sql.literal(text, kind.value).is_(None))))
+                spelled = sa.select(sql.cast(sql.literal(text, kind.value), "text"))
+                values[_meaning(known[name])] = session.value(Statement.of(spelled))
         except psycopg.DataError:
             raise Invalid(
                 f'the key "{name}" is {kind.value}, and this value is not; write it as the '
                 "destination shows it"
             ) from None
-    return _Group({_meaning(known[name]): text for name, text in keys.items()})
+    return _Group(values)
 
 
 @contextmanager

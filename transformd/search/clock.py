@@ -30,6 +30,8 @@ class MultiValued(Invalid):
 class Clock:
     seconds: float
     """Zero is no limit."""
+    cure: str = "search a rollup"
+    """For a search that takes too long."""
     started: float = field(default_factory=time.monotonic)
 
     @property
@@ -52,7 +54,7 @@ class Clock:
         except psycopg.Error as error:
             if isinstance(error, psycopg.errors.QueryCanceled) and 0 < self.left < 0.01:
                 raise TransformdError(
-                    f"the search took over {self.seconds:g}s; narrow its query, or search a rollup"
+                    f"the search took over {self.seconds:g}s; narrow its query, or {self.cure}"
                 ) from None
             if error.sqlstate == REFUSED:
                 raise MultiValued(error.diag.message_primary or "") from None

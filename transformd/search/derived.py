@@ -127,7 +127,6 @@ def _derivations(
     found = {level: derive(level, rollup) for level in others}
     # With a multi-valued key the total is unknown, but the buckets of that key are exact.
     is_needed = not others or len(whole.slots) > 1 or request.reads_count
-    is_needed |= any(derivation.trusts_root for derivation in found.values())
     try:
         if is_needed or request.counts_rows:
             found[whole] = derive(whole, rollup)

@@ -34,7 +34,8 @@ def search_transform(
     """Elasticsearch's response, with a `rollup` member that says how current it is."""
     with parsed(body, base if trusted else None) as request:
         check_trust(body, trusted=trusted)
-        answer = partial(_answer, databases, transform_id, Clock(request.seconds(timeout)), trusted)
+        clock = Clock(request.seconds(timeout), "search a coarser rollup")
+        answer = partial(_answer, databases, transform_id, clock, trusted)
         try:
             return answer(request, body)
         except MultiValued:

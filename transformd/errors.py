@@ -8,7 +8,9 @@ from difflib import get_close_matches
 Location = tuple[str | int, ...]
 
 # A URL may be pasted under any key, and then be quoted as a table's name or a duration.
-_PASSWORD = re.compile(r"(://[^\s:/@]*:)(?!password@)\S+@")
+_PASSWORD = re.compile(
+    r"(://[^\s:/@]*:)(?!password@)\S+(?=@)|(password\s*=\s*)(?:'(?:\\.|[^'])*'|[^\s&]*[^\s&\"])"
+)
 
 
 class TransformdError(Exception):
@@ -27,7 +29,7 @@ class Invalid(TransformdError):
     def __str__(self) -> str:
         path = ".".join(map(str, self.location))
         message = ": ".join(part for part in (self.origin, path, self.reason) if part)
-        return _PASSWORD.sub(r"\1***@", message)
+        return _PASSWORD.sub(r"\1\2***", message)
 
 
 class NotFound(Invalid):

@@ -358,3 +358,17 @@ def test_dump_is_restored_into_a_new_cluster(db, new_cluster, capture, options):
         add(restored, ("10:15", "a", 4))
         run()
         assert (totals(restored)["10h", "a"], health(restored)) == (23, "green")
+
+
+@pytest.mark.parametrize("index", ["", "CREATE INDEX ON ev (ts)"], ids=["no index", "indexed"])
+@pytest.mark.parametrize("base", ["timestamptz", "timestamp"])
+def test_a_time_column_may_be_of_a_domain(db, capture, index, base):
+    db.run(
+        f"CREATE DOMAIN moment AS {base} NOT NULL; CREATE TABLE ev (ts moment, k text, v int); {index}"
+    )
+    events.add(db, ("10:05", "a", 1), ("12:05", "a", 2))
+    config = events.hourly(capture)
+    db.run_once(config)
+    db.run("UPDATE ev SET v = v * 10")
+    db.run_once(config)
+    assert events.totals(db) == {("10h", "a"): 10, ("12h", "a"): 20}

@@ -346,7 +346,8 @@ class Reading:
         if form is Form.SEEK:
             return [*conditions, time.within(sql.ref("_seek", "_start"), sql.ref("_seek", "_end"))]
         wanted = parameter("only", "tstzmultirange")
-        in_wanted = sa.or_(wanted.is_(None), sql.op(time.to_instant(time.native), "<@", wanted))
+        instant = sql.cast(time.to_instant(time.native), "timestamptz")  # a domain would not do
+        in_wanted = sa.or_(wanted.is_(None), sql.op(instant, "<@", wanted))
         scanned = sa.and_(time.within(_START, _END), in_wanted)
         if form is Form.SCAN:
             return [*conditions, scanned]

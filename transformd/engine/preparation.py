@@ -126,7 +126,8 @@ class Preparation:
         if self.is_stored_only or self._is_applied:
             if before is None:
                 raise NotFound(
-                    f'transform "{self.config.id}" has been deleted; reload to start it anew'
+                    f'transform "{self.config.id}" has been deleted; reload to start it anew, once '
+                    "its table is dropped or renamed"
                 )
             config = (before.refused if self.force else None) or before.config
             refused = None if self.force else before.refused

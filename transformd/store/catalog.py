@@ -33,9 +33,9 @@ _NAMED_ALIKE = Statement.fixed(
         AND coalesce(lower(n.nspname) = lower(%(schema)s::text), pg_table_is_visible(c.oid))"""
 )
 _ALL_NAMES = Statement.fixed("""
-    SELECT CASE WHEN pg_table_is_visible(c.oid) THEN c.relname::text
-                ELSE n.nspname || '.' || c.relname END
-    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    SELECT CASE WHEN pg_table_is_visible(c.oid) THEN spelled ELSE n.nspname || '.' || spelled END
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,
+         LATERAL (SELECT CASE WHEN relname ~ '[."]' THEN quote_ident(relname) ELSE relname::text END) s(spelled)
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
       AND n.nspname !~ '^(pg_|information_schema$|transformd$)'
     LIMIT 5000

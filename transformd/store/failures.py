@@ -43,5 +43,7 @@ def explain(error: BaseException) -> str:
         cause = re.sub(r'(: .*| ?".*")', " (value hidden)", cause, flags=re.DOTALL)
     if "password" in cause and state == "08":
         state = "28"
-    cure = _CURES.get(state) or _CURES.get(state[:2])
+    # A hint that a user's own function raises may hold a value.
+    hint = error.diag.message_hint if state.startswith(("42", "54", "55")) else None
+    cure = _CURES.get(state) or _CURES.get(state[:2]) or hint
     return f"{cause}; {cure}" if cure else cause

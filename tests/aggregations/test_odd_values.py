@@ -270,3 +270,8 @@ def test_a_lone_buckets_path_is_the_value(column):
     twice = {"bucket_script": {"buckets_path": "_count", "script": "_value * 2"}}
     (bucket,) = column("int", "1", "1")(terms=V, aggs={"twice": twice})["buckets"]
     assert bucket["twice"] == {"value": 4}
+
+
+def test_a_time_before_the_year_one_says_so_in_a_pivot(db):
+    db.run_once(pivot(create(db, "timestamptz", ["0044-03-15Z BC"]), {"days": {"terms": V}}))
+    assert db.value("SELECT days FROM rollup") == {"0044-03-15T00:00:00.000Z BC": 1}

@@ -21,7 +21,8 @@ from transformd.time.formats import date_format
 from transformd.time.instants import MILLISECOND
 from transformd.time.zones import zone
 
-_ISO = sql.literal('YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')
+_ISO = 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'
+_YEAR_ONE = sql.literal("0001-01-01Z", "timestamptz")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +93,8 @@ def key_json(keys: Sequence[Key]) -> Expr:
 
 def value_text(value: Expr, kind: Type) -> Expr:
     if kind is Type.TIME:
-        return sa.func.to_char(sa.func.timezone(sql.literal("UTC"), value), _ISO)
+        pattern = sa.case((value < _YEAR_ONE, sql.literal(f"{_ISO} BC")), else_=sql.literal(_ISO))
+        return sa.func.to_char(sa.func.timezone(sql.literal("UTC"), value), pattern)
     if kind is Type.IP:
         return sa.func.abbrev(value)
     if kind is Type.JSON:

@@ -38,6 +38,13 @@ def test_child_inherits_filters_and_terms_on_a_key(db, keys):
     assert len(ks) == (1 if keys else 2)
 
 
+def test_child_inherits_a_finer_histogram_inside_each_row(db):
+    halves = {"date_histogram": {"field": "ts", "fixed_interval": "30m"}}
+    rollups.started(db, events.hourly("poll", pivot={"aggregations": {"halves": halves}}), *ROWS)
+    db.run_once(rollups.child(keys=()))
+    assert sorted(db.value("SELECT halves FROM daily").values()) == [1, 1, 2]
+
+
 def test_a_key_from_inner_terms_would_lack_its_null_group(db):
     inner = {"ks": {"terms": {"field": "k"}, "aggs": TOTAL}}
     pivot = {"group_by": {"k": None}, "aggregations": inner}

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support import conformance, events, schedules
+from tests.support import conformance, events, rollups, schedules
 from tests.support.clock import set_clock
 from transformd.engine import operations
 from transformd.errors import Invalid, NotFound
@@ -20,7 +20,9 @@ BANDS = {"range": {"field": "v", "ranges": [{"to": 50}, {"from": 50}]}}
 TOTAL = {"total": {"sum": {"field": "v"}}}
 MEDIAN = {"percentiles": {"field": "v", "percents": [50]}}
 SKETCH = {"percentiles": {"field": "v", "percents": [99], "approximate": True}}
+SECOND_DAY = {"range": {"ts": {"gte": "2025-01-02", "lt": "2025-01-03"}}}
 STORED = {
+    "second_day": {"filter": SECOND_DAY, "aggs": TOTAL},
     "v": {"stats": {"field": "v"}},
     "bands": BANDS | {"aggs": TOTAL},
     "p": SKETCH,
@@ -37,7 +39,6 @@ def before(shift):
     return {"time_shift": {"field": "ts", "shift": shift}, "aggs": TOTAL}
 
 
-SECOND_DAY = {"range": {"ts": {"gte": "2025-01-02", "lt": "2025-01-03"}}}
 BODIES = {
     "metrics": {"aggs": {"a": {"avg": {"field": "v"}}, "p": SKETCH}},
     "terms in days": {"aggs": {"d": by("day", k=BY_KEY, p=SKETCH)}},
@@ -56,6 +57,19 @@ BODIES = {
     "missing keys": {"aggs": {"m": {"missing": {"field": "k"}, "aggs": TOTAL}}},
     "the day before": {"aggs": {"d": by("day", before=before("-1d"))}},
     "a shifted query": {"query": SECOND_DAY, "aggs": {"before": before("-1d")}},
+    "times inside a shift": {
+        "query": {"range": {"ts": {"gte": "2025-01-03"}}},
+        "aggs": {
+            "before": before("-1d")
+            | {"aggs": {"h": by("hour"), "f": {"filter": SECOND_DAY, "aggs": {"k": BY_KEY}}}}
+        },
+    },
+    "a shifted query that equals a stored filter": {
+        "query": SECOND_DAY,
+        "aggs": {"before": before("-1d") | {"aggs": {"f": {"filter": SECOND_DAY}}}},
+    },
+    "two shifts": {"aggs": {"d": by("day", b=before("-1d") | {"aggs": {"b": before("-1d")}})}},
+    "global": {"query": SECOND_DAY, "aggs": {"all": {"global": {}, "aggs": {"k": BY_KEY}}}},
     "exact medians": {
         "aggs": {"h": by("hour", k={"terms": {"field": "k"}, "aggs": {"m": MEDIAN}})}
     },
@@ -103,11 +117,12 @@ def test_rollup_and_newer_rows_equal_the_table(behind, name):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ({"aggs": {"s": {"sum": {"field": "id"}}}}, 'does not store .*"id"'),
+        ({"aggs": {"s": {"sum": {"field": "id"}}}}, r'does not store sum\("id"\)'),
         ({"aggs": {"t": {"terms": {"field": "v"}}}}, '"v"'),
         ({"query": {"range": {"ts": {"gte": "2025-01-01T10:30"}}}}, "cuts a bucket"),
         ({"aggs": {"m": by("minute")}}, "do not nest"),
         ({"aggs": {"m": MEDIAN}}, "approximate"),
+        ({"aggs": {"p": {"percentiles": {"field": "v"}}}}, "approximate"),
         ({"aggs": {"s": {"sum": {"sql": "v + 1"}}}}, "no such SQL"),
         ({"aggs": {"t": {"terms": {"field": "k", "min_doc_count": 0}}}}, "whole table"),
     ],
@@ -157,6 +172,24 @@ def test_chain_is_current_and_keeps_the_filters_of_each_link(db):
     db.run(ROWS, [501, 700])
     db.run("CREATE VIEW covered AS SELECT * FROM ev WHERE v >= 10 AND k <> 'b'")
     assert_same(db, "days", {"aggs": {"d": by("day", k=BY_KEY)}}, "covered")
+
+
+def test_a_search_may_repeat_the_query_of_the_rollup_or_its_parent(db):
+    query = {"bool": {"filter": {"range": {"v": {"gte": 10}}}, "must_not": {"term": {"id": 7}}}}
+    started(db, events.hourly("poll", source={"query": query}))
+    db.run_once(rollups.child())
+    for transform_id in ("rollup", "daily"):
+        assert_same(db, transform_id, {"query": query, "aggs": TOTAL})
+
+
+def test_a_stored_key_of_the_time_is_not_shifted(db):
+    late = {"date_range": {"field": "ts", "ranges": [{"from": "2025-01-02"}]}}
+    weekday = {"terms": {"script": "doc['ts'].value.dayOfWeek"}}
+    started(db, events.hourly("poll", pivot={"group_by": {"weekday": weekday}}))
+    between = before("-1d") | {"aggs": {"late": late | {"aggs": {"b": before("-1d")}}}}
+    for aggs in (weekday | {"aggs": {"d": by("day", b=before("-1d"))}}, by("day", b=between)):
+        with pytest.raises(Invalid, match="time_shift"):
+            search_transform(db.databases, "rollup", {"aggs": {"a": aggs}})
 
 
 def test_ranges_and_arrays_as_keys(db):

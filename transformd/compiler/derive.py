@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property
 
 import sqlalchemy as sa
 from sqlalchemy.sql.elements import ClauseElement
@@ -13,20 +13,22 @@ from transformd.aggregations.levels import ROW_COUNT, Join, Key, Level, Shift, S
 from transformd.aggregations.states import Count
 from transformd.compiler import notes
 from transformd.compiler.plan import Plan
-from transformd.compiler.rollup import CELLS, Rollup, is_plain
+from transformd.compiler.rollup import CELLS, STORED_BUCKET, Rollup, is_plain, meaning
+from transformd.compiler.shifting import Shifting
 from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, CellTable
 from transformd.errors import Invalid
 from transformd.expressions.fields import enclose
 from transformd.expressions.values import Condition, Values
 from transformd.sql import Expr, Select
-from transformd.time.instants import EARLIEST, add_months, to_iso
-from transformd.time.nesting import first_cut, survives
+from transformd.time.instants import EARLIEST, to_iso
+from transformd.time.nesting import first_cut
 
 ORIGIN = "_origin"
 PARENT_ID = "_parent_id"
 PLACE = "_place"
 REFUSED = "TD001"
 """The SQLSTATE with which a statement gives up on a cell that it can't derive from."""
+_APPROXIMATE = 'use "approximate: true" both there and here, where the aggregation has it'
 
 
 @dataclass
@@ -142,8 +144,10 @@ class _Deriver:
             self.result.keys[key.name] = self._key(key)
         self._sort_conditions()
         self._check_dropped_keys()
-        for name, slot in self.level.slots.items():
-            self.result.states[name] = self._state(name, slot)
+        # Counts last, so that a refusal names the state that was asked for.
+        slots = self.level.slots
+        for name in sorted(slots, key=lambda n: n != ROW_COUNT and type(slots[n].state) is Count):
+            self.result.states[name] = self._state(name, slots[name])
         self._filter()
         self.result.where.append(self.result.states[ROW_COUNT] > 0)
         return self.result
@@ -152,17 +156,14 @@ class _Deriver:
     def _stored(self) -> Level:
         return self.result.table.level
 
+    @cached_property
+    def _shifting(self) -> Shifting:
+        return Shifting(self.level, self.rollup.plan.bucketing)
+
     def _match_shifts(self) -> None:
-        if _signatures(self.level.shifts) == _signatures(self._stored.shifts):
+        if [s.signature for s in self.level.shifts] == [s.signature for s in self._stored.shifts]:
             return
-        bucketing = self.rollup.plan.bucketing
-        field_name = bucketing.key.time.column.name if bucketing and bucketing.key.time else None
-        if self._stored.shifted or not all(
-            bucketing
-            and shift.time.column.name == field_name
-            and survives(bucketing.rounding, partial(_moved, shift))
-            for shift in self.level.shifts
-        ):
+        if self._stored.shifted or not self._shifting.is_by_whole_buckets:
             raise _Mismatch(
                 0 if self._stored.shifted else 6,
                 f'this time_shift is not by whole buckets of "{self.rollup.id}"; add it to that transform',
@@ -170,22 +171,24 @@ class _Deriver:
         self.result.shifts = self.level.shifts
 
     def _key(self, key: Key) -> Expr:
-        if self._is_of_bucket(key):
+        table, kept = self.result.table, self.result.kept
+        alike = [k for k in table.keys[::-1] if meaning(k) == meaning(key) and k.name not in kept]
+        # A key inside an aggregation leaves out the rows that lack it.
+        inner = {k.name for k in table.inner_keys}
+        fit = [k for k in alike if k.name not in inner or k.keeps_missing or not key.keeps_missing]
+        if self._is_of_bucket(key) and (self.level.shifts or not (fit and fit[0].name in inner)):
             return self._date_key(key)
-        table = self.result.table
-        alike = [
-            stored
-            for stored in reversed(table.keys)
-            if _meaning(stored) == _meaning(key) and stored.name not in self.result.kept
-        ]
-        for stored in alike:
-            is_inner = stored.name in {inner.name for inner in table.inner_keys}
-            if is_inner and key.keeps_missing and not stored.keeps_missing:
-                continue
-            self.result.kept[stored.name] = key
-            column = sql.ref(CELLS, stored.name)
-            if not key.keeps_missing:
-                self.result.where.append(column.is_not(None))
+        joins = [join for join in self.level.joins if join.signature == f"key({key.signature})"]
+        computed = (key.sql, *(sa.select(join.relation) for join in joins))
+        if self._shifting.may_move(key, *computed) and (self.result.shifts or not fit):
+            raise _Mismatch(
+                6,
+                f'"{self.rollup.id}" can shift no key of its time but a date_histogram; add this '
+                "time_shift to that transform",
+            )
+        if fit:
+            kept[fit[0].name], column = key, sql.ref(CELLS, fit[0].name)
+            self.result.where += [] if key.keeps_missing else [column.is_not(None)]
             return column
         if alike:
             raise _Mismatch(
@@ -193,8 +196,6 @@ class _Deriver:
                 f'"{self.rollup.id}" has this key only inside an aggregation, which leaves out rows '
                 'that lack it; write "missing_bucket: false", or add it to that transform\'s group_by',
             )
-        joins = [join for join in self.level.joins if join.signature == f"key({key.signature})"]
-        computed = (key.sql, *(sa.select(join.relation) for join in joins))
         if lacking := self._raw_columns(*computed):
             raise _Mismatch(1, self._lacks_key(lacking))
         self._computed += computed
@@ -215,25 +216,34 @@ class _Deriver:
                 f"{to_iso(cut)}, which splits a stored bucket; use a multiple of its interval in "
                 "its time zone, or give it shorter buckets",
             )
-        start: Expr = sa.func.nullif(sql.ref(CELLS, BUCKET), NO_BUCKET)
+        time = self._shifting.time_of(key)
+        start: Expr = sa.func.nullif(time, NO_BUCKET)
         if not key.keeps_missing:
             self.result.where.append(start.is_not(None))
         if key.rounding.signature != bucketing.rounding.signature:
             return key.rounding.sql(start)
-        self.result.kept[bucketing.key.name] = key
+        if time is STORED_BUCKET:
+            self.result.kept[bucketing.key.name] = key
         return start
 
     def _sort_conditions(self) -> None:
-        implied = {condition.signature for condition in self.rollup.plan.root.where}
         settled = [*self.result.kept.values(), *filter(self._is_of_bucket, self.level.keys)]
-        implied |= _signatures(key.present for key in settled if key.present)
+        present = _signatures(key.present for key in settled if key.present)
         for condition in self.level.where:
-            if condition.signature in implied:
+            name, lacking = condition.signature, self._raw_columns(condition.sql)
+            if name in present:
                 continue
-            if self._raw_columns(condition.sql):
+            if not self._shifting.bears_on(condition):
+                if name not in self.rollup.implied and lacking:
+                    self._stored_filters.append(condition)
+                elif name not in self.rollup.implied and name not in self._stored.lineage:
+                    self._key_filters.append(condition.sql)
+            elif not lacking:  # a moved condition keeps its name, so nothing stored stands for it
+                self._key_filters.append(self._shifting.test(condition))
+            elif self.result.shifts:
+                raise _Mismatch(5, self._lacks_key(lacking))
+            elif name not in _signatures(self.rollup.plan.root.where):
                 self._stored_filters.append(condition)
-            elif condition.signature not in self._stored.lineage:
-                self._key_filters.append(condition.sql)
 
     def _check_dropped_keys(self) -> None:
         """A cell counts a row once for each value of a multi-valued key, so that key must stay."""
@@ -288,28 +298,36 @@ class _Deriver:
             *self._stored_filters,
             *(f for f in slot.filters if self._raw_columns(f.sql)),
         ]
-        steps = set(self.level.lineage) - _signatures([*own, *self.result.shifts])
-        source = self._find(slot, steps | _signatures(stored_filters), _signatures(own))
+        steps = set(self.level.lineage) - _signatures([*own, *self.result.shifts]) - {"global"}
+        unmoved = (c for c in self.level.where if not self._shifting.bears_on(c))
+        optional = _signatures([*unmoved, *slot.filters])
+        source = self._find(slot, steps | _signatures(stored_filters), optional)
         if source is None:
             lacking = self._raw_columns(*(condition.sql for condition in stored_filters))
-            if lacking and self._find(slot, steps, _signatures(own)):
+            if lacking and self._find(slot, steps, optional):
                 raise _Mismatch(5, self._lacks_key(lacking))
+            cure = (
+                "add this aggregation there"
+                if slot.state.merges
+                else f"{_APPROXIMATE}, or add it there"
+            )
             raise _Mismatch(
                 2 + (name != ROW_COUNT) * 4,
-                f'"{self.rollup.id}" does not store {slot.state.signature}; add this aggregation there',
+                f'"{self.rollup.id}" does not store {slot.state.signature}; {cure}',
             )
         is_single = len(self.result.kept) == len(self._stored.keys) and not self.result.shifts
         if not slot.state.merges and not is_single:
             raise _Mismatch(
                 7,
                 f'"{self.rollup.id}" stores this as an exact result, and those can\'t be combined; '
-                'use "approximate: true" both there and here, where the aggregation has it',
+                + _APPROXIMATE,
             )
         if (first := self._filled_from(source)) > EARLIEST:
             self.result.filled_from[name] = first
         self.result.sources[name] = source
         column = sql.ref(CELLS, source)
-        on_keys = [f.sql for f in slot.filters if f.signature not in self._steps(source)]
+        stored_under = self._steps(source)
+        on_keys = [self._shifting.test(f) for f in slot.filters if f.signature not in stored_under]
         self._computed += on_keys
         return sa.case((sql.all_of(on_keys), column)) if on_keys else column
 
@@ -354,18 +372,6 @@ class _Deriver:
             f'this reads {names}, which "{self.rollup.id}" does not keep as a single-valued key; '
             "add it to that transform's group_by, or use the raw table"
         )
-
-
-def _meaning(key: Key) -> str:
-    return key.signature.removesuffix(" or none")
-
-
-def _moved(shift: Shift, instant: int) -> int:
-    """`Shift.move`, for one instant."""
-    if not shift.is_calendar and not shift.span.months:
-        return instant - shift.span.length
-    wall_clock = add_months(instant + shift.zone.offset(instant), -shift.span.months)
-    return shift.zone.from_local(wall_clock - shift.span.length)
 
 
 def _signatures(conditions: Iterable[Condition | Shift]) -> set[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 
 import sqlalchemy as sa
 
@@ -36,6 +37,15 @@ class Rollup:
     @property
     def id(self) -> str:
         return self.plan.config.id
+
+    @cached_property
+    def implied(self) -> frozenset[str]:
+        """The signatures of conditions that all its rows meet, by its own query or an ancestor's."""
+        fields, query = self.plan.fields, self.plan.config.source.query
+        conjuncts = [part.condition(fields) for part in query.conjuncts()] if query else []
+        own = frozenset(condition.signature for condition in (*self.plan.root.where, *conjuncts))
+        parent = fields.rollup if isinstance(fields, KeyFields) else None
+        return own | parent.implied if parent else own
 
     def fields(self, *, now: int | None = None, trusted: bool = True) -> Fields:
         """Under the raw table's names, but reading the rollup's keys wherever it has them."""
@@ -121,4 +131,9 @@ class BucketTime(TimeColumn):
 
 def is_plain(key: Key) -> bool:
     """Whether a key holds its field's values as they are."""
-    return key.signature.removesuffix(" or none") == key.of.signature
+    return meaning(key) == key.of.signature
+
+
+def meaning(key: Key) -> str:
+    """Its signature, whether or not rows that lack it form a group."""
+    return key.signature.removesuffix(" or none")

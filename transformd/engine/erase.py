@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.levels import ROW_COUNT, Key, Level
 from transformd.compiler.reading import Form, Read
+from transformd.compiler.rollup import meaning
 from transformd.compiler.selection import MOST_LISTED, Selection, cell_parameters
 from transformd.compiler.statement import Statement, parameter
 from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
@@ -74,7 +75,7 @@ class _Group:
         """Empty unless the level has them all."""
         found = {self._stands_for(key): key for key in reversed(level.keys)}
         has_all = found.keys() >= self.values.keys()
-        return [found[meaning] for meaning in self.values] if has_all else []
+        return [found[name] for name in self.values] if has_all else []
 
     def test(self, key: Key, value: Expr, sql_type: str | None = None) -> Expr:
         text = self.values[self._stands_for(key)]
@@ -88,11 +89,11 @@ class _Group:
 
     def _stands_for(self, key: Key) -> str:
         """A child may give a key a `missing` value, and still names every other group as it is."""
-        meaning = _meaning(key)
-        found = _WITH_DEFAULT.fullmatch(meaning) if key.type in _ONE_SPELLING else None
-        if found is None or meaning in self.values:
-            return meaning
-        return meaning if self.values.get(found[2]) in (None, json.loads(found[1])) else found[2]
+        own = meaning(key)
+        found = _WITH_DEFAULT.fullmatch(own) if key.type in _ONE_SPELLING else None
+        if found is None or own in self.values:
+            return own
+        return own if self.values.get(found[2]) in (None, json.loads(found[1])) else found[2]
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ def _group(job: Job, keys: Mapping[str, str | None]) -> _Group:
         try:
             with job.dest_database.transaction() as session:
                 spelled = sa.select(sql.cast(sql.literal(text, kind.value), "text"))
-                values[_meaning(known[name])] = session.value(Statement.of(spelled))
+                values[meaning(known[name])] = session.value(Statement.of(spelled))
         except psycopg.DataError:
             raise Invalid(
                 f'the key "{name}" is {kind.value}, and this value is not; write it as the '
@@ -308,10 +309,6 @@ class _Eraser:
         self.turn.source.script(f"DELETE FROM {log} WHERE num_nonnulls(old, new, buckets) = 0")
         feeds_others = root.joins or job.plan.is_shifted
         return _coarse(job.reading.buckets_at(starts)) if feeds_others else NOTHING
-
-
-def _meaning(key: Key) -> str:
-    return key.signature.removesuffix(" or none")
 
 
 def _stored_key(table: CellTable, key: Key) -> Expr:

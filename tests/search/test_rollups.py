@@ -153,6 +153,22 @@ def test_purged_history_is_covered_but_not_by_a_later_aggregation(db, capture):
     assert_same(db, "rollup", {"query": {"range": {"ts": {"gte": "now-2d/d"}}}, "aggs": top})
 
 
+def test_sealed_buckets_lack_a_later_grouping_or_filter(db):
+    config = events.hourly("triggers")
+    started(db, config)
+    operations.seal(db.transform(config), rollups.instant("2025-01-02 00:00"))
+    large = {"range": {"v": {"gte": 50}}}
+    values = {"vs": {"terms": {"field": "v"}}}
+    added = values | {"large": {"filter": large, "aggs": TOTAL}}
+    db.run_once(events.merged(config, {"pivot": {"aggregations": added}}))
+    for queries, aggs in (([], values), ([large], TOTAL)):
+        body = {"query": {"bool": {"filter": queries}}, "aggs": aggs}
+        with pytest.raises(Invalid, match="were sealed"):
+            search_transform(db.databases, "rollup", body)
+        queries.append(SECOND_DAY)
+        assert_same(db, "rollup", body)
+
+
 def test_answer_is_as_of_the_checkpoint_without_a_sync_time(db):
     started(db, events.hourly("triggers", sync={"time": None}))
     db.run(ROWS, [501, 700])

@@ -48,6 +48,8 @@ class Derivation:
     """Those that the table was not stored under, so that its buckets must be moved."""
     kept: dict[str, Key] = field(default_factory=dict)
     """The stored keys that the level has as they are, by stored name."""
+    reach: "Derivation | None" = None
+    """The root's cells that hold the level's rows. They are there even where its states are not."""
 
     @property
     def origin(self) -> str:
@@ -149,6 +151,9 @@ class _Deriver:
         for name in sorted(slots, key=lambda n: n != ROW_COUNT and type(slots[n].state) is Count):
             self.result.states[name] = self._state(name, slots[name])
         self._filter()
+        root = self.rollup.tables[self.rollup.plan.root]
+        shifts = tuple(self._shifting.shifts)
+        self.result.reach = Derivation(root, where=self._key_filters, shifts=shifts)
         self.result.where.append(self.result.states[ROW_COUNT] > 0)
         return self.result
 

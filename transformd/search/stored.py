@@ -38,10 +38,12 @@ class Stored:
 
     def lacking(self) -> Iterator[tuple[int, Select]]:
         """The cells in use that were sealed before a state was added, with the first that has it."""
-        for level, derivation in self.derivations.items():
-            if (first := max(derivation.filled_from.values(), default=None)) is not None:
-                origin = sql.ref(ORIGIN)
-                yield first, self._stored(level).where(origin > NO_BUCKET, origin < to_sql(first))
+        origin = sql.ref(ORIGIN)
+        for derivation in self.derivations.values():
+            if derivation.filled_from and derivation.reach:
+                first = max(derivation.filled_from.values())
+                cells = sa.select(origin).select_from(derivation.reach.parts().subquery("_stored"))
+                yield first, cells.where(origin > NO_BUCKET, origin < to_sql(first))
 
     def _parts(
         self, level: Level, fresh: list[Select]

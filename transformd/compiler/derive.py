@@ -104,12 +104,18 @@ class _Mismatch(Exception):
 
 def derive(level: Level, rollup: Rollup) -> Derivation:
     """`level` must have been lowered with `rollup.fields()`."""
-    failures = []
+    failures, lacking = [], []
     for table in sorted(rollup.tables.values(), key=lambda table: not table.level.shifted):
         try:
-            return _Deriver(level, rollup, Derivation(table)).run()
+            derivation = _Deriver(level, rollup, Derivation(table)).run()
         except _Mismatch as failure:
             failures.append(failure)
+            continue
+        if not derivation.filled_from:
+            return derivation
+        lacking.append(derivation)  # another table may have had its states for longer
+    if lacking:
+        return min(lacking, key=lambda derivation: max(derivation.filled_from.values()))
     raise Invalid(max(failures, key=lambda failure: failure.progress).reason)
 
 

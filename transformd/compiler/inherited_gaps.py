@@ -1,0 +1,43 @@
+"""What a parent lacks in its sealed buckets, its child lacks in every bucket that holds one."""
+
+from collections.abc import Iterator
+
+from transformd import sql
+from transformd.aggregations.levels import ROW_COUNT, Level
+from transformd.compiler.chain import ChainReading
+from transformd.compiler.publishing import Publishing
+from transformd.compiler.shifting import moved
+from transformd.time.instants import FOREVER
+
+
+def inherited_gaps(reading: ChainReading, publishing: Publishing) -> Iterator[tuple[str, int]]:
+    """Entries for `Layout.filled_from`. A name may come several times, and the latest start holds."""
+    bucketing = reading.plan.bucketing
+
+    def start(first: int) -> int:
+        return bucketing.rounding.ceil(first) if bucketing else FOREVER
+
+    for level, derivation in reading.derivations.items():
+        for state, first in derivation.filled_from.items():
+            yield f"{publishing.tables[level].name}.{state}", start(first)
+            seen_from = first
+            for shift in reversed(level.shifts if first < FOREVER else ()):
+                seen_from = moved(shift, seen_from)  # later buckets look back into the gap
+            for name in _columns_reading(publishing, level, state):
+                yield name, start(max(first, seen_from))
+
+
+def _columns_reading(publishing: Publishing, level: Level, state: str) -> Iterator[str]:
+    """Levels share their states' names, but a column names the table of each inner one it reads."""
+    plan = publishing.plan
+    outer = plan.grain.levels.values()
+    for column in publishing.columns:
+        text = sql.render(column.output.sql)
+        inner = [other for other, table in publishing.tables.items() if table.name in text]
+        if level in outer:
+            reads = state in text and not any(state in other.slots for other in inner)
+            reads = level is plan.root if state == ROW_COUNT else reads
+        else:
+            reads = level in inner and (state == ROW_COUNT or state in text)
+        if reads and column.key is None:
+            yield column.name

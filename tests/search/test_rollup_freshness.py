@@ -34,6 +34,15 @@ def test_a_child_answers_while_its_parent_is_refreshed(db, chain):
     assert answer(db) == (15, True)
 
 
+def test_raw_rows_stand_in_for_sealed_buckets_that_are_forced(db):
+    operations.seal(schedules.started(db, events.hourly("poll"), *ROWS), rollups.instant("12:00"))
+    most = {"most": {"max": {"field": "v"}}}
+    db.run_once(events.hourly("poll", pivot={"aggregations": most}))
+    operations.request_refresh(rollups.stored(db), force=True)
+    found = search_transform(db.databases, "rollup", {"aggs": most})
+    assert found["aggregations"]["most"]["value"] == 4
+
+
 def test_a_build_that_has_read_past_the_frontier_counts_no_row_twice(db, chain, monkeypatch):
     parent, child = chain
     operations.request_refresh(child)

@@ -7,11 +7,27 @@ from transformd.aggregations.levels import ROW_COUNT, Level
 from transformd.compiler.chain import ChainReading
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.shifting import moved
-from transformd.time.instants import FOREVER
+from transformd.time.instants import EARLIEST, FOREVER
+from transformd.time.ranges import NOTHING, Ranges
 
 
-def inherited_gaps(reading: ChainReading, publishing: Publishing) -> Iterator[tuple[str, int]]:
-    """Entries for `Layout.filled_from`. A name may come several times, and the latest start holds."""
+def follow_gaps(
+    reading: ChainReading, publishing: Publishing, filled_from: dict[str, int], sealed_before: int
+) -> Ranges:
+    """Update a child's `filled_from`. Gives the times that its parent has filled since, by force."""
+    had = dict(filled_from)
+    kept = ((name, min(first, sealed_before)) for name, first in had.items())
+    filled_from.clear()
+    for name, first in (*kept, *_inherited(reading, publishing)):
+        if first > filled_from.get(name, EARLIEST):
+            filled_from[name] = first
+    filled = NOTHING
+    for name, first in had.items():
+        filled |= Ranges.between(filled_from.get(name, EARLIEST), first)
+    return filled
+
+
+def _inherited(reading: ChainReading, publishing: Publishing) -> Iterator[tuple[str, int]]:
     bucketing = reading.plan.bucketing
 
     def start(first: int) -> int:

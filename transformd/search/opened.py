@@ -101,7 +101,7 @@ class Opened:
         state, bucketing = self.record.progress, self.rollup.plan.bucketing
         assert bucketing
         kept = Ranges.between(EARLIEST, max(state.sealed_before, state.dropped_before))
-        buckets = self.record.unbuilt - kept - state.brake.held
+        buckets = self.record.unbuilt - (kept - state.forced) - state.brake.held
         if not all(slot.state.merges for level in levels for slot in level.slots.values()):
             buckets |= Ranges.between(bucketing.rounding.floor(state.frontier), FOREVER)
         return Unread(buckets, state.frontier)

@@ -1,8 +1,9 @@
 """Getting a level's cells to the statement that stores them.
 
 Mostly that statement reads them itself. Cells from another database go by way of a temporary table,
-as do those of a large scan, which PostgreSQL runs in parallel only if it feeds a new table. Cells
-that Python must finish come back as parameters if they are few, and else through such a table.
+as do those of a large scan, which PostgreSQL runs in parallel only if it feeds a new table, and those
+of Citus, which can't write by `ctid` where it reads its workers. Cells that Python must finish come
+back as parameters if they are few, and else through such a table.
 """
 
 import pickle
@@ -76,7 +77,7 @@ class Relay:
         is_wide = read.read.form in _WIDE_FORMS and not reading.seeks and read.is_rebuild
         if not job.is_local:
             stage.copy(source, dest, self._statement(feed), feed.parameters)
-        elif is_wide:
+        elif is_wide or (dest.connection.is_distributed and not job.inspection.is_plain):
             stage.fill_in_parallel(dest, self._statement(feed), feed.parameters)
         else:
             return feed

@@ -9,9 +9,11 @@ import pytest
 
 from tests.metrics import pivots
 from tests.metrics.pivots import assert_has, insert, only_row, percentile, pivot, present
+from transformd.aggregations import slices
 from transformd.aggregations.frames import frame
 from transformd.aggregations.sketches import distinct, quantiles
 from transformd.errors import Invalid, TransformdError
+from transformd.search.table import search_table
 
 PERCENTS = [0, 10, 50, 99.9, 100]
 SUFFIXES = ["0", "10", "50", "99_9", "100"]
@@ -170,3 +172,31 @@ def test_an_unknown_format_is_not_guessed_at():
 def test_times_are_not_approximated(ev):
     with pytest.raises(Invalid, match=r"percentiles\.approximate: a time can't be approximate"):
         ev.run_once(pivot({"p": sketched("seen")}))
+
+
+@pytest.mark.parametrize("slice_bytes", [7, 100, 4001])
+def test_a_group_that_comes_in_slices_has_the_same_sketches(db, monkeypatch, slice_bytes):
+    pivots.create(db)
+    chance = random.Random(slice_bytes)
+    for key, count in (("large", 25 * min(slice_bytes, 200)), ("small", 1)):
+        floats = [chance.gauss(0, 100) for _ in range(count)]
+        insert(db, k=[key] * count, f=floats, v=range(count))
+    aggregations = {"f": sketched("f"), "n": counted("v"), "none": sketched("d")}
+    whole = db.transform(pivot(aggregations) | {"id": "whole"})
+    whole.catch_up()
+    monkeypatch.setattr(slices, "SLICE_BYTES", slice_bytes)
+    compact, sizes = distinct.compact, []
+    monkeypatch.setattr(
+        distinct, "compact", lambda cells: sizes.append(len(cells[0] or b"")) or compact(cells)
+    )
+    sliced = db.transform(pivot(aggregations))
+    sliced.catch_up()
+    assert len(sizes) > 4
+    for change in ("SELECT", "UPDATE ev SET f = f * 3 WHERE v % 3 = 1"):
+        db.run(change)
+        whole.catch_up(), sliced.catch_up()
+        assert db.run("TABLE rollup ORDER BY k") == db.run("TABLE whole ORDER BY k")
+    body = {"aggs": {"n": aggregations["n"], "f": aggregations["f"]}}
+    answer = search_table(db.databases.default, "ev", body)["aggregations"]
+    monkeypatch.undo()
+    assert answer == search_table(db.databases.default, "ev", body)["aggregations"]

@@ -36,6 +36,8 @@ class DistinctCount(Opaque):
 class DistinctSketch(Framed):
     """`sketches.distinct` has the format."""
 
+    raw_frame = (b"h", 4)
+
     def __init__(self, values: Values) -> None:
         self.values = values
         self.signature = f"hyperloglog({values.signature})"

@@ -12,6 +12,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.aggregations import slices
+from transformd.aggregations.frames import Framed
 from transformd.aggregations.levels import Slot
 from transformd.aggregations.states import Columns, State
 from transformd.sql import Expr, Select
@@ -41,21 +43,21 @@ class Finisher:
 
     @cached_property
     def fetched_types(self) -> list[str]:
-        return [
-            kind if self._is_read(name) else carrier(kind) for name, kind in self.columns.items()
-        ]
+        return [*self._types.values(), *["boolean"] * bool(self._sketches)]
 
     def fetch(self, cells: Select) -> Select:
         def value(name: str, kind: str) -> Expr:
             is_derived = name in self._states and self._states[name].is_derived
             return sql.cast(sql.literal(None) if is_derived else sql.ref(name), kind)
 
-        return sa.select(*map(value, self.columns, self.fetched_types)).select_from(
-            cells.subquery("_unfinished")
-        )
+        values = (sql.label(value(name, kind), name) for name, kind in self._types.items())
+        fetched = sa.select(*values).select_from(cells.subquery("_unfinished"))
+        return slices.in_slices(fetched, list(self._sketches)) if self._sketches else fetched
 
     def finish(self, rows: Iterable[Sequence[Any]]) -> Iterator[Columns]:
         """From what `fetch` selects, a batch at a time, which bounds the memory."""
+        if places := {list(self.columns).index(n): state for n, state in self._sketches.items()}:
+            rows = slices.rejoined(rows, places)
         for batch in self._batches(iter(rows)):
             cells: Columns = dict(zip(self.columns, zip(*batch, strict=True), strict=True))
             for name, state in self._states.items():
@@ -73,8 +75,15 @@ class Finisher:
             if slot.state.in_python and (self.derives or not slot.state.is_derived)
         }
 
-    def _is_read(self, name: str) -> bool:
-        return name in self._states and not self._states[name].is_derived
+    @cached_property
+    def _sketches(self) -> dict[str, Framed]:
+        return {n: s for n, s in self._states.items() if isinstance(s, Framed) and s.raw_frame}
+
+    @cached_property
+    def _types(self) -> dict[str, str]:
+        """As the columns are fetched. Only those that `finish` reads keep their own."""
+        read = {name for name, state in self._states.items() if not state.is_derived}
+        return {n: kind if n in read else carrier(kind) for n, kind in self.columns.items()}
 
     def _batches(self, rows: Iterator[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
         bulky = [position for position, kind in enumerate(self.columns.values()) if kind == "bytea"]

@@ -8,6 +8,7 @@ import struct
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Container, Sequence
+from typing import ClassVar
 
 import sqlalchemy as sa
 
@@ -16,14 +17,14 @@ from transformd.aggregations.states import SIGN, Columns, Parts, State
 from transformd.errors import TransformdError
 from transformd.sql import Expr
 
-_HEADER = struct.Struct("!cI")
-_HEADER_BYTES = _HEADER.size
-_REMOVED = b"-"
+HEADER = struct.Struct("!cI")
+HEADER_BYTES = HEADER.size
+REMOVED = b"-"
 """Its payload is frames that count negatively."""
 
 
 def frame(letter: bytes, payload: bytes) -> bytes:
-    return _HEADER.pack(letter, len(payload)) + payload
+    return HEADER.pack(letter, len(payload)) + payload
 
 
 def framed(letter: bytes, payload: Expr) -> Expr:
@@ -40,9 +41,9 @@ def joined(parts: Expr) -> Expr:
 def lone_frame(data: bytes | None) -> tuple[bytes, memoryview] | None:
     """The letter and payload, if there is just one frame. Most cells have, and this is quicker."""
     if data:
-        letter, length = _HEADER.unpack_from(data)
-        if len(data) == _HEADER_BYTES + length:
-            return letter, memoryview(data)[_HEADER_BYTES:]
+        letter, length = HEADER.unpack_from(data)
+        if len(data) == HEADER_BYTES + length:
+            return letter, memoryview(data)[HEADER_BYTES:]
     return None
 
 
@@ -51,17 +52,17 @@ def frames(
 ) -> dict[tuple[bytes, int], list[memoryview]]:
     """The payloads in order, by letter and sign."""
     view, by_letter = memoryview(data or b""), defaultdict(list)
-    end, size, read_header = 0, len(view), _HEADER.unpack_from
+    end, size, read_header = 0, len(view), HEADER.unpack_from
     while end < size:
         letter, length = read_header(view, end)
-        start = end + _HEADER_BYTES
+        start = end + HEADER_BYTES
         end = start + length
         by_letter[letter].append(view[start:end])
     found: dict[tuple[bytes, int], list[memoryview]] = {}
     for letter, payloads in by_letter.items():
         if letter in known:
             found.setdefault((letter, sign), []).extend(payloads)
-        elif letter == _REMOVED:
+        elif letter == REMOVED:
             for kind, inner in frames(b"".join(payloads), known, -sign).items():
                 found.setdefault(kind, []).extend(inner)
         else:
@@ -77,6 +78,8 @@ class Framed(State):
     sql_type = "bytea"
     in_python = True
     retracts = False
+    raw_frame: ClassVar[tuple[bytes, int] | None] = None
+    """If `aggregate` gives a record for each value, in any order: its letter, and a record's bytes."""
 
     @abstractmethod
     def compact(self, cells: Sequence[bytes | None]) -> Sequence[bytes | None]: ...
@@ -84,7 +87,7 @@ class Framed(State):
     def combine(self, parts: Parts) -> Expr:
         if not (parts.signed and self.retracts):
             return parts.added(joined(parts.column))
-        return joined(sa.case((SIGN < 0, framed(_REMOVED, parts.column)), else_=parts.column))
+        return joined(sa.case((SIGN < 0, framed(REMOVED, parts.column)), else_=parts.column))
 
     def stale(self, parts: Parts) -> Expr | None:
         return None if self.retracts else parts.removed(sa.func.count(parts.column)) > 0

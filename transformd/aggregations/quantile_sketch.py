@@ -17,6 +17,7 @@ from transformd.sql import Expr
 
 class QuantileSketch(Framed):
     retracts = True
+    raw_frame = (b"v", 3)
 
     def __init__(self, values: Values) -> None:
         if values.type.is_time:

@@ -93,3 +93,37 @@ def test_a_day_in_a_zone_reads_one_partition_by_a_range(db, capture):
     # The others are only asked for their oldest row.
     assert 100 <= read["ev_2"] < 150
     assert read["ev_1"] + read["ev_3"] < 20
+
+
+def reads_for(db, transform, change):
+    transform.catch_up()
+    db.run(change)
+    db.run("SELECT pg_stat_force_next_flush()")
+    before = rows_read(db)["ev"]
+    transform.catch_up()
+    return rows_read(db)["ev"] - before
+
+
+@pytest.mark.parametrize(
+    ("key_type", "key"),
+    [("char(9)", "n"), ("citext", "n"), ("bytea", "int4send(n)"), ("timestamp", "to_timestamp(n)")],
+)
+def test_a_group_is_read_again_by_the_index_on_its_key(db, key_type, key):
+    db.run(f"""
+        CREATE EXTENSION citext;
+        CREATE TABLE ev (id int PRIMARY KEY, k {key_type}, v int);
+        INSERT INTO ev SELECT v, {key}, v FROM generate_series(0, 2999) v, div(v, 2) d, int4(d) n;
+        CREATE INDEX ON ev (k);
+        ANALYZE ev
+    """)
+    pivot = {"group_by": {"hour": None}, "aggregations": {"top": {"max": {"field": "v"}}}}
+    transform = db.transform(events.hourly("triggers", sync={"time": None}, pivot=pivot))
+    assert reads_for(db, transform, "DELETE FROM ev WHERE id = 7") < 20
+    assert db.value("SELECT top FROM rollup WHERE total = 6") == 6
+
+
+def test_a_delete_does_not_scan_a_table_that_has_no_index_on_its_time(db):
+    db.run(events.TABLE + "; DROP INDEX ev_ts_idx")
+    feed(db, START, 3000, 36_000)
+    transform = db.transform(events.hourly("triggers", sync={"time": None}))
+    assert reads_for(db, transform, "DELETE FROM ev WHERE id = 2000") < 20

@@ -225,3 +225,18 @@ def test_batch_transform_keeps_sealed_buckets(db):
     db.run("DELETE FROM ev")
     db.run_once(config)
     assert sums(db) == [1, 4]
+
+
+@pytest.mark.usefixtures("ten_days")
+@pytest.mark.parametrize("longer", ["30d", "forever"])
+def test_longer_retention_keeps_what_aged_while_the_daemon_was_down(db, capture, longer):
+    db.run_once(kept_for(capture, "3d"))
+    set_clock(db, "2025-01-12 12:00")
+    db.run("DELETE FROM ev WHERE ts < '2025-01-09 03:00'")
+    db.run_once(kept_for(capture, longer))
+    assert sums(db) == [2400] * 10
+    assert db.status("rollup")["sealed_before"] == moment("2025-01-10")
+    set_clock(db, "2025-01-20 12:00")
+    db.run("DELETE FROM ev_10 WHERE id <= 400")
+    db.run_once(kept_for(capture, longer))
+    assert sums(db) == [2400] * 9 + [2000]

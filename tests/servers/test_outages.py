@@ -191,3 +191,16 @@ def test_a_clock_that_falls_back_loses_no_sealed_history(db, capture):
         transform.catch_up()
         assert events.totals(db) == {("10h", "a"): 1}
     assert db.status("rollup")["sealed_before"].month == 5
+
+
+def test_a_crash_empties_an_unlogged_partition(spare_db):
+    db = spare_db
+    table = """
+        CREATE TABLE ev (ts timestamptz, k text, v int) PARTITION BY LIST (k);
+        CREATE TABLE ev_a PARTITION OF ev FOR VALUES IN ('a');
+        CREATE UNLOGGED TABLE ev_b PARTITION OF ev FOR VALUES IN ('b')
+    """
+    transform = started(db, BOTH["triggers"], ("10:05", "a", 1), ("10:05", "b", 2), table=table)
+    restart(db)
+    transform.catch_up()
+    assert events.totals(db) == {("10h", "a"): 1}

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from transformd.changes.triggers import Triggers, last_value, object_name, trigger_prefix
+from transformd.compiler.logged import OWN_COLUMNS
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Statement, marker
 from transformd.errors import Invalid
@@ -87,6 +88,8 @@ class Capture:
         for column in self.reading.logged_columns:
             if column.is_virtual:
                 raise Invalid(f'triggers can\'t see the virtual column "{column.name}"; {poll}')
+            if column.name in OWN_COLUMNS:
+                raise Invalid(f'triggers reserve the name "{column.name}"; rename it, or {poll}')
 
     def install(self, session: Session) -> None:
         """Replace any earlier triggers and log. It waits for open writers, but only briefly."""
@@ -113,7 +116,7 @@ class Capture:
         statements = [
             f"CREATE TABLE {log} (xid xid8 NOT NULL DEFAULT pg_current_xact_id(), "
             "logged_at timestamptz NOT NULL DEFAULT clock_timestamp(), old text[], new text[], "
-            "buckets tstzrange, rows_kept integer)",
+            "buckets tstzrange, rows_kept integer, member oid)",
             f"ALTER TABLE {log} REPLICA IDENTITY FULL",
         ]
         starts = {
@@ -133,6 +136,11 @@ class Capture:
 
     def last_value(self, part: str) -> str:
         return last_value(self.name(part))
+
+    def logged_members(self, session: Session) -> set[int]:
+        """The tables and partitions that have entries in the log."""
+        query = Statement(f"SELECT DISTINCT member FROM {self.name('log')}")
+        return {oid for (oid,) in session.run(query)}
 
     def trim(self) -> str:
         """Removes the entries that a snapshot has seen."""

@@ -4,6 +4,7 @@ Each poll compares one stamp of the catalog. Only when it differs are the detail
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from transformd import sql
@@ -57,7 +58,8 @@ _MEMBERS = Statement.fixed(f"""
            (SELECT count(*) {_OUR_TRIGGERS} AND t.tgenabled = 'A'),
            (SELECT i.inhparent FROM pg_inherits i WHERE i.inhrelid = c.oid AND tree.attached <> '' LIMIT 1),
            CASE WHEN c.relkind = 'p' THEN pg_get_partkeydef(c.oid) END,
-           pg_get_expr(c.relpartbound, 0), c.relowner
+           pg_get_expr(c.relpartbound, 0), c.relowner,
+           CASE WHEN c.relkind = 'r' AND tree.attached <> '' THEN pg_relation_size(c.oid) = 0 END
     FROM tree JOIN pg_class c USING (oid)
 """)
 _SHAPE = Statement.fixed(f"""
@@ -85,14 +87,19 @@ class Survey:
     """Whether some member is a foreign table or an inheritance child."""
     owners: frozenset[int] = frozenset()
 
-    def changed_since(self, before: SourceRecord) -> Ranges:
-        """The times whose rows may have changed unseen."""
+    empty: frozenset[int] = frozenset()
+    """Partitions that have not a page."""
+
+    def changed_since(self, before: SourceRecord, spared: Collection[int] = ()) -> Ranges:
+        """The times whose rows may have changed unseen, outside the `spared` members."""
         if self.shape != before.shape:
             return EVERYTHING
         changed = NOTHING
         for ours, theirs in ((self.members, before.members), (before.members, self.members)):
             changed |= Ranges.of(
-                (m.start, m.end) for oid, m in ours.items() if theirs.get(oid) != m
+                (m.start, m.end)
+                for oid, m in ours.items()
+                if theirs.get(oid) != m and oid not in spared
             )
         return changed
 
@@ -120,7 +127,7 @@ def survey(session: Session, relation: Relation, plan: Plan, token: str) -> Surv
     rows = {row[0]: row for row in session.run(_MEMBERS, parameters)}
     bounds = {
         oid: match
-        for oid, (*_, parent, _, bound, _) in rows.items()
+        for oid, (*_, parent, _, bound, _, _) in rows.items()
         if parent
         and rows[parent][6] == f"RANGE ({time_name})"
         and (match := _BOUNDS.fullmatch(bound))
@@ -138,6 +145,7 @@ def survey(session: Session, relation: Relation, plan: Plan, token: str) -> Surv
         has_triggers=all(row[4] == 3 for row in rows.values()),
         escapes_triggers=any(row[2] == "f" or not row[3] for row in rows.values()),
         owners=frozenset(row[8] for row in rows.values()),
+        empty=frozenset(oid for oid, row in rows.items() if row[9]),
     )
 
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.changes import catalog
 from transformd.changes.capture import Capture
+from transformd.changes.doubts import Doubts
 from transformd.changes.window import widening
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Parameters, Statement, parameter
@@ -51,7 +52,10 @@ class Sighting:
     images: int = 0
     removals: int = 0
     spans: tuple[tuple[Range, int, int], ...] = ()
-    """For entries that give just a range: it, when it was logged, and the rows that it added."""
+    """For entries that give just a range: it, when it was logged, and the rows that it added.
+
+    Buckets whose entries can't be merged are here too.
+    """
     parent: Progress | None = None
 
     @property
@@ -88,8 +92,10 @@ class Source:
         now, stamp, snapshot, run, *log = session.one(statement, self._parameters(progress))
         if not log:
             return Sighting(now, stamp, snapshot, run)
-        spans = tuple(((start, end), at, kept or 0) for start, end, at, kept in log[4] or ())
-        return Sighting(now, stamp, snapshot, run, log[0], log[1], log[2], log[3], spans)
+        spans = [((start, end), at, kept or 0) for start, end, at, kept in log[4] or ()]
+        if log[2]:
+            spans += ((span, now, 0) for span in self._doubts.buckets(session, progress, now))
+        return Sighting(now, stamp, snapshot, run, log[0], log[1], log[2], log[3], tuple(spans))
 
     def rows_from(self, session: Session, frontier: int) -> int:
         """How many rows are yet to be reached by a window."""
@@ -102,6 +108,10 @@ class Source:
     @property
     def _seeks(self) -> bool:
         return self.index is TimeIndex.ORDERED and self.relation.is_table
+
+    @cached_property
+    def _doubts(self) -> Doubts:
+        return Doubts(self.reading, self.relation)
 
     @cached_property
     def _basics(self) -> str:

@@ -71,9 +71,7 @@ class Triggers:
             f"THEN {last_value(sequence)} ELSE {sequence}() END::float8 / 1000::float8)"
         )
         times = [_in_image(self.reading.plan.sync, image) for image in images]
-        return sql.all_of(sa.and_(t.at_or_after(watermark), t.is_finite) for t in times).is_not(
-            True
-        )
+        return sql.all_of(_is_on_time(time, watermark) for time in times).is_not(True)
 
     def _watermark_function(self) -> list[str]:
         sequence = self._name("watermark")
@@ -105,6 +103,7 @@ class Triggers:
         )
         first, last = ("least($1, $2)", "greatest($1, $2)") if event == "update" else ("$1", "$1")
         # Through `numeric`, as the writer's `extra_float_digits` could round a float's text.
+        # The end of the very last hour is out of range for a time, so the end has a cap.
         body = f"""
             DECLARE
                 first float8 := floor(date_part('epoch', {first}) / 3600) * 3600;
@@ -116,7 +115,7 @@ class Triggers:
                     done := set_config({start}, first::numeric::text, true);
                 END IF;
                 IF last > coalesce({self._seconds(event, "to")}, '-Infinity') THEN
-                    done := set_config({end}, last::numeric::text, true);
+                    done := set_config({end}, least(last, 9e12)::numeric::text, true);
                 END IF;
                 IF seen::bigint > {self.most_images} THEN
                     first := coalesce({self._seconds(event, "from")}, 'Infinity');
@@ -162,8 +161,8 @@ class Triggers:
                     before := NULL; after := NULL; span := '[-infinity,infinity)';
                 END;
                 IF nextval('{self._name("number")}') <= {last_value(self._name("limit"))} THEN
-                    INSERT INTO {self._name("log")} (old, new, buckets, rows_kept)
-                    VALUES (before, after, span, kept);
+                    INSERT INTO {self._name("log")} (old, new, buckets, rows_kept, member)
+                    VALUES (before, after, span, kept, TG_RELID);
                 END IF;
                 RETURN NULL;
             END"""
@@ -172,6 +171,12 @@ class Triggers:
             "SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 "
             f"SET DateStyle = 'ISO, MDY' SET IntervalStyle = postgres AS {sql.quote_text(body)}"
         )
+
+
+def _is_on_time(time: TimeColumn, watermark: Expr) -> Expr:
+    if time.column.base_type == "timestamp":
+        return time.instant >= watermark  # guarded, as a zone could push a time out of range
+    return sa.and_(time.at_or_after(watermark), time.is_finite)
 
 
 def _in_image(time: TimeColumn, image: str) -> TimeColumn:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from transformd.compiler.plan import Plan
 from transformd.store.progress import Progress
-from transformd.time.instants import DAY, HOUR, MILLISECOND, MINUTE, SECOND
+from transformd.time.instants import DAY, EARLIEST, HOUR, MILLISECOND, MINUTE, SECOND
 from transformd.time.rounding import Rounding
 
 _LEAST_QUIET = 5 * SECOND
@@ -21,6 +21,15 @@ def widening(start: int, end: int) -> Iterator[int]:
         yield end - width
         width *= 8
     yield start
+
+
+def aged_before(plan: Plan, progress: Progress, now: int) -> int:
+    """The rows of earlier buckets may have been purged."""
+    retention, former = plan.config.retention, progress.former_retention
+    aged = former[0] if former else EARLIEST
+    if retention is None or plan.bucketing is None:
+        return aged
+    return max(aged, plan.bucketing.rounding.ceil(now - retention))
 
 
 def next_frontier(
@@ -42,7 +51,6 @@ def next_frontier(
     quiet_for = now - (progress.frontier_moved_at or now) if newest_row is None else 0
     if follow_clock or quiet_for > max(2 * config.period, _LEAST_QUIET):
         frontier = max(frontier, rounding.floor(cutoff))
-    if config.retention is not None:
-        # Rows this old may be purged at any moment, so their buckets must end and be sealed.
-        frontier = max(frontier, min(rounding.ceil(now - config.retention), cutoff))
+    # Rows this old may be purged at any moment, so their buckets must end and be sealed.
+    frontier = max(frontier, min(aged_before(plan, progress, now), cutoff))
     return max(frontier, progress.frontier)

@@ -4,13 +4,16 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.states import SIGN
-from transformd.compiler.statement import parameter
+from transformd.compiler.statement import Parameters, parameter
 from transformd.compiler.storage import NO_BUCKET
 from transformd.expressions.types import Column
 from transformd.sql import Expr
+from transformd.time.instants import interval_text, to_sql_text
 
 ORIGIN = sql.ref("_origin")
 """The bucket in which a logged row lies."""
+OWN_COLUMNS = ("_sign", "_xid", "_logged_at", "_logged_in", "_entry", "_kept", "_origin")
+"""They are in scope beside the source's."""
 
 
 def rows(log: str, table_name: str, logged_columns: list[Column], origin: Expr) -> sa.FromClause:
@@ -27,6 +30,7 @@ def rows(log: str, table_name: str, logged_columns: list[Column], origin: Expr) 
         "_logged_at": sql.ref("logged_at"),
         "_entry": sql.ref(log, "ctid"),
         "_kept": sql.ref("new").is_not(None),
+        "_logged_in": sql.ref("member"),
     }
     seen = sa.func.pg_visible_in_snapshot(sql.ref("xid"), parameter("snapshot", "pg_snapshot"))
     name = sa.quoted_name(table_name, quote=True)
@@ -37,14 +41,34 @@ def rows(log: str, table_name: str, logged_columns: list[Column], origin: Expr) 
         .offset(sql.raw("0"))
         .subquery(name)
     )
-    located = sa.select(sql.raw("*"), sql.label(origin, "_origin")).select_from(decoded)
-    return located.offset(sql.raw("0")).subquery(name)
+    # SQL may take the row as a whole, so that name gets the table's columns alone, in their order.
+    aliases = {f"_{log}_{c.number}": c.name for c in sorted(logged_columns, key=lambda c: c.number)}
+    located = sa.select(
+        *(sql.label(sql.ref(column), alias) for alias, column in aliases.items()),
+        *map(sql.ref, entry),
+        sql.label(origin, "_origin"),
+    ).select_from(decoded)
+    row = sa.select(*(sql.label(sql.ref(alias), column) for alias, column in aliases.items()))
+    return located.offset(sql.raw("0")).subquery(log).join(row.lateral(name), sa.true())
 
 
 def has_aged() -> Expr:
     """Whether an entry came after its bucket was due to be sealed. A purge looks like this."""
-    aged_before = sql.ref("_logged_at") - parameter("retention", "interval")
+    retention = sa.case(
+        (parameter("formerly_aged", "timestamptz") > ORIGIN, parameter("former_age", "interval")),
+        else_=parameter("retention", "interval"),
+    )
+    aged_before = sql.ref("_logged_at") - retention
     return sa.and_(ORIGIN > NO_BUCKET, aged_before > ORIGIN).is_(True)
+
+
+def ages(retention: int | None, former: tuple[int, int] | None) -> Parameters:
+    """For `has_aged`. `former` is `Progress.former_retention`."""
+    return {
+        "retention": interval_text(retention) if retention else None,
+        "formerly_aged": to_sql_text(former[0]) if former else None,
+        "former_age": interval_text(former[1]) if former else None,
+    }
 
 
 def was_built_in() -> Expr:

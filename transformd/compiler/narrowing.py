@@ -7,12 +7,15 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.levels import Key
+from transformd.compiler.plan import Plan
 from transformd.compiler.selection import CellId, KeyTexts, times_text
 from transformd.compiler.statement import Parameters, parameter
+from transformd.expressions.types import Column
 from transformd.sql import Expr
 
 # A bucket's own list is searched item by item, where one list for all buckets is hashed.
 _MOST_IN_A_BUCKET = 12
+_REVERSIBLE = "bpchar bytea citext date macaddr macaddr8 oid timestamp timestamptz"
 
 
 def by_bucket(cells: Mapping[CellId, KeyTexts]) -> dict[int, list[KeyTexts]] | None:
@@ -52,11 +55,25 @@ def with_own_values(seeks: sa.FromClause, keys: Sequence[Key]) -> sa.FromClause:
     return sa.select(sql.raw("*"), *lists).select_from(seeks).offset(sql.raw("0")).subquery("_seek")
 
 
-def condition(key: Key, value: Expr, *, is_scattered: bool) -> Expr:
+def condition(plan: Plan, key: Key, value: Expr, *, is_scattered: bool) -> Expr:
     common = parameter(f"{key.name}_values", f"{key.type.value}[]")
     values = sql.ref("_seek", _own(key)) if is_scattered else common
     is_null = sa.and_(parameter(f"{key.name}_null", "boolean"), value.is_(None))
-    return sa.or_(sql.template("({}) = ANY({})", value, values), is_null)
+    tests = [sql.template("({}) = ANY({})", value, values)]
+    if column := _converted_column(key, plan):
+        native = sql.cast(values, f"{column.declared_type}[]")
+        tests.append(sql.template("({}) = ANY({})", key.of.source, native))
+    return sa.or_(sql.all_of(tests), is_null)
+
+
+def _converted_column(key: Key, plan: Plan) -> Column | None:
+    """The column that a key is but for a conversion, which hides its index and can be undone."""
+    column = key.of.column
+    if column is None or column.is_array or plan.config.source.transform:
+        return None
+    is_plain = key.signature.removesuffix(" or none") == plan.fields.signature(column.name)
+    is_reversible = column.base_type in _REVERSIBLE.split() or not column.exact_equality
+    return column if is_plain and is_reversible else None
 
 
 def _own(key: Key) -> str:

@@ -90,6 +90,11 @@ class Plan:
         """Whether rows at or after the frontier are left out. A polled `updated_at` can't be."""
         return self.sync is not None and (self.follows_buckets or self.config.uses_triggers)
 
+    @property
+    def moves_rows_ahead(self) -> bool:
+        """Whether a row of an old date bucket can be past the frontier, as by an `updated_at`."""
+        return self.is_clipped and self.bucketing is not None and not self.follows_buckets
+
 
 def compile_plan(
     config: TransformConfig, table: Table, now: int, fields: Fields | None = None

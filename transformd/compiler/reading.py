@@ -166,12 +166,15 @@ class Reading:
         )
         return sa.select(*listing(sa.select(found), table.origin, with_keys=True))
 
-    def oldest_row(self) -> Select:
-        """The time of the first row in a range that the transform would aggregate."""
+    def oldest_row(self, *, or_any: bool = False) -> Select:
+        """The time of the first row in a range that the transform would aggregate, or of any."""
         assert self.plan.bucketing
         time, rows = self.plan.bucketing.column, self.rows(self.plan.root, Read(Form.SCAN))
-        oldest = sa.select(time.to_instant(sa.func.min(time.native))).select_from(rows.relation)
-        return oldest.where(time.within(_START, _END), *rows.conditions)
+        oldest = sa.select(time.to_instant(time.native if or_any else sa.func.min(time.native)))
+        oldest = oldest.select_from(rows.relation).where(
+            time.within(_START, _END), *rows.conditions
+        )
+        return sa.select(oldest.limit(sql.raw("1")).scalar_subquery()) if or_any else oldest
 
     def newest_row(self, *, by_sync: bool, start: Expr = _START, end: Expr = _END) -> Select:
         """The time of the last row in a range, whatever the transform's filters."""
@@ -182,7 +185,7 @@ class Reading:
 
     def logged_buckets(self) -> Select:
         """Where the new log entries lie. It computes no key or state, so no value can fail it."""
-        buckets = sa.select(logged.ORIGIN).select_from(self._logged_rows()).distinct()
+        buckets = sa.select(logged.ORIGIN).select_from(self.logged_rows()).distinct()
         return sa.select(sql.collect(buckets))
 
     def too_late(self) -> Select:
@@ -191,10 +194,10 @@ class Reading:
         late = sa.or_(
             sql.op(logged.ORIGIN, "<@", parameter("sealed", "tstzmultirange")), logged.has_aged()
         )
-        left_to_window = sa.and_(SIGN > 0, late, sa.not_(self._before_frontier()))
+        left_to_window = sa.and_(SIGN > 0, late, sa.not_(self.before_frontier()))
         entries = (
             sa.select(sql.literal(1))
-            .select_from(root.rows(self._logged_rows()))
+            .select_from(root.rows(self.logged_rows()))
             .where(sql.ref("_kept"), *(c.sql for c in (*self.plan.admitted, *root.where)))
             .group_by(sql.ref("_entry"))
             .having(sa.func.bool_or(late), sa.not_(sa.func.bool_or(left_to_window)))
@@ -276,7 +279,9 @@ class Reading:
         conditions = [*rows.conditions, *self._row_conditions(form)]
         if read.listed:
             conditions += (
-                narrowing.condition(key, rows.keys[key.name], is_scattered=read.is_scattered)
+                narrowing.condition(
+                    self.plan, key, rows.keys[key.name], is_scattered=read.is_scattered
+                )
                 for key in self.plan.other_keys
             )
         states = rows.states if with_states else {}
@@ -310,7 +315,7 @@ class Reading:
     def rows(self, level: Level, read: Read) -> Rows:
         is_log = read.form is Form.LOG
         return Rows(
-            level.rows(self._logged_rows() if is_log else self.source),
+            level.rows(self.logged_rows() if is_log else self.source),
             {key.name: key.sql for key in level.keys},
             [condition.sql for condition in (*self.plan.admitted, *level.where)],
             {name: slot.aggregate(signed=is_log) for name, slot in level.slots.items()},
@@ -334,12 +339,12 @@ class Reading:
             return [self.plan.sync.within(_START, _END)]
         if form is Form.LOG:
             return [
-                self._before_frontier(),
+                self.before_frontier(),
                 sa.not_(logged.has_aged()),
                 sa.not_(logged.was_built_in()),
             ]
         clipped = self.plan.is_clipped and not self.plan.follows_buckets
-        conditions = [self._before_frontier()] if clipped else []
+        conditions = [self.before_frontier()] if clipped else []
         if self.plan.bucketing is None:
             return conditions
         time = self.plan.bucketing.column
@@ -355,11 +360,11 @@ class Reading:
             return [*conditions, time.is_timeless]
         return [*conditions, sa.or_(scanned, time.is_timeless)]
 
-    def _before_frontier(self) -> Expr:
+    def before_frontier(self) -> Expr:
         sync = self.plan.sync
         return sa.or_(sync.is_timeless, sync.before(_FRONTIER)) if sync else sa.true()
 
-    def _logged_rows(self) -> sa.FromClause:
+    def logged_rows(self) -> sa.FromClause:
         assert self.log
         return logged.rows(self.log, self.plan.table.name, self.logged_columns, self.origin())
 

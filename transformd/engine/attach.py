@@ -29,7 +29,7 @@ def attach(job: Job, found: Survey) -> None:
         record = stored.load(dest, definition.number)
         if record is None or record.revision != definition.revision:
             raise Outdated
-        progress, changed = record.progress, found.changed_since(known)
+        progress, changed = record.progress, found.changed_since(known, _unused(job, found))
         if not job.config.is_continuous and not progress.pending:
             changed = NOTHING  # a batch is built again only when asked
         if _capture_of(job, found) != known.capture:
@@ -57,6 +57,16 @@ def check(job: Job, found: Survey) -> None:
             "sync",
             "capture",
         )
+
+
+def _unused(job: Job, found: Survey) -> set[int]:
+    """New partitions that brought no rows, such as those that are made ahead of their time."""
+    known = job.definition.layout.source
+    unused = set(found.empty) - known.members.keys()
+    if unused and job.source.capture and _capture_of(job, found) == known.capture:
+        with job.source_database.transaction(timeout=job.config.timeout) as source:
+            unused -= job.source.capture.logged_members(source)
+    return unused
 
 
 def _replace_capture(source: Session, job: Job, before: Survey) -> Survey:

@@ -98,10 +98,12 @@ def _survey(cells: Cells) -> tuple[int | None, Ranges]:
     oldest, newest = cells.turn.dest.one(query, {"start": to_sql_text(start)})
     if oldest is None:
         return None, NOTHING
-    query = job.statement("oldest row", job.reading.oldest_row)
     # Mostly that bucket has rows, which shows without a look at other partitions or pages.
-    if cells.turn.source.value(query, bounds(oldest, rounding.next(oldest))) is not None:
+    is_scanned = not job.inspection.bucket_index
+    some_row = job.statement("some row", lambda: job.reading.oldest_row(or_any=is_scanned))
+    if cells.turn.source.value(some_row, bounds(oldest, rounding.next(oldest))) is not None:
         return oldest, NOTHING
+    query = job.statement("oldest row", job.reading.oldest_row)
     first_row = cells.turn.source.value(query, bounds(oldest, LATEST))
     end = min(rounding.floor(FOREVER if first_row is None else first_row), rounding.next(newest))
     return oldest, Ranges.between(oldest, end) - progress.forced

@@ -75,23 +75,27 @@ class Cells:
             if table.is_root:
                 self.statistics.buckets_merged += row.buckets
                 if read.read.form not in SIGNED_FORMS:
-                    self.statistics.documents_too_late += row.sealed_rows
+                    progress = self.history.progress
+                    counted = min(row.sealed_rows, progress.read_early)
+                    progress.read_early -= counted
+                    self.statistics.documents_too_late += row.sealed_rows - counted
         return stale
 
-    def rebuild(self, selection: Selection) -> None:
+    def rebuild(self, selection: Selection, frontier: int | None = None) -> None:
         """Recompute cells from their rows, unless that would follow a purge of an overdue bucket."""
         overdue = self.history.overdue
+        frontier = self.history.progress.frontier if frontier is None else frontier
         if not selection.within(overdue):
-            self._rebuild(selection, NOTHING)
+            self._rebuild(selection, frontier, NOTHING)
             return
         before = Statistics(**vars(self.statistics))
         try:
             with self.turn.dest.savepoint():
-                self._rebuild(selection, overdue)
+                self._rebuild(selection, frontier, overdue)
         except _WouldLoseRows as purged:
             self.statistics = before
             self.statistics.buckets_kept += len(purged.buckets.parts)
-            self.rebuild(selection.within(~purged.buckets))
+            self.rebuild(selection.within(~purged.buckets), frontier)
 
     def fill(self, buckets: Ranges) -> None:
         """`rebuild`, for buckets that have no cells."""
@@ -213,8 +217,8 @@ class Cells:
         texts = map(tuple, keys) if keys else [()] * len(ids)
         return Selection(cells=dict(zip(zip(starts, ids, strict=True), texts, strict=True)))
 
-    def _rebuild(self, selection: Selection, guarded: Ranges) -> None:
-        for read in self.job.reading.passes(selection, self.history.progress.frontier):
+    def _rebuild(self, selection: Selection, frontier: int, guarded: Ranges) -> None:
+        for read in self.job.reading.passes(selection, frontier):
             for table in self.job.tables.values():
 
                 def build(parts: Select, table: CellTable = table, read: Pass = read) -> Select:

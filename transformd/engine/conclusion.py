@@ -1,7 +1,7 @@
 """The end of a checkpoint: what follows from its work for history, freshness and the log."""
 
 from transformd.changes.source import Sighting
-from transformd.compiler.reading import bounds
+from transformd.compiler.reading import Form, Pass, Read, bounds
 from transformd.engine import destination, durability, expiry
 from transformd.engine.cells import Cells
 from transformd.engine.job import Job, Turn
@@ -10,7 +10,8 @@ from transformd.store import progress as stored
 from transformd.store.catalog import TimeIndex
 from transformd.store.progress import Progress
 from transformd.store.runs import Run
-from transformd.time.ranges import Range
+from transformd.time.instants import LATEST
+from transformd.time.ranges import NOTHING, Range, Ranges
 
 
 def conclude(cells: Cells) -> None:
@@ -24,11 +25,14 @@ def conclude(cells: Cells) -> None:
     if not progress.pending and not progress.is_built:
         progress.is_built, progress.built_at = True, history.now
         progress.checked_before = max(progress.checked_before, history.aged_before)
+    _read_ahead_of_sealing(cells)
     if not progress.pending and not job.definition.layout.is_published:
         destination.switch(cells)
     cells.statistics.documents_deleted += expiry.drop(job, cells.turn, history)
     progress.sealed_before = history.sealable_before
     progress.brake.held -= history.sealed
+    if progress.former_retention and progress.former_retention[0] <= progress.sealed_before:
+        progress.former_retention = None
 
 
 def report_freshness(cells: Cells, captured_at: int | None) -> None:
@@ -61,6 +65,26 @@ def state_of(job: Job, progress: Progress) -> str:
     if progress.pending or not progress.is_built:
         return "indexing"
     return "started" if job.config.is_continuous else "stopped"
+
+
+def _read_ahead_of_sealing(cells: Cells) -> None:
+    """Count the rows past the frontier in buckets about to be sealed, which no window could."""
+    history, progress = cells.history, cells.history.progress
+    if progress.frontier > progress.read_early_at:
+        progress.read_early = 0
+    if not history.plan.moves_rows_ahead:
+        return
+    sealing = Ranges.between(progress.sealed_before, history.sealable_before) & history.live
+    if not sealing:
+        return
+    ahead = Pass(Read(Form.WINDOW), bounds(progress.frontier, LATEST), NOTHING)
+    if waiting := cells.touched_by(ahead).within(sealing - progress.pending):
+        buckets = waiting.buckets | cells.job.reading.buckets_of(waiting)
+        rows_before = cells.stored_rows(buckets)
+        cells.rebuild(waiting, LATEST)
+        cells.publish()
+        progress.read_early += cells.stored_rows(buckets) - rows_before
+        progress.read_early_at = history.now
 
 
 def _extent(cells: Cells) -> Range | None:

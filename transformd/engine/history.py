@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from transformd.changes.window import aged_before
 from transformd.compiler.plan import Plan
 from transformd.store.progress import Progress
 from transformd.time.instants import EARLIEST, MINUTE
@@ -33,10 +34,7 @@ class History:
     @property
     def aged_before(self) -> int:
         """The rows of earlier buckets may have been purged."""
-        retention, bucketing = self.plan.config.retention, self.plan.bucketing
-        if retention is None or bucketing is None:
-            return EARLIEST
-        return bucketing.rounding.ceil(self.now - retention)
+        return aged_before(self.plan, self.progress, self.now)
 
     @property
     def overdue(self) -> Ranges:
@@ -69,10 +67,10 @@ class History:
     def last_checks(self) -> Ranges:
         """When polling: the buckets to read once more, because they are about to be sealed."""
         config, progress = self.plan.config, self.progress
-        if not (config.polls and progress.is_built and config.retention and self.plan.bucketing):
+        if not (config.polls and progress.is_built):
             return NOTHING
-        lead = max(3 * config.period, min(MINUTE, config.retention // 10))
-        soon_aged = self.plan.bucketing.rounding.ceil(self.now + lead - config.retention)
+        lead = max(3 * config.period, min(MINUTE, (config.retention or 0) // 10))
+        soon_aged = aged_before(self.plan, progress, self.now + lead)
         start = max(progress.checked_before, progress.sealed_before)
         return Ranges.between(start, min(soon_aged, self.finished_before))
 

@@ -117,6 +117,7 @@ def install(session: Session, job: Job, before: Definition | None, *, force: boo
     if before is None or change:
         _start_afresh(session, job, record)
     else:
+        _keep_what_has_aged(job, before, progress)
         if widening.convert(session, job, before.layout):
             forget_noted_cells(job, progress)
         _extend(session, job, record, history)
@@ -204,6 +205,7 @@ def _start_afresh(session: Session, job: Job, record: Record) -> None:
     layout.filled_from, layout.filling = {}, []
     layout.is_published = not layout.meaning
     old.sealed_before = old.checked_before = old.dropped_before = old.frontier = EARLIEST
+    old.former_retention, old.read_early = None, 0
     old.orphaned_before, bucketing = EARLIEST, job.plan.bucketing
     # What `seal` closed is closed again once it is built. A child's comes from its parent.
     if bucketing and old.closed_before > EARLIEST and job.config.source.transform is None:
@@ -212,6 +214,15 @@ def _start_afresh(session: Session, job: Job, record: Record) -> None:
         old.closed_before = EARLIEST
     old.is_built, old.brake, old.forced, old.unsettled = False, Brake(), NOTHING, []
     mark_pending(session, job, record, EVERYTHING)
+
+
+def _keep_what_has_aged(job: Job, before: Definition, progress: Progress) -> None:
+    """A longer age comes too late for buckets that passed the old one while nothing ran."""
+    old, new, now = before.config.retention, job.config.retention, job.inspection.now
+    if old and progress.is_built and job.plan.bucketing and (new is None or new > old):
+        aged = job.plan.bucketing.rounding.ceil(now - old)
+        if aged > progress.sealed_before:
+            progress.former_retention = progress.former_retention or (aged, old)
 
 
 def _extend(session: Session, job: Job, record: Record, history: History) -> None:
@@ -252,7 +263,11 @@ def _follow_settings(
     if _sync_signature(config) != _sync_signature(before.config):
         progress.frontier, progress.unsettled = EARLIEST, []
         mark_pending(session, job, record, history.live)
-    if config.retention != before.config.retention and config.polls:
+    if (
+        config.retention != before.config.retention
+        and config.polls
+        and not progress.former_retention
+    ):
         # No check can have been missed under an age that was not yet set.
         progress.checked_before = max(progress.checked_before, history.aged_before)
         mark_pending(session, job, record, history.overdue & history.live)
@@ -260,7 +275,8 @@ def _follow_settings(
 
 def _sync_signature(config: TransformConfig) -> object:
     time = config.sync.time if config.sync else None
-    return config.sync and (config.sync.capture, time and (time.field, time.format))
+    field = time and (time.field, time.format, config.source.time_zone)
+    return config.sync and (config.sync.capture, field)
 
 
 def _is_same_source(inspection: Inspection, before: Definition) -> bool:

@@ -1,10 +1,11 @@
 """Which entries of the capture log a checkpoint applies."""
 
 from transformd import sql
+from transformd.compiler import logged
 from transformd.compiler.reading import Form, Pass, Read
 from transformd.engine.history import History
 from transformd.store.progress import Record
-from transformd.time.instants import interval_text, to_sql_text
+from transformd.time.instants import to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
 
@@ -17,7 +18,7 @@ def log_pass(record: Record, history: History, frontier: int) -> Pass:
         "frontier": to_sql_text(frontier),
         "sealed": history.sealed.to_sql_text(),
         # The first build reads all rows, however old.
-        "retention": interval_text(retention) if retention and progress.is_built else None,
+        **logged.ages(retention if progress.is_built else None, progress.former_retention),
         "built_ranges": sql.array_text(ranges),
         "built_snapshots": sql.array_text(part.snapshot for part in record.built),
     }

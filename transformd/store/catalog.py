@@ -16,7 +16,10 @@ from transformd.expressions.types import Column, Table
 from transformd.store.connections import Row, Session
 
 _RELATIONS = """
-    SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text, c.relpersistence = 'u',
+    SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text,
+           c.relpersistence = 'u' OR c.relkind = 'p' AND EXISTS (
+               SELECT FROM pg_class u
+               WHERE u.relpersistence = 'u' AND c.oid IN (SELECT pg_partition_ancestors(u.oid))),
            row_security_active(c.oid), pg_has_role(c.relowner, 'USAGE'),
            has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
            current_user::text, c.relkind IN ('r', 'p', 'v') AND has_table_privilege(c.oid, 'SELECT')
@@ -117,6 +120,7 @@ class Relation:
     kind: str
     """`pg_class.relkind`."""
     is_unlogged: bool
+    """It, or some partition."""
     is_owned: bool
     can_lock: bool = False
     """Locking a view locks the tables behind it. Rights on single columns allow no lock."""

@@ -24,7 +24,8 @@ Row = tuple[Any, ...]
 _SETTINGS = (
     "SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, MDY'; "
     "SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; "
-    "SET LOCAL row_security = off; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'"
+    "SET LOCAL row_security = off; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'; "
+    "SET LOCAL array_nulls = on; SET LOCAL lock_timeout = 0"
 )
 _PLANNING = {
     True: "SET LOCAL enable_seqscan = off; SET LOCAL plan_cache_mode = force_generic_plan",

@@ -109,13 +109,15 @@ _COLUMNS = "number, revision, config::text, layout::text, refused_config::text, 
 _FIND = Statement.fixed(
     f"SELECT {_COLUMNS} FROM transformd.definitions WHERE id = %(id)s::text", pinned=True
 )
+# `->` decodes every escape in a document, and the database's encoding may lack the character.
+_PLAIN_CONFIG = r"regexp_replace(line.config::text, E'\\\\.', '', 'g')::json"
 _LINEAGE = Statement.fixed(
     f"""
     WITH RECURSIVE line AS (
         SELECT d.*, 0 AS depth FROM transformd.definitions d WHERE id = %(id)s::text
         UNION ALL
         SELECT d.*, depth + 1
-        FROM line JOIN transformd.definitions d ON d.id = line.config->'source'->>'transform'
+        FROM line JOIN transformd.definitions d ON d.id = {_PLAIN_CONFIG}->'source'->>'transform'
     ) CYCLE id SET is_repeat USING path
     SELECT {_COLUMNS} FROM line WHERE NOT is_repeat ORDER BY depth
     """,

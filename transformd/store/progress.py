@@ -85,6 +85,11 @@ class Progress:
     """What `seal` has asked for."""
     checked_before: int = EARLIEST
     """When polling: older buckets have had their last check before sealing."""
+    former_retention: tuple[int, int] | None = None
+    """After a change to a longer age: before when buckets had aged unsealed, and the old age."""
+    read_early: int = 0
+    read_early_at: int = 0
+    """The rows past the frontier that sealing has counted, and when it last did."""
     dropped_before: int = EARLIEST
     orphaned_before: int = EARLIEST
     """In a chain: the parent has dropped cells of earlier buckets, so they can't be rebuilt."""

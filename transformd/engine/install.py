@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from transformd import sql
 from transformd.compiler.chain import ChainReading
+from transformd.compiler.inherited_gaps import follow_gaps
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
@@ -27,7 +28,7 @@ from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout
 from transformd.store.progress import Brake, Issue, Progress, Record
 from transformd.store.urls import without_password
-from transformd.time.instants import EARLIEST, FOREVER
+from transformd.time.instants import EARLIEST
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 
@@ -132,7 +133,11 @@ def install(session: Session, job: Job, before: Definition | None, *, force: boo
         layout.compiled_at or job.inspection.now,
     )
     outdated = gaps.update(layout, record, history)
-    _inherit_gaps(job)
+    if isinstance(job.reading, ChainReading):
+        filled = follow_gaps(
+            job.reading, job.publishing, layout.filled_from, progress.sealed_before
+        )
+        mark_pending(session, job, record, history.cover(filled))
     del job.publishing  # it was compiled with the gaps as they were
     if _fit_destination(session, job, before, exists=dest_exists):
         outdated = EVERYTHING
@@ -241,19 +246,6 @@ def _extend(session: Session, job: Job, record: Record, history: History) -> Non
         added += [f"{table.name}.{name}" for name in missing]
     if added:
         mark_pending(session, job, record, gaps.begin(layout, added, history))
-
-
-def _inherit_gaps(job: Job) -> None:
-    """What a parent lacks in its sealed buckets, its child lacks in every bucket that holds one."""
-    if not isinstance(job.reading, ChainReading):
-        return
-    filled_from, bucketing = job.definition.layout.filled_from, job.plan.bucketing
-    for level, derivation in job.reading.derivations.items():
-        for state, first in derivation.filled_from.items():
-            users = [c.name for c in job.publishing.columns if state in sql.render(c.output.sql)]
-            start = bucketing.rounding.ceil(first) if bucketing else FOREVER
-            for name in (f"{job.tables[level].name}.{state}", *users):
-                filled_from[name] = max(filled_from.get(name, EARLIEST), start)
 
 
 def _follow_settings(

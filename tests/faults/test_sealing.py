@@ -240,3 +240,18 @@ def test_longer_retention_keeps_what_aged_while_the_daemon_was_down(db, capture,
     db.run("DELETE FROM ev_10 WHERE id <= 400")
     db.run_once(kept_for(capture, longer))
     assert sums(db) == [2400] * 9 + [2000]
+
+
+def test_added_time_shift_is_null_where_it_looks_back_at_sealed_buckets(db):
+    rows = [(f"2025-01-0{day} 10:00", "a", day) for day in (1, 2, 3)]
+    config = started(db, hourly("triggers"), *rows)
+    operations.seal(stored(db), instant("12:00"))
+    added = {
+        "before": {"time_shift": {"field": "ts", "shift": "-1d"}},
+        "top": {"max": {"field": "v"}},
+    }
+    db.run_once(events.merged(config, {"pivot": {"aggregations": added}}))
+    shown = "SELECT before, top FROM rollup ORDER BY hour"
+    assert db.run(shown) == [(None, None), (None, 2), (1, 3)]
+    operations.refresh(stored(db), between("00:00", "12:00"), force=True)
+    assert db.run(shown) == [(None, 1), (1, 2), (1, 3)]

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support import events
+from tests.support.commands import invoke
 from tests.support.database import Db
 from tests.support.events import add, hourly, totals
 from tests.support.rollups import is_exact, started
@@ -65,3 +66,10 @@ def test_a_new_zone_for_the_sync_field_moves_the_start(db):
         source = {"start": "2025-01-01T10:00:00Z", "time_zone": zone}
         db.transform(hourly("poll", source=source, sync={"time": {"field": "seen"}})).catch_up()
         assert totals(db) == wanted
+
+
+def test_a_jsonb_key_may_be_an_integer_of_any_length(db, tmp_path):
+    db.run("""CREATE TABLE t AS SELECT jsonb '{"a": 1e5000}' AS j""")
+    (tmp_path / "body").write_text('{"aggs": {"a": {"terms": {"field": "j.a"}}}}')
+    answer = invoke("search", "--table", "t", tmp_path / "body", "--database", db.url).ok().json()
+    assert answer["aggregations"]["a"]["buckets"] == [{"key": "Infinity", "doc_count": 1}]

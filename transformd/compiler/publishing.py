@@ -1,6 +1,6 @@
 """Statements that turn stored cells into destination rows, writing only those that differ."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from transformd.aggregations.levels import ROW_COUNT, Level
 from transformd.aggregations.states import differ
 from transformd.compiler.outputs import DestColumn, StoredReader, dest_columns
 from transformd.compiler.plan import Plan
+from transformd.compiler.shifting import moved
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import (
     BUCKET,
@@ -236,10 +237,23 @@ class Publishing:
     def _value(self, column: DestColumn) -> Expr:
         value = sql.cast(column.output.sql, column.output.sql_type)
         if self.filled_from and column.name in self.filled_from:
-            bucket, first = sql.ref(BUCKET), instants.to_sql(self.filled_from[column.name])
+            bucket = sql.ref(BUCKET)
+            first = max((self.filled_from[column.name], *self._shifted_starts(column)))
             is_timeless = bucket == NO_BUCKET if self.plan.bucketing else sa.false()
-            return sa.case((sa.or_(bucket >= first, is_timeless), value))
+            return sa.case((sa.or_(bucket >= instants.to_sql(first), is_timeless), value))
         return value
+
+    def _shifted_starts(self, column: DestColumn) -> Iterator[int]:
+        """Under a `time_shift`, later buckets look back into those that lack a state."""
+        text = sql.render(column.output.sql)
+        for level, table in self.tables.items():
+            for state in table.states if level.shifts else ():
+                first = (self.filled_from or {}).get(f"{table.name}.{state}", instants.FOREVER)
+                is_read = table.name in text or (state != ROW_COUNT and state in text)
+                if is_read and first < instants.FOREVER:
+                    for shift in reversed(level.shifts):
+                        first = moved(shift, first)
+                    yield first
 
     def _alias(self, column: DestColumn) -> str:
         return f"c{[c.name for c in self.columns].index(column.name)}"

@@ -52,6 +52,8 @@ def inspect(session: Session, config: TransformConfig, layout: Layout) -> Inspec
         expressions.append((config.source.where, ("source", "where")))
     reads_elsewhere = config.is_continuous and _check_sql(session, config, relation, expressions)
     relation = replace(relation, table=replace(table, former_names=_former_names(relation, layout)))
+    if config.uses_triggers and catalog.has_unlogged_partition(session, relation):
+        relation = replace(relation, is_unlogged=True)
     now = database_clock(session)
     plan = compile_plan(config, relation.table, layout.compiled_at or now)
     count_arrays(plan)

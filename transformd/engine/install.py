@@ -39,7 +39,7 @@ class WouldLoseHistory(Exception):
     def error(self, transform_id: str) -> Invalid:
         """For when it is the source that changed, so that there is no old config to go on with."""
         return Invalid(
-            f"a change to the source's columns {self.change}, which would lose sealed history; undo "
+            f"a change to the source or the parent {self.change}, which would lose sealed history; undo "
             f'it, or give up that history with "transformd reset {transform_id} --force"'
         )
 

@@ -26,10 +26,11 @@ def update(job: Job, turn: Turn, history: History, runs: list[Run], *, missed_ch
             "rows count as late until it gets there again; check the server's clock",
         )
     if any(run.statistics.documents_too_late for run in runs):
+        age = "the parent's max_age" if job.config.source.transform else "source.retention"
         current["too_late"] = Issue(
             "yellow",
             f"rows were written to buckets sealed before {to_iso(progress.sealed_before)}, which "
-            "do not count them; lengthen source.retention, and if the period's raw rows are all "
+            f"do not count them; lengthen {age}, and if the period's raw rows are all "
             f'still there, run "transformd refresh {name} --from T --to T --force"',
             tomorrow,
         )

@@ -16,10 +16,7 @@ from transformd.expressions.types import Column, Table
 from transformd.store.connections import Row, Session
 
 _RELATIONS = """
-    SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text,
-           c.relpersistence = 'u' OR c.relkind = 'p' AND EXISTS (
-               SELECT FROM pg_class u
-               WHERE u.relpersistence = 'u' AND c.oid IN (SELECT pg_partition_ancestors(u.oid))),
+    SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text, c.relpersistence = 'u',
            row_security_active(c.oid), pg_has_role(c.relowner, 'USAGE'),
            has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
            current_user::text, c.relkind IN ('r', 'p', 'v') AND has_table_privilege(c.oid, 'SELECT')
@@ -89,6 +86,10 @@ _INDEXED = Statement.fixed("""
             WHERE i.indrelid = c.oid AND i.indisvalid AND i.indpred IS NULL
               AND m.amname = ANY(%(methods)s::name[]) AND a.attname = %(column)s::text))
 """)
+_UNLOGGED = Statement.fixed("""
+    SELECT EXISTS (SELECT FROM pg_partition_tree(%(oid)s::oid) JOIN pg_class ON oid = relid
+                   WHERE relpersistence = 'u')
+""")
 _FUNCTIONS = Statement.fixed("""
     SELECT proname::text, bool_and(provolatile = 'v'),
            bool_or(provolatile <> 'i' AND pronamespace <> 'pg_catalog'::regnamespace)
@@ -120,7 +121,6 @@ class Relation:
     kind: str
     """`pg_class.relkind`."""
     is_unlogged: bool
-    """It, or some partition."""
     is_owned: bool
     can_lock: bool = False
     """Locking a view locks the tables behind it. Rights on single columns allow no lock."""
@@ -252,6 +252,10 @@ def outside_reads(session: Session, table: Table, text: str) -> list[str]:
         f'function "{name}", which is not IMMUTABLE' for name, _, loose in functions if loose
     ]
     return outside
+
+
+def has_unlogged_partition(session: Session, relation: Relation) -> bool:
+    return relation.kind == "p" and bool(session.value(_UNLOGGED, {"oid": relation.oid}))
 
 
 def time_index(session: Session, relation: Relation, column: str) -> TimeIndex:

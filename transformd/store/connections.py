@@ -1,16 +1,19 @@
 """Connections and transactions. No state outlives a transaction, so a pooler may sit in between."""
 
+import json
 import struct
 import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from decimal import Decimal
 from typing import Any, Self
 
 import psycopg
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 from psycopg.pq import Format, TransactionStatus
+from psycopg.types.json import set_json_loads
 from psycopg.types.string import BytesBinaryDumper
 
 from transformd.compiler.statement import Parameters, Statement
@@ -41,6 +44,7 @@ _SLOW_SECONDS = 0.5
 _GRACE_SECONDS = 3.0
 _BEGIN_SECONDS = 10.0
 _IDLE_SECONDS = 20
+_MOST_DIGITS = 640
 _YEAR_2000 = month_start(360)
 
 
@@ -70,6 +74,18 @@ class _DateLoader(Loader):
 
 def _infinity(sign: int) -> int:
     return FOREVER if sign > 0 else NO_TIME
+
+
+def _load_json(data: str | bytes) -> Any:
+    return _JSON.decode(data if isinstance(data, str) else data.decode())
+
+
+def _integer(text: str) -> int | Decimal:
+    """Python refuses to make an `int` of very many digits."""
+    return int(text) if len(text) < _MOST_DIGITS else Decimal(text)
+
+
+_JSON = json.JSONDecoder(parse_int=_integer)
 
 
 class _Connection(psycopg.Connection[Row]):
@@ -292,6 +308,7 @@ class Database:
         connection.adapters.register_dumper(bytes, BytesBinaryDumper)
         connection.adapters.register_loader("timestamptz", _InstantLoader)
         connection.adapters.register_loader("date", _DateLoader)
+        set_json_loads(_load_json, connection)
         try:
             ((pid, version, connection.is_distributed, has_foreign_partitions),) = (
                 connection.execute(_ABOUT_SERVER, prepare=False)

@@ -1,6 +1,7 @@
 """A chain of minutes, hours and days with p99 and distinct users, and searches answered from it."""
 
 import itertools
+import statistics
 from datetime import timedelta
 from functools import partial
 
@@ -67,6 +68,7 @@ def main():
             level("days", "1d", {"transform": "hours"}),
         ):
             table.row(f"first build of {config['id']}", timed(daemon.add, config), "", "")
+        db.run("VACUUM ANALYZE")  # or autovacuum would do this in the middle of some timing
         seconds = itertools.count(0, 100)
 
         def append():
@@ -109,10 +111,17 @@ def main():
             of_table = partial(search_table, databases.default, "requests", body)
             if differences(search(body)["aggregations"], of_table()["aggregations"]):
                 raise SystemExit(f"the rollup and the table disagree on {name}")
-            raw = median_of(3, of_table)
-            new = median_of(15, lambda m=metrics: search(dashboard(m, next(hours))))
-            compare(f"30 days of {name} from hours, a new body each time", new, raw)
-            compare("the same body again", median_of(15, partial(search, body)), raw)
+            rounds = [  # in turns, so that any drift hits all alike
+                (
+                    timed(of_table),
+                    median_of(3, partial(search, body)),
+                    median_of(3, lambda m=metrics: search(dashboard(m, next(hours)))),
+                )
+                for _ in range(7)
+            ]
+            raw, again, new = map(statistics.median, zip(*rounds, strict=True))
+            compare(f"a dashboard of 30 days from hours: {name}", again, raw)
+            compare("the same, with a body never seen before", new, raw)
         print(f"\nThe daemon's peak memory was {daemon.peak_megabytes():.0f} MB.")
 
 

@@ -250,3 +250,22 @@ def test_a_repeated_search_follows_the_rows_the_clock_and_the_definition(db):
     assert total() == 2
     db.run_once(events.merged(config, {"source": {"query": {"term": {"k": "a"}}}}))
     assert total() == 0
+
+
+@pytest.mark.parametrize(
+    "query",
+    [None, {"ts": {"gte": "2025-01-01"}}, {"ts": {"lt": "2025-01-02"}}, {"v": {"gte": 0}}],
+    ids=["none", "from", "until", "another field"],
+)
+@pytest.mark.parametrize("bounds", [{}, {"hard_bounds": {"min": "2025-01-02"}}], ids=["", "cut"])
+def test_the_total_counts_rows_that_no_date_bucket_shows(db, query, bounds):
+    times = ["10:05", "2025-01-02 10:05", None, "infinity", "-infinity"]
+    config = events.hourly("triggers", pivot={"group_by": {"v": {"terms": {"field": "v"}}}})
+    schedules.started(db, config, *((time, "a", 1) for time in times))
+    events.add(db, ("2025-01-03 10:05", "a", 1))
+    days = by("day")
+    days["date_histogram"] |= bounds
+    body = {"aggs": {"d": days}} | ({"query": {"range": query}} if query else {})
+    wanted = {"gte": 3, "lt": 1}[next(iter(query["ts"]))] if query and "ts" in query else 6
+    assert search_transform(db.databases, "rollup", body)["hits"]["total"]["value"] == wanted
+    assert search_table(db.databases.default, "ev", body)["hits"]["total"]["value"] == wanted

@@ -11,31 +11,33 @@ from transformd.sql import Expr
 HUGE = sql.literal(1e290)
 """No sum of smaller floats can overflow. NaN counts as greater."""
 
-_LARGEST = sql.literal("1.7976931348623157e308", "numeric")
-_SMALLEST = sql.literal("5e-324", "numeric")
+# These are text, as each average has several, and a search compiles them while its caller waits.
+_EXACT = "CAST(CAST({} AS text) AS numeric)"
+_NEAREST = (
+    "CAST(CASE WHEN abs({0}) > CAST('1.7976931348623157e308' AS numeric) "
+    "THEN ({0}) * CAST('Infinity' AS numeric) "
+    "WHEN abs({0}) < CAST('5e-324' AS numeric) THEN 0 ELSE {0} END AS float8)"
+)
+_SIDES = ("{0}", "{1}")
+_IS_USUAL = "abs({}) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150' AS float8)"
 
 
 def to_exact(value: Expr) -> Expr:
     """A plain cast of a float keeps only 15 digits."""
-    return sql.cast(sql.cast(value, "text"), "numeric")
+    return sql.template(_EXACT, value)
 
 
 def nearest_float(exact: Expr) -> Expr:
     """Past a float's range this is infinite or 0."""
-    return sql.template(
-        "CAST(CASE WHEN abs({0}) > {1} THEN ({0}) * CAST('Infinity' AS numeric) "
-        "WHEN abs({0}) < {2} THEN 0 ELSE {0} END AS float8)",
-        exact,
-        _LARGEST,
-        _SMALLEST,
-    )
+    return sql.template(_NEAREST, exact)
 
 
 def float_sum(value: Expr, only: Callable[[Expr, Expr], Expr]) -> Expr:
     """The rare huge value is added up apart. `only` puts a condition on an aggregate."""
     usual = only(sa.func.sum(value), sa.func.abs(value) < HUGE)
     huge = only(sa.func.sum(to_exact(value)), sa.func.abs(value) >= HUGE)
-    return sa.func.coalesce(nearest_float(huge + sa.func.coalesce(to_exact(usual), 0)), usual)
+    both = _NEAREST.format(f"{{1}} + coalesce({_EXACT.format('{0}')}, 0)")
+    return sql.template(f"coalesce({both}, {{0}})", usual, huge)
 
 
 def float_product(left: Expr, right: Expr) -> Expr:
@@ -48,8 +50,7 @@ def float_quotient(dividend: Expr, divisor: Expr) -> Expr:
 
 
 def float_difference(left: Expr, right: Expr) -> Expr:
-    is_safe = sa.or_(sa.func.abs(left) < HUGE, sa.func.abs(right) < HUGE)
-    return _exact_unless(is_safe, left, "-", right)
+    return _exact_unless("abs({0}) < {2} OR abs({1}) < {2}", "-", left, right, HUGE)
 
 
 def float_stepped(start: Expr, step: Expr, times: float) -> Expr:
@@ -72,12 +73,13 @@ def saturated(exact: Expr) -> Expr:
 
 
 def _guarded(left: Expr, operator: str, right: Expr) -> Expr:
-    is_usual = sql.all_of(
-        sa.func.abs(side).between(sql.literal(1e-150), sql.literal(1e150)) for side in (left, right)
+    are_usual = " AND ".join(map(_IS_USUAL.format, _SIDES))
+    return _exact_unless(f"{are_usual} OR ({{0}}) = 0 OR ({{1}}) = 0", operator, left, right)
+
+
+def _exact_unless(is_safe: str, operator: str, *parts: Expr) -> Expr:
+    """The first two `parts` are the operands, and `is_safe` is a template over them all."""
+    plain, exact = (f" {operator} ".join(map(form.format, _SIDES)) for form in ("({})", _EXACT))
+    return sql.template(
+        f"CASE WHEN ({is_safe}) IS NOT FALSE THEN {plain} ELSE {_NEAREST.format(exact)} END", *parts
     )
-    return _exact_unless(sa.or_(is_usual, left == 0, right == 0), left, operator, right)
-
-
-def _exact_unless(is_safe: Expr, left: Expr, operator: str, right: Expr) -> Expr:
-    exact = nearest_float(sql.op(to_exact(left), operator, to_exact(right)))
-    return sa.case((is_safe.is_not(False), sql.op(left, operator, right)), else_=exact)

@@ -105,7 +105,7 @@ def during(times: Values, ranges: Ranges) -> Condition:
         )
 
     test = times.any(lambda value: sql.any_of(in_range(value, *part) for part in ranges))
-    return Condition(test, _meaning("during", times, ranges.parts))
+    return Condition(test, _meaning("during", times, ranges.parts), times.signature)
 
 
 def like(values: Values, pattern: str, *, any_case: bool) -> Condition:

@@ -41,6 +41,8 @@ class Condition:
 
     sql: Expr
     signature: str
+    requires: str | None = None
+    """The signature of values that every row which passes is known to have."""
 
 
 @dataclass(frozen=True)

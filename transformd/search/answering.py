@@ -14,7 +14,7 @@ from transformd.aggregations.buckets import answer_inside, run_pipelines
 from transformd.aggregations.levels import Level
 from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid
-from transformd.search.cells import Cells, Fetch, Steps
+from transformd.search.cells import Cells, Fetch, Steps, combined
 from transformd.search.clock import Clock
 from transformd.search.finishing import finished
 from transformd.search.request import Request
@@ -54,14 +54,29 @@ class Compiled:
 
 def compile_search(request: Request, root: View, source: Cells) -> Compiled:
     steps, views, levels = Steps(), list(placed(root)), levels_of(root)
+    whole, queries = root.grain.main, dict(source.select(levels, steps))
+    if counted := next((level for level in levels if _has_all_rows(level, whole)), None):
+        del queries[whole]
     cells = {
         level: steps.add(finished(level, query, steps) if level.in_python else query)
-        for level, query in source.select(levels, steps).items()
+        for level, query in queries.items()
     }
+    if counted:
+        cells[whole] = steps.add(combined(whole, cells[counted]))
     # Under a time_shift, some fetched buckets lie outside the ones that are shown.
     most = MOST_BUCKETS * (1 + sum(level.shifted for level in levels)) + len(views)
     query = all_buckets(views, cells, steps).limit(sql.literal(most + 1))
     return Compiled(request, views, steps.fetches, steps.statement(query), most)
+
+
+def _has_all_rows(level: Level, whole: Level) -> bool:
+    """Whether its date buckets add up to the total, as under a range of that time. It spares a scan."""
+    if len(level.keys) != 1 or level.joins or level.shifts or len(whole.slots) > 1:
+        return False
+    (key,) = level.keys
+    theirs = [condition.signature for condition in level.where if condition is not key.present]
+    is_timed = key.time and any(c.requires == key.of.signature for c in whole.where)
+    return bool(is_timed) and theirs == [condition.signature for condition in whole.where]
 
 
 def respond(

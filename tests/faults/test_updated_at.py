@@ -73,3 +73,12 @@ def test_bucket_ages_while_the_daemon_is_down(db, updated_at, is_purged, total):
     operations.run_once(transform)
     assert totals(db) == {("10h", "a"): total}
     assert ("missed_check" in issues(db)) == (total == 3)
+
+
+def test_row_that_is_purged_before_a_window_reaches_it_shows_in_health(db):
+    transform = running(db, "3h")
+    db.run("INSERT INTO ev (ts, k, v, updated_at) VALUES ('2025-01-01 10:15', 'a', 4, now())")
+    set_clock(db, "13:30")
+    db.run("DELETE FROM ev")
+    operations.run_once(transform)
+    assert (totals(db), list(issues(db))) == ({("10h", "a"): 3}, ["missed_check"])

@@ -1,4 +1,4 @@
-"""Entries of the log that tell only part of what became of a row. Their buckets are rebuilt."""
+"""Entries of the log that tell only part of what became of a row."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from transformd.aggregations.states import SIGN
 from transformd.changes.catalog import TREE
 from transformd.changes.window import aged_before
 from transformd.compiler import logged
-from transformd.compiler.reading import Reading, bounds
+from transformd.compiler.reading import Form, Read, Reading, bounds
 from transformd.compiler.statement import Statement, parameter
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
@@ -26,8 +26,9 @@ class Doubts:
     reading: Reading
     relation: Relation
 
-    def buckets(self, session: Session, progress: Progress, now: int) -> Ranges:
-        plan, starts = self.reading.plan, []
+    def find(self, session: Session, progress: Progress, now: int) -> tuple[Ranges, bool]:
+        """The buckets to rebuild rather than merge into, and whether a row was purged unread."""
+        plan, starts, has_missed = self.reading.plan, [], False
         aged = aged_before(plan, progress, now)
         parameters = {
             "table": plan.table.qualified,
@@ -38,13 +39,21 @@ class Doubts:
         }
         if self.relation.kind == "p":
             starts += session.value(self._orphaned, parameters)
-        is_overdue = progress.is_built and progress.sealed_before < aged
-        if plan.moves_rows_ahead and is_overdue and (moved := session.run(self._moved, parameters)):
-            ahead: dict[int, int] = dict(session.run(self._ahead, parameters))
-            starts += (
-                start for start, rows, is_late in moved if is_late or rows > ahead.get(start, 0)
-            )
-        return self.reading.buckets_at(starts)
+        if plan.moves_rows_ahead and progress.is_built and progress.sealed_before < aged:
+            has_missed = session.value(self._purged_unread, parameters)
+            moved = session.run(self._moved, parameters)
+            ahead: dict[int, int] = dict(session.run(self._ahead, parameters)) if moved else {}
+            starts += (start for start, rows, late in moved if late or rows > ahead.get(start, 0))
+        return self.reading.buckets_at(starts), has_missed
+
+    @cached_property
+    def _purged_unread(self) -> Statement:
+        rows = self.reading.rows(self.reading.plan.root, Read(Form.LOG))
+        is_unread = sa.and_(logged.ORIGIN >= _START, sa.not_(self.reading.before_frontier()))
+        purged = sa.exists().select_from(rows.relation).where(*rows.conditions, logged.has_aged())
+        return Statement.of(
+            sa.select(purged.where(sa.not_(sql.ref("_kept")), is_unread)), pinned=True
+        )
 
     @cached_property
     def _orphaned(self) -> Statement:

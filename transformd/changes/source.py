@@ -57,6 +57,8 @@ class Sighting:
     Buckets whose entries can't be merged are here too.
     """
     parent: Progress | None = None
+    has_missed: bool = False
+    """Whether a row was purged before a window had reached it."""
 
     @property
     def spanned(self) -> Ranges:
@@ -93,9 +95,12 @@ class Source:
         if not log:
             return Sighting(now, stamp, snapshot, run)
         spans = [((start, end), at, kept or 0) for start, end, at, kept in log[4] or ()]
-        if log[2]:
-            spans += ((span, now, 0) for span in self._doubts.buckets(session, progress, now))
-        return Sighting(now, stamp, snapshot, run, log[0], log[1], log[2], log[3], tuple(spans))
+        doubted, has_missed = (
+            self._doubts.find(session, progress, now) if log[2] else (NOTHING, False)
+        )
+        spans += ((span, now, 0) for span in doubted)
+        counts = log[0], log[1], log[2], log[3]
+        return Sighting(now, stamp, snapshot, run, *counts, tuple(spans), has_missed=has_missed)
 
     def rows_from(self, session: Session, frontier: int) -> int:
         """How many rows are yet to be reached by a window."""

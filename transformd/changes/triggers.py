@@ -63,14 +63,17 @@ class Triggers:
         return object_name(self.token, part)
 
     def _is_late(self, images: tuple[str, ...]) -> Expr:
-        assert self.reading.plan.sync
+        plan = self.reading.plan
+        assert plan.sync
         # `WHEN` runs as the writer, and a dump may leave out the grant that lets it read this.
         sequence = self._name("watermark")
         watermark = sql.raw(
             f"to_timestamp(CASE WHEN has_sequence_privilege('{sequence}'::regclass, 'SELECT') "
             f"THEN {last_value(sequence)} ELSE {sequence}() END::float8 / 1000::float8)"
         )
-        times = [_in_image(self.reading.plan.sync, image) for image in images]
+        times = [_in_image(plan.sync, image) for image in images]
+        if plan.moves_rows_ahead and plan.bucketing and images == _EVENTS["delete"]:
+            times.append(_in_image(plan.bucketing.column, "OLD"))  # a purge of an unread row shows
         return sql.all_of(_is_on_time(time, watermark) for time in times).is_not(True)
 
     def _watermark_function(self) -> list[str]:

@@ -35,13 +35,17 @@ def update(job: Job, turn: Turn, history: History, runs: list[Run], *, missed_ch
             tomorrow,
         )
     if missed_check or any(run.statistics.buckets_kept for run in runs):
-        current["missed_check"] = Issue(
-            "yellow",
-            f"buckets before {to_iso(history.aged_before)} aged out before their last check, so "
-            "they may lack late changes; keep the daemon running, or lengthen source.retention",
-            tomorrow,
-        )
+        current["missed_check"] = missed(history)
     set_all(turn, job.definition.number, current)
+
+
+def missed(history: History) -> Issue:
+    return Issue(
+        "yellow",
+        f"buckets before {to_iso(history.aged_before)} aged out before their last check, so "
+        "they may lack late changes; keep the daemon running, or lengthen source.retention",
+        history.now + DAY,
+    )
 
 
 def set_all(turn: Turn, number: int, current: dict[str, Issue | None]) -> None:

@@ -1,12 +1,13 @@
 """The daemon and its HTTP server, put together."""
 
+import ctypes
 import gc
 import os
 import socket
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from transformd.daemon.service import Daemon
 from transformd.errors import TransformdError
 
 DEFAULT_ADDRESS = "127.0.0.1:9280"
+_M_ARENA_MAX = -8
 
 
 @contextmanager
@@ -25,6 +27,9 @@ def running(
     paths: Sequence[Path], database: str, address: str | None, api_token: str = ""
 ) -> Iterator[tuple[Daemon, str]]:
     """Also gives the page's URL. `api_token` stands in for the environment's."""
+    with suppress(AttributeError):  # only glibc has it
+        # With a heap of its own, each thread would keep the most memory that it ever used.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     with ExitStack() as stack:
         daemon = Daemon(stack.enter_context(connected(database)), paths)
         listener = stack.enter_context(_listen(address))

@@ -123,3 +123,11 @@ def test_aggregation_added_while_it_holds_is_filled_when_the_rows_return(db, con
     db.run("INSERT INTO ev SELECT * FROM backup WHERE ts < '2025-01-05 02:00'")
     db.run_once(config)
     assert db.value("SELECT count(top) FROM rollup") == 24
+
+
+def test_a_change_of_meaning_does_not_follow_a_purge_that_no_run_has_seen(db, config):
+    changed = events.merged(config, {"source": {"where": "v > 0"}})
+    trip(db, changed)
+    assert issues(db).keys() == {"brake", "definition"}
+    operations.reset(stored(db), force=True)
+    assert (counts(db), health(db)) == ([2281] + [3000] * 3, "green")

@@ -6,10 +6,15 @@ A purge shows as stored buckets that are older than the source's oldest row.
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.aggregations.levels import ROW_COUNT
+from transformd.compiler.plan import compile_plan
 from transformd.compiler.reading import bounds
-from transformd.compiler.statement import parameter
+from transformd.compiler.statement import Statement, marker, parameter
 from transformd.compiler.storage import BUCKET
 from transformd.engine.cells import Cells
+from transformd.engine.job import Job
+from transformd.store.connections import Session
+from transformd.store.definitions import Definition
 from transformd.store.progress import Issue
 from transformd.time.instants import DAY, FOREVER, LATEST, to_iso, to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
@@ -57,6 +62,29 @@ def apply(cells: Cells) -> tuple[Ranges, Ranges]:
         counted = history.progress.frontier if history.plan.follows_buckets else history.now
         brake.held, brake.counted_before = held, counted
     return released, NOTHING
+
+
+def would_hold(dest: Session, job: Job, before: Definition) -> bool:
+    """Whether an earlier definition has yet to notice a purge, which a rebuild would follow."""
+    new, layout = job.plan.bucketing, before.layout
+    if not (new and layout.table and job.reading.seeks):
+        return False
+    if job.config.source.transform or before.config.source.transform:
+        return False
+    old = compile_plan(before.config, layout.table, layout.compiled_at).bucketing
+    if old is None or old.key.of.signature != new.key.of.signature:
+        return False
+    oldest = sa.select(new.column.to_instant(sa.func.min(new.column.native)))
+    oldest = oldest.select_from(job.reading.source).where(new.column.is_usable)
+    with job.source_database.transaction(timeout=job.config.timeout) as source:
+        first_row = source.value(Statement.of(oldest, pinned=True))
+    root = sql.quote("transformd", next(iter(layout.tables)))
+    rows = Statement.of(
+        f"SELECT coalesce(sum({ROW_COUNT}), 0) FROM {root} "
+        f"WHERE {BUCKET} > '-infinity' AND {BUCKET} < {marker('end', 'timestamptz')}"
+    )
+    end = LATEST if first_row is None else old.rounding.floor(first_row)
+    return bool(dest.value(rows, {"end": to_sql_text(end)}) > MOST_ROWS)
 
 
 def issue(held: Ranges, transform_id: str) -> Issue | None:

@@ -157,7 +157,7 @@ def _progress(database: Database, definition: Definition) -> Progress:
 def _holds_history(job: Job, database: Database, before: Definition) -> bool:
     history = History(job.plan, _progress(database, before), job.inspection.now)
     with database.transaction(pinned=False) as session:
-        return install.holds_history(session, before, history)
+        return install.holds_history(session, job, before, history)
 
 
 def _action(job: Job, before: Definition) -> tuple[Action, str]:

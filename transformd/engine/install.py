@@ -15,7 +15,7 @@ from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
 from transformd.config.models import TransformConfig
-from transformd.engine import destination, gaps, issues, widening
+from transformd.engine import brake, destination, gaps, issues, widening
 from transformd.engine.cells import Cells
 from transformd.engine.conclusion import state_of
 from transformd.engine.history import History
@@ -88,7 +88,7 @@ def change_of_meaning(job: Job, before: Definition) -> str | None:
     return None
 
 
-def holds_history(session: Session, before: Definition, history: History) -> bool:
+def holds_history(session: Session, job: Job, before: Definition, history: History) -> bool:
     progress = history.progress
     kept_before = gaps.kept_before(history)
     if progress.is_built and before.config.retention is not None:
@@ -97,7 +97,9 @@ def holds_history(session: Session, before: Definition, history: History) -> boo
     oldest = _oldest_bucket(session, before)
     has_sealed = oldest is not None and oldest < kept_before
     only_children_have = progress.dropped_before > EARLIEST and before.layout.children
-    return bool(has_sealed or progress.brake.held or only_children_have)
+    if has_sealed or progress.brake.held or only_children_have:
+        return True
+    return _is_same_source(job.inspection, before) and brake.would_hold(session, job, before)
 
 
 def install(session: Session, job: Job, before: Definition | None, *, force: bool) -> None:
@@ -111,7 +113,7 @@ def install(session: Session, job: Job, before: Definition | None, *, force: boo
     progress, unchanged = record.progress, stored.serialize(record.progress)
     turn, history = Turn(session, session, record), History(job.plan, progress, job.inspection.now)
     change = before and change_of_meaning(job, before)
-    if before and change and not force and holds_history(session, before, history):
+    if before and change and not force and holds_history(session, job, before, history):
         raise WouldLoseHistory(change)
     if before and change and (force or progress.is_built):
         progress.oldest_replaced = None if force else _oldest_bucket(session, before)

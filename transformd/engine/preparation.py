@@ -186,7 +186,7 @@ class Preparation:
         with database.transaction(pinned=False) as session:
             record = stored.load(session, old.number)
             history = record and History(job.plan, record.progress, job.inspection.now)
-            if history and install.holds_history(session, old, history):
+            if history and install.holds_history(session, job, old, history):
                 raise Invalid(
                     f'"{old.config.id}" has sealed history in another database, which would not '
                     "follow; undo the change, give this config another id, or give up that history "

@@ -14,7 +14,8 @@ _CURES = {
     "0A": 'if the source is distributed or foreign, use "capture: poll"',
     "22": "mend the source's rows, or guard the script or SQL that reads them",
     "23": "drop the constraint or index on the destination that refuses the rows",
-    "25006": 'transformd must write here; give a primary as the database or as "dest.url"',
+    "25006": 'transformd must write here; give a primary as the database or as "dest.url", '
+    "and a role without default_transaction_read_only",
     "28": "check the role and password, which may come from ${NAME} in the URL or from ~/.pgpass",
     "2BP01": "drop or change what depends on the destination's old columns",
     "42501": 'grant it; "transformd plan" lists what is missing',

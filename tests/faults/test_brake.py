@@ -7,7 +7,7 @@ import pytest
 from tests.support import events
 from tests.support.clock import set_clock
 from tests.support.events import add, hourly
-from tests.support.rollups import DAILY, between, health, is_exact, issues, stored
+from tests.support.rollups import DAILY, between, child, health, is_exact, issues, stored
 from transformd.engine import operations
 from transformd.engine.verify import verify
 
@@ -131,3 +131,18 @@ def test_a_change_of_meaning_does_not_follow_a_purge_that_no_run_has_seen(db, co
     assert issues(db).keys() == {"brake", "definition"}
     operations.reset(stored(db), force=True)
     assert (counts(db), health(db)) == ([2281] + [3000] * 3, "green")
+
+
+def test_children_are_yellow_for_as_long_as_it_holds(db, config):
+    def healths():
+        for each in (child(), child("daily", name="monthly", interval="1M")):
+            db.run_once(each)
+        return [health(db, name) for name in ("daily", "monthly")]
+
+    assert healths() == ["green", "green"]
+    trip(db, config)
+    assert healths() == ["yellow", "yellow"]
+    assert "transformd status" in issues(db)["parent"]
+    db.run("INSERT INTO ev SELECT * FROM backup ON CONFLICT DO NOTHING")
+    db.run_once(config)
+    assert healths() == ["green", "green"]

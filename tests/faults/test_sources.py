@@ -372,3 +372,10 @@ def test_a_time_column_may_be_of_a_domain(db, capture, index, base):
     db.run("UPDATE ev SET v = v * 10")
     db.run_once(config)
     assert events.totals(db) == {("10h", "a"): 10, ("12h", "a"): 20}
+
+
+def test_the_last_timestamp_of_all_is_missing_in_a_western_zone(db, capture):
+    db.run("CREATE TABLE ev (ts timestamp, k text, v int)")
+    events.add(db, ("05:05", "a", 1), ("294276-12-31 23:59:59", "a", 2))
+    db.run_once(events.hourly(capture, source={"time_zone": "America/New_York"}))
+    assert events.totals(db) == {("10h", "a"): 1, (None, "a"): 2}

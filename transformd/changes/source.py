@@ -36,6 +36,8 @@ class Probe:
     beat: int = 0
     watermark: int = 0
     parent: Progress | None = None
+    doubts_parent: bool = False
+    """Whether the parent has an issue that bears on its figures, and so on a child's."""
 
 
 @dataclass(frozen=True)

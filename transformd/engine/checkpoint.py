@@ -87,6 +87,7 @@ class Checkpoint:
             self._sweep(sweeper)
         self._conclude()
         issues.update(self.job, self.turn, self.history, self.runs, missed_check=self.missed_check)
+        issues.follow_parent(self.job, self.turn, is_doubted=self.found.doubts_parent)
         if self.runs or self.sighting.entries or stored.serialize(self.progress) != before:
             conclusion.save(self.job, self.turn, self.sighting, self.runs)
 

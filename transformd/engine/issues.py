@@ -39,6 +39,16 @@ def update(job: Job, turn: Turn, history: History, runs: list[Run], *, missed_ch
     set_all(turn, job.definition.number, current)
 
 
+def follow_parent(job: Job, turn: Turn, *, is_doubted: bool) -> None:
+    parent = job.config.source.transform
+    issue = Issue(
+        "yellow",
+        f'it rolls up "{parent}", whose figures may be stale or incomplete; '
+        f'"transformd status {parent}" gives the cause and the cure',
+    )
+    set_all(turn, job.definition.number, {"parent": issue if is_doubted else None})
+
+
 def missed(history: History) -> Issue:
     return Issue(
         "yellow",

@@ -28,6 +28,7 @@ class Poll:
     open_writers: set[int] = field(default_factory=set)
     log_limit: int = 0
     log_is_lost: bool = False
+    doubts_parent: bool = False
     sweeps: bool = False
     next_pass: Sweep | None = None
     """The start of a pass of the sweep, which must be noted before any snapshot that it reads."""
@@ -54,6 +55,7 @@ def poll(job: Job, sweeper: Sweeper | None, *, follow_clock: bool) -> Poll:
             frontier,
             probe.server_run,
             log_is_lost=_log_is_lost(job, turn, probe),
+            doubts_parent=probe.doubts_parent,
         )
         found.sweeps = sweeper is not None and sweeper.is_due(job, turn, probe.now)
         found.is_due = found.sweeps or _has_work(job, turn, found, probe)
@@ -118,6 +120,7 @@ def _has_work(job: Job, turn: Turn, found: Poll, probe: Probe) -> bool:
         or not progress.is_built
         or progress.brake.held
         or "failure" in record.issues
+        or ("parent" in record.issues) != probe.doubts_parent
         or ("clock" in record.issues) != (progress.frontier > probe.now + CLOCK_SLACK)
         or any(writers.unseen(probe.snapshot, w.writers) != w.writers for w in progress.unsettled)
         or history.last_checks

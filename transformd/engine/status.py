@@ -30,6 +30,7 @@ _TITLES = {
     "brake": "The brake holds buckets that lost their rows",
     "too_late": "Rows arrived too late",
     "missed_check": "Buckets were sealed unchecked",
+    "parent": "The parent has an issue",
     "index": "An index is missing",
     "sweep": "The sweep timed out",
     "clock": "The clock went back",

@@ -68,17 +68,21 @@ class TimeColumn:
         if self._local_zone.is_fixed:
             return self.native >= self._to_native(bound, self._local_zone)
         nearby = sa.func.least(*self._wall_clocks(bound))
-        return sa.and_(self.native >= nearby, self.to_instant(self.native) >= bound)
+        return sa.and_(self.native >= nearby, self._exactly(self.to_instant(self.native) >= bound))
 
     def before(self, bound: Expr) -> Expr:
         """`bound` must be finite."""
         if self._local_zone.is_fixed:
             return self.native < self._to_native(bound, self._local_zone)
         nearby = sa.func.greatest(*self._wall_clocks(bound))
-        return sa.and_(self.native < nearby, self.to_instant(self.native) < bound)
+        return sa.and_(self.native < nearby, self._exactly(self.to_instant(self.native) < bound))
 
     def within(self, start: Expr, end: Expr) -> Expr:
         return sa.and_(self.at_or_after(start), self.before(end))
+
+    def _exactly(self, test: Expr) -> Expr:
+        """A zone could push an unusable time out of range, so the wall clock alone decides there."""
+        return sa.case((self.is_usable, test), else_=sa.true())
 
     @property
     def _local_zone(self) -> Zone:

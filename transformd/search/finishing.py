@@ -9,7 +9,7 @@ from transformd.search.cells import Steps, column_types, combined, readable_colu
 from transformd.sql import Select
 
 # A bucket may hold many stored sketches, and each batch has a fixed cost in numpy.
-_BATCH_BYTES = 2**20
+_BATCH_BYTES = 2**21
 
 
 def finished(level: Level, cells: Select, steps: Steps) -> Select:

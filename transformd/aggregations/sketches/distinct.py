@@ -100,7 +100,7 @@ def _compact_large(packed: list[memoryview], hashes: Array) -> bytes:
 
 def _if_few(hashes: Array) -> Array | None:
     """The distinct hashes, unless they are too many to keep. That mostly shows early."""
-    found, start, step = np.empty(0, np.uint32), 0, 2 * _MOST_SPARSE
+    found, start, step = np.empty(0, np.uint32), 0, _MOST_SPARSE * 4 // 3
     while start < len(hashes) and len(found) <= _MOST_SPARSE:
         found = _distinct(np.concatenate([found, hashes[start : start + step]], dtype=np.uint32))
         start, step = start + step, _HASHES_AT_A_TIME

@@ -46,10 +46,14 @@ class _Pages:
 
     def summed(self) -> "_Pages":
         """With each id once, in order."""
+        if (np.diff(self.ids) > 0).all():  # as they are once compacted
+            return _Pages(self.ids, self.counts.astype(np.int64))
         order = np.argsort(self.ids, kind="stable")
         ids = self.ids[order]
         starts = _starts(ids)
-        return _Pages(ids[starts], np.add.reduceat(self.counts[order], starts, dtype=np.int64))
+        return _Pages(
+            ids[starts], np.add.reduceat(self.counts.take(order, 0), starts, dtype=np.int64)
+        )
 
 
 def compact(cells: Sequence[bytes | None]) -> list[bytes | None]:

@@ -23,6 +23,7 @@ BUCKET, ID, INNER_ID, ORIGIN, STALE = "bucket", "id", "inner_id", "origin", "sta
 NO_BUCKET = to_sql(NO_TIME)
 
 _LONGEST_ID = 160
+_ID_HEADER_BYTES = 12  # the number of keys, and the first one's type and length
 # Room for updates on the same page, which keeps them out of the index.
 FILL_FACTOR = 90
 
@@ -85,6 +86,14 @@ class CellTable:
         if self.inner_keys:
             columns[INNER_ID] = "bytea"
         return columns | {self.origin: "timestamptz"}
+
+    @property
+    def near_index_order(self) -> list[Expr]:
+        """Without the first bytes that all cells share, as a sort is quick only if those differ."""
+        order = [sql.ref(name) for name in self.address]
+        if self.plan.bucketing:
+            return order
+        return [sa.func.substr(sql.ref(ID), _ID_HEADER_BYTES + 1), *order[2:]]
 
     @cached_property
     def states(self) -> dict[str, str]:

@@ -187,17 +187,14 @@ def fill(table: CellTable, parts: Select, *, in_order: bool) -> Select:
         parts.subquery("_parts")
     )
     if in_order:  # an index takes many entries much faster in its own order
-        columns = columns.order_by(*map(sql.ref, table.address))
+        columns = columns.order_by(*table.near_index_order)
     added = sa.insert(table.relation).from_select([*table.columns, STALE], columns)
     results = [sql.ref(table.origin), _COUNT, _malformed(table, table.name).label("_malformed")]
     cells = added.returning(*results).cte("_added")
-    return sa.select(
-        _total(_COUNT, cells),
-        sa.select(sa.func.count(sa.distinct(sql.ref(table.origin))))
-        .select_from(cells)
-        .scalar_subquery(),
-        _total(sql.ref("_malformed"), cells),
-    )
+    sums = (sql.label(sa.func.sum(cells.c[name]), name) for name in (ROW_COUNT, "_malformed"))
+    buckets = sa.select(*sums).group_by(cells.c[table.origin]).subquery("_buckets")
+    totals: list[Expr] = [_sum(_COUNT), sa.func.count(), _sum(sql.ref("_malformed"))]
+    return sa.select(*totals).select_from(buckets)
 
 
 def is_among(rows: Select) -> Expr:
@@ -227,5 +224,8 @@ def _malformed(table: CellTable, relation: str) -> Expr:
 
 
 def _total(value: Expr, relation: sa.FromClause) -> Expr:
-    total = sql.cast(sa.func.coalesce(sa.func.sum(value), 0), "bigint")
-    return sa.select(total).select_from(relation).scalar_subquery()
+    return sa.select(_sum(value)).select_from(relation).scalar_subquery()
+
+
+def _sum(value: Expr) -> Expr:
+    return sql.cast(sa.func.coalesce(sa.func.sum(value), 0), "bigint")

@@ -19,6 +19,7 @@ from transformd.time.instants import SECOND
 
 _FIRST_RETRY_SECONDS = 0.25
 _LONGEST_RETRY_SECONDS = 3.0
+_TICKS_IN_A_PERIOD = 20
 
 
 @dataclass(frozen=True)
@@ -124,10 +125,13 @@ class Runner:
         period = self._period
         if self.assignment.issue:
             period = min(period, _LONGEST_RETRY_SECONDS)
+        tick = period / _TICKS_IN_A_PERIOD
         if not self._is_staggered:
-            # So that transforms which began together do not poll together.
+            # So that transforms which began together do not all poll together.
             self._is_staggered, period = True, period * random.random()
-        return max(period - spent, step.rest, 0)
+        pause = period - spent
+        # Polls that share a tick run back to back, which costs far less than waking for each.
+        return max(pause - (time.monotonic() + pause) % tick, step.rest, 0)
 
     def _take(self, action: Callable[[Transform], Step]) -> Step:
         try:

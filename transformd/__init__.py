@@ -1,3 +1,3 @@
 """Exact, incremental rollups for ordinary PostgreSQL."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,4 +1,4 @@
-# The transforms whose stored form is in 0001.sql.
+# The transforms whose stored form is in the dumps of format 0001.
 id: hourly
 source:
   table: ev

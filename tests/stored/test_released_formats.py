@@ -16,7 +16,7 @@ def test_a_released_database_runs_on_with_its_history(db, dump):
     history = db.run(SEALED)
     db.run("INSERT INTO ev (ts, k, v, f) VALUES ('2025-01-01 11:30Z', 'a', 7, 0.5)")
     for command in (
-        ["run", "--once", dump.with_suffix(".yaml")],
+        ["run", "--once", dump.with_name(f"{dump.name[:4]}.yaml")],
         ["verify", "hourly"],
         ["verify", "daily"],
         ["reset", "daily"],

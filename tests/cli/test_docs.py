@@ -8,9 +8,9 @@ from typing import get_args
 import pytest
 
 from tests.support.commands import ROOT, invoke
+from tests.support.configs import load
 from tests.support.manual import PAGES, blocks, configs
 from transformd.config import models
-from transformd.config.files import load
 
 
 def words(text):

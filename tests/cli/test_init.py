@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from tests.support import conformance
+from tests.support.configs import load
 from transformd import sql
-from transformd.config.files import load
 
 HOURS = "timestamptz '2024-01-01Z' + n * interval '1 hour'"
 # Each table's columns as a query over n, and its config's sync field, keys and aggregations.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from transformd.config.files import load
+from tests.support.configs import load
 from transformd.engine import preview
 
 MONTHLY = """

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.configs import load
 from transformd.config import documents
-from transformd.config.files import load, read
+from transformd.config.files import read
 from transformd.errors import Invalid
 
 TEXT = """\

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from transformd.config import files
+from tests.support.configs import load
 from transformd.engine.transform import Transform
 
 CONFIGS = Path(__file__).parents[2] / "configs"
@@ -18,7 +18,7 @@ def example(db):
     def start(name, columns):
         path = CONFIGS / f"{name}.yaml"
         db.run("".join(line[1:] for line in path.read_text().splitlines() if line[:4] == "#   "))
-        (file,) = files.load([path])
+        (file,) = load([path])
         transform = Transform(db.databases, file.config)
 
         def after(change):

@@ -35,6 +35,11 @@ class Key:
     """The level's condition that drops rows with no key, if it has one."""
 
     @property
+    def meaning(self) -> str:
+        """Its signature, whether or not rows that lack it form a group."""
+        return self.signature.removesuffix(" or none")
+
+    @property
     def time(self) -> TimeColumn | None:
         """Set for a date bucket of a plain column."""
         return self.of.time if self.rounding else None

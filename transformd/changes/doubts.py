@@ -59,9 +59,8 @@ class Doubts:
     def _orphaned(self) -> Statement:
         """Of partitions that have gone. One that came and went between polls left no other trace."""
         members = Statement.marked(f"ARRAY({TREE} SELECT oid FROM tree)")
-        buckets = sa.select(logged.ORIGIN).select_from(self.reading.logged_rows()).distinct()
-        gone = buckets.where(sql.raw(f"_logged_in <> ALL({members})"))
-        return Statement.of(sa.select(sql.collect(gone)), pinned=True)
+        has_gone = sql.raw(f"_logged_in <> ALL({members})")
+        return Statement.of(self.reading.logged_buckets(has_gone), pinned=True)
 
     @cached_property
     def _moved(self) -> Statement:

@@ -13,7 +13,7 @@ from transformd.aggregations.levels import ROW_COUNT, Join, Key, Level, Shift, S
 from transformd.aggregations.states import Count
 from transformd.compiler import notes
 from transformd.compiler.plan import Plan
-from transformd.compiler.rollup import CELLS, STORED_BUCKET, Rollup, is_plain, meaning
+from transformd.compiler.rollup import CELLS, STORED_BUCKET, Rollup, is_plain
 from transformd.compiler.shifting import Shifting
 from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, CellTable
 from transformd.errors import Invalid
@@ -183,7 +183,7 @@ class _Deriver:
 
     def _key(self, key: Key) -> Expr:
         table, kept = self.result.table, self.result.kept
-        alike = [k for k in table.keys[::-1] if meaning(k) == meaning(key) and k.name not in kept]
+        alike = [k for k in table.keys[::-1] if k.meaning == key.meaning and k.name not in kept]
         # A key inside an aggregation leaves out the rows that lack it.
         inner = {k.name for k in table.inner_keys}
         fit = [k for k in alike if k.name not in inner or k.keeps_missing or not key.keeps_missing]

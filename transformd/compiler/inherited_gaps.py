@@ -6,7 +6,7 @@ from transformd import sql
 from transformd.aggregations.levels import ROW_COUNT, Level
 from transformd.compiler.chain import ChainReading
 from transformd.compiler.publishing import Publishing
-from transformd.compiler.shifting import moved
+from transformd.compiler.shifting import looking_back_at
 from transformd.time.instants import EARLIEST, FOREVER
 from transformd.time.ranges import NOTHING, Ranges
 
@@ -36,9 +36,7 @@ def _inherited(reading: ChainReading, publishing: Publishing) -> Iterator[tuple[
     for level, derivation in reading.derivations.items():
         for state, first in derivation.filled_from.items():
             yield f"{publishing.tables[level].name}.{state}", start(first)
-            seen_from = first
-            for shift in reversed(level.shifts if first < FOREVER else ()):
-                seen_from = moved(shift, seen_from)  # later buckets look back into the gap
+            seen_from = looking_back_at(level, first) if first < FOREVER else first
             for name in _columns_reading(publishing, level, state):
                 yield name, start(max(first, seen_from))
 

@@ -71,7 +71,7 @@ def _converted_column(key: Key, plan: Plan) -> Column | None:
     column = key.of.column
     if column is None or column.is_array or plan.config.source.transform:
         return None
-    is_plain = key.signature.removesuffix(" or none") == plan.fields.signature(column.name)
+    is_plain = key.meaning == plan.fields.signature(column.name)
     is_reversible = column.base_type in _REVERSIBLE.split() or not column.exact_equality
     return column if is_plain and is_reversible else None
 

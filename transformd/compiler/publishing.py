@@ -12,7 +12,7 @@ from transformd.aggregations.levels import ROW_COUNT, Level
 from transformd.aggregations.states import differ
 from transformd.compiler.outputs import DestColumn, StoredReader, dest_columns
 from transformd.compiler.plan import Plan
-from transformd.compiler.shifting import moved
+from transformd.compiler.shifting import looking_back_at
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import (
     BUCKET,
@@ -251,9 +251,7 @@ class Publishing:
                 first = (self.filled_from or {}).get(f"{table.name}.{state}", instants.FOREVER)
                 is_read = table.name in text or (state != ROW_COUNT and state in text)
                 if is_read and first < instants.FOREVER:
-                    for shift in reversed(level.shifts):
-                        first = moved(shift, first)
-                    yield first
+                    yield looking_back_at(level, first)
 
     def _alias(self, column: DestColumn) -> str:
         return f"c{[c.name for c in self.columns].index(column.name)}"

@@ -183,10 +183,10 @@ class Reading:
         newest = sa.select(time.to_instant(sa.func.max(time.native)))
         return newest.select_from(self.source).where(time.within(start, end))
 
-    def logged_buckets(self) -> Select:
+    def logged_buckets(self, *conditions: Expr) -> Select:
         """Where the new log entries lie. It computes no key or state, so no value can fail it."""
         buckets = sa.select(logged.ORIGIN).select_from(self.logged_rows()).distinct()
-        return sa.select(sql.collect(buckets))
+        return sa.select(sql.collect(buckets.where(*conditions)))
 
     def too_late(self) -> Select:
         """How many new log entries are inserts or updates that reach a sealed bucket."""

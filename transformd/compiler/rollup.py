@@ -131,9 +131,4 @@ class BucketTime(TimeColumn):
 
 def is_plain(key: Key) -> bool:
     """Whether a key holds its field's values as they are."""
-    return meaning(key) == key.of.signature
-
-
-def meaning(key: Key) -> str:
-    """Its signature, whether or not rows that lack it form a group."""
-    return key.signature.removesuffix(" or none")
+    return key.meaning == key.of.signature

@@ -43,7 +43,7 @@ class Shifting:
     @property
     def is_by_whole_buckets(self) -> bool:
         return len(self.shifts) == len(self.level.shifts) and all(
-            self.bucketing and survives(self.bucketing.rounding, partial(moved, shift))
+            self.bucketing and survives(self.bucketing.rounding, partial(_moved, shift))
             for shift in self.shifts
         )
 
@@ -111,7 +111,14 @@ class Shifting:
         return STORED_BUCKET if moves else _STORED_ORIGIN
 
 
-def moved(shift: Shift, instant: int) -> int:
+def looking_back_at(level: Level, instant: int) -> int:
+    """The time whose bucket sees the rows of an instant, through all of a level's shifts."""
+    for shift in reversed(level.shifts):
+        instant = _moved(shift, instant)
+    return instant
+
+
+def _moved(shift: Shift, instant: int) -> int:
     """`Shift.move`, for one instant."""
     if not shift.is_calendar and not shift.span.months:
         return instant - shift.span.length

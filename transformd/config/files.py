@@ -63,14 +63,6 @@ def read(paths: Iterable[Path]) -> Loaded:
     return Loaded(files, [replace(f, ids=tuple(i for i in f.ids if i not in good)) for f in faults])
 
 
-def load(paths: Iterable[Path]) -> list[ConfigFile]:
-    """Raises the first fault."""
-    loaded = read(paths)
-    if loaded.faults:
-        raise loaded.faults[0].error
-    return loaded.files
-
-
 def _expand(paths: Iterable[Path], faults: list[Fault]) -> list[Path]:
     """Each file once, however often it is named."""
     files: dict[Path, Path] = {}

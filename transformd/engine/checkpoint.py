@@ -86,7 +86,8 @@ class Checkpoint:
         if self.found.sweeps and not self.progress.pending:
             self._sweep(sweeper)
         self._conclude()
-        issues.update(self.job, self.turn, self.history, self.runs, missed_check=self.missed_check)
+        missed = self.missed_check or self.sighting.has_missed
+        issues.update(self.job, self.turn, self.history, self.runs, missed_check=missed)
         issues.follow_parent(self.job, self.turn, is_doubted=self.found.doubts_parent)
         if self.runs or self.sighting.entries or stored.serialize(self.progress) != before:
             conclusion.save(self.job, self.turn, self.sighting, self.runs)

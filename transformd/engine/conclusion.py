@@ -2,9 +2,8 @@
 
 from transformd.changes.source import Sighting
 from transformd.compiler.reading import Form, Pass, Read, bounds
-from transformd.engine import destination, durability, expiry, issues
+from transformd.engine import destination, durability, expiry
 from transformd.engine.cells import Cells
-from transformd.engine.history import History
 from transformd.engine.job import Job, Turn
 from transformd.store import notes
 from transformd.store import progress as stored
@@ -51,9 +50,6 @@ def report_freshness(cells: Cells, captured_at: int | None) -> None:
 def save(job: Job, turn: Turn, sighting: Sighting, runs: list[Run]) -> None:
     progress = turn.record.progress
     if capture := job.source.capture:
-        if sighting.has_missed:
-            missed = issues.missed(History(job.plan, progress, sighting.now))
-            issues.set_all(turn, job.definition.number, {"missed_check": missed})
         progress.snapshot = sighting.snapshot
         progress.beat = durability.secure(job, turn)
         if sighting.entries:

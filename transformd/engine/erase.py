@@ -12,7 +12,6 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.levels import ROW_COUNT, Key, Level
 from transformd.compiler.reading import Form, Read
-from transformd.compiler.rollup import meaning
 from transformd.compiler.selection import MOST_LISTED, Selection, cell_parameters
 from transformd.compiler.statement import Statement, parameter
 from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
@@ -89,7 +88,7 @@ class _Group:
 
     def _stands_for(self, key: Key) -> str:
         """A child may give a key a `missing` value, and still names every other group as it is."""
-        own = meaning(key)
+        own = key.meaning
         found = _WITH_DEFAULT.fullmatch(own) if key.type in _ONE_SPELLING else None
         if found is None or own in self.values:
             return own
@@ -137,7 +136,7 @@ def _group(job: Job, keys: Mapping[str, str | None]) -> _Group:
         try:
             with job.dest_database.transaction() as session:
                 spelled = sa.select(sql.cast(sql.literal(text, kind.value), "text"))
-                values[meaning(known[name])] = session.value(Statement.of(spelled))
+                values[known[name].meaning] = session.value(Statement.of(spelled))
         except psycopg.DataError:
             raise Invalid(
                 f'the key "{name}" is {kind.value}, and this value is not; write it as the '

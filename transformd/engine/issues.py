@@ -35,7 +35,12 @@ def update(job: Job, turn: Turn, history: History, runs: list[Run], *, missed_ch
             tomorrow,
         )
     if missed_check or any(run.statistics.buckets_kept for run in runs):
-        current["missed_check"] = missed(history)
+        current["missed_check"] = Issue(
+            "yellow",
+            f"buckets before {to_iso(history.aged_before)} aged out before their last check, so "
+            "they may lack late changes; keep the daemon running, or lengthen source.retention",
+            tomorrow,
+        )
     set_all(turn, job.definition.number, current)
 
 
@@ -47,15 +52,6 @@ def follow_parent(job: Job, turn: Turn, *, is_doubted: bool) -> None:
         f'"transformd status {parent}" gives the cause and the cure',
     )
     set_all(turn, job.definition.number, {"parent": issue if is_doubted else None})
-
-
-def missed(history: History) -> Issue:
-    return Issue(
-        "yellow",
-        f"buckets before {to_iso(history.aged_before)} aged out before their last check, so "
-        "they may lack late changes; keep the daemon running, or lengthen source.retention",
-        history.now + DAY,
-    )
 
 
 def set_all(turn: Turn, number: int, current: dict[str, Issue | None]) -> None:

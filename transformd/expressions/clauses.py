@@ -1,6 +1,7 @@
 """The queries that test one field."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
@@ -51,8 +52,8 @@ class FieldClause(Clause):
         """If this compares times: the field's times, and those that match."""
         return None
 
-    def test(self, values: Values) -> Condition:
-        raise NotImplementedError
+    @abstractmethod
+    def test(self, values: Values) -> Condition: ...
 
 
 class _OneValue(FieldClause):

@@ -85,6 +85,5 @@ def _raw_table(
         return None
     source = databases.at(first.config.source.url)
     with clock.reading(source) as session:
-        if catalog.find_again(session, plan.table) is None:
-            return None
-        return source, catalog.describe(session, plan.table.qualified)
+        relation = catalog.find_again(session, plan.table)
+    return (source, relation) if relation else None

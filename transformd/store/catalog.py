@@ -160,9 +160,9 @@ def describe(session: Session, name: str) -> Relation:
 
 
 def find_again(session: Session, table: Table) -> Relation | None:
-    """A table that was described before, without its columns. None if it has gone."""
+    """A table that was described before, as it is now. None if it has gone."""
     found = session.run(_NAMED, {"schema": table.schema, "name": table.name})
-    return _readable(found[0]) if found else None
+    return _with_columns(session, _readable(found[0])) if found else None
 
 
 def _readable(row: Row) -> Relation:

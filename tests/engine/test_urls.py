@@ -30,7 +30,16 @@ def test_an_at_sign_in_the_query_outlasts_the_password():
 
 
 @pytest.mark.parametrize(
-    "who", ["me:SE/CRET", "me:12/SECRET", "me:SE@CRET", "me:SE%CRET", "me:S/E?CRET", "me@x:SECRET"]
+    "who",
+    [
+        "me:SE/CRET",
+        "me:12/SECRET",
+        "me:SE@CRET",
+        "me:SE%CRET",
+        "me:S/E?CRET",
+        "me@x:SECRET",
+        "me:S?E@CRET",
+    ],
 )
 def test_a_password_that_libpq_would_misread_is_refused_unquoted(who):
     with pytest.raises(Invalid, match="percent-encoded") as refused:

@@ -53,7 +53,9 @@ def with_defaults(url: str) -> str:
         given = conninfo_to_dict(url)
     except psycopg.ProgrammingError:
         given = None  # libpq's message would quote the password
-    if given is None or _STRAY.match(url):
+    parts = given or {}
+    place = str(parts.get("host", "")).lstrip("@") + str(parts.get("port", ""))
+    if given is None or "@" in place or _STRAY.match(url):
         raise Invalid(
             "the database URL is malformed; write postgresql://user:password@host:5432/database, "
             "with any @, / or % in the user or password percent-encoded"

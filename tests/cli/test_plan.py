@@ -132,3 +132,9 @@ def test_a_source_out_of_reach_fails_alone(db, cli, daily):
     assert result.status == 1
     assert result.out.startswith("daily: new")
     assert result.err.startswith("away: ")
+
+
+def test_another_zone_has_the_unsealed_buckets_read_again(cli, daily):
+    cli("run", daily(), "--once").ok()
+    zoned = daily("  retention: forever\n", "  retention: forever\n  time_zone: Europe/Berlin\n")
+    assert planned(cli, zoned)["scans"][0].startswith("the unsealed part")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import psycopg
 
@@ -292,7 +292,6 @@ def _unstored_passwords(config: TransformConfig) -> Iterator[str]:
 
 def _resyncs(config: TransformConfig, before: TransformConfig) -> bool:
     """Whether changes are found in another way, which has all unsealed buckets read again."""
-    pace: dict[str, Any] = {"sync": {"sweep": True, "time": {"delay"}}}
-    new, old = (one.model_dump(include={"sync"}, exclude=pace) for one in (config, before))
+    new, old = map(install.sync_signature, (config, before))
     old_url, new_url = (without_password(one.source.url or "") for one in (before, config))
     return new != old or new_url != old_url

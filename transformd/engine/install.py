@@ -254,7 +254,7 @@ def _follow_settings(
     session: Session, job: Job, before: Definition, record: Record, history: History
 ) -> None:
     config, progress = job.config, record.progress
-    if _sync_signature(config) != _sync_signature(before.config):
+    if sync_signature(config) != sync_signature(before.config):
         progress.frontier, progress.unsettled = EARLIEST, []
         mark_pending(session, job, record, history.live)
     if (
@@ -267,7 +267,7 @@ def _follow_settings(
         mark_pending(session, job, record, history.overdue & history.live)
 
 
-def _sync_signature(config: TransformConfig) -> object:
+def sync_signature(config: TransformConfig) -> object:
     time = config.sync.time if config.sync else None
     field = time and (time.field, time.format, config.source.time_zone)
     return config.sync and (config.sync.capture, field)

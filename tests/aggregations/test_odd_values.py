@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 
 from tests.support.rollups import statistic
-from transformd.engine.verify import verify
+from transformd.engine.commands.verify import verify
 from transformd.errors import Invalid
 from transformd.search import search_table
 

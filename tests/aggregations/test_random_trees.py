@@ -9,7 +9,7 @@ import pytest
 from tests.aggregations import reference
 from tests.aggregations.reference import MAKERS, Bucket
 from tests.support.conformance import differences
-from transformd.engine.verify import verify
+from transformd.engine.commands.verify import verify
 from transformd.search import search_table
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import events
-from transformd.engine.verify import verify
+from transformd.engine.commands.verify import verify
 from transformd.errors import Invalid
 from transformd.search import search_table
 

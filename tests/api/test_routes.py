@@ -104,7 +104,7 @@ def test_a_chart_offers_only_numbers(db):
         {"source": {"table": "t"}, "latest": {"unique_key": "k", "sort": "at"}}
     )
     transform.catch_up()
-    drawn = chart(db.databases.default, transform.job().definition.layout.dest, None)
+    drawn = chart(db.databases.default, transform.compiled().definition.layout.dest, None)
     assert (drawn["columns"], drawn["series"][0]["points"]) == (["n", "f", "s"], [(None, 1.5)])
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import events
 from tests.support.wire import Wire
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.engine.transform import Transform
 
 DAY = "SELECT sum(total) FROM daily WHERE day = %s::timestamp AT TIME ZONE 'America/New_York'"

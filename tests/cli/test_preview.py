@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.configs import load
-from transformd.engine import preview
+from transformd.engine.commands import preview
 
 MONTHLY = """
 source: {transform: daily}

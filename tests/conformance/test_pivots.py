@@ -7,7 +7,7 @@ from ipaddress import IPv4Address, IPv6Address
 import pytest
 
 from tests.support import conformance
-from transformd.engine.verify import verify
+from transformd.engine.commands.verify import verify
 
 CASES = conformance.cases("pivot")
 # How the working copy goes wrong at first, apart from the rows that it lacks.

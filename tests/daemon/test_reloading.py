@@ -4,7 +4,7 @@ from tests.support.commands import spawn
 from tests.support.daemon import Daemon, eventually, write_configs
 from tests.support.events import TABLE, add, hourly, totals
 from tests.support.wire import Wire
-from transformd.engine import status
+from transformd.engine.monitoring import status
 from transformd.store.progress import Issue
 
 MISSPELT = hourly("triggers", pivot={"aggregations": {"total": {"sum": {"field": "vv"}}}})

@@ -7,7 +7,7 @@ from tests.support.commands import invoke
 from tests.support.daemon import Daemon, eventually
 from tests.support.events import TABLE, add, hourly, totals
 from tests.support.rollups import child
-from transformd.engine import operations
+from transformd.engine.commands import operations
 
 
 def rarely(name="rollup", **changes):

@@ -9,7 +9,7 @@ from tests.support.commands import invoke
 from tests.support.events import TABLE, add, hourly
 from tests.support.rollups import child, instant, started, stored
 from tests.support.wire import Wire
-from transformd.engine import status
+from transformd.engine.monitoring import status
 from transformd.errors import Invalid, NotFound
 
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support import events
-from transformd.engine.verify import verify
+from transformd.engine.commands.verify import verify
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 KEYS = ["a", "b", "", None, "it's", "100%"]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support import events
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.time.instants import from_datetime
 from transformd.time.ranges import Ranges
 

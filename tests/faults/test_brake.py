@@ -8,8 +8,8 @@ from tests.support import events
 from tests.support.clock import set_clock
 from tests.support.events import add, hourly
 from tests.support.rollups import DAILY, between, child, health, is_exact, issues, stored
-from transformd.engine import operations
-from transformd.engine.verify import verify
+from transformd.engine.commands import operations
+from transformd.engine.commands.verify import verify
 
 WHOLE = [3000] * 8
 PURGE = "DELETE FROM ev WHERE ts < '2025-01-05 02:00'"

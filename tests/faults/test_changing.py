@@ -18,7 +18,7 @@ from tests.support.rollups import (
     statistic,
     stored,
 )
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.errors import Invalid, NotFound, TransformdError
 
 ROWS = [("10:05", "a", 1), ("10:10", "a", 10), ("11:05", "a", 2), ("11:10", "a", 20)]
@@ -54,7 +54,7 @@ def test_settings_and_spellings_read_nothing_again(db, capture):
     }
     db.transform(merged(config, changes)).catch_up()
     assert statistic(db, "documents_processed") == before
-    assert stored(db).job().config.frequency == "1s"
+    assert stored(db).compiled().config.frequency == "1s"
 
 
 def test_added_aggregations_are_null_in_sealed_buckets(db, capture):
@@ -82,7 +82,7 @@ def test_added_aggregation_is_null_where_buckets_aged_before_they_were_filled(
     config = started(db, hourly(capture, source={"retention": "3h"}), *ROWS)
     config = with_metrics(config, ids={"sum": {"field": "id"}})
     transform = db.transform(config)
-    transform.job()
+    transform.compiled()
     set_clock(db, "13:30")
     db.run("DELETE FROM ev WHERE v = 1")
     (db.transform(config) if restarts else transform).catch_up()
@@ -173,7 +173,7 @@ def test_old_result_stays_if_it_ages_before_the_new_one_is_built(db, capture):
     set_clock(db, "12:00")
     config = started(db, hourly(capture, source={"retention": "1d"}), *ROWS)
     changed = db.transform(merged(config, OVER_FIVE))
-    changed.job()
+    changed.compiled()
     set_clock(db, "2025-01-02 10:30")
     db.run("DELETE FROM ev WHERE ts < '2025-01-01 10:30'")
     with pytest.raises(TransformdError, match="reset rollup --force"):

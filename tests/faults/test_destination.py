@@ -6,8 +6,8 @@ from tests.support import events
 from tests.support.clock import set_clock
 from tests.support.events import add, hourly, totals
 from tests.support.rollups import health, instant, is_exact, started, stored
-from transformd.engine import operations
-from transformd.engine.verify import verify
+from transformd.engine.commands import operations
+from transformd.engine.commands.verify import verify
 from transformd.errors import Invalid
 
 ROWS = [("10:05", "a", 1), ("11:05", "a", 2)]

@@ -6,7 +6,7 @@ from tests.support import events
 from tests.support.clock import set_clock
 from tests.support.events import add, hourly, totals
 from tests.support.rollups import child, instant, is_exact, started, stored
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.errors import Invalid
 
 SECRET = "secret"

@@ -10,8 +10,8 @@ from tests.support.commands import spawn
 from tests.support.daemon import Daemon, eventually
 from tests.support.events import add, hourly, totals
 from tests.support.rollups import between, is_exact, moment, started, statistic, stored
-from transformd.engine import operations
-from transformd.engine.verify import verify
+from transformd.engine.commands import operations
+from transformd.engine.commands.verify import verify
 
 
 def test_late_data_after_downtime(db, capture):

@@ -18,7 +18,7 @@ from tests.support.rollups import (
     statistic,
     stored,
 )
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.errors import Invalid
 
 DAYS = [f"2025-01-{day:02}" for day in range(1, 11)]

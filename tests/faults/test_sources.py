@@ -10,7 +10,7 @@ from tests.support.database import Db, config_of
 from tests.support.events import add, hourly, merged, totals
 from tests.support.rollups import child, health, instant, is_exact, issues, started, stored
 from transformd.demo.postgres import PrivatePostgres
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.errors import Invalid
 from transformd.store.locks import Blocked
 

@@ -6,7 +6,7 @@ from tests.support import events
 from tests.support.clock import set_clock
 from tests.support.events import add, hourly, totals
 from tests.support.rollups import instant, issues, statistic
-from transformd.engine import operations
+from transformd.engine.commands import operations
 
 UPDATE = "UPDATE ev SET v = 10, updated_at = now() WHERE v = 1"
 

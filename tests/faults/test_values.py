@@ -10,7 +10,7 @@ import pytest
 from tests.support import events
 from tests.support.events import add, hourly, totals
 from tests.support.rollups import is_exact, moment, started
-from transformd.engine import operations
+from transformd.engine.commands import operations
 
 CALENDARS = {
     "missing midnight": (

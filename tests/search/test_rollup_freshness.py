@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import events, rollups, schedules
 from tests.support.clock import set_clock
-from transformd.engine import operations
-from transformd.engine.build import Build
+from transformd.engine.backfill.workers import Build
+from transformd.engine.commands import operations
 from transformd.errors import TransformdError
 from transformd.search import search_transform
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import conformance, events, rollups, schedules
 from tests.support.clock import set_clock
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.errors import Invalid, NotFound
 from transformd.search import search_table, search_transform
 

@@ -10,7 +10,7 @@ from psycopg.conninfo import make_conninfo
 
 from tests.support import events
 from tests.support.database import ROLE
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.errors import Invalid
 from transformd.store.connections import Database
 

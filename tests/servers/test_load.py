@@ -9,8 +9,8 @@ import pytest
 from tests.support import events
 from tests.support.rollups import issues
 from tests.support.schedules import started
-from transformd.engine import chunks
-from transformd.engine.build import Build
+from transformd.engine.backfill import chunks
+from transformd.engine.backfill.workers import Build
 from transformd.store import progress
 
 HOURS = [(f"{hour:02}:05", "a", 1) for hour in range(12)]

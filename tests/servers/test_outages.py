@@ -20,9 +20,10 @@ from tests.support.schedules import (
     waiting_backends,
     with_and_without,
 )
-from transformd.changes import writers
 from transformd.changes.source import Source
-from transformd.engine import operations, poll
+from transformd.changes.triggers import writers
+from transformd.engine.checkpoint import poll
+from transformd.engine.commands import operations
 from transformd.engine.transform import Transform
 from transformd.errors import TransformdError
 from transformd.store import connections
@@ -82,7 +83,7 @@ def test_a_poll_from_before_a_crash_is_not_trusted(spare_db, monkeypatch, is_kep
     def crash_and_write():
         crash()
         slow.append(open_writer(db, ("10:10", "a", 4)))
-        poll.poll(transform.job(), None, follow_clock=False)
+        poll.poll(transform.compiled(), None, follow_clock=False)
 
     events.add(db, ("10:30", "a", 2))
     crash = hold_back_commits(db)

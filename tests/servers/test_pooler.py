@@ -15,7 +15,7 @@ from tests.support.daemon import Daemon, eventually
 from tests.support.database import ROLE, config_of
 from tests.support.schedules import open_writer, waiting_backends
 from transformd.demo.postgres import free_port
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.engine.transform import Transform
 from transformd.store.connections import Databases
 

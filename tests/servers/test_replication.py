@@ -5,7 +5,7 @@ import pytest
 from tests.support import events
 from tests.support.daemon import eventually
 from transformd.demo.postgres import PrivatePostgres
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.errors import Invalid
 
 CHANGES = """

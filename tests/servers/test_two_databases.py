@@ -10,9 +10,10 @@ from tests.support import events
 from tests.support.daemon import Daemon, environment, eventually
 from tests.support.outages import hold_back_commits, restart
 from tests.support.schedules import leave_out, log_size, once_after, started, with_and_without
-from transformd.engine import durability, operations
-from transformd.engine.cells import Cells
-from transformd.engine.checkpoint import Checkpoint
+from transformd.engine import durability
+from transformd.engine.checkpoint.apply import Checkpoint
+from transformd.engine.commands import operations
+from transformd.engine.storage.cells import CellWriter
 from transformd.engine.transform import Transform
 
 FIRST, ON_TIME, LATE = ("10:05", "a", 1), ("10:30", "a", 2), ("10:01", "a", 4)
@@ -32,7 +33,9 @@ def end_transactions(db):
 
 
 @pytest.mark.parametrize("side", ["source", "dest"])
-@pytest.mark.parametrize("moment", [(Cells, "merge"), (Checkpoint, "run")], ids=["merge", "commit"])
+@pytest.mark.parametrize(
+    "moment", [(CellWriter, "merge"), (Checkpoint, "run")], ids=["merge", "commit"]
+)
 def test_a_side_that_fails_in_a_checkpoint(db, other_db, monkeypatch, capture, side, moment):
     transform = started(db, sending_to(other_db, capture), FIRST)
     events.add(db, ON_TIME, LATE)

@@ -6,7 +6,7 @@ import psycopg
 from ruamel.yaml import YAML
 
 from transformd.config.models import TransformConfig
-from transformd.engine import operations
+from transformd.engine.commands import operations
 from transformd.engine.transform import Transform
 from transformd.options import validate
 from transformd.store.connections import Databases

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 
 from tests.support import events
+from transformd.engine.commands.verify import verify
 from transformd.engine.transform import Transform
-from transformd.engine.verify import verify
 from transformd.time.instants import from_datetime
 from transformd.time.ranges import Ranges
 

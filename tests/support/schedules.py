@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import events
 from tests.support.daemon import eventually
-from transformd.engine import poll
+from transformd.engine.checkpoint import poll
 from transformd.store.connections import Database
 
 with_and_without = pytest.mark.parametrize("is_kept", [True, False], ids=["kept", "left out"])
@@ -77,7 +77,7 @@ def open_writer(db, *rows):
 
 
 def log_size(db, transform):
-    return db.value(f"SELECT count(*) FROM {transform.job().source.capture.name('log')}")
+    return db.value(f"SELECT count(*) FROM {transform.compiled().source.capture.name('log')}")
 
 
 def waiting_backends(db):

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import create_model, model_validator
 
-from transformd import aggregations
-from transformd.aggregations.base import Aggregation, Node, Pipeline
-from transformd.aggregations.paths import first_name
-from transformd.aggregations.scope import Scope
+from transformd.aggregations import buckets, metrics, pipelines, python
+from transformd.aggregations.buckets.paths import first_name
+from transformd.aggregations.core.base import Aggregation, Node, Pipeline
+from transformd.aggregations.core.scope import Scope
 from transformd.errors import Invalid, at
 from transformd.options import Options, checked_by, refusal
 
@@ -24,8 +24,9 @@ def _subclasses(parent: type[Aggregation]) -> Iterator[type[Aggregation]]:
 
 
 def _discover() -> dict[str, type[Aggregation]]:
-    for module in pkgutil.iter_modules(aggregations.__path__, f"{aggregations.__name__}."):
-        importlib.import_module(module.name)
+    for room in (metrics, buckets, pipelines, python):
+        for module in pkgutil.iter_modules(room.__path__, f"{room.__name__}."):
+            importlib.import_module(module.name)
     found = {kind.type_name: kind for kind in _subclasses(Aggregation) if "type_name" in vars(kind)}
     return dict(sorted(found.items()))
 

@@ -15,9 +15,9 @@ from transformd.api.context import (
     refuse_unknown,
 )
 from transformd.daemon.service import Conflict, Daemon
-from transformd.engine import operations
-from transformd.engine.job import Job
-from transformd.engine.status import Document, run_document
+from transformd.engine.commands import operations
+from transformd.engine.compiled import CompiledTransform
+from transformd.engine.monitoring.status import Document, run_document
 from transformd.errors import Invalid
 
 router = APIRouter(tags=["commands"], dependencies=[OPERATOR])
@@ -76,7 +76,7 @@ async def reset(
 
     def work() -> Document:
         with runner.transform() as transform:
-            if wait and transform.with_job(_is_stopped):
+            if wait and transform.with_compiled(_is_stopped):
                 raise Conflict(f'"{transform_id}" is stopped; start it first, or leave out "wait"')
             operations.request_reset(transform, force=force)
         if wait:
@@ -88,9 +88,9 @@ async def reset(
     return JSONResponse(await in_thread(context.commands, work))
 
 
-def _is_stopped(job: Job) -> bool:
-    with job.glance():  # which notices a newer definition
-        return job.definition.is_stopped
+def _is_stopped(compiled: CompiledTransform) -> bool:
+    with compiled.glance():  # which notices a newer definition
+        return compiled.definition.is_stopped
 
 
 def _catch_up(daemon: Daemon, transform_id: str, sweep: bool) -> Document:

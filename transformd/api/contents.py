@@ -20,7 +20,7 @@ from transformd.api.context import (
 )
 from transformd.config.models import TransformConfig
 from transformd.daemon.service import Daemon
-from transformd.engine.preview import preview
+from transformd.engine.commands.preview import preview
 from transformd.errors import Invalid, at
 from transformd.search import search_transform
 from transformd.store.definitions import without_secrets

@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 
 from transformd import __version__
 from transformd.daemon.service import Daemon
-from transformd.engine.status import Status
+from transformd.engine.monitoring.status import Status
 from transformd.time.instants import EARLIEST, SECOND
 
 _HEALTH = {"green": 0, "yellow": 1, "red": 2}

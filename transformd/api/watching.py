@@ -17,7 +17,7 @@ from transformd.api.context import (
     is_one_id,
     matching,
 )
-from transformd.engine.status import runs_document, stats_document
+from transformd.engine.monitoring.status import runs_document, stats_document
 from transformd.store.runs import KEPT
 
 probes = APIRouter(tags=["probes"])

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from transformd import sql
-from transformd.changes import capture
-from transformd.changes.triggers import trigger_prefix
+from transformd.changes.triggers import capture
+from transformd.changes.triggers.ddl import trigger_prefix
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Parameters, Statement
 from transformd.store.catalog import Relation

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from transformd.changes.source import Probe, Sighting, Source
+from transformd.changes.source import Probe, Snapshot, Source
 from transformd.compiler.chain import ChainReading
 from transformd.compiler.statement import Statement
-from transformd.store import notes
+from transformd.store import change_records
 from transformd.store import progress as stored
 from transformd.store.connections import Session
 from transformd.store.progress import Progress
 
 _PARENT = Statement.fixed(
     f"""
-    SELECT statement_timestamp(), d.revision::text, p.detail::text, {notes.ARE_WAITING},
+    SELECT statement_timestamp(), d.revision::text, p.detail::text, {change_records.ARE_WAITING},
            EXISTS (SELECT FROM transformd.issues WHERE transform = d.number AND expires_at > now()
                    AND (health = 'red' OR kind IN ('parent', 'too_late', 'missed_check', 'sweep')))
     FROM (SELECT) one
@@ -42,9 +42,9 @@ class ParentSource(Source):
             doubts_parent=is_doubted,
         )
 
-    def sight(self, session: Session, progress: Progress, *, with_log: bool = True) -> Sighting:
+    def sight(self, session: Session, progress: Progress, *, with_log: bool = True) -> Snapshot:
         now, stamp, parent, has_notes, _ = self._look(session)
-        return Sighting(now, stamp, progress.snapshot, "", entries=has_notes, parent=parent)
+        return Snapshot(now, stamp, progress.snapshot, "", entries=has_notes, parent=parent)
 
     def _look(self, session: Session) -> tuple[int, str, Progress | None, bool, bool]:
         now, stamp, detail, has_notes, is_doubted = session.one(

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.changes import catalog
-from transformd.changes.capture import Capture
-from transformd.changes.doubts import Doubts
+from transformd.changes.triggers.capture import Capture
+from transformd.changes.triggers.partial_entries import Doubts
 from transformd.changes.window import widening
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Parameters, Statement, parameter
@@ -41,7 +41,7 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Snapshot:
     """The source at the snapshot of a checkpoint or a build."""
 
     now: int
@@ -91,18 +91,18 @@ class Source:
                 break
         return replace(probe, newest_row=newest)
 
-    def sight(self, session: Session, progress: Progress, *, with_log: bool = True) -> Sighting:
+    def sight(self, session: Session, progress: Progress, *, with_log: bool = True) -> Snapshot:
         statement = self._sight if with_log and self.capture else self._plain_sight
         now, stamp, snapshot, run, *log = session.one(statement, self._parameters(progress))
         if not log:
-            return Sighting(now, stamp, snapshot, run)
+            return Snapshot(now, stamp, snapshot, run)
         spans = [((start, end), at, kept or 0) for start, end, at, kept in log[4] or ()]
         doubted, has_missed = (
             self._doubts.find(session, progress, now) if log[2] else (NOTHING, False)
         )
         spans += ((span, now, 0) for span in doubted)
         counts = log[0], log[1], log[2], log[3]
-        return Sighting(now, stamp, snapshot, run, *counts, tuple(spans), has_missed=has_missed)
+        return Snapshot(now, stamp, snapshot, run, *counts, tuple(spans), has_missed=has_missed)
 
     def rows_from(self, session: Session, frontier: int) -> int:
         """How many rows are yet to be reached by a window."""

@@ -18,9 +18,9 @@ def command(
     database: DatabaseUrl = "",
 ) -> None:
     """Remove a transform's triggers and state. Its table stays unless asked."""
-    from transformd.changes.capture import log_name
-    from transformd.engine import operations
-    from transformd.engine.preparation import locate
+    from transformd.changes.triggers.capture import log_name
+    from transformd.engine.commands import operations
+    from transformd.engine.deploy.deployment import locate
 
     with connected(database) as databases:
         token = locate(databases, transform_id)[1].layout.token

@@ -7,7 +7,7 @@ from transformd.cli.shared.terminal import counted, say, warn
 from transformd.errors import Invalid
 
 if TYPE_CHECKING:
-    from transformd.engine.erase import Erased
+    from transformd.engine.commands.erase import Erased
 
 
 def command(
@@ -22,13 +22,13 @@ def command(
     database: DatabaseUrl = "",
 ) -> None:
     """Remove a group everywhere: sealed rows, state, log and chains."""
-    from transformd.engine import operations
+    from transformd.engine.commands import operations
     from transformd.expressions.types import Type
     from transformd.time.instants import to_sql_text
 
     keys = _keys(pairs or [], nulls or [])
     with opened(database, transform_id) as transform:
-        for name, key in transform.with_job(lambda job: job.plan.keys).items():
+        for name, key in transform.with_compiled(lambda compiled: compiled.plan.keys).items():
             if key.type is Type.TIME and (text := keys.get(name)) is not None:
                 keys[name] = to_sql_text(time_of(transform, "--key", text))
         for erased in operations.erase(transform, keys):

@@ -7,8 +7,8 @@ from transformd.cli.shared.arguments import AsJson, ConfigPaths, DatabaseUrl, co
 from transformd.cli.shared.terminal import print_json, say
 
 if TYPE_CHECKING:
-    from transformd.engine.forecast import Forecast
-    from transformd.engine.job import Job
+    from transformd.engine.commands.plan import RunPlan
+    from transformd.engine.compiled import CompiledTransform
 
 
 def command(
@@ -20,18 +20,18 @@ def command(
     """Check configs, and say what they would do. It changes nothing."""
     from transformd.cli.shared.failures import Failures
     from transformd.config.files import read
-    from transformd.engine.forecast import forecast, statements
+    from transformd.engine.commands.plan import forecast, statements
 
     loaded = read(paths)
     failures = Failures(loaded.faults)
-    jobs: dict[str, Job] = {}
+    jobs: dict[str, CompiledTransform] = {}
     transforms = []
     with connected(database) as databases:
         for file in loaded.files:
             with failures.of(file):
                 parent = jobs.get(file.config.source.transform or "")
-                found, job = forecast(databases, file.config, parent)
-                jobs[found.id], sql = job, list(statements(job)) if with_sql else []
+                found, compiled = forecast(databases, file.config, parent)
+                jobs[found.id], sql = compiled, list(statements(compiled)) if with_sql else []
                 transforms.append(asdict(found) | {"sql": [text for _, text in sql]})
                 if not as_json:
                     _show(found)
@@ -41,7 +41,7 @@ def command(
     raise typer.Exit(failures.status)
 
 
-def _show(found: "Forecast") -> None:
+def _show(found: "RunPlan") -> None:
     say(f"{found.id}: {found.summary}", "yellow" if found.action == "refuse" else "green")
     width = max(map(len, found.columns))
     sections = {

@@ -8,7 +8,7 @@ from transformd.cli.shared.terminal import print_table, say, warn
 from transformd.errors import Invalid, suggest
 
 if TYPE_CHECKING:
-    from transformd.engine.preview import Preview
+    from transformd.engine.commands.preview import Preview
 
 _NUMBERS = ("bigint", "double precision", "numeric")
 
@@ -27,7 +27,7 @@ def command(
     """Show the first destination rows, newest first. It changes nothing."""
     from transformd.cli.shared.failures import Failures
     from transformd.config.files import read
-    from transformd.engine.preview import preview
+    from transformd.engine.commands.preview import preview
 
     loaded = read(paths)
     files = {file.config.id: file for file in loaded.files}

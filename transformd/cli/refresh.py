@@ -26,7 +26,7 @@ def command(
     database: DatabaseUrl = "",
 ) -> None:
     """Aggregate whole buckets again from the source."""
-    from transformd.engine import operations
+    from transformd.engine.commands import operations
     from transformd.time.instants import FOREVER, NO_TIME
     from transformd.time.ranges import TIMELESS, Ranges
 

@@ -19,7 +19,7 @@ def command(
     database: DatabaseUrl = "",
 ) -> None:
     """Build all unsealed buckets again from nothing."""
-    from transformd.engine import operations
+    from transformd.engine.commands import operations
     from transformd.time.instants import EARLIEST, to_iso
 
     with opened(database, transform_id) as transform, build_progress(transform_id) as watcher:

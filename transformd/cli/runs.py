@@ -17,8 +17,8 @@ def command(
     ] = 100,
 ) -> None:
     """Show each run's statistics, newest first."""
-    from transformd.engine.preparation import locate
-    from transformd.engine.status import runs_document
+    from transformd.engine.deploy.deployment import locate
+    from transformd.engine.monitoring.status import runs_document
     from transformd.store import runs
     from transformd.time.instants import to_iso
 

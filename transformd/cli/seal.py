@@ -16,13 +16,13 @@ def command(
     database: DatabaseUrl = "",
 ) -> None:
     """Bring a period up to date and close it, as for an invoice."""
-    from transformd.engine import operations
+    from transformd.engine.commands import operations
     from transformd.time.instants import to_iso
 
     with opened(database, transform_id) as transform:
         wanted = time_of(transform, "--before", before)
         sealed_before = operations.seal(transform, wanted)
-        bucketing = transform.job().plan.bucketing
+        bucketing = transform.compiled().plan.bucketing
     if bucketing and sealed_before < (end := bucketing.rounding.floor(wanted)):
         raise TransformdError(
             f"{transform_id}: the buckets before {to_iso(end)} are not complete yet, and will be "

@@ -4,7 +4,7 @@ from transformd.cli.shared.terminal import say
 
 def command(transform_id: TransformId, database: DatabaseUrl = "") -> None:
     """Resume a stopped transform, or have a batch built again."""
-    from transformd.engine import operations
+    from transformd.engine.commands import operations
 
     with connected(database) as databases:
         operations.set_stopped(databases, transform_id, stopped=False)

@@ -7,7 +7,7 @@ from transformd.cli.shared.terminal import Coloured, complain, print_json, print
 from transformd.errors import at
 
 if TYPE_CHECKING:
-    from transformd.engine.status import Status
+    from transformd.engine.monitoring.status import Status
 
 _TIMES = ("complete_until", "verified_at", "sealed_before")
 
@@ -23,7 +23,7 @@ def command(
     ] = None,
 ) -> None:
     """Show state, lag and health. Exits with 1 if any health is red."""
-    from transformd.engine import status
+    from transformd.engine.monitoring import status
     from transformd.time.durations import describe, parse_duration
 
     with at("--max-lag"):

@@ -4,7 +4,7 @@ from transformd.cli.shared.terminal import say
 
 def command(transform_id: TransformId, database: DatabaseUrl = "") -> None:
     """Pause a transform, across restarts too."""
-    from transformd.engine import operations
+    from transformd.engine.commands import operations
 
     with connected(database) as databases:
         operations.set_stopped(databases, transform_id, stopped=True)

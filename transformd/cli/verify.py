@@ -9,7 +9,7 @@ _MOST_LISTED = 20
 
 def command(transform_id: TransformId, as_json: AsJson = False, database: DatabaseUrl = "") -> None:
     """Compare the unsealed destination with the source. Exit 1 if they differ."""
-    from transformd.engine.verify import verify
+    from transformd.engine.commands.verify import verify
     from transformd.time.instants import EARLIEST, to_iso
 
     with opened(database, transform_id) as transform:

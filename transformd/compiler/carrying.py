@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from transformd import sql
-from transformd.aggregations.finishing import carrier, restored
-from transformd.aggregations.states import Columns
+from transformd.aggregations.core.states import Columns
+from transformd.aggregations.python.finishing import carrier, restored
 from transformd.compiler.statement import Parameters, parameter
 from transformd.sql import Select
 

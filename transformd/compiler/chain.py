@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.levels import Level
-from transformd.aggregations.states import SIGN, Parts
+from transformd.aggregations.core.levels import Level
+from transformd.aggregations.core.states import SIGN, Parts
 from transformd.aggregations.tree import Entry
-from transformd.compiler import notes
+from transformd.compiler import change_records
 from transformd.compiler.derive import ORIGIN, PARENT_ID, Derivation, count_arrays, derive
 from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Bucketing, Plan, compile_plan, sql_expressions
@@ -178,7 +178,7 @@ class ChainReading(Reading):
     def notes_pass(self, parts: Mapping[str, str], count: int) -> Pass:
         """`parts` has the noted rows as JSON, by the name of the parent's level."""
         names = (derivation.table.level.name for derivation in self.derivations.values())
-        parameters = {notes.parts_parameter(name): parts.get(name) for name in names}
+        parameters = {change_records.parts_parameter(name): parts.get(name) for name in names}
         return Pass(Read(Form.NOTES), parameters, NOTHING, noted=count)
 
     def _grouped(self, table: CellTable, read: Read, *, with_states: bool) -> sa.FromClause:

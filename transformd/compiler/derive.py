@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from sqlalchemy.sql.elements import ClauseElement
 
 from transformd import sql
-from transformd.aggregations.levels import ROW_COUNT, Join, Key, Level, Shift, Slot
-from transformd.aggregations.states import Count
-from transformd.compiler import notes
+from transformd.aggregations.core.levels import ROW_COUNT, Join, Key, Level, Shift, Slot
+from transformd.aggregations.core.states import Count
+from transformd.compiler import change_records
 from transformd.compiler.plan import Plan
 from transformd.compiler.rollup import CELLS, STORED_BUCKET, Rollup, is_plain
 from transformd.compiler.shifting import Shifting
@@ -68,7 +68,7 @@ class Derivation:
     def noted_parts(self) -> Select:
         """The same for each part that the table has merged, with its sign."""
         columns = {ORIGIN: BUCKET, "_sign": "_sign"}
-        return self._selected(notes.noted_parts(self.table).subquery(CELLS), columns)
+        return self._selected(change_records.noted_parts(self.table).subquery(CELLS), columns)
 
     def _selected(self, cells: sa.FromClause, columns: dict[str, str]) -> Select:
         values = {name: sql.ref(CELLS, column) for name, column in columns.items()}

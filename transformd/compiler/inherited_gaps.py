@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from transformd import sql
-from transformd.aggregations.levels import ROW_COUNT, Level
+from transformd.aggregations.core.levels import ROW_COUNT, Level
 from transformd.compiler.chain import ChainReading
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.shifting import looking_back_at

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from transformd import sql
-from transformd.aggregations.base import MetricNode, Node, Output
-from transformd.aggregations.ranking import FirstRows, Item, sort_items
-from transformd.aggregations.scope import Grouping, Scope
+from transformd.aggregations.core.base import MetricNode, Node, Output
+from transformd.aggregations.core.ranking import FirstRows, Item, sort_items
+from transformd.aggregations.core.scope import Grouping, Scope
 from transformd.config.models import Latest
 from transformd.errors import Invalid, at
 from transformd.expressions.fields import Fields

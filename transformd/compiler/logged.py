@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.states import SIGN
+from transformd.aggregations.core.states import SIGN
 from transformd.compiler.statement import Parameters, parameter
 from transformd.compiler.storage import NO_BUCKET
 from transformd.expressions.types import Column

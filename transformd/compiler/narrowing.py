@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.levels import Key
+from transformd.aggregations.core.levels import Key
 from transformd.compiler.plan import Plan
 from transformd.compiler.selection import CellId, KeyTexts, times_text
 from transformd.compiler.statement import Parameters, parameter

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.base import Output
-from transformd.aggregations.levels import ROW_COUNT, Grain, Key, Level
-from transformd.aggregations.states import Parts
+from transformd.aggregations.core.base import Output
+from transformd.aggregations.core.levels import ROW_COUNT, Grain, Key, Level
+from transformd.aggregations.core.states import Parts
 from transformd.compiler.plan import Plan, check_name
 from transformd.compiler.storage import BUCKET, ID, INNER_ID, NO_BUCKET, ORIGIN, CellTable
 from transformd.errors import Invalid, at

@@ -6,10 +6,10 @@ from typing import Any
 
 from transformd import sql
 from transformd.aggregations import tree
-from transformd.aggregations.base import Node
-from transformd.aggregations.levels import Grain, Key, Level
-from transformd.aggregations.scope import Scope
-from transformd.aggregations.scripted_metric import MEANING
+from transformd.aggregations.core.base import Node
+from transformd.aggregations.core.levels import Grain, Key, Level
+from transformd.aggregations.core.scope import Scope
+from transformd.aggregations.python.scripted_metric import MEANING
 from transformd.compiler.latest import Lowered, lower_latest
 from transformd.config.models import Pivot, TransformConfig
 from transformd.errors import Invalid, at

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
 from transformd import sql
-from transformd.aggregations.levels import ROW_COUNT, Level
-from transformd.aggregations.states import differ
+from transformd.aggregations.core.levels import ROW_COUNT, Level
+from transformd.aggregations.core.states import differ
 from transformd.compiler.outputs import DestColumn, StoredReader, dest_columns
 from transformd.compiler.plan import Plan
 from transformd.compiler.shifting import looking_back_at

@@ -11,9 +11,9 @@ from itertools import islice
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.levels import Level
-from transformd.aggregations.pieces import piece_terms
-from transformd.aggregations.states import SIGN
+from transformd.aggregations.core.levels import Level
+from transformd.aggregations.core.states import SIGN
+from transformd.aggregations.python.pieces import piece_terms
 from transformd.compiler import logged, narrowing
 from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Plan

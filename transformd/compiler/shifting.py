@@ -14,7 +14,7 @@ from sqlalchemy.sql import visitors
 from sqlalchemy.sql.elements import ClauseElement
 
 from transformd import sql
-from transformd.aggregations.levels import Key, Level, Shift
+from transformd.aggregations.core.levels import Key, Level, Shift
 from transformd.compiler.plan import Bucketing
 from transformd.compiler.rollup import CELLS, STORED_BUCKET
 from transformd.compiler.storage import ORIGIN

@@ -11,7 +11,7 @@ from functools import cached_property
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.levels import Key, Level
+from transformd.aggregations.core.levels import Key, Level
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import parameter
 from transformd.expressions.types import Type

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Protocol
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.levels import ROW_COUNT
-from transformd.aggregations.states import IS_STORED, SIGN, Parts
+from transformd.aggregations.core.levels import ROW_COUNT
+from transformd.aggregations.core.states import IS_STORED, SIGN, Parts
 from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, ID, STALE, CellTable

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from transformd.aggregations.top_metrics import as_list
+from transformd.aggregations.metrics.top_metrics import as_list
 from transformd.aggregations.tree import Entry
 from transformd.errors import Invalid
 from transformd.expressions.queries import Query

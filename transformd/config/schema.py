@@ -5,7 +5,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from transformd.aggregations.top_metrics import SortKey
+from transformd.aggregations.metrics.top_metrics import SortKey
 from transformd.config.files import IGNORED_KEYS
 from transformd.config.models import TransformConfig
 from transformd.expressions import clauses

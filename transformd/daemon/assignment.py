@@ -9,8 +9,9 @@ import psycopg
 from transformd.config.files import ConfigFile
 from transformd.config.models import TransformConfig
 from transformd.daemon import logs
-from transformd.engine import preparation, status
-from transformd.engine.ledger import Entry
+from transformd.engine.deploy import deployment
+from transformd.engine.monitoring import status
+from transformd.engine.monitoring.status_cache import StoredStatus
 from transformd.engine.transform import Transform
 from transformd.errors import Invalid, NotFound, TransformdError
 from transformd.store.connections import Database, Databases, Interrupted
@@ -46,7 +47,7 @@ class Assignment:
             return self._running
         try:
             self._running, self.is_applied = self._apply(), True
-            self._report(self._running.job().dest_database, None)
+            self._report(self._running.compiled().dest_database, None)
         except Interrupted:
             raise
         except Exception as error:
@@ -57,7 +58,7 @@ class Assignment:
             self._rests_until = ended + min(_RETRY_SECONDS + 5 * (ended - began), 60)
         return self._running
 
-    def keep_for(self, given: ConfigFile | Invalid, entry: Entry) -> bool:
+    def keep_for(self, given: ConfigFile | Invalid, entry: StoredStatus) -> bool:
         """Whether a reload has left nothing to apply, though the file's lines may have moved."""
         if not (self.is_applied and self.file and isinstance(given, ConfigFile)):
             return False
@@ -94,7 +95,7 @@ class Assignment:
             raise self.given.with_traceback(None)
         assert self._candidate
         with self.given.locating_errors():
-            self._candidate.with_job(lambda job: None)
+            self._candidate.with_compiled(lambda job: None)
         return self._candidate
 
     def _fall_back(self, earlier: Transform | None, error: Exception) -> Transform:
@@ -125,11 +126,11 @@ class Assignment:
         with suppress(psycopg.Error, TransformdError):
             database = self._databases.at(self.file.config.dest.url if self.file else None)
             # Asking again of one that has just refused would only double the wait.
-            if database.could_connect and (found := preparation.find(database, self.id)):
+            if database.could_connect and (found := deployment.find(database, self.id)):
                 return database, found
         # With a file, its own error says more than that of a database which it has left.
         with suppress(*(psycopg.Error, TransformdError) if self.file else (NotFound,)):
-            return preparation.locate(self._databases, self.id)
+            return deployment.locate(self._databases, self.id)
         return None
 
     def _report(self, database: Database, issue: Issue | None) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 import psycopg
 
-from transformd.engine.status import run_document
+from transformd.engine.monitoring.status import run_document
 from transformd.errors import TransformdError
 from transformd.store.failures import explain
 from transformd.store.runs import Run

@@ -138,7 +138,7 @@ class Runner:
             with self.transform() as transform:
                 began = time.monotonic()
                 step = action(transform)
-                definition = transform.job().definition
+                definition = transform.compiled().definition
                 if definition.revision != self.revision:
                     self.assignment.compare_with(definition)
                 self.revision, self._period = definition.revision, definition.config.period / SECOND

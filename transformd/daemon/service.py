@@ -12,11 +12,11 @@ from transformd.config import files
 from transformd.config.files import ConfigFile
 from transformd.daemon import logs, systemd
 from transformd.daemon.assignment import Assignment
-from transformd.daemon.board import Board
 from transformd.daemon.runner import Runner
 from transformd.daemon.scheduler import Lane, Scheduler
 from transformd.daemon.signals import Signals
-from transformd.engine import status
+from transformd.daemon.status_cache import Board
+from transformd.engine.monitoring import status
 from transformd.engine.transform import Step
 from transformd.errors import Invalid
 from transformd.store.connections import Databases

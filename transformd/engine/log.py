@@ -3,7 +3,7 @@
 from transformd import sql
 from transformd.compiler import logged
 from transformd.compiler.reading import Form, Pass, Read
-from transformd.engine.history import History
+from transformd.progress.history import History
 from transformd.store.progress import Record
 from transformd.time.instants import to_sql_text
 from transformd.time.ranges import NOTHING, Ranges

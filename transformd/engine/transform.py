@@ -10,14 +10,17 @@ import psycopg
 
 from transformd.compiler.derive import REFUSED
 from transformd.config.models import TransformConfig
-from transformd.engine import destination, durability, issues, rewind
-from transformd.engine.build import Build, Watcher
-from transformd.engine.checkpoint import Overtaken, checkpoint
-from transformd.engine.chunks import Chunker
-from transformd.engine.job import Job, Outdated
-from transformd.engine.poll import poll
-from transformd.engine.preparation import Preparation, locate
-from transformd.engine.sweeper import Sweeper
+from transformd.engine import durability
+from transformd.engine.backfill.chunks import Chunker
+from transformd.engine.backfill.sweep import Sweeper
+from transformd.engine.backfill.workers import Build, Watcher
+from transformd.engine.checkpoint import issues
+from transformd.engine.checkpoint.apply import Overtaken, checkpoint
+from transformd.engine.checkpoint.poll import poll
+from transformd.engine.compiled import CompiledTransform, Outdated
+from transformd.engine.deploy.deployment import Deployment, locate
+from transformd.engine.retention import clock_skew
+from transformd.engine.storage import destination
 from transformd.errors import TransformdError
 from transformd.store import definitions, runs
 from transformd.store import progress as stored
@@ -69,8 +72,8 @@ class Transform:
         self.databases = databases
         self.failures = 0
         """In a row."""
-        self._preparation = Preparation(databases, config, is_stored)
-        self._job: Job | None = None
+        self._deployment = Deployment(databases, config, is_stored)
+        self._compiled: CompiledTransform | None = None
         self._chunker, self._sweeper = Chunker(), Sweeper()
         self._is_cautious = False
         """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
@@ -80,32 +83,32 @@ class Transform:
         """A transform that has been run before, with its stored config."""
         return cls(databases, locate(databases, transform_id)[1].config, is_stored=True)
 
-    def job(self) -> Job:
+    def compiled(self) -> CompiledTransform:
         """Compiled for the stored definition and the source as they were last seen."""
-        if self._job is None:
-            self._job = self._preparation.prepare()
-        return self._job
+        if self._compiled is None:
+            self._compiled = self._deployment.prepare()
+        return self._compiled
 
-    def forget_job(self, *, adopt_refused: bool = False) -> None:
-        self._job = None
-        self._preparation.force = adopt_refused
+    def recompile(self, *, adopt_refused: bool = False) -> None:
+        self._compiled = None
+        self._deployment.force = adopt_refused
 
-    def with_job(self, action: Callable[[Job], Result]) -> Result:
+    def with_compiled(self, action: Callable[[CompiledTransform], Result]) -> Result:
         """Do something, again if the definition or the source turns out to have changed."""
         for attempt in range(1, _ATTEMPTS + 1):
             try:
-                return action(self.job())
+                return action(self.compiled())
             except _CONFLICTS:
                 pass
             except Outdated:
-                self._job = None
+                self._compiled = None
             except psycopg.errors.ProgramLimitExceeded as error:
-                if self._job is None or "index row" not in str(error) or attempt == _ATTEMPTS:
+                if self._compiled is None or "index row" not in str(error) or attempt == _ATTEMPTS:
                     raise
-                self._allow_long_keys(self._job)
+                self._allow_long_keys(self._compiled)
             except BaseException as error:
                 # A job may have changed its definition in a transaction that did not commit.
-                self._job = None
+                self._compiled = None
                 if attempt > 1 or not isinstance(error, _CATALOG_ERRORS):
                     raise
         raise Blocked("the source or the definition keeps changing; it will be tried again")
@@ -116,7 +119,9 @@ class Transform:
         """Poll, and do one round of whatever is due. A failure is recorded and raised."""
         done: list[Run] = []
         with self.recording_failure():
-            step = self.with_job(lambda job: self._step(job, done, follow_clock, sweep, watcher))
+            step = self.with_compiled(
+                lambda compiled: self._step(compiled, done, follow_clock, sweep, watcher)
+            )
         self.failures = 0
         return step
 
@@ -139,9 +144,9 @@ class Transform:
         With `sweep`, also until every bucket has been read since this call.
         """
         done: list[Run] = []
-        sweep = sweep and self._preparation.config.sync is not None
+        sweep = sweep and self._deployment.config.sync is not None
         with self.recording_failure():
-            self._sweeper.since = self._preparation.source_clock() if sweep else None
+            self._sweeper.since = self._deployment.source_clock() if sweep else None
         try:
             while True:
                 step = patiently(
@@ -158,39 +163,48 @@ class Transform:
             self._sweeper.since = None
 
     def _step(
-        self, job: Job, done: list[Run], follow_clock: bool, sweep: bool, watcher: Watcher | None
+        self,
+        compiled: CompiledTransform,
+        done: list[Run],
+        follow_clock: bool,
+        sweep: bool,
+        watcher: Watcher | None,
     ) -> Step:
-        if job.definition.is_stopped and not self._preparation.is_stored_only:
-            with job.dest_database.transaction() as session:
-                job.load(session)
+        if compiled.definition.is_stopped and not self._deployment.is_stored_only:
+            with compiled.dest_database.transaction() as session:
+                compiled.load(session)
             return Step()
-        step = self._checkpoint(job, done, follow_clock, sweep)
+        step = self._checkpoint(compiled, done, follow_clock, sweep)
         if step.is_building:
             if watcher and step.record:
                 watcher(step.record)
-            Build(job, self._chunker, self.databases.stopping, watcher).run(_BUILD_ROUND_SECONDS)
-            step = self._checkpoint(job, done, follow_clock, sweep)
+            Build(compiled, self._chunker, self.databases.stopping, watcher).run(
+                _BUILD_ROUND_SECONDS
+            )
+            step = self._checkpoint(compiled, done, follow_clock, sweep)
         return step
 
-    def _checkpoint(self, job: Job, done: list[Run], follow_clock: bool, sweep: bool) -> Step:
+    def _checkpoint(
+        self, compiled: CompiledTransform, done: list[Run], follow_clock: bool, sweep: bool
+    ) -> Step:
         began = time.monotonic()
-        found = poll(job, self._sweeper if sweep else None, follow_clock=follow_clock)
+        found = poll(compiled, self._sweeper if sweep else None, follow_clock=follow_clock)
         step = Step(found.record, found.now, done)
-        if job.plan.sync and job.inspection.sync_index is not TimeIndex.ORDERED:
+        if compiled.plan.sync and compiled.inspection.sync_index is not TimeIndex.ORDERED:
             step.rest = 20 * (time.monotonic() - began)
-        if rewind.reopen_the_future(job, found.record.progress, found.now):
+        if clock_skew.reopen_the_future(compiled, found.record.progress, found.now):
             raise Overtaken
         if not found.is_due:
             return step
         try:
-            result = checkpoint(job, found, self._sweeper, cautious=self._is_cautious)
+            result = checkpoint(compiled, found, self._sweeper, cautious=self._is_cautious)
         except psycopg.errors.QueryCanceled:
             # Trying the same again would only time out again.
             spent = time.monotonic() - began
             if not self._sweeper.was_cut_off(spent):
-                self._is_cautious = spent >= job.config.timeout > 0
+                self._is_cautious = spent >= compiled.config.timeout > 0
             elif self._sweeper.since is None:
-                issues.note_cut_off_sweep(job)
+                issues.note_cut_off_sweep(compiled)
                 raise Overtaken from None  # the sweep now rests, and the checkpoint goes alone
             raise
         except (psycopg.DatabaseError, TransformdError) as error:
@@ -201,7 +215,7 @@ class Transform:
             raise Outdated from error
         self._is_cautious = False
         if result.progress.beat != found.record.progress.beat:
-            durability.confirm(job, result.progress.beat)
+            durability.confirm(compiled, result.progress.beat)
         done += result.runs
         step.record = result.turn.record
         step.record.built = []
@@ -214,14 +228,14 @@ class Transform:
         step.is_sweeping = sweep and self._sweeper.goes_on(result.progress)
         return step
 
-    def _allow_long_keys(self, job: Job) -> None:
-        self._job = None
-        with job.turn() as turn:
-            job.definition.layout.dest.long_keys = True
-            del job.publishing
-            if job.definition.layout.is_published:
-                destination.reindex(turn.dest, job.publishing, job.definition.layout)
-            definitions.save(turn.dest, job.definition)
+    def _allow_long_keys(self, compiled: CompiledTransform) -> None:
+        self._compiled = None
+        with compiled.turn() as turn:
+            compiled.definition.layout.dest.long_keys = True
+            del compiled.publishing
+            if compiled.definition.layout.is_published:
+                destination.reindex(turn.dest, compiled.publishing, compiled.definition.layout)
+            definitions.save(turn.dest, compiled.definition)
 
     def _record_failure(self, error: Exception) -> None:
         self.failures += 1
@@ -229,7 +243,7 @@ class Transform:
         # The failure may well be that this database is out of reach.
         with (
             suppress(psycopg.Error, TransformdError),
-            self._preparation.dest_database().transaction(timeout=5) as session,
+            self._deployment.dest_database().transaction(timeout=5) as session,
         ):
             if definition := definitions.find(session, self.id):
                 stored.set_issue(session, definition.number, "failure", issue)

@@ -9,9 +9,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.answers import MOST_BUCKETS, Bucket, Cell, View
-from transformd.aggregations.buckets import answer_inside, run_pipelines
-from transformd.aggregations.levels import Level
+from transformd.aggregations.buckets.nodes import answer_inside, run_pipelines
+from transformd.aggregations.core.answers import MOST_BUCKETS, Bucket, Cell, View
+from transformd.aggregations.core.levels import Level
 from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid
 from transformd.search.cells import Cells, Fetch, Steps, combined

@@ -7,9 +7,9 @@ from typing import Protocol
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.finishing import Finisher
-from transformd.aggregations.levels import Level
-from transformd.aggregations.states import Parts
+from transformd.aggregations.core.levels import Level
+from transformd.aggregations.core.states import Parts
+from transformd.aggregations.python.finishing import Finisher
 from transformd.compiler.carrying import Carried
 from transformd.compiler.statement import Statement
 from transformd.sql import Expr, Select

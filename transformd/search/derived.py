@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import sqlalchemy as sa
 
-from transformd.aggregations.answers import View
-from transformd.aggregations.levels import Level
+from transformd.aggregations.core.answers import View
+from transformd.aggregations.core.levels import Level
 from transformd.compiler.derive import Derivation, derive
 from transformd.compiler.plan import sql_expressions
 from transformd.compiler.rollup import Rollup

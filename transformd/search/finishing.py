@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from transformd.aggregations import pieces
-from transformd.aggregations.finishing import Finisher
-from transformd.aggregations.levels import Level
+from transformd.aggregations.core.levels import Level
+from transformd.aggregations.python import pieces
+from transformd.aggregations.python.finishing import Finisher
 from transformd.search.cells import Steps, column_types, combined, readable_columns
 from transformd.sql import Select
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from transformd import sql
-from transformd.aggregations.levels import Level
-from transformd.aggregations.scope import Scope
+from transformd.aggregations.core.levels import Level
+from transformd.aggregations.core.scope import Scope
 from transformd.compiler.plan import Plan
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import Parameters, parameter
-from transformd.engine import gaps
-from transformd.engine.chains import open_rollup
-from transformd.engine.history import History
+from transformd.engine.deploy.chains import open_rollup
+from transformd.engine.retention import unfilled
 from transformd.errors import NotFound, TransformdError
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Table
+from transformd.progress.history import History
 from transformd.sql import Expr
 from transformd.store import definitions, progress
 from transformd.store.connections import Session
@@ -139,7 +139,7 @@ def _has_columns_of(plan: Plan, table: Table) -> bool:
 def _rows_from(plan: Plan, state: Progress, now: int) -> int:
     """Of the rows that a transform has read, earlier ones may have been purged."""
     held = state.brake.held.end if state.brake.held else EARLIEST
-    return min(max(gaps.kept_before(History(plan, state, now)), held), state.frontier)
+    return min(max(unfilled.kept_before(History(plan, state, now)), held), state.frontier)
 
 
 def _unbuilt(transform_id: str) -> TransformdError:

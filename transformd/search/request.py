@@ -9,10 +9,10 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field, field_validator
 
 from transformd.aggregations import tree
-from transformd.aggregations.answers import View
-from transformd.aggregations.base import Pipeline
-from transformd.aggregations.filters import Global
-from transformd.aggregations.scope import Scope
+from transformd.aggregations.buckets.filters import Global
+from transformd.aggregations.core.answers import View
+from transformd.aggregations.core.base import Pipeline
+from transformd.aggregations.core.scope import Scope
 from transformd.errors import Invalid, at
 from transformd.expressions.fields import Fields
 from transformd.expressions.queries import Query

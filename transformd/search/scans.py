@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.cardinality import DistinctCount
-from transformd.aggregations.levels import ROW_COUNT, Join, Key, Level, Slot
-from transformd.aggregations.pieces import piece_terms
+from transformd.aggregations.core.levels import ROW_COUNT, Join, Key, Level, Slot
+from transformd.aggregations.metrics.cardinality import DistinctCount
+from transformd.aggregations.python.pieces import piece_terms
 from transformd.expressions.fields import Fields
 from transformd.expressions.types import Table, Type
 from transformd.expressions.values import Condition

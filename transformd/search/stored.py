@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.finishing import Finisher, restored
-from transformd.aggregations.levels import ROW_COUNT, Level
+from transformd.aggregations.core.levels import ROW_COUNT, Level
+from transformd.aggregations.python.finishing import Finisher, restored
 from transformd.compiler.derive import ORIGIN, PLACE, Derivation
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import NO_BUCKET

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from transformd.aggregations.answers import View
-from transformd.aggregations.levels import Grain, Level
+from transformd.aggregations.core.answers import View
+from transformd.aggregations.core.levels import Grain, Level
 from transformd.compiler.plan import sql_expressions
-from transformd.engine.inspection import database_clock
+from transformd.engine.deploy.inspection import database_clock
 from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
 from transformd.search.answering import compile_search, respond

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from transformd.engine.chains import open_rollup
-from transformd.engine.inspection import database_clock
-from transformd.engine.preparation import locate_lineage
+from transformd.engine.deploy.chains import open_rollup
+from transformd.engine.deploy.deployment import locate_lineage
+from transformd.engine.deploy.inspection import database_clock
 from transformd.errors import Invalid
 from transformd.search.answering import respond
 from transformd.search.clock import Clock, MultiValued

@@ -8,9 +8,9 @@ from functools import cached_property
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.answers import View
-from transformd.aggregations.base import Output, needs_of, views_of
-from transformd.aggregations.levels import ROW_COUNT, Level
+from transformd.aggregations.core.answers import View
+from transformd.aggregations.core.base import Output, needs_of, views_of
+from transformd.aggregations.core.levels import ROW_COUNT, Level
 from transformd.search.cells import Steps, readable_columns
 from transformd.sql import Expr, Select
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from transformd.aggregations.base import Pipeline
-from transformd.aggregations.paths import first_name
+from transformd.aggregations.buckets.paths import first_name
+from transformd.aggregations.core.base import Pipeline
 from transformd.cli.drafting import console
 from transformd.cli.shared.terminal import printable
 from transformd.config import documents

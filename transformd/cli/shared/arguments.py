@@ -64,9 +64,9 @@ def time_of(transform: "Transform", option: str, text: str) -> int:
     from transformd.time.datemath import parse_date
     from transformd.time.zones import zone
 
-    job = transform.with_job(lambda job: job)
-    bucketing = job.plan.bucketing
+    compiled = transform.with_compiled(lambda compiled: compiled)
+    bucketing = compiled.plan.bucketing
     with at(option):
         refuse_vague_date(text)
         local = bucketing.rounding.zone if bucketing else zone("UTC")
-        return parse_date(text, local, job.inspection.now)
+        return parse_date(text, local, compiled.inspection.now)

@@ -10,7 +10,8 @@ from transformd.cli.shared.failures import Failures
 from transformd.cli.shared.outcome import work_done
 from transformd.cli.shared.terminal import build_progress, complain, counted, say, warn
 from transformd.config import files
-from transformd.engine import operations, status
+from transformd.engine.commands import operations
+from transformd.engine.monitoring import status
 from transformd.engine.transform import Transform
 from transformd.store.connections import Interrupted
 from transformd.time.durations import describe
@@ -51,7 +52,7 @@ def _run(transform: Transform) -> int:
     say(f"{name}: {work_done(step)} in {time.monotonic() - began:.1f}s{_waiting(transform)}")
     issues = step.record.issues
     if issues.pop("file", None):  # a daemon could not apply the file, but now it has been
-        status.set_issue(transform.job().dest_database, name, "file", None)
+        status.set_issue(transform.compiled().dest_database, name, "file", None)
     for issue in issues.values():
         (complain if issue.health == "red" else warn)(f"{name}: {issue.message}")
     # A refused definition is only yellow, yet what was asked for has not been done.
@@ -59,7 +60,7 @@ def _run(transform: Transform) -> int:
 
 
 def _waiting(transform: Transform) -> str:
-    config = transform.job().config
+    config = transform.compiled().config
     if not (config.sync and config.sync.time):
         return ""
     rows = operations.waiting_rows(transform)

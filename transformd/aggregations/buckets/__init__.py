@@ -1,0 +1,1 @@
+"""Aggregations that divide rows into groups."""

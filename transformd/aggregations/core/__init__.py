@@ -1,0 +1,1 @@
+"""What every aggregation is made of: states, levels, scopes and nodes."""

@@ -1,0 +1,158 @@
+"""What an aggregation tree lowers to: grains, each computed by one or more levels."""
+
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.core.states import Rows, State
+from transformd.expressions.times import TimeColumn
+from transformd.expressions.types import Type
+from transformd.expressions.values import Condition, Values
+from transformd.sql import Expr
+from transformd.time.durations import Span
+from transformd.time.instants import DAY, interval_sql, interval_text
+from transformd.time.rounding import Rounding
+from transformd.time.zones import Zone
+
+ROW_COUNT = "n"
+"""Every level counts its rows in this column. A cell exists while the count is above zero."""
+
+
+@dataclass(frozen=True)
+class Key:
+    """One expression of a `GROUP BY`."""
+
+    name: str
+    sql: Expr
+    type: Type
+    signature: str
+    of: Values
+    """The values before they were rounded or otherwise turned into keys."""
+    keeps_missing: bool = False
+    rounding: Rounding | None = None
+    present: Condition | None = None
+    """The level's condition that drops rows with no key, if it has one."""
+
+    @property
+    def meaning(self) -> str:
+        """Its signature, whether or not rows that lack it form a group."""
+        return self.signature.removesuffix(" or none")
+
+    @property
+    def time(self) -> TimeColumn | None:
+        """Set for a date bucket of a plain column."""
+        return self.of.time if self.rounding else None
+
+    @property
+    def column(self) -> Expr:
+        return sql.ref(self.name)
+
+
+@dataclass(frozen=True)
+class Join:
+    """A relation that multiplies each row, such as the items of an array."""
+
+    relation: sa.FromClause
+    signature: str
+    keeps_row: bool = False
+    """Whether a row with no items stays, once, with NULLs."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A state, and the filters that enclose it."""
+
+    state: State
+    filters: tuple[Condition, ...] = ()
+
+    @property
+    def condition(self) -> Expr | None:
+        return sql.all_of(f.sql for f in self.filters) if self.filters else None
+
+    def aggregate(self, *, signed: bool) -> Expr:
+        value = self.state.aggregate(Rows(self.condition, signed))
+        return sql.cast(value, self.state.sql_type)
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A `time_shift`: buckets see the rows that lie `span` away from them."""
+
+    time: TimeColumn
+    span: Span
+    zone: Zone
+    signature: str
+    """Its entry in the lineage."""
+
+    @property
+    def is_calendar(self) -> bool:
+        """A shift in days or more keeps the time on the wall clock. `24h` does not."""
+        return self.span.length % DAY == 0 and self.span.unit in ("d", "w", "M", "q", "y")
+
+    def move(self, time: Expr) -> Expr:
+        """From a row's time to the time that looks back at it."""
+        if not self.is_calendar and not self.span.months:
+            return time - interval_sql(self.span.length)
+        parts = f"{self.span.months} months {interval_text(self.span.length)}"
+        wall_clock = sa.func.timezone(self.zone.sql, time) - sql.literal(parts, "interval")
+        return sa.func.timezone(self.zone.sql, wall_clock)
+
+
+@dataclass(eq=False)
+class Level:
+    """One `GROUP BY`. Each way to multiply or shift rows is a level, so sums never multiply."""
+
+    name: str
+    keys: tuple[Key, ...]
+    joins: tuple[Join, ...]
+    where: tuple[Condition, ...]
+    lineage: tuple[str, ...]
+    """What was done to the rows on the way here, apart from the query and grouping."""
+    shifts: tuple[Shift, ...] = ()
+    """The enclosing `time_shift`s, outermost first."""
+    slots: dict[str, Slot] = field(default_factory=dict)
+    """By column name. A name means the same in every level and every transform."""
+    malformed: set[str] = field(default_factory=set)
+    """The slots that count values of the wrong type."""
+
+    @property
+    def shifted(self) -> bool:
+        """If so, its date key is not the bucket in which its rows lie."""
+        return bool(self.shifts)
+
+    @property
+    def in_python(self) -> bool:
+        return any(slot.state.in_python for slot in self.slots.values())
+
+    def rows(self, source: sa.FromClause) -> sa.FromClause:
+        for join in self.joins:
+            source = source.join(join.relation, sa.true(), isouter=join.keeps_row)
+        return source
+
+
+@dataclass(eq=False)
+class Grain:
+    """The buckets of one list of keys. The first level says which exist; others add states."""
+
+    keys: tuple[Key, ...]
+    parent: "Grain | None" = None
+    levels: dict[str, Level] = field(default_factory=dict)
+    children: list["Grain"] = field(default_factory=list)
+
+    @property
+    def main(self) -> Level:
+        return next(iter(self.levels.values()))
+
+    @property
+    def shape(self) -> str:
+        """Tells two keys of one aggregation from the keys of two."""
+        return f"{self.parent.shape} {len(self.keys)}" if self.parent else ""
+
+    @property
+    def own_keys(self) -> tuple[Key, ...]:
+        return self.keys[len(self.parent.keys) :] if self.parent else self.keys
+
+    def all_levels(self) -> list[Level]:
+        below = [level for child in self.children for level in child.all_levels()]
+        return [*self.levels.values(), *below]

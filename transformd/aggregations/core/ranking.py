@@ -1,0 +1,152 @@
+"""The state behind `top_metrics` and `latest`: a cell's first few rows in some order.
+
+It is a `jsonb` array of rows, each an object with the keys `f1`, `f2`, ... Rows are ordered by all
+of their fields in turn, so that ties fall the same way however the rows arrive.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.core.states import Parts, Rows, State
+from transformd.expressions.fields import Fields
+from transformd.expressions.types import Column, Type
+from transformd.expressions.values import Values, json_number, json_text, sort_terms
+from transformd.sql import Expr
+
+# Column types that sort, and that come back from `jsonb` unchanged. Others are kept as text.
+_PLAIN_TYPES = {
+    **dict.fromkeys(("int2", "int4", "int8"), Type.INTEGER),
+    "float8": Type.FLOAT,
+    "numeric": Type.NUMERIC,
+    "bool": Type.BOOLEAN,
+    "timestamptz": Type.TIME,
+    "date": Type.DATE,
+    "uuid": Type.UUID,
+}
+# Column types whose values are text here, but that must not sort as text.
+_QUANTITIES = {
+    "interval": "extract(epoch FROM CAST({} AS interval))",
+    "pg_lsn": "(CAST({} AS pg_lsn) - '0/0')",
+    "xid8": "CAST({} AS numeric)",
+}
+_ENTRY = sql.ref("_entry")
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """One field of a kept row."""
+
+    sql: Expr
+    type: Type
+    signature: str
+    descending: bool = False
+
+    @staticmethod
+    def of(values: Values) -> "Item":
+        if values.type in (Type.JSON, Type.POINT):
+            return Item(sql.cast(values.one, "text"), Type.TEXT, values.signature)
+        return Item(values.one, values.type, values.signature)
+
+    @staticmethod
+    def of_column(fields: Fields, column: Column) -> "Item":
+        value, signature = fields.reference(column), fields.signature(column.name)
+        if column.base_type in _PLAIN_TYPES and not column.is_array:
+            return Item(value, _PLAIN_TYPES[column.base_type], signature)
+        return Item(sql.cast(value, "text"), Type.TEXT, signature)
+
+    def directed(self, value: Expr) -> Expr:
+        (term,) = sort_terms(value, self.type)
+        return term.desc() if self.descending else term
+
+
+def sort_items(values: Values, *, descending: bool, missing_last: bool = True) -> list[Item]:
+    """What orders rows by one value. The last of them holds that value."""
+    value, name = values.one, values.signature
+    items = []
+    if descending == missing_last:  # by itself, NULL is the greatest
+        items.append(Item(value.is_not(None), Type.BOOLEAN, f"has({name})"))
+    if values.type is Type.JSON:
+        items.append(Item(json_number(value), Type.NUMERIC, f"number({name})"))
+        items.append(Item(json_text(value), Type.TEXT, f"text({name})"))
+    if values.base_type in _QUANTITIES:
+        quantity = sql.template(_QUANTITIES[values.base_type], value)
+        items.append(Item(quantity, Type.NUMERIC, f"quantity({name})"))
+    return [replace(item, descending=descending) for item in (*items, Item.of(values))]
+
+
+class FirstRows(State):
+    """Ties go by the primary key and then by what is `kept`, in the first sort key's direction."""
+
+    sql_type = Type.JSON.value
+
+    def __init__(
+        self, fields: Fields, order: Sequence[Item], kept: Sequence[Item], size: int = 1
+    ) -> None:
+        key = [Item.of_column(fields, fields.column(name)) for name in fields.table.primary_key]
+        given = [*order, *key, *kept]
+        self._positions = {item: position for position, item in enumerate(given, 1)}
+        rest = (replace(item, descending=order[0].descending) for item in given[len(order) :])
+        self.items, self.size = [*order, *rest], size
+        described = (f"{i.signature} {family(i.type)}{' desc' * i.descending}" for i in self.items)
+        self.signature = f"first {size}({', '.join(described)})"
+
+    def first(self, column: Expr, item: Item, sql_type: str) -> Expr:
+        """An item of the first row, from the state's column."""
+        return _field(sql.op(column, "->", sql.literal(0)), self._positions[item], sql_type)
+
+    def every(self, column: Expr, item: Item, sql_type: str) -> Expr:
+        """An array, with the item of each row."""
+        value = _field(_ENTRY, self._positions[item], sql_type)
+        found = sql.template("ARRAY(SELECT {} FROM jsonb_array_elements({}) _entry)", value, column)
+        return sa.case((column.is_not(None), found))
+
+    def aggregate(self, rows: Rows) -> Expr:
+        row = sql.row_of(*(sort_terms(item.sql, item.type)[0] for item in self.items))
+        directions = {item.descending for item in self.items}
+        if self.size == 1 and len(directions) == 1:
+            # It holds one row at a time and needs no sort. `max` takes an array of rows but no row.
+            pick = sa.func.max if directions.pop() else sa.func.min
+            return sa.func.to_jsonb(rows.only(pick(sql.array_of(row))))
+        order = _listed([item.directed(item.sql) for item in self.items])
+        ordered = rows.only(sql.template("array_agg({} ORDER BY {})", row, order))
+        return sa.func.to_jsonb(sql.template("({})[:{}]", ordered, sql.literal(self.size)))
+
+    def combine(self, parts: Parts) -> Expr:
+        order = [
+            item.directed(_field(_ENTRY, position, item.type.value))
+            for position, item in enumerate(self.items, 1)
+        ]
+        return sql.template(
+            "(SELECT jsonb_agg(_entry) FROM (SELECT _entry FROM {} ORDER BY {} LIMIT {}) _best)",
+            _entries(parts.added(sa.func.array_agg(parts.column))),
+            _listed(order),
+            sql.literal(self.size),
+        )
+
+    def stale(self, parts: Parts) -> Expr:
+        """A removed row matters only if it would still be among the first."""
+        return sql.template(
+            "EXISTS (SELECT FROM {} WHERE {} @> jsonb_build_array(_entry))",
+            _entries(parts.removed(sa.func.array_agg(parts.column))),
+            self.combine(parts),
+        )
+
+
+def family(kind: Type) -> str:
+    """For signatures, so that widening a column of numbers keeps what is stored."""
+    return "number" if kind.is_number else kind.value
+
+
+def _field(entry: Expr, position: int, sql_type: str) -> Expr:
+    return sql.cast(sql.op(entry, "->>", sql.literal(f"f{position}", "text")), sql_type)
+
+
+def _entries(states: Expr) -> Expr:
+    return sql.template("unnest({}) _part, jsonb_array_elements(_part) _entry", states)
+
+
+def _listed(terms: list[Expr]) -> Expr:
+    return sql.template(", ".join("{}" for _ in terms), *terms)

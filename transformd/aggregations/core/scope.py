@@ -1,0 +1,187 @@
+"""A place in an aggregation tree: the rows that reach it, and how they are grouped there."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.core.levels import ROW_COUNT, Grain, Join, Key, Level, Shift, Slot
+from transformd.aggregations.core.states import Count, State
+from transformd.expressions.fields import Fields
+from transformd.expressions.values import Condition, Values
+from transformd.sql import Expr
+from transformd.time.rounding import Rounding
+
+Holder = Literal["single", "many", "series"]
+"""What an aggregation makes: one bucket, several, or the ordered buckets of a histogram."""
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """How a bucket aggregation turns a row into keys."""
+
+    keys: Values
+    of: Values
+    """The values that the keys were made from."""
+    keeps_missing: bool = False
+    rounding: Rounding | None = None
+    is_distinct: bool = False
+    """Whether a row's keys are known not to repeat."""
+
+
+@dataclass(frozen=True)
+class Nesting:
+    """An enclosing `nested`, and the scope just outside it."""
+
+    path: str
+    join: Join
+    outside: "Scope"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Methods return a narrower scope. Only `state` and `group` add to the tree's levels."""
+
+    fields: Fields
+    grain: Grain
+    in_pivot: bool
+    keys: tuple[Key, ...] = ()
+    joins: tuple[Join, ...] = ()
+    where: tuple[Condition, ...] = ()
+    """Conditions on a whole level."""
+    filters: tuple[Condition, ...] = ()
+    """Conditions on single states, so that sibling filters share one scan."""
+    lineage: tuple[str, ...] = ()
+    shifts: tuple[Shift, ...] = ()
+    nestings: tuple[Nesting, ...] = ()
+    holder: Holder | None = None
+    """None at the top of a search."""
+    folds: bool | None = None
+    """Whether ranges and `filters` become filters on states, or a key. None is whichever is faster."""
+    copies: int = 1
+    """How many times the enclosing folded buckets repeat this place."""
+    inherited: Values | None = None
+    """For a metric with no field: the parent's values that fall in this bucket."""
+
+    @staticmethod
+    def root(fields: Fields, where: tuple[Condition, ...], *, in_pivot: bool) -> "Scope":
+        return Scope(fields, Grain(()), in_pivot, where=where, folds=in_pivot or None)
+
+    def state(self, state: State) -> Expr:
+        """Have a state computed for this scope's rows, and get its column."""
+        level = self.level()
+        filters = sorted(condition.signature for condition in self.filters)
+        name = f"s_{sql.digest(*self.lineage, *filters, state.signature)}"
+        level.slots.setdefault(name, Slot(state, self.filters))
+        return sql.ref(name)
+
+    def count(self) -> Expr:
+        """The number of rows here."""
+        if not self.filters and self.level() is self.grain.main:
+            return sql.ref(ROW_COUNT)
+        return sa.func.coalesce(self.state(Count()), 0)
+
+    def filter(self, condition: Condition) -> "Scope":
+        return replace(self, filters=(*self.filters, condition))
+
+    def holding(self, holder: Holder) -> "Scope":
+        return replace(self, holder=holder)
+
+    def inheriting(self, values: Values | None) -> "Scope":
+        return replace(self, inherited=values)
+
+    def settled(self) -> "Scope":
+        """The same rows, with the filters moved from single states to the whole level."""
+        lineage = (*self.lineage, *sorted(f.signature for f in self.filters))
+        return replace(self, where=(*self.where, *self.filters), filters=(), lineage=lineage)
+
+    def join(self, join: Join) -> "Scope":
+        """Multiply the rows without adding a key."""
+        return replace(self, joins=(*self.joins, join), lineage=(*self.lineage, join.signature))
+
+    def each(self, values: Values) -> tuple["Scope", Values]:
+        """A scope with a row for each value, and that one value. Metrics start here."""
+        if values.malformed is not None:
+            counter = self.filter(values.malformed).state(Count())
+            self.level().malformed.add(column_name(counter))
+        if not values.many:
+            return self, values
+        items, value = values.items(tag=f"each {len(self.joins)}")
+        scope = self.join(Join(items, f"each({values.signature})"))
+        return scope, values.read_from(value, values.signature)
+
+    def group(self, *groupings: Grouping) -> "Scope":
+        """A finer grain. A row counts once in each bucket that any of its values falls in."""
+        scope = self.settled()
+        for grouping in groupings:
+            scope = scope._with_key(grouping)
+        scope = replace(scope, grain=Grain(scope.keys, self.grain), holder="many")
+        name = scope.level().name
+        for sibling in self.grain.children:
+            if sibling.main.name == name:
+                return replace(scope, grain=sibling)
+        self.grain.children.append(scope.grain)
+        return scope
+
+    def bucketed(self, grouping: Grouping) -> "Scope":
+        """Inside each bucket of one grouping, whose keys are a function of each of its values."""
+        scope, keys, values = self.group(grouping), grouping.keys, grouping.of
+        if not values.many:
+            return scope.inheriting(values)
+        key = scope.keys[-1]
+
+        def read(item: Expr) -> Expr:
+            return sa.case((keys.read(item) == key.sql, values.read(item)))
+
+        inside = values.read_from(values.source, f"in bucket({key.signature})", many=True)
+        return scope.inheriting(replace(inside, read=read))
+
+    def level(self) -> Level:
+        parts: tuple[Key | Join | Condition, ...] = (*self.keys, *self.joins, *self.where)
+        name = sql.digest(self.grain.shape, *(part.signature for part in parts), *self.lineage)
+        if name not in self.grain.levels:
+            level = Level(name, self.keys, self.joins, self.where, self.lineage, self.shifts)
+            level.slots[ROW_COUNT] = Slot(Count())
+            self.grain.levels[name] = level
+        return self.grain.levels[name]
+
+    def _with_key(self, grouping: Grouping) -> "Scope":
+        name, values, keeps_missing = f"k{len(self.keys)}", grouping.keys, grouping.keeps_missing
+        signature = f"{values.signature}{' or none' if keeps_missing else ''}"
+        if self.nestings:
+            signature += f" in {self.nestings[-1].path}"
+        joins, present = self.joins, None
+        if values.many:
+            source = values.source if grouping.is_distinct else values.distinct().source
+            items = sql.unnest(f"_{name}", _item=source)
+            joins += (Join(items, f"key({signature})", keeps_missing),)
+            value = sql.ref(f"_{name}", "_item")
+        else:
+            value = values.one
+            if not keeps_missing:
+                present = Condition(_present(grouping), f"has({values.signature})")
+        key = Key(
+            name,
+            value,
+            values.type,
+            signature,
+            grouping.of,
+            keeps_missing,
+            grouping.rounding,
+            present,
+        )
+        where = (*self.where, present) if present else self.where
+        return replace(self, keys=(*self.keys, key), joins=joins, where=where)
+
+
+def column_name(state_column: Expr) -> str:
+    """The name of a column that `Scope.state` returned."""
+    return str(state_column.name)
+
+
+def _present(grouping: Grouping) -> Expr:
+    """Tests the column where it can, which spares computing the key twice."""
+    if grouping.rounding and grouping.of.time:
+        return grouping.of.time.is_usable
+    return grouping.keys.one.is_not(None)

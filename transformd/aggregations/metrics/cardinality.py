@@ -1,0 +1,95 @@
+"""`cardinality`: how many distinct values there are."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.core.base import Metric, Node, Output
+from transformd.aggregations.core.frames import Framed, framed, joined
+from transformd.aggregations.core.scope import Scope, column_name
+from transformd.aggregations.core.states import Columns, Derived, Opaque, Rows
+from transformd.aggregations.response.figures import counted
+from transformd.expressions.sources import Wanted
+from transformd.expressions.types import Type
+from transformd.expressions.values import Values, json_number, sort_terms
+from transformd.sql import Expr
+
+
+class DistinctCount(Opaque):
+    sql_type = Type.INTEGER.value
+
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.signature = f"distinct count({values.signature})"
+
+    def aggregate(self, rows: Rows) -> Expr:
+        value, kind = self.values.one, self.values.type
+        if kind is Type.POINT:  # points have no equality
+            value, kind = sql.cast(value, "text"), Type.TEXT
+        if kind is Type.TEXT:  # bytes sort much faster than a language does
+            (value,) = sort_terms(value, kind)
+        return rows.only(sql.template("count(DISTINCT {})", value))
+
+
+class DistinctSketch(Framed):
+    """`sketches.distinct` has the format."""
+
+    raw_frame = (b"h", 4)
+
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.signature = f"hyperloglog({values.signature})"
+
+    def aggregate(self, rows: Rows) -> Expr:
+        # Hash partitioning rests on this function, so PostgreSQL can never change it.
+        hashed = sql.template(
+            'int4send(CAST(hashtextextended(CAST({} AS text) COLLATE "C", 0) << 32 >> 32 AS int4))',
+            _one_spelling(self.values),
+        )
+        return framed(b"h", rows.only(joined(hashed)))
+
+    def compact(self, cells: Sequence[bytes | None]) -> Sequence[bytes | None]:
+        from transformd.aggregations.metrics.sketches import distinct
+
+        return distinct.compact(cells)
+
+
+def _one_spelling(values: Values) -> Expr:
+    """Values are hashed as text, which is the same for integers of any width, but not for 1 and 1.0."""
+    value = values.one
+    if values.type is Type.JSON:
+        number = sql.cast(sa.func.trim_scale(json_number(value)), "text")
+        return sa.func.coalesce(number, sql.cast(value, "text"))
+    if values.type is Type.NUMERIC:
+        return sa.func.trim_scale(value)
+    return value + sql.literal(0.0) if values.type is Type.FLOAT else value
+
+
+class DistinctEstimate(Derived):
+    sql_type = Type.INTEGER.value
+
+    def __init__(self, scope: Scope, values: Values) -> None:
+        self.sketch = column_name(scope.state(DistinctSketch(values)))
+        self.signature = f"distinct estimate({values.signature})"
+
+    def derive(self, cells: Columns) -> Sequence[Any]:
+        from transformd.aggregations.metrics.sketches import distinct
+
+        return list(map(distinct.estimate, cells[self.sketch]))
+
+
+class Cardinality(Metric):
+    type_name = "cardinality"
+    wants: ClassVar[Wanted] = "any"
+
+    approximate: bool = False
+    precision_threshold: int | None = None
+    execution_hint: str | None = None
+
+    def measure(self, scope: Scope, values: Values) -> Node:
+        count = scope.state(
+            DistinctEstimate(scope, values) if self.approximate else DistinctCount(values)
+        )
+        return counted(Output.of(sa.func.coalesce(count, 0), Type.INTEGER))

@@ -1,0 +1,1 @@
+"""Aggregations over the results of other aggregations."""

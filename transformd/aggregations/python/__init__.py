@@ -1,0 +1,1 @@
+"""States that Python must finish: sketches, and users' own functions."""

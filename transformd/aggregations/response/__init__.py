@@ -1,0 +1,1 @@
+"""How values and keys are shown in a search response."""

@@ -1,0 +1,1 @@
+"""Finding changes with SELECT alone."""

@@ -1,0 +1,1 @@
+"""Finding changes by triggers, which log those that no window would show."""

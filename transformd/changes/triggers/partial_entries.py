@@ -1,0 +1,96 @@
+"""Entries of the log that tell only part of what became of a row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.core.states import SIGN
+from transformd.changes.catalog import TREE
+from transformd.changes.window import aged_before
+from transformd.compiler import logged
+from transformd.compiler.reading import Form, Read, Reading, bounds
+from transformd.compiler.statement import Statement, parameter
+from transformd.store.catalog import Relation
+from transformd.store.connections import Session
+from transformd.store.progress import Progress
+from transformd.time.instants import to_sql_text
+from transformd.time.ranges import Ranges
+
+_START, _END = parameter("start", "timestamptz"), parameter("end", "timestamptz")
+
+
+@dataclass(frozen=True)
+class Doubts:
+    reading: Reading
+    relation: Relation
+
+    def find(self, session: Session, progress: Progress, now: int) -> tuple[Ranges, bool]:
+        """The buckets to rebuild rather than merge into, and whether a row was purged unread."""
+        plan, starts, has_missed = self.reading.plan, [], False
+        aged = aged_before(plan, progress, now)
+        parameters = {
+            "table": plan.table.qualified,
+            "snapshot": progress.snapshot,
+            "frontier": to_sql_text(progress.frontier),
+            **logged.ages(plan.config.retention, progress.former_retention),
+            **bounds(progress.sealed_before, aged),
+        }
+        if self.relation.kind == "p":
+            starts += session.value(self._orphaned, parameters)
+        if plan.moves_rows_ahead and progress.is_built and progress.sealed_before < aged:
+            has_missed = session.value(self._purged_unread, parameters)
+            moved = session.run(self._moved, parameters)
+            ahead: dict[int, int] = dict(session.run(self._ahead, parameters)) if moved else {}
+            starts += (start for start, rows, late in moved if late or rows > ahead.get(start, 0))
+        return self.reading.buckets_at(starts), has_missed
+
+    @cached_property
+    def _purged_unread(self) -> Statement:
+        rows = self.reading.rows(self.reading.plan.root, Read(Form.LOG))
+        is_unread = sa.and_(logged.ORIGIN >= _START, sa.not_(self.reading.before_frontier()))
+        purged = sa.exists().select_from(rows.relation).where(*rows.conditions, logged.has_aged())
+        return Statement.of(
+            sa.select(purged.where(sa.not_(sql.ref("_kept")), is_unread)), pinned=True
+        )
+
+    @cached_property
+    def _orphaned(self) -> Statement:
+        """Of partitions that have gone. One that came and went between polls left no other trace."""
+        members = Statement.marked(f"ARRAY({TREE} SELECT oid FROM tree)")
+        has_gone = sql.raw(f"_logged_in <> ALL({members})")
+        return Statement.of(self.reading.logged_buckets(has_gone), pinned=True)
+
+    @cached_property
+    def _moved(self) -> Statement:
+        """In aged buckets, the updates that took a row past the frontier, and whether any is late.
+
+        The log takes such a row out and a window puts it back. If the update is too late, only the
+        second would happen, and if the row has since been purged, only the first.
+        """
+        is_read = self.reading.before_frontier()
+        leaves = sa.and_(SIGN < 0, is_read, logged.ORIGIN >= _START, logged.ORIGIN < _END)
+        entries = (
+            sa.select(
+                sa.func.min(logged.ORIGIN).filter(leaves).label("bucket"),
+                sa.func.bool_or(sa.and_(leaves, logged.has_aged())).label("is_late"),
+            )
+            .select_from(self.reading.logged_rows())
+            .group_by(sql.ref("_entry"))
+            .having(sa.func.bool_or(leaves), sa.func.bool_or(sa.and_(SIGN > 0, sa.not_(is_read))))
+            .subquery("_moved")
+        )
+        counts = sa.select(entries.c.bucket, sa.func.count(), sa.func.bool_or(entries.c.is_late))
+        return Statement.of(counts.group_by(entries.c.bucket), pinned=True)
+
+    @cached_property
+    def _ahead(self) -> Statement:
+        """In each aged bucket, how many rows are past the frontier."""
+        plan = self.reading.plan
+        assert plan.bucketing
+        rows = sa.select(self.reading.origin(), sa.func.count()).select_from(self.reading.source)
+        rows = rows.where(
+            plan.bucketing.column.within(_START, _END), sa.not_(self.reading.before_frontier())
+        )
+        return Statement.of(rows.group_by(sql.raw("1")))

@@ -1,0 +1,186 @@
+"""What the daemon knows of every transform. It asks the databases, but answers without them."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import psycopg
+
+from transformd.daemon.background_reads import Errand, Errands, wait_for
+from transformd.daemon.runner import Runner
+from transformd.engine.monitoring import status
+from transformd.engine.monitoring.status import Status
+from transformd.engine.monitoring.status_cache import StoredStatus, StoredStatuses
+from transformd.errors import Invalid, TransformdError
+from transformd.store import runs
+from transformd.store.connections import Database, Databases
+from transformd.store.failures import issue_for
+from transformd.store.progress import Issue
+from transformd.store.runs import Run
+from transformd.time.instants import SECOND
+
+_FEW = 10
+_BRIEF_SECONDS = 0.01
+_FAIR_SECONDS = 0.2
+_PATIENT_SECONDS = 1.0
+_SILENT_SECONDS = 5.0
+_SILENT = Issue("red", "the database gives no answer; check the server and network")
+_GONE = "its file is gone, so it has stopped and keeps its data; restore the file and reload"
+_MOST_CACHED_RUNS = 10_000
+
+
+class Board:
+    def __init__(self, databases: Databases, runners: Callable[[], Mapping[str, Runner]]) -> None:
+        self._databases, self._runners = databases, runners
+        self._home = StoredStatuses(databases.default)
+        self._ledgers = {databases.default: self._home}
+        self._troubles: dict[StoredStatuses, Issue | None] = {}
+        self._misses: Counter[StoredStatuses] = Counter()
+        self._errands = Errands()
+        self._rests_until: dict[str, float] = {}
+        self._runs: dict[str, list[Run]] = {}
+
+    @property
+    def trouble(self) -> Issue | None:
+        """What keeps the daemon from its own database."""
+        return self._trouble_with(self._home)
+
+    @property
+    def has_read(self) -> bool:
+        return self._home.read_at > 0
+
+    def read(self, seconds: float = 0.0) -> None:
+        """Have the stored state read again, and wait for that a while."""
+        ledgers = {self._home, *self._places().values()}
+        wait_for([self._errands.send(one, partial(self._read, one)) for one in ledgers], seconds)
+
+    def read_anew(self) -> None:
+        """After a change of our own, which a read that is already out would miss."""
+        for _ in range(2):
+            self.read(_PATIENT_SECONDS)
+
+    def entries(self) -> dict[str, StoredStatus]:
+        places = self._places().items()
+        return {name: entry for name, ledger in places if (entry := ledger.entries.get(name))}
+
+    def out_of_reach(self) -> list[str]:
+        return [name for name, ledger in self._places().items() if self._trouble_with(ledger)]
+
+    def statuses(self, only: str | None = None) -> list[Status]:
+        runners = self._runners()
+        # A build keeps the server busy, and an answer that is a moment old beats a late one.
+        is_building = any(runner.is_building and runner.is_busy for runner in runners.values())
+        self.read(_BRIEF_SECONDS if is_building else _FAIR_SECONDS)
+        is_hurried = is_building or (only is None and len(runners) > _FEW)
+        wait_for(self._send_gauges(only), _BRIEF_SECONDS if is_hurried else _FAIR_SECONDS)
+        places = self._places()
+        known = {
+            name: self._status(name, ledger, runners.get(name))
+            for name, ledger in sorted(places.items())
+            if name in ledger.entries
+            or (not runners[name].is_retired if name in runners else self._trouble_with(ledger))
+        }
+        if only is not None and only not in known:
+            raise status.not_found(only, known)
+        return [one for one in status.with_inherited_lag(known) if only in (None, one.id)]
+
+    def find(self, name: str) -> tuple[Database, StoredStatus | None]:
+        """Where a transform is kept, and what is stored of it. Raises if there is no such one."""
+        if name not in self.entries():
+            self.statuses(name)
+        ledger = self._places().get(name, self._home)
+        return ledger.database, ledger.entries.get(name)
+
+    def runs(self, name: str, limit: int) -> list[Run]:
+        """Newest first. The last that were read, if the database does not answer."""
+        database, entry = self.find(name)
+        if entry and not self._trouble_with(self._ledgers[database]):
+            read = partial(self._read_runs, database, entry, limit)
+            wait_for([self._errands.send(("runs", name, limit), read)], _PATIENT_SECONDS / 2)
+        return self._runs.get(name, [])[:limit]
+
+    def _places(self) -> dict[str, StoredStatuses]:
+        """Where each transform is kept."""
+        urls: dict[str, str | None] = {**dict.fromkeys(self._home.entries), **self._home.remotes}
+        older: dict[str, StoredStatuses] = {}
+        for name, runner in self._runners().items():
+            file = runner.assignment.file
+            if database := runner.assignment.older_database:
+                older[name] = self._ledger_of(database)
+            else:
+                urls[name] = file.config.dest.url if file else urls.get(name)
+        ledgers = {url: self._ledger_at(url) for url in set(urls.values())}
+        return {name: ledgers[url] for name, url in urls.items()} | older
+
+    def _ledger_at(self, url: str | None) -> StoredStatuses:
+        try:
+            return self._ledger_of(self._databases.at(url))
+        except Invalid:
+            return self._home  # the transform's own failure tells what is wrong with its URL
+
+    def _ledger_of(self, database: Database) -> StoredStatuses:
+        return self._ledgers.get(database) or self._ledgers.setdefault(
+            database, StoredStatuses(database)
+        )
+
+    def _send_gauges(self, only: str | None) -> list[Errand]:
+        """Have backlogs measured: one source's in turn, and different sources' at once."""
+        by_source, now = defaultdict(list), time.monotonic()
+        for name, ledger in self._places().items():
+            entry = ledger.entries.get(name) if only in (None, name) else None
+            if entry and now >= self._rests_until.get(name, 0) and not self._trouble_with(ledger):
+                by_source[ledger, entry.definition.config.source.url].append(name)
+        return [
+            self._errands.send((*place, only), partial(self._measure, place[0], names))
+            for place, names in by_source.items()
+        ]
+
+    def _trouble_with(self, ledger: StoredStatuses) -> Issue | None:
+        is_silent = self._errands.seconds_out(ledger) > _SILENT_SECONDS
+        return self._troubles.get(ledger) or (_SILENT if is_silent else None)
+
+    def _status(self, name: str, ledger: StoredStatuses, runner: Runner | None) -> Status:
+        entry, trouble = ledger.entries.get(name), self._trouble_with(ledger)
+        issues = {"unreachable": trouble} if trouble else {}
+        if runner is None:
+            return Status(name, ledger.now, entry, issues)
+        polled_at = None
+        if entry and (outcome := runner.outcome):
+            polled_at = ledger.now - round((time.monotonic() - outcome.began) * SECOND)
+            is_newer = outcome.record.progress.run_count >= entry.record.progress.run_count
+            if outcome.ended > ledger.read_at and is_newer:
+                entry = replace(entry, record=outcome.record)
+        if not runner.is_retired:
+            own = {"failure": runner.failure, "file": runner.assignment.issue}
+            issues |= {kind: issue for kind, issue in own.items() if issue}
+        reason = _GONE if runner.is_retired else None
+        return Status(name, ledger.now, entry, issues, runner.idle_polls, polled_at, reason)
+
+    def _read(self, ledger: StoredStatuses) -> None:
+        try:
+            ledger.read()
+            self._troubles[ledger], self._misses[ledger] = None, 0
+        except (psycopg.Error, TransformdError) as error:
+            self._misses[ledger] += 1
+            self._troubles[ledger] = issue_for(error, self._misses[ledger])
+
+    def _measure(self, ledger: StoredStatuses, names: list[str]) -> None:
+        for name in names:
+            if (entry := ledger.entries.get(name)) and not self._databases.stopping.is_set():
+                began = time.monotonic()
+                status.measure(self._databases, ledger, entry)
+                spent = time.monotonic() - began
+                # However often it is asked for, a slow measure must not load the source.
+                is_slow = spent * len(names) > 0.1
+                rest = min(20 * spent * len(names), 10) if is_slow else 0
+                self._rests_until[name] = time.monotonic() + rest
+
+    def _read_runs(self, database: Database, entry: StoredStatus, limit: int) -> None:
+        with suppress(psycopg.Error, TransformdError), database.transaction(timeout=2) as session:
+            found = runs.recent(session, entry.definition.number, limit)
+            if sum(map(len, list(self._runs.values()))) > _MOST_CACHED_RUNS:
+                self._runs = {}
+            self._runs[entry.definition.config.id] = found

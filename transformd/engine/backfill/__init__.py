@@ -1,0 +1,1 @@
+"""Reading many buckets again in short transactions: builds and the sweep."""

@@ -1,0 +1,99 @@
+"""Cutting ranges of buckets into pieces that each make a short transaction, newest first."""
+
+import time
+from dataclasses import dataclass
+
+from transformd.changes.window import widening
+from transformd.compiler.reading import bounds
+from transformd.engine.compiled import CompiledTransform
+from transformd.store.catalog import TimeIndex
+from transformd.store.connections import Session
+from transformd.time.instants import EARLIEST, FOREVER, LATEST, NO_TIME, SECOND
+from transformd.time.ranges import Range, Ranges
+
+_ROWS = 1_000_000
+_SECONDS = 0.8
+_MOST_GROWTH = 32
+
+
+@dataclass(frozen=True)
+class Chunk:
+    buckets: Range
+    rows_end: int
+    """From here on the chunk has no rows in the source."""
+    has_rows: bool = False
+    scale: float = 1
+    """How many times the usual size it should have, to outweigh what any read at all costs."""
+
+    @property
+    def parts(self) -> list[Ranges]:
+        """Apart, so that a long empty stretch does not decide how the rest is read."""
+        start, end = self.buckets
+        both = (Ranges.between(start, self.rows_end), Ranges.between(self.rows_end, end))
+        return [part for part in both if part]
+
+
+@dataclass
+class Chunker:
+    """Learns how much time holds a good number of rows."""
+
+    span: int = 0
+
+    def next(
+        self,
+        compiled: CompiledTransform,
+        source: Session,
+        wanted: Ranges,
+        frontier: int,
+        most: int = FOREVER,
+    ) -> Chunk:
+        """`most` is a span to keep to, unless that would make the chunk very small."""
+        start, end = wanted.parts[-1]
+        bucketing = compiled.plan.bucketing
+        if bucketing is None or not compiled.inspection.bucket_index:
+            return Chunk((start, end), end)  # every piece would scan the whole table
+        last = max(min(end, compiled.reading.clip(frontier)), EARLIEST)
+        if compiled.inspection.bucket_index is TimeIndex.ORDERED:
+            newest, scale = source.value(compiled.newest_row, bounds(start, last)), 1.0
+        else:
+            newest, scale = _newest_by_ranges(compiled, source, start, last)
+        if newest is None:
+            return Chunk((start, end), end)
+        rows_end = min(bucketing.rounding.next(newest), end)
+        first = min(
+            bucketing.rounding.floor(
+                max(rows_end - min(self.span, max(most, self.span // 16)), EARLIEST)
+            ),
+            bucketing.rounding.floor(newest),
+        )
+        first = max(first, start)
+        first = NO_TIME if first <= EARLIEST and start == NO_TIME else first
+        return Chunk((first, end), rows_end, True, scale)
+
+    def learn(self, chunk: Chunk, rows: int, seconds: float) -> None:
+        if not chunk.has_rows:
+            return
+        room = min(_ROWS / max(rows, 1), _SECONDS / max(seconds, 1e-3))
+        growth = min(_MOST_GROWTH, room * chunk.scale)
+        span = int((chunk.rows_end - max(chunk.buckets[0], EARLIEST)) * growth)
+        # A quick chunk may just have been a short leftover, so it never shrinks the next one.
+        self.span = span if growth < 1 else max(span, self.span)
+
+    def forget(self) -> None:
+        """After a chunk took too long: start again from one bucket."""
+        self.span = 0
+
+
+def _newest_by_ranges(
+    compiled: CompiledTransform, source: Session, start: int, end: int
+) -> tuple[int | None, float]:
+    """Also gives a chunk's scale: BRIN reads pages that are unsummarized or out of order each time."""
+    overhead = float("inf")
+    for first in widening(start, end if end < LATEST else int(time.time() * SECOND)):
+        began = time.monotonic()
+        newest = source.value(compiled.newest_row, bounds(first, end))
+        overhead = min(overhead, time.monotonic() - began)
+        if newest is not None:
+            break
+    seconds = min(10 * overhead, compiled.config.timeout / 4 or float("inf"))
+    return newest, max(1, seconds / _SECONDS)

@@ -1,0 +1,148 @@
+"""Working off pending buckets with several connections, newest first.
+
+Each chunk is one transaction at a snapshot of its own. It records that snapshot beside its
+buckets, so that the next checkpoint skips the log entries which the chunk has already seen. No
+checkpoint runs while a chunk does, and two chunks can't claim the same bucket.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+import psycopg
+import sqlalchemy as sa
+
+from transformd.compiler.selection import Selection, range_parameters
+from transformd.config.models import parse_share
+from transformd.engine import durability
+from transformd.engine.backfill.chunks import Chunk, Chunker
+from transformd.engine.compiled import CompiledTransform
+from transformd.engine.retention import brake
+from transformd.engine.storage.cells import CellWriter
+from transformd.progress.history import History
+from transformd.store import progress
+from transformd.store.progress import Built, Record
+from transformd.time.instants import FOREVER
+from transformd.time.ranges import NOTHING, Ranges
+
+Watcher = Callable[[Record], None]
+"""Told after each chunk, from a worker's thread."""
+
+
+@dataclass
+class Build:
+    compiled: CompiledTransform
+    chunker: Chunker
+    stopping: threading.Event
+    watcher: Watcher | None = None
+    _taken: Ranges = NOTHING
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _over: threading.Event = field(default_factory=threading.Event)
+
+    def run(self, seconds: float) -> None:
+        """Until nothing is pending, or the time is up and a checkpoint should have its turn."""
+        deadline = time.monotonic() + seconds
+        with ThreadPoolExecutor(self._workers, "build") as pool:
+            futures = [pool.submit(self._work, deadline) for _ in range(self._workers)]
+            try:
+                for future in futures:
+                    future.result()
+            finally:
+                self._over.set()
+
+    @property
+    def _workers(self) -> int:
+        return self.compiled.config.settings.workers if self._is_parallel else 1
+
+    @property
+    def _is_parallel(self) -> bool:
+        # A shifted level publishes into other buckets than the ones that it reads.
+        return bool(self.compiled.inspection.bucket_index) and not self.compiled.plan.is_shifted
+
+    def _work(self, deadline: float) -> None:
+        idle_share = 1 / parse_share(self.compiled.config.settings.max_load) - 1
+        try:
+            while not (self._over.is_set() or self.stopping.is_set()):
+                began = time.monotonic()
+                if not self._one_chunk():
+                    return
+                self.stopping.wait((time.monotonic() - began) * idle_share)
+                if time.monotonic() > deadline:
+                    return
+        except psycopg.errors.SerializationFailure:
+            self._over.set()  # another process is building too, and had these buckets first
+        except BaseException:
+            self._over.set()
+            self.chunker.forget()
+            raise
+
+    def _one_chunk(self) -> bool:
+        compiled, began = self.compiled, time.monotonic()
+        with compiled.turn(shared=self._is_parallel) as turn:
+            record = turn.record
+            sighting = compiled.source.sight(turn.source, record.progress, with_log=False)
+            compiled.check_stamp(sighting.stamp)
+            following = compiled.following(sighting.parent, sighting.now)
+            if following and following.must_wait:
+                return False
+            if following:
+                following.apply_to(record.progress)  # the parent may have dropped more by now
+            cells = CellWriter(
+                compiled, turn, History(compiled.plan, record.progress, sighting.now)
+            )
+            with self._lock:
+                if not (wanted := (record.unbuilt & cells.history.live) - self._taken):
+                    return False
+                share = self._fair_share(record, wanted)
+                chunk = self.chunker.next(
+                    compiled, turn.source, wanted, record.progress.frontier, share
+                )
+                self._taken |= Ranges.between(*chunk.buckets)
+            is_new = not cells.has_cells(Ranges.between(*chunk.buckets))
+            if not is_new and brake.emptied(cells) - record.progress.brake.held:
+                self._over.set()  # only a checkpoint can apply the brake
+                return False
+            if not progress.claim(
+                turn.dest, compiled.definition.number, chunk.buckets, sighting.snapshot
+            ):
+                return False
+            self._build(cells, chunk, is_new=is_new)
+            progress.report(turn.dest, compiled.definition.number, chunk.buckets, cells.statistics)
+            # Nothing relies on a chunk until the next checkpoint, whose commit makes it durable.
+            turn.dest.script("SET LOCAL synchronous_commit = off")
+            durability.secure(compiled, turn)
+        self.chunker.learn(chunk, cells.statistics.documents_processed, time.monotonic() - began)
+        if self.watcher:
+            record.built.append(Built(chunk.buckets, sighting.snapshot, cells.statistics))
+            self.watcher(record)
+        return True
+
+    def _fair_share(self, record: Record, wanted: Ranges) -> int:
+        """Chunks shrink towards the end, so that the workers finish together."""
+        if record.progress.extent is None or self._workers == 1:
+            return FOREVER
+        left = wanted & Ranges.between(*record.progress.extent)
+        return sum(end - start for start, end in left) // (self._workers + 1)
+
+    def _build(self, cells: CellWriter, chunk: Chunk, *, is_new: bool) -> None:
+        buckets = Ranges.between(*chunk.buckets)
+        is_new &= not self.compiled.plan.is_shifted
+        only_adds = is_new and not self._has_rows_shown(cells, buckets)
+        for part in chunk.parts:
+            if is_new:
+                cells.fill(part)
+            else:
+                cells.rebuild(Selection(part))
+        cells.publish(buckets, is_new=only_adds)
+
+    def _has_rows_shown(self, cells: CellWriter, buckets: Ranges) -> bool:
+        if not self.compiled.definition.layout.is_published:
+            return True
+        query = self.compiled.statement(
+            "has rows shown",
+            lambda: sa.select(self.compiled.publishing.shown().exists()),
+            pinned=True,
+        )
+        return bool(cells.turn.dest.value(query, range_parameters(buckets)))

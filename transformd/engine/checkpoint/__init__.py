@@ -1,0 +1,1 @@
+"""One checkpoint: poll, plan, apply, finish."""

@@ -1,0 +1,222 @@
+"""What an operator can ask of a transform. Each returns once its work has committed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import psycopg
+
+from transformd.engine.backfill.workers import Watcher
+from transformd.engine.checkpoint.finish import state_of
+from transformd.engine.commands.erase import erase as erase
+from transformd.engine.compiled import CompiledTransform
+from transformd.engine.deploy import batch, install
+from transformd.engine.deploy.deployment import locate
+from transformd.engine.deploy.inspection import database_clock
+from transformd.engine.deploy.uninstall import remove_capture, remove_state
+from transformd.engine.retention import unfilled
+from transformd.engine.transform import Step, Transform
+from transformd.errors import Invalid, TransformdError
+from transformd.progress.history import History
+from transformd.store import definitions
+from transformd.store import progress as stored
+from transformd.store.connections import Databases
+from transformd.store.failures import explain
+from transformd.store.locks import patiently
+from transformd.store.progress import Brake
+from transformd.time.instants import EARLIEST, to_iso
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
+
+
+def run_once(transform: Transform, watcher: Watcher | None = None) -> Step:
+    """All work that is due, with a whole sweep if the transform has one."""
+
+    def prepare() -> CompiledTransform:
+        with transform.recording_failure():
+            compiled = transform.with_compiled(lambda compiled: compiled)
+            if not compiled.config.is_continuous and not compiled.definition.is_stopped:
+                _request_batch(transform)
+        return compiled
+
+    compiled = patiently(prepare, transform.databases.stopping)
+    sweeps = compiled.config.polls or compiled.config.sweep_share > 0
+    return transform.catch_up(follow_clock=True, sweep=sweeps, watcher=watcher)
+
+
+def waiting_rows(transform: Transform) -> int:
+    """How many rows are newer than the last checkpoint's upper bound."""
+
+    def count(compiled: CompiledTransform) -> int:
+        if compiled.plan.sync is None:
+            return 0
+        with compiled.glance() as turn:
+            return compiled.source.rows_from(turn.source, turn.record.progress.frontier)
+
+    return transform.with_compiled(count)
+
+
+def mark(transform: Transform, choose: Callable[[History], Ranges]) -> Ranges:
+    """Make buckets pending. `choose` may also change the progress, which commits with them."""
+
+    def apply(compiled: CompiledTransform) -> Ranges:
+        with compiled.turn() as turn:
+            progress = turn.record.progress
+            now = compiled.source.sight(turn.source, progress, with_log=False).now
+            history, definition = History(compiled.plan, progress, now), compiled.definition
+            buckets = choose(history)
+            if (
+                progress.forced
+                and (layout := unfilled.narrowed(definition.layout, history)) != definition.layout
+            ):
+                definitions.save(turn.dest, replace(definition, layout=layout))
+            install.mark_pending(turn.dest, compiled, turn.record, buckets)
+            stored.save(
+                turn.dest, compiled.definition.number, progress, state_of(compiled, progress), []
+            )
+        return buckets
+
+    return transform.with_compiled(apply)
+
+
+def request_refresh(
+    transform: Transform, times: Ranges = EVERYTHING, *, force: bool = False
+) -> Ranges:
+    """Mark the whole buckets that hold some times. Gives those that were left out as sealed or held."""
+    skipped = []
+
+    def choose(history: History) -> Ranges:
+        progress, bucketing = history.progress, history.plan.bucketing
+        if bucketing is None and times != EVERYTHING:
+            raise Invalid("this transform has no date buckets; refresh it without --from and --to")
+        buckets = (bucketing.rounding.cover(times) if bucketing else times) - history.dropped
+        buckets -= Ranges.between(EARLIEST, progress.orphaned_before)
+        if force:
+            progress.forced |= buckets
+            if progress.oldest_replaced is not None and progress.oldest_replaced in times:
+                progress.oldest_replaced = None
+            progress.brake = Brake(
+                progress.brake.held - buckets, counted_before=progress.brake.counted_before
+            )
+        skipped.append(buckets - history.live)
+        return buckets & history.live
+
+    mark(transform, choose)
+    return skipped[-1]
+
+
+def refresh(
+    transform: Transform,
+    times: Ranges = EVERYTHING,
+    *,
+    force: bool = False,
+    watcher: Watcher | None = None,
+) -> tuple[Step, Ranges]:
+    """Also gives the buckets that were left out as sealed or held."""
+    skipped = request_refresh(transform, times, force=force)
+    return transform.catch_up(watcher=watcher), skipped
+
+
+def request_reset(transform: Transform, *, force: bool = False) -> None:
+    """With `force`, sealed buckets go too, and a config that was refused for their sake is taken."""
+    if force:
+        transform.recompile(adopt_refused=True)
+    request_refresh(transform, force=force)
+
+
+def reset(transform: Transform, *, force: bool = False, watcher: Watcher | None = None) -> Step:
+    request_reset(transform, force=force)
+    return transform.catch_up(watcher=watcher)
+
+
+def seal(transform: Transform, before: int) -> int:
+    """Bring the buckets that end by `before` up to date and close them. Gives `sealed_before`."""
+
+    def choose(history: History) -> Ranges:
+        config, progress, bucketing = history.plan.config, history.progress, history.plan.bucketing
+        if bucketing is None:
+            raise Invalid(
+                "only date buckets can be sealed, and this transform has no date_histogram"
+            )
+        end, latest = (bucketing.rounding.floor(t) for t in (before, history.now - config.delay))
+        if end > latest:
+            raise Invalid(
+                f"that period has not ended; the latest that can be sealed is {to_iso(latest)}"
+            )
+        progress.closed_before = max(progress.closed_before, end)
+        return _unverified(history, end)
+
+    _bring_parents_up_to_date(transform, before)
+    mark(transform, choose)
+    record = transform.catch_up(follow_clock=True).record
+    assert record
+    return record.progress.sealed_before
+
+
+def set_stopped(databases: Databases, transform_id: str, *, stopped: bool) -> None:
+    """Starting a batch transform has it built again."""
+    database, found = locate(databases, transform_id)
+    with database.transaction(f"LOCK {found.lock_table} IN EXCLUSIVE MODE", timeout=0) as session:
+        definition = definitions.find(session, transform_id) or found
+        definition.is_stopped = stopped
+        definitions.save(session, definition)
+    if not stopped and not definition.config.is_continuous:
+        _request_batch(Transform.open(databases, transform_id))
+
+
+def delete(
+    databases: Databases, transform_id: str, *, drop_dest: bool = False, force: bool = False
+) -> bool:
+    """The triggers go before the state commits, so that a failure leaves none without an owner.
+
+    With `force`, they may stay in a database that is out of reach. Gives whether they are gone.
+    """
+    database, found = locate(databases, transform_id)
+
+    def attempt() -> bool:
+        with database.transaction(pinned=False, timeout=0, pauses=True) as session:
+            definition = remove_state(session, found, drop_dest=drop_dest)
+            if not (definition.layout.source.capture or definition.config.uses_triggers):
+                return True
+            try:
+                source = databases.at(definition.config.source.url)
+                with source.transaction():
+                    pass
+            except (psycopg.OperationalError, Invalid) as error:
+                if force:
+                    return False
+                raise TransformdError(
+                    f"the triggers can't be removed from the source: {explain(error)}; if that "
+                    f'database is gone for good, run "transformd delete {transform_id} --force"'
+                ) from None
+            remove_capture(source, definition)
+            return True
+
+    is_clean = patiently(attempt, databases.stopping)
+    if database is not databases.default:
+        with databases.default.transaction() as session:
+            definitions.note_destination(session, transform_id, None)
+    return is_clean
+
+
+def _request_batch(transform: Transform) -> None:
+    def move_clock(compiled: CompiledTransform) -> None:
+        with compiled.source_database.transaction() as session:
+            now = database_clock(session)
+        batch.move_clock(compiled.dest_database, compiled.definition, now)
+
+    transform.with_compiled(move_clock)
+    mark(transform, lambda history: history.live)
+
+
+def _unverified(history: History, end: int) -> Ranges:
+    """The buckets before `end` in which a change may have gone unseen."""
+    config = history.plan.config
+    hears_of_all = config.uses_triggers or config.source.transform is not None
+    return NOTHING if hears_of_all else history.cover(Ranges.between(EARLIEST, end))
+
+
+def _bring_parents_up_to_date(transform: Transform, end: int) -> None:
+    if parent_id := transform.with_compiled(lambda compiled: compiled.config.source.transform):
+        parent = Transform.open(transform.databases, parent_id)
+        _bring_parents_up_to_date(parent, end)
+        mark(parent, lambda history: _unverified(history, end))
+        parent.catch_up(follow_clock=True)

@@ -1,0 +1,311 @@
+"""What running a config would create, read and lose, and what it lacks. Nothing is changed."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal
+
+import psycopg
+
+from transformd import sql
+from transformd.aggregations.core.states import Count, Sum
+from transformd.compiler.selection import Selection
+from transformd.compiler.statement import Parameters, Statement
+from transformd.config.models import TransformConfig
+from transformd.engine.checkpoint import issues
+from transformd.engine.compiled import CompiledTransform
+from transformd.engine.deploy import install
+from transformd.engine.deploy.deployment import Deployment, find, locate
+from transformd.engine.storage import destination
+from transformd.errors import Invalid, TransformdError
+from transformd.progress.history import History
+from transformd.store import catalog, definitions
+from transformd.store import progress as stored
+from transformd.store.connections import Database, Databases
+from transformd.store.definitions import Definition
+from transformd.store.profile import estimated_rows
+from transformd.store.progress import Progress
+from transformd.store.urls import without_password
+from transformd.time.instants import EARLIEST, to_iso
+from transformd.time.ranges import EVERYTHING, Ranges
+
+Action = Literal["create", "keep", "adjust", "extend", "rebuild", "refuse"]
+
+_SCHEMA_GRANTS = Statement("""
+    SELECT CASE
+        WHEN n.oid IS NULL AND NOT has_database_privilege(current_database(), 'CREATE')
+        THEN format('CREATE SCHEMA transformd AUTHORIZATION %I', current_user)
+        WHEN NOT (has_schema_privilege(n.oid, 'USAGE') AND has_schema_privilege(n.oid, 'CREATE'))
+        THEN format('GRANT USAGE, CREATE ON SCHEMA transformd TO %I', current_user)
+        ELSE (SELECT format('GRANT %s TO %I', c.relowner::regrole, current_user) FROM pg_class c
+              WHERE c.relnamespace = n.oid AND c.relname = 'definitions'
+                AND NOT pg_has_role(c.relowner, 'USAGE')) END,
+        CASE WHEN NOT has_database_privilege(current_database(), 'TEMPORARY')
+        THEN format('GRANT TEMPORARY ON DATABASE %I TO %I', current_database(), current_user) END
+    FROM (SELECT) one LEFT JOIN pg_namespace n ON n.nspname = 'transformd'
+""")
+# A table is locked before it is read, for which grants on its columns are not enough.
+_SOURCE_GRANTS = Statement.fixed("""
+    SELECT format('GRANT SELECT ON %s TO %I', oid::regclass, current_user) FROM pg_class
+    WHERE oid = %(oid)s::oid AND NOT has_table_privilege(oid, 'SELECT')
+      AND (relkind IN ('r', 'p') OR EXISTS (SELECT FROM unnest(%(columns)s::text[]) name
+                                            WHERE NOT has_column_privilege(oid, name, 'SELECT')))
+""")
+
+
+@dataclass
+class RunPlan:
+    id: str
+    action: Action
+    summary: str
+    destination: str
+    columns: dict[str, str]
+    creates: list[str] = field(default_factory=list)
+    scans: list[str] = field(default_factory=list)
+    loses: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def forecast(
+    databases: Databases, config: TransformConfig, parent: CompiledTransform | None = None
+) -> tuple[RunPlan, CompiledTransform]:
+    """Raises `Invalid` if it could not run, as for want of a grant. `parent` may be a draft."""
+    compiled, before = _draft(Deployment(databases, config, is_stored_only=False), parent)
+    columns = {column.name: column.output.sql_type for column in compiled.publishing.columns}
+    action = _action(compiled, before) if before else _first_action(databases, compiled)
+    found = RunPlan(config.id, *action, compiled.publishing.qualified, columns)
+    found.creates = [] if found.action == "refuse" else list(_creations(compiled, before))
+    found.scans = list(_scans(compiled, before, found.action))
+    found.loses = list(_losses(compiled, before, found.action))
+    found.notes = list(_notes(compiled, before))
+    found.warnings = [*_missing_indexes(compiled), *_unstored_passwords(config)]
+    return found, compiled
+
+
+def statements(compiled: CompiledTransform) -> Iterator[tuple[str, str]]:
+    """The main SQL, each with its purpose. The reads are ready for `EXPLAIN`."""
+    for table in compiled.tables.values():
+        yield from (("create the state", text) for text in table.create())
+    for text in destination.create_statements(
+        compiled.publishing, compiled.definition.layout.token
+    ):
+        yield "create the destination", text
+    if capture := compiled.source.capture:
+        yield from (("capture changes", text) for text in capture.statements)
+    now, bucketing = compiled.inspection.now, compiled.plan.bucketing
+    buckets = bucketing.rounding.cover(Ranges.between(now - 1, now)) if bucketing else EVERYTHING
+    for read in compiled.reading.passes(Selection(buckets), now):
+        for table in compiled.tables.values():
+            query = Statement.of(compiled.reading.parts(table, read.read))
+            yield (
+                f"read {'the current bucket' if bucketing else 'the source'}",
+                query.inline(read.parameters),
+            )
+    yield "publish changed buckets", Statement.of(compiled.publishing.publish_buckets()).text
+
+
+def _draft(
+    preparation: Deployment, parent: CompiledTransform | None
+) -> tuple[CompiledTransform, Definition | None]:
+    config, dest = preparation.config, preparation.dest_database()
+    with dest.transaction(pinned=False) as session:
+        grants = [grant for grant in session.one(_SCHEMA_GRANTS) if grant]
+    try:
+        before = None if grants else find(dest, config.id)
+        compiled, _ = preparation.draft(config, before, parent)
+    except Invalid as error:
+        if grants and "GRANT" in error.reason:
+            error.reason += f"; {'; '.join(grants)}"
+        if not grants or "GRANT" in error.reason:
+            raise
+    else:
+        grants += _source_grants(compiled)
+    if grants:
+        raise Invalid(f"this role lacks rights; have the owner run: {'; '.join(grants)}")
+    return compiled, before
+
+
+def _source_grants(compiled: CompiledTransform) -> list[str]:
+    if compiled.config.source.transform:
+        return []
+    used: Parameters = {
+        "oid": compiled.source.relation.oid,
+        "columns": sql.array_text(sorted(compiled.plan.fields.used)),
+    }
+    with compiled.source_database.transaction(pinned=False) as session:
+        grants = [grant for (grant,) in session.run(_SOURCE_GRANTS, used)]
+        if (
+            compiled.source.capture
+            and not compiled.is_local
+            and (grant := session.value(_SCHEMA_GRANTS))
+        ):
+            grants.append(f"{grant} (in the source's database)")
+    return grants
+
+
+def _first_action(databases: Databases, compiled: CompiledTransform) -> tuple[Action, str]:
+    """For a transform that its destination's database does not know. Another may."""
+    name = compiled.config.id
+    with suppress(psycopg.Error, TransformdError):
+        if _holds_history(compiled, *locate(databases, name)):
+            return "refuse", (
+                'its sealed history would not follow to the new "dest.url", so the old definition '
+                "keeps running; undo the change, give this config another id, or give up that "
+                f'history with "transformd delete {name}", which leaves its table'
+            )
+        return "create", "it moves to another database and is built anew; the old table stays"
+    return "create", "new"
+
+
+def _progress(database: Database, definition: Definition) -> Progress:
+    with database.transaction() as session:
+        record = stored.load(session, definition.number)
+    return record.progress if record else Progress()
+
+
+def _holds_history(compiled: CompiledTransform, database: Database, before: Definition) -> bool:
+    history = History(compiled.plan, _progress(database, before), compiled.inspection.now)
+    with database.transaction(pinned=False) as session:
+        return install.holds_history(session, compiled, before, history)
+
+
+def _action(compiled: CompiledTransform, before: Definition) -> tuple[Action, str]:
+    if change := install.change_of_meaning(compiled, before):
+        if _holds_history(compiled, compiled.dest_database, before):
+            return "refuse", install.WouldLoseHistory(change).issue(compiled.config.id).message
+        return "rebuild", f"it {change}, so it is rebuilt; readers see the old result until then"
+    if added := [
+        c.name for c in compiled.publishing.columns if c.name not in before.layout.columns
+    ]:
+        return "extend", f"it adds {', '.join(added)}, filled in place and NULL in sealed buckets"
+    if definitions.without_secrets(compiled.config) != definitions.without_secrets(before.config):
+        return "adjust", "new settings, which apply at once"
+    return "keep", "unchanged"
+
+
+def _creations(compiled: CompiledTransform, before: Definition | None) -> Iterator[str]:
+    with compiled.dest_database.transaction(pinned=False) as session:
+        if not install.check(session, compiled):
+            yield f"the table {compiled.publishing.qualified}, with an index on its keys"
+    if before is None:
+        yield 'its state, in the schema "transformd"'
+    if compiled.source.capture and not (before and before.layout.source.capture):
+        yield f"three row triggers on {compiled.plan.table.qualified}, and a log of late changes"
+
+
+def _scans(compiled: CompiledTransform, before: Definition | None, action: Action) -> Iterator[str]:
+    config = compiled.config
+    if action in ("create", "rebuild"):
+        yield f"all of {_source_size(compiled)}"
+    elif action == "extend" or (before and action == "adjust" and _resyncs(config, before.config)):
+        yield f"the unsealed part of {_source_size(compiled)}"
+    if config.source.transform:
+        yield f'what changes in "{config.source.transform}", every {config.frequency}'
+    elif config.polls:
+        sweep = f"{config.sweep_share * 100:g}% of the time"
+        yield f"new rows every {config.frequency}, and old buckets for up to {sweep}"
+    elif config.uses_triggers:
+        yield f"new rows and logged changes every {config.frequency}"
+    else:
+        yield 'a batch: the source again on each "start" and "run --once"'
+
+
+def _source_size(compiled: CompiledTransform) -> str:
+    if parent := compiled.config.source.transform:
+        return f'the state of "{parent}"'
+    relation = compiled.source.relation
+    with compiled.source_database.transaction(pinned=False) as session:
+        rows = estimated_rows(session, relation)
+    return f"{relation.table.qualified}, about {rows:,} {'row' if rows == 1 else 'rows'}"
+
+
+def _losses(
+    compiled: CompiledTransform, before: Definition | None, action: Action
+) -> Iterator[str]:
+    if action == "refuse":
+        yield f'nothing, unless "{"reset --force" if before else "delete"}" gives up the sealed history'
+        return
+    if before and action == "rebuild":
+        kept = {column.name for column in compiled.publishing.columns}
+        yield from (f'the column "{name}"' for name in before.layout.columns if name not in kept)
+    if policy := compiled.config.retention_policy:
+        yield f'destination rows whose "{policy.time.field}" is older than {policy.time.max_age}'
+
+
+def _notes(compiled: CompiledTransform, before: Definition | None) -> Iterator[str]:
+    plan, config = compiled.plan, compiled.config
+    aged_before = History(plan, Progress(), compiled.inspection.now).aged_before
+    progress = _progress(compiled.dest_database, before) if before else Progress()
+    if progress.sealed_before > max(aged_before, EARLIEST):
+        yield f"buckets before {to_iso(progress.sealed_before)} are sealed, and stay so"
+    if aged_before > EARLIEST:
+        when = "" if progress.is_built else "once built, "
+        yield (
+            f"{when}buckets older than {config.source.retention} (now those before "
+            f"{to_iso(aged_before)}) are sealed: they no longer follow the source"
+        )
+    elif plan.bucketing and not config.source.transform:
+        part = "the rest" if progress.sealed_before > EARLIEST else "the destination"
+        yield f"{part} mirrors the source: rows deleted there leave it too"
+    times = (plan.sync, plan.bucketing.column if plan.bucketing else None)
+    for name in sorted({time.column.name for time in times if time and config.uses_triggers}):
+        yield (
+            f'the triggers\' WHEN clause blocks retyping or dropping the column "{name}"; '
+            'change to "capture: poll" for such a migration'
+        )
+    if before and before.is_stopped:
+        yield f'it is stopped; "transformd start {config.id}" resumes it'
+
+
+def _missing_indexes(compiled: CompiledTransform) -> Iterator[str]:
+    plan = compiled.plan
+    if issue := issues.missing_index(compiled):
+        yield issue.message
+    if plan.bucketing and not plan.follows_buckets and not compiled.inspection.bucket_index:
+        column = sql.quote(plan.bucketing.column.column.name)
+        yield (
+            f"no index serves the date bucket's field, so each rebuild reads the whole source; "
+            f"index it, as in: CREATE INDEX ON {plan.table.qualified} ({column})"
+        )
+    if key := _unindexed_key(compiled):
+        how = "" if compiled.source.relation.kind == "p" else " CONCURRENTLY"
+        yield (
+            "no index leads with a key, so reading a changed group again reads the whole source; "
+            f"run: CREATE INDEX{how} ON {plan.table.qualified} ({sql.quote(key)})"
+        )
+
+
+def _unindexed_key(compiled: CompiledTransform) -> str | None:
+    """With no date bucket, a group's rows are found by its keys, if they are ever read again."""
+    plan, relation = compiled.plan, compiled.source.relation
+    states = [slot.state for level in plan.levels for slot in level.slots.values()]
+    only_merges = compiled.config.uses_triggers and all(isinstance(s, Count | Sum) for s in states)
+    if plan.bucketing or compiled.config.sync is None or only_merges or relation.kind not in "rpm":
+        return None
+    columns = [
+        column.name
+        for key in plan.other_keys
+        if (column := key.of.column) and not key.of.many
+        if key.sql is key.of.source or key.of.base_type == "varchar"  # else no index would serve
+    ]
+    with compiled.source_database.transaction(pinned=False) as session:
+        if any(catalog.time_index(session, relation, column) for column in columns):
+            return None
+    return next(iter(columns), None)
+
+
+def _unstored_passwords(config: TransformConfig) -> Iterator[str]:
+    for key, url in (("source.url", config.source.url), ("dest.url", config.dest.url)):
+        if url and without_password(url) != url.strip():
+            yield (
+                f'the password in {key} is not stored, so "status" and other commands that take an '
+                "id will lack it; write it as ${NAME}, or put it in ~/.pgpass"
+            )
+
+
+def _resyncs(config: TransformConfig, before: TransformConfig) -> bool:
+    """Whether changes are found in another way, which has all unsealed buckets read again."""
+    new, old = map(install.sync_signature, (config, before))
+    old_url, new_url = (without_password(one.source.url or "") for one in (before, config))
+    return new != old or new_url != old_url

@@ -1,0 +1,228 @@
+"""The first rows that a config would give. Nothing is changed.
+
+The newest buckets are built as a first build would, but into temporary tables, in a transaction
+that is rolled back. If not even one bucket is built in a few seconds, a sample stands in.
+"""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+import psycopg
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.compiler.reading import Reading
+from transformd.compiler.selection import range_parameters
+from transformd.compiler.statement import Statement
+from transformd.compiler.storage import cell_tables
+from transformd.config.files import ConfigFile
+from transformd.config.models import TransformConfig
+from transformd.engine.backfill.chunks import Chunker
+from transformd.engine.compiled import CompiledTransform, Transaction
+from transformd.engine.deploy.deployment import Deployment, find
+from transformd.engine.storage.cells import CellWriter
+from transformd.progress.history import History
+from transformd.store.connections import Databases
+from transformd.store.definitions import without_secrets
+from transformd.store.progress import Progress, Record
+from transformd.time.instants import DAY, FOREVER, LATEST, NO_TIME, to_sql_text
+from transformd.time.ranges import EVERYTHING, Ranges
+
+SAMPLE_ROWS = 50_000
+
+_MEAN_MONTH = 146_097 * DAY // 4800
+
+
+@dataclass(frozen=True)
+class Preview:
+    id: str
+    columns: dict[str, str]
+    """The destination's, with their SQL types."""
+    key_count: int
+    """How many of the first columns are its keys."""
+    texts: list[str]
+    """Each row as PostgreSQL writes it in JSON, with every digit of a `numeric`."""
+    is_sample: bool = False
+
+    def rows(self, *, exact: bool = False) -> list[dict[str, Any]]:
+        """As plain data. With `exact`, fractions are `Decimal`s."""
+        return [json.loads(text, parse_float=Decimal if exact else float) for text in self.texts]
+
+    @property
+    def note(self) -> str | None:
+        if self.is_sample:
+            return (
+                f"these figures come from only {SAMPLE_ROWS:,} source rows, since whole buckets "
+                "take too long for a preview; the destination's will differ"
+            )
+        return None if self.texts else "no rows; the source is empty, or the filters match nothing"
+
+    def to_json(self) -> str:
+        head = json.dumps({"id": self.id, "columns": self.columns, "is_sample": self.is_sample})
+        return head[:-1] + ', "preview": [\n' + ",\n".join(self.texts) + "\n]}"
+
+
+@dataclass(frozen=True)
+class _Sampling(Reading):
+    @property
+    def source(self) -> sa.FromClause:
+        columns = [sql.ref(column.name) for column in self.logged_columns] or [sql.literal(1)]
+        rows = sa.select(*columns).select_from(super().source)
+        rows = rows.where(*(condition.sql for condition in self.plan.admitted))
+        name = sa.quoted_name(self.plan.table.name, quote=True)
+        return rows.limit(sql.literal(SAMPLE_ROWS)).subquery(name)
+
+
+def preview(
+    databases: Databases,
+    config: TransformConfig,
+    limit: int = 20,
+    *,
+    others: Mapping[str, ConfigFile] | None = None,
+    seconds: float = 4.0,
+) -> Preview:
+    """A parent that is among `others` need not have been run."""
+    jobs = _lineage(databases, config, others or {})
+    columns = {column.name: column.output.sql_type for column in jobs[-1].publishing.columns}
+    key_count = len(jobs[-1].publishing.keys)
+    texts = _from_whole_buckets(jobs, limit, seconds)
+    if texts is not None:
+        return Preview(config.id, columns, key_count, texts)
+    jobs = _lineage(databases, config, others or {})
+    is_sample = jobs[0].config.source.transform is None
+    if is_sample:
+        jobs[0].source = replace(jobs[0].source, reading=_Sampling(jobs[0].plan, seeks=False))
+    with _scratch(jobs, config.timeout) as turn:
+        # So that each statement reads the same rows.
+        turn.source.script(
+            "SET LOCAL synchronize_seqscans = off", "SET LOCAL max_parallel_workers_per_gather = 0"
+        )
+        _fill(jobs, turn, EVERYTHING)
+        texts = _rows(jobs[-1], turn, EVERYTHING, limit)
+    return Preview(config.id, columns, key_count, texts, is_sample)
+
+
+def _lineage(
+    databases: Databases, config: TransformConfig, others: Mapping[str, ConfigFile]
+) -> list[CompiledTransform]:
+    """Jobs with temporary cell tables: the config's comes last, after its parents' from files."""
+    jobs = []
+    parent = others.get(config.source.transform or "")
+    if parent and not _is_stored(databases, parent.config):
+        with parent.locating_errors():
+            jobs = _lineage(databases, parent.config, others)
+    preparation = Deployment(databases, config, is_stored_only=False)
+    before = find(preparation.dest_database(), config.id)
+    draft, _ = preparation.draft(config, before, jobs[-1] if jobs else None)
+    draft.definition.layout.filled_from.clear()
+    compiled = CompiledTransform(
+        draft.definition, draft.inspection, draft.dest_database, draft.source_database
+    )
+    compiled.tables = cell_tables(compiled.plan, "pg_temp", f"preview{len(jobs)}")
+    return [*jobs, compiled]
+
+
+def _is_stored(databases: Databases, config: TransformConfig) -> bool:
+    stored = find(Deployment(databases, config, is_stored_only=False).dest_database(), config.id)
+    return stored is not None and without_secrets(stored.config) == without_secrets(config)
+
+
+def _from_whole_buckets(
+    jobs: list[CompiledTransform], limit: int, seconds: float
+) -> list[str] | None:
+    """None if the time ran out before any row was found."""
+    first, last = jobs[0], jobs[-1]
+    texts: list[str] = []
+    wanted = unfilled = EVERYTHING
+    chunker, deadline = Chunker(), time.monotonic() + seconds
+    try:
+        with _scratch(jobs, seconds) as turn:
+            while wanted and len(texts) < limit:
+                if (began := time.monotonic()) > deadline:
+                    return texts or None
+                chunk = chunker.next(first, turn.source, wanted, LATEST)
+                buckets = _whole(last, Ranges.between(*chunk.buckets)) & wanted
+                needed = _looked_at(last, buckets) & unfilled
+                _fill(jobs, turn, needed)
+                texts += _rows(last, turn, buckets, limit - len(texts))
+                chunker.learn(chunk, 0, 10 * (time.monotonic() - began))  # short chunks
+                wanted, unfilled = wanted - buckets, unfilled - needed
+    except psycopg.errors.QueryCanceled:
+        return texts or None
+    return texts
+
+
+def _whole(compiled: CompiledTransform, times: Ranges) -> Ranges:
+    return compiled.plan.bucketing.rounding.cover(times) if compiled.plan.bucketing else EVERYTHING
+
+
+def _looked_at(compiled: CompiledTransform, buckets: Ranges) -> Ranges:
+    """Some buckets, and those whose rows they see through a `time_shift`."""
+    seen = buckets
+    for level in compiled.plan.levels:
+        spans = [shift.span for shift in level.shifts]
+        offset = sum(span.length + span.months * _MEAN_MONTH for span in spans)
+        slack = sum(5 * DAY if span.months else DAY for span in spans)  # months and days vary
+        seen |= Ranges.of(
+            (max(start + offset - slack, NO_TIME), min(end + offset + slack, FOREVER))
+            for start, end in buckets
+        )
+    return _whole(compiled, seen)
+
+
+@contextmanager
+def _scratch(jobs: list[CompiledTransform], timeout: float) -> Iterator[Transaction]:
+    first = jobs[0]
+    with ExitStack() as stack:
+        sessions = {
+            database: stack.enter_context(
+                database.transaction(
+                    *(first.source.relation.lock if database is first.source_database else ()),
+                    snapshot=True,
+                    timeout=timeout,
+                    commit=False,
+                    pinned=False,
+                    pauses=True,
+                )
+            )
+            for database in dict.fromkeys([first.source_database, first.dest_database])
+        }
+        dest, source = sessions[first.dest_database], sessions[first.source_database]
+        dest.script(
+            *(text for compiled in jobs for t in compiled.tables.values() for text in t.create())
+        )
+        yield Transaction(dest, source, Record(0, Progress(frontier=LATEST), {}, []))
+
+
+def _fill(jobs: list[CompiledTransform], turn: Transaction, buckets: Ranges) -> None:
+    for compiled in jobs:
+        history = History(compiled.plan, turn.record.progress, compiled.inspection.now)
+        CellWriter(compiled, turn, history).fill(buckets)
+        turn = replace(turn, source=turn.dest)  # where a child finds its parent's cells
+
+
+def _rows(compiled: CompiledTransform, turn: Transaction, buckets: Ranges, limit: int) -> list[str]:
+    history = History(compiled.plan, turn.record.progress, compiled.inspection.now)
+    expiry = {"dropped_before": to_sql_text(history.expired_before)}
+    query = Statement.of(_first_rows(compiled, limit))
+    return [text for (text,) in turn.dest.run(query, {**range_parameters(buckets), **expiry})]
+
+
+def _first_rows(compiled: CompiledTransform, limit: int) -> sql.Select:
+    publishing = compiled.publishing
+    rows = publishing.rows(listed=False).subquery("_rows")
+    values = {column.name: rows.c[f"c{index}"] for index, column in enumerate(publishing.columns)}
+    order = [
+        values[key.name].desc().nulls_last() if key is publishing.time_column else values[key.name]
+        for key in publishing.keys
+    ]
+    named = sa.select(*(sql.label(value, name) for name, value in values.items()))
+    first = named.where(rows.c._keep).order_by(*order).limit(sql.literal(limit))
+    return sa.select(sql.raw("CAST(row_to_json(_first.*) AS text)")).select_from(
+        first.subquery("_first")
+    )

@@ -1,0 +1,69 @@
+"""What `now` means in a batch transform: the time at which it was last asked to build.
+
+A resolved time is part of the names of cell tables and states. Moving it renames them, so that it
+is no change of meaning, and sealed history stays.
+"""
+
+from transformd import sql
+from transformd.compiler.derive import count_arrays
+from transformd.compiler.plan import Plan, compile_plan
+from transformd.compiler.storage import CellTable, cell_tables
+from transformd.engine.deploy import install
+from transformd.progress.history import History
+from transformd.store import definitions
+from transformd.store import progress as stored
+from transformd.store.connections import Database, Session
+from transformd.store.definitions import Definition, Layout
+
+
+def move_clock(database: Database, known: Definition, now: int) -> Definition:
+    with database.transaction(f"LOCK {known.lock_table} IN EXCLUSIVE MODE") as session:
+        definition = definitions.find(session, known.config.id) or known
+        if not definition.config.is_continuous:
+            _follow(session, definition, now)
+        definition.layout.compiled_at = now
+        definitions.save(session, definition)
+    return definition
+
+
+def _follow(session: Session, definition: Definition, now: int) -> None:
+    layout = definition.layout
+    old, new = (_compile(definition, time) for time in (layout.compiled_at, now))
+    tables = [list(cell_tables(p, "transformd", definition.prefix).values()) for p in (old, new)]
+    shapes = [[list(table.columns.values()) for table in side] for side in tables]
+    is_as_stored = layout.tables == {table.name: table.columns for table in tables[0]}
+    if is_as_stored and shapes[0] == shapes[1] and _rename(session, layout, *tables):
+        layout.meaning = install.meaning_of(new)
+        _mark_all(session, definition, new, now)
+
+
+def _compile(definition: Definition, now: int) -> Plan:
+    assert definition.layout.table
+    plan = compile_plan(definition.config, definition.layout.table, now)
+    count_arrays(plan)
+    return plan
+
+
+def _rename(session: Session, layout: Layout, old: list[CellTable], new: list[CellTable]) -> bool:
+    """Gives whether any name depends on the time."""
+    statements, names = [], {}
+    for ours, theirs in zip(old, new, strict=True):
+        for before, after in zip(ours.columns, theirs.columns, strict=True):
+            names[f"{ours.name}.{before}"] = f"{theirs.name}.{after}"
+            if before != after:
+                statements.append(f"ALTER TABLE {ours.qualified} RENAME {before} TO {after}")
+        if ours.name != theirs.name:
+            statements.append(f"ALTER TABLE {ours.qualified} RENAME TO {sql.quote(theirs.name)}")
+    session.script(*statements)
+    layout.tables = {table.name: table.columns for table in new}
+    layout.filled_from = {names.get(name, name): t for name, t in layout.filled_from.items()}
+    layout.filling = [names.get(name, name) for name in layout.filling]
+    return bool(statements)
+
+
+def _mark_all(session: Session, definition: Definition, plan: Plan, now: int) -> None:
+    record = stored.load(session, definition.number)
+    assert record
+    stored.clear_built(session, definition.number)
+    record.progress.pending |= History(plan, record.progress, now).live
+    stored.save(session, definition.number, record.progress, "indexing", [])

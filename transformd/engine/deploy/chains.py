@@ -1,0 +1,139 @@
+"""Rollups of rollups: opening a stored transform as a parent, and following it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from transformd import sql
+from transformd.changes.catalog import Survey
+from transformd.changes.parent import ParentSource
+from transformd.compiler.chain import ChainReading, compile_child
+from transformd.compiler.derive import count_arrays
+from transformd.compiler.plan import compile_plan
+from transformd.compiler.rollup import Rollup
+from transformd.compiler.storage import cell_tables
+from transformd.config.models import TransformConfig
+from transformd.engine.deploy.inspection import Inspection, database_clock
+from transformd.engine.deploy.install import meaning_of
+from transformd.errors import Invalid, TransformdError, at, suggest
+from transformd.store import definitions
+from transformd.store.catalog import Relation, TimeIndex
+from transformd.store.connections import Session
+from transformd.store.definitions import Definition
+from transformd.store.locks import Blocked
+from transformd.store.migrate import has_schema
+
+_OPENED: dict[str, tuple[Definition, Rollup | None, Rollup]] = {}
+"""By token: the last rollup compiled, and from what. Compiling takes as long as a search."""
+
+
+@dataclass(frozen=True)
+class ChildInspection(Inspection):
+    reading: ChainReading
+    parent: Definition
+
+    def source(self, token: str, number: int) -> ParentSource:
+        return ParentSource(
+            self.relation, self.reading, token, None, self.sync_index, number=number
+        )
+
+    @property
+    def survey(self) -> Survey:
+        """Any change to the parent's definition has the child compiled again.
+
+        Another shape has it rebuilt. Alignment is part of that, as it empties the open bucket.
+        """
+        aligned = ["aligned"] * self.plan.config.settings.align_checkpoints
+        shape = sql.digest(str(self.parent.number), self.parent.layout.meaning, *aligned)
+        return Survey(str(self.parent.revision), shape, {})
+
+
+def open_rollup(lineage: Sequence[Definition]) -> Rollup:
+    """Compile a stored transform from what is stored alone: its definition, and its ancestors'."""
+    definition, *ancestors = lineage
+    parent, token = open_rollup(ancestors) if ancestors else None, definition.layout.token
+    known = _OPENED.get(token)
+    if known is None or known[0] != definition or known[1] is not parent:
+        known = _OPENED[token] = definition, parent, _compiled(definition, parent)
+    return known[2]
+
+
+def _compiled(definition: Definition, parent: Rollup | None) -> Rollup:
+    config, layout = definition.config, definition.layout
+    if parent is None:
+        assert layout.table
+        plan = compile_plan(config, layout.table, layout.compiled_at)
+        count_arrays(plan)
+        raw_fields = plan.fields
+    else:
+        try:
+            plan, raw_fields = compile_child(config, parent).plan, parent.raw_fields
+        except Invalid as error:  # its location would be taken for one in the caller's config
+            raise TransformdError(
+                f'the config of "{config.id}" no longer fits its parent, and must be mended: {error}'
+            ) from None
+    tables = cell_tables(plan, "transformd", definition.prefix)
+    columns = {table.name: table.columns for table in tables.values()}
+    if columns != layout.tables or (parent and meaning_of(plan) != layout.meaning):
+        raise Blocked(f'"{config.id}" has yet to follow a change to its own parent; run it first')
+    return Rollup(plan, tables, raw_fields, dict(layout.filled_from))
+
+
+def ancestors_of(session: Session, config: TransformConfig) -> list[Definition]:
+    """The parent comes first."""
+    name = config.source.transform
+    assert name
+    known = definitions.ids(session) if has_schema(session) else []
+    ancestors = definitions.lineage(session, name) if name in known else []
+    line = [name, *(link.config.id for link in ancestors[1:])]
+    with at("source", "transform"):
+        if config.id in line:
+            cycle = " <- ".join([config.id, *line[: line.index(config.id) + 1]])
+            raise Invalid(f"this makes a cycle: {cycle}; break it")
+        if not ancestors:
+            cure = suggest(name, known)
+            raise Invalid(
+                f'there is no transform "{name}" in this destination\'s database'
+                + (
+                    cure
+                    if "mean" in cure
+                    else '; run its file too, with the same "dest.url" if it has one'
+                )
+            )
+    return ancestors
+
+
+def inspect_child(
+    session: Session, config: TransformConfig, unstored: tuple[Definition, Rollup] | None = None
+) -> ChildInspection:
+    """`unstored` is the parent, if that is not stored yet."""
+    if unstored:
+        parent, rollup = unstored
+    else:
+        ancestors = ancestors_of(session, config)
+        parent, rollup = ancestors[0], open_rollup(ancestors)
+    reading = compile_child(config, rollup)
+    plan = reading.plan
+    relation = Relation(plan.table, parent.number, "transform", is_unlogged=False, is_owned=True)
+    return ChildInspection(
+        relation,
+        plan,
+        database_clock(session),
+        sync_index=TimeIndex.ORDERED,
+        bucket_index=TimeIndex.ORDERED if plan.bucketing else TimeIndex.NONE,
+        is_plain=True,
+        reads_elsewhere=False,
+        reading=reading,
+        parent=parent,
+    )
+
+
+def set_child(session: Session, parent_id: str, child: Definition, *, is_child: bool) -> None:
+    """Have a parent start or stop leaving notes for a child. The lock orders this with its writes."""
+    parent = definitions.find(session, parent_id)
+    if parent is None or (child.config.id in parent.layout.children) == is_child:
+        return
+    session.script(f"LOCK {parent.lock_table} IN EXCLUSIVE MODE")
+    parent = definitions.find(session, parent_id) or parent
+    parent.layout.children.pop(child.config.id, None)
+    parent.layout.children |= {child.config.id: child.number} if is_child else {}
+    definitions.save(session, parent)

@@ -1,0 +1,37 @@
+"""Removing what a transform has created. It needs no compiled plan, and so no working source."""
+
+from transformd import sql
+from transformd.changes.triggers import capture
+from transformd.engine.deploy import chains, install
+from transformd.engine.storage import destination
+from transformd.errors import Invalid
+from transformd.store import definitions
+from transformd.store.connections import Database, Session
+from transformd.store.definitions import Definition
+from transformd.store.locks import lock_briefly
+
+
+def remove_state(session: Session, known: Definition, *, drop_dest: bool = False) -> Definition:
+    """Gives the definition as it last was."""
+    transform_id = known.config.id
+    definitions.lock_id(session, transform_id)
+    session.script(f"LOCK {known.lock_table} IN ACCESS EXCLUSIVE MODE")
+    definition = definitions.find(session, transform_id) or known
+    layout = definition.layout
+    if layout.children:
+        names = ", ".join(layout.children)
+        raise Invalid(f'other transforms roll up "{transform_id}"; delete them first: {names}')
+    if parent := definition.config.source.transform:
+        chains.set_child(session, parent, definition, is_child=False)
+    if drop_dest and destination.is_ours(session, layout):
+        table = sql.quote(layout.dest.schema, layout.dest.name)
+        lock_briefly(session, table, "ACCESS EXCLUSIVE")
+        session.script(f"DROP TABLE {table}")
+    install.drop_cell_tables(session, layout)
+    definitions.delete(session, definition)
+    return definition
+
+
+def remove_capture(source: Database, definition: Definition) -> None:
+    with source.transaction(pinned=False) as session:
+        capture.remove(session, definition.layout.token, for_good=True)

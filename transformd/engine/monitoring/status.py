@@ -1,0 +1,293 @@
+"""A transform's state, health and lag, in the shape of Elasticsearch's transform statistics."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import psycopg
+
+from transformd.engine.monitoring.lag import Lag
+from transformd.engine.monitoring.status_cache import StoredStatus, StoredStatuses
+from transformd.errors import NotFound, TransformdError, suggest
+from transformd.store import definitions
+from transformd.store import progress as stored
+from transformd.store.connections import Database, Databases
+from transformd.store.failures import explain
+from transformd.store.progress import Issue, Progress, Record
+from transformd.store.runs import Run, Statistics
+from transformd.time.durations import describe
+from transformd.time.instants import EARLIEST, LATEST, MILLISECOND, MINUTE, SECOND, to_iso
+from transformd.time.ranges import Ranges
+
+Document = dict[str, Any]
+
+_TITLES = {
+    "failure": "The last run failed",
+    "unreachable": "The database is out of reach",
+    "file": "The config file was not applied",
+    "definition": "The new definition was refused",
+    "brake": "The brake holds buckets that lost their rows",
+    "too_late": "Rows arrived too late",
+    "missed_check": "Buckets were sealed unchecked",
+    "parent": "The parent has an issue",
+    "index": "An index is missing",
+    "sweep": "The sweep timed out",
+    "clock": "The clock went back",
+    "stalled": "Work is overdue",
+}
+
+
+@dataclass(frozen=True)
+class Status:
+    """All that is known of a transform. A daemon knows the fields after `entry` of its own."""
+
+    id: str
+    now: int
+    entry: StoredStatus | None = None
+    """None if nothing is stored, or it can't be read."""
+    own_issues: Mapping[str, Issue] = field(default_factory=dict)
+    idle_polls: int = 0
+    polled_at: int | None = None
+    """When the last poll began that went through."""
+    retired_because: str | None = None
+    inherited_lag: int = 0
+    """In a chain, the parent's."""
+
+    @property
+    def record(self) -> Record:
+        return self.entry.record if self.entry else Record(0, Progress(), {}, [])
+
+    @property
+    def backlog(self) -> Lag:
+        checkpoint, measured = self.record.progress.checkpoint, self.entry and self.entry.backlog
+        return measured if measured and measured.checkpoint == checkpoint else Lag(checkpoint)
+
+    @property
+    def is_stopped(self) -> bool:
+        return bool(self.retired_because or (self.entry and self.entry.definition.is_stopped))
+
+    @property
+    def is_building(self) -> bool:
+        return bool(self.record.progress.pending) or not self.record.progress.is_built
+
+    @property
+    def lag(self) -> int | None:
+        """How long the oldest work that waits has been due. If that is in doubt, the most it can be."""
+        if self.entry is None:
+            return None
+        record, times = self.record, [self.now - self.inherited_lag]
+        if self.backlog.due_since is not None:
+            times.append(self.backlog.due_since)
+        if self.backlog.doubt or "unreachable" in self.own_issues:
+            times.append(self._last_sign_of_life)
+        if record.unbuilt:
+            rows = record.unbuilt & Ranges.between(*record.progress.extent or (0, 0))
+            delay = self.entry.definition.config.delay
+            times.append(rows.start + delay if rows else self._last_sign_of_life)
+        return self.now - min(times)
+
+    @cached_property
+    def issues(self) -> dict[str, Issue]:
+        """The worst first."""
+        issues = {**self.record.issues, **self.own_issues}
+        if "failure" in issues:
+            issues.pop("unreachable", None)
+        elif "unreachable" not in issues and (stalled := self._stalled()):
+            issues["stalled"] = stalled
+        return dict(sorted(issues.items(), key=lambda pair: pair[1].health != "red"))
+
+    @property
+    def _last_sign_of_life(self) -> int:
+        progress = self.record.progress
+        signs = (progress.checkpoint_at, progress.frontier_moved_at, self.polled_at)
+        return max(filter(None, signs), default=self.now)
+
+    def _stalled(self) -> Issue | None:
+        # A source that is locked or silent can't tell what waits, but a daemon knows its polls.
+        due_since = self.polled_at if self.backlog.doubt else self.backlog.due_since
+        if self.entry is None or self.is_stopped or self.is_building or due_since is None:
+            return None
+        waited = self.now - max(due_since, self._last_sign_of_life)
+        if waited < max(3 * self.entry.definition.config.period, MINUTE):
+            return None
+        return Issue(
+            "yellow",
+            f"changes have waited for a checkpoint for over {describe(waited)}; check "
+            'that "transformd run" is running with this transform, and that no lock holds it up',
+        )
+
+    def document(self) -> Document:
+        progress, issues, lag = self.record.progress, self.issues, self.lag
+        worst = next(iter(issues.values()), None)
+        reason = self.retired_because or (worst and worst.message)
+        return {
+            "id": self.id,
+            "state": self.state,
+            **({"reason": reason} if reason else {}),
+            "health": {
+                "status": self.health,
+                "issues": [self._issue(kind, issue) for kind, issue in issues.items()],
+            },
+            "lag_seconds": None if lag is None else round(lag / SECOND, 3),
+            **({"lag_doubt": self.backlog.doubt} if self.backlog.doubt else {}),
+            "complete_until": _iso(progress.complete_until),
+            "verified_at": _iso(progress.verified_at),
+            "sealed_before": _iso(progress.sealed_before),
+            "stats": self._statistics(),
+            "checkpointing": self._checkpointing(),
+        }
+
+    @property
+    def health(self) -> str:
+        return next((issue.health for issue in self.issues.values()), "green")
+
+    @property
+    def totals(self) -> Statistics:
+        """With those of a build that is under way."""
+        record = self.record
+        totals = replace(record.progress.totals)
+        for part in record.built:
+            totals.add(part.statistics)
+        return totals
+
+    @property
+    def state(self) -> str:
+        issues = self.issues
+        if self.is_stopped:
+            return "stopped"
+        has_failed = "failure" in issues and issues["failure"].health == "red"
+        if has_failed or (self.entry is None and issues):
+            return "failed"
+        if self.entry is None or self.is_building:
+            return "indexing"
+        return "started" if self.entry.definition.config.is_continuous else "stopped"
+
+    def _issue(self, kind: str, issue: Issue) -> Document:
+        since = self.entry.issues_since.get(kind) if self.entry else None
+        return {
+            "type": kind,
+            "issue": _TITLES.get(kind) or kind.replace("_", " ").capitalize(),
+            "details": issue.message,
+            "status": issue.health,
+            **({"first_occurrence": _millis(since)} if since else {}),
+        }
+
+    def _statistics(self) -> Document:
+        counts = {name: round(amount) for name, amount in vars(self.totals).items()}
+        return {**counts, "trigger_count": self.record.progress.run_count + self.idle_polls}
+
+    def _checkpointing(self) -> Document:
+        progress, share = self.record.progress, self.record.share_built
+        last = {
+            "checkpoint": progress.checkpoint,
+            "timestamp_millis": _millis(progress.checkpoint_at),
+            "time_upper_bound_millis": _millis(progress.frontier),
+        }
+        checkpointing = {
+            "last": {name: value for name, value in last.items() if value is not None},
+            "operations_behind": self.backlog.operations,
+        }
+        if self.entry and self.is_building:
+            done = {} if share is None else {"percent_complete": round(100 * share, 1)}
+            return checkpointing | {
+                "next": {"checkpoint": progress.checkpoint + 1, "checkpoint_progress": done}
+            }
+        return checkpointing
+
+
+def read(databases: Databases, transform_id: str | None = None) -> list[Status]:
+    """From the databases alone, for one transform or all. No daemon need run."""
+    home = StoredStatuses(databases.default)
+    home.read(transform_id)
+    known = {*home.ids, *home.remotes}
+    if transform_id is not None and transform_id not in known:
+        raise not_found(transform_id, known)
+    found = _measured(databases, home, set(home.entries) - set(home.remotes))
+    for url in {url for name, url in home.remotes.items() if transform_id in (None, name)}:
+        names = {name for name, there in home.remotes.items() if there == url}
+        try:
+            remote = StoredStatuses(databases.at(url))
+            remote.read(transform_id)
+        except (psycopg.Error, TransformdError) as error:
+            issues = {"unreachable": Issue("red", explain(error))}
+            found |= {name: Status(name, home.now, own_issues=issues) for name in names}
+        else:
+            found |= _measured(databases, remote, names & set(remote.entries))
+    statuses = with_inherited_lag(dict(sorted(found.items())))
+    wanted = [status for status in statuses if transform_id in (None, status.id)]
+    if transform_id is not None and not wanted:  # it was deleted from its own database
+        raise not_found(transform_id, known - {transform_id})
+    return wanted
+
+
+def _measured(databases: Databases, ledger: StoredStatuses, names: set[str]) -> dict[str, Status]:
+    for name in names:
+        measure(databases, ledger, ledger.entries[name])
+    return {name: Status(name, ledger.now, ledger.entries[name]) for name in names}
+
+
+def measure(databases: Databases, ledger: StoredStatuses, entry: StoredStatus) -> None:
+    progress, origin = entry.record.progress, entry.definition.config.source
+    try:
+        source = ledger.database if origin.transform else databases.at(origin.url)
+        entry.backlog = entry.gauge.measure(source, progress)
+    except TransformdError as error:
+        entry.backlog = Lag(progress.checkpoint, doubt=str(error))
+
+
+def with_inherited_lag(statuses: Mapping[str, Status]) -> list[Status]:
+    """A chain's child is at least as far behind as its parents."""
+
+    def inherited(status: Status, seen: set[str]) -> int:
+        name = status.entry and status.entry.definition.config.source.transform
+        if not name or name in seen or name not in statuses:
+            return 0
+        return max(statuses[name].lag or 0, inherited(statuses[name], {*seen, name}))
+
+    return [
+        replace(status, inherited_lag=lag) if (lag := inherited(status, set())) else status
+        for status in statuses.values()
+    ]
+
+
+def not_found(transform_id: str, known: Iterable[str]) -> NotFound:
+    cure = suggest(transform_id, known) or '; start it with "transformd run"'
+    return NotFound(f'there is no transform "{transform_id[:80]}"{cure}')
+
+
+def set_issue(database: Database, transform_id: str, kind: str, issue: Issue | None) -> None:
+    """Raise or clear an issue from outside a checkpoint, if the transform is stored."""
+    with database.transaction(timeout=5) as session:
+        if definition := definitions.find(session, transform_id):
+            stored.set_issue(session, definition.number, kind, issue)
+
+
+def stats_document(statuses: list[Status]) -> Document:
+    return {"count": len(statuses), "transforms": [status.document() for status in statuses]}
+
+
+def runs_document(transform_id: str, runs: list[Run]) -> Document:
+    return {"id": transform_id, "count": len(runs), "runs": [run_document(run) for run in runs]}
+
+
+def run_document(run: Run) -> Document:
+    return {
+        "kind": run.kind,
+        "checkpoint": run.checkpoint,
+        "started_at": _iso(run.started_at),
+        "timestamp_millis": _millis(run.started_at),
+        "duration_in_ms": run.duration_in_ms,
+        "lower_bound": _iso(run.lower_bound),
+        "upper_bound": _iso(run.upper_bound),
+        **{name: round(amount, 3) for name, amount in vars(run.statistics).items()},
+        "error": run.error,
+    }
+
+
+def _iso(instant: int | None) -> str | None:
+    return to_iso(instant) if instant is not None and EARLIEST < instant < LATEST else None
+
+
+def _millis(instant: int | None) -> int | None:
+    return instant // MILLISECOND if instant is not None and instant > EARLIEST else None

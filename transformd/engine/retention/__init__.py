@@ -1,0 +1,1 @@
+"""What ends a bucket's life, and the brake that guards against a purge."""

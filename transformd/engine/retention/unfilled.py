@@ -1,0 +1,62 @@
+"""The buckets in which an added aggregation is NULL, because their rows may be gone.
+
+They are those that had aged when it was added, and any that age before a build has filled them.
+"""
+
+from dataclasses import replace
+
+from transformd.engine.compiled import CompiledTransform, Outdated
+from transformd.progress.history import History
+from transformd.store.definitions import Layout
+from transformd.store.progress import Record
+from transformd.time.instants import EARLIEST
+from transformd.time.ranges import NOTHING, Ranges
+
+
+def kept_before(history: History) -> int:
+    """Earlier buckets keep their values."""
+    progress = history.progress
+    return max(progress.sealed_before, history.aged_before if progress.is_built else EARLIEST)
+
+
+def begin(layout: Layout, names: list[str], history: History) -> Ranges:
+    """Note added columns and states. Gives the buckets to fill."""
+    first = kept_before(history)
+    if first > EARLIEST:
+        layout.filled_from.update(dict.fromkeys(names, first))
+    if history.progress.is_built:
+        layout.filling += names
+    return history.live - Ranges.between(EARLIEST, first)
+
+
+def update(layout: Layout, record: Record, history: History) -> Ranges:
+    """Widen the gaps by buckets that aged unfilled. Gives those, which must be published again."""
+    progress, first = record.progress, kept_before(history)
+    start = min((layout.filled_from.get(name, EARLIEST) for name in layout.filling), default=first)
+    aged = Ranges.between(start, first)
+    if aged & ((progress.pending - progress.forced) | progress.brake.held):
+        layout.filled_from.update(dict.fromkeys(layout.filling, first))
+    else:
+        aged = NOTHING
+    if _is_filled(record):
+        layout.filling = []
+    return aged
+
+
+def narrowed(layout: Layout, history: History) -> Layout:
+    """Without the part of each gap, from its end back, that a forced rebuild is about to fill."""
+    forced, filled_from = history.progress.forced, {}
+    for name, first in layout.filled_from.items():
+        if left := Ranges.between(EARLIEST, first) - forced - history.dropped:
+            filled_from[name] = left.end
+    return replace(layout, filled_from=filled_from)
+
+
+def check(compiled: CompiledTransform, record: Record) -> None:
+    """For each poll: have `update` run once more, before a checkpoint seals what was filled last."""
+    if compiled.definition.layout.filling and _is_filled(record):
+        raise Outdated
+
+
+def _is_filled(record: Record) -> bool:
+    return not record.unbuilt and not record.progress.brake.held

@@ -1,0 +1,1 @@
+"""Writing a transform's cells and its destination."""

@@ -1,0 +1,323 @@
+"""Merging, rebuilding and publishing, within one turn."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.core.levels import ROW_COUNT
+from transformd.compiler import writing
+from transformd.compiler.chain import ChainReading
+from transformd.compiler.change_records import of_cells, of_parts
+from transformd.compiler.reading import SIGNED_FORMS, Form, Pass, Read
+from transformd.compiler.selection import (
+    MOST_LISTED,
+    Selection,
+    cell_parameters,
+    range_parameters,
+)
+from transformd.compiler.statement import Parameters, Statement
+from transformd.compiler.storage import CellTable
+from transformd.engine.compiled import CompiledTransform, Transaction
+from transformd.engine.storage.staging import Staging
+from transformd.progress.history import History
+from transformd.sql import Select
+from transformd.store import change_records
+from transformd.store.connections import Row
+from transformd.store.runs import Statistics
+from transformd.time.instants import to_sql_text
+from transformd.time.ranges import NOTHING, Ranges
+
+
+class _WouldLoseRows(Exception):
+    def __init__(self, buckets: Ranges) -> None:
+        self.buckets = buckets
+
+
+@dataclass
+class CellWriter:
+    compiled: CompiledTransform
+    turn: Transaction
+    history: History
+    statistics: Statistics = field(default_factory=Statistics)
+    changed: Selection = field(default_factory=Selection)
+    """Neither published nor told to children yet."""
+    _told: Selection = field(default_factory=Selection)
+    """Not yet published."""
+
+    def merge(self, read: Pass, open_buckets: Ranges, *, is_last: bool) -> Selection:
+        """Apply the rows that a pass reads to their cells. Gives the cells that need a rebuild.
+
+        `is_last` says that nothing else changes those cells in this turn.
+        """
+        layout = self.compiled.definition.layout
+        # Other levels would need their own merges first.
+        publishes = is_last and len(self.compiled.tables) == 1 and layout.is_published
+        # A shifted part changes another bucket than its own, which only a list of cells can say.
+        tells = bool(layout.children) and not self.compiled.plan.is_shifted
+        parameters = {
+            "open": open_buckets.to_sql_text(),
+            "sealed": self.history.sealed.to_sql_text(),
+            "children": sql.array_text(map(str, layout.children.values())),
+            **self._expiry,
+        }
+        read, stale = replace(read, parameters={**read.parameters, **parameters}), Selection()
+        for table in self.compiled.tables.values():
+            with self._timed("search_time_in_ms"):
+                row = writing.Written.of(self._merge_level(table, read, publishes, tells))
+            self._note(table, row, self._told if tells else self.changed)
+            stale.add(self.selection_of(*row.stale))
+            if table.is_root:
+                self.statistics.buckets_merged += row.buckets
+                if read.read.form not in SIGNED_FORMS:
+                    progress = self.history.progress
+                    counted = min(row.sealed_rows, progress.read_early)
+                    progress.read_early -= counted
+                    self.statistics.documents_too_late += row.sealed_rows - counted
+        return stale
+
+    def rebuild(self, selection: Selection, frontier: int | None = None) -> None:
+        """Recompute cells from their rows, unless that would follow a purge of an overdue bucket."""
+        overdue = self.history.overdue
+        frontier = self.history.progress.frontier if frontier is None else frontier
+        if not selection.within(overdue):
+            self._rebuild(selection, frontier, NOTHING)
+            return
+        before = Statistics(**vars(self.statistics))
+        try:
+            with self.turn.dest.savepoint():
+                self._rebuild(selection, frontier, overdue)
+        except _WouldLoseRows as purged:
+            self.statistics = before
+            self.statistics.buckets_kept += len(purged.buckets.parts)
+            self.rebuild(selection.within(~purged.buckets), frontier)
+
+    def fill(self, buckets: Ranges) -> None:
+        """`rebuild`, for buckets that have no cells."""
+        for read in self.compiled.reading.passes(
+            Selection(buckets), self.history.progress.frontier
+        ):
+            for table in self.compiled.tables.values():
+                with self._timed("search_time_in_ms"):
+                    rows, filled, malformed = self._run(
+                        table,
+                        read,
+                        "fill",
+                        partial(writing.fill, table, in_order=read.read.form is not Form.SEEK),
+                    )
+                self.statistics.values_malformed += malformed
+                if table.is_root:
+                    self.statistics.documents_processed += rows
+                    self.statistics.buckets_rebuilt += filled
+                    self.statistics.pages_processed += 1
+
+    def publish(self, whole: Ranges = NOTHING, *, is_new: bool = False) -> Selection:
+        """Publish what has changed, and all of the `whole` buckets. Gives what it published."""
+        self.changed.add(Selection(whole))
+        self._tell_children(self.changed)
+        self.changed.add(self._told)
+        changed = self.changed.within(~self.history.dropped)
+        self.changed, self._told, publishing = Selection(), Selection(), self.compiled.publishing
+        if changed.buckets:
+            build = publishing.publish_new_buckets if is_new else publishing.publish_buckets
+            deleted = self._publish(build, range_parameters(changed.buckets), listed=False)
+            self.statistics.documents_deleted += deleted
+        if changed.cells:
+            listed = cell_parameters(changed.cells)
+            # Groups seldom go, and the statement that removes them is slow to start.
+            if self._publish(publishing.publish_cells, listed, listed=True):
+                self.statistics.documents_deleted += self._publish(
+                    publishing.remove_cells, listed, listed=True
+                )
+        return changed
+
+    def touched_by(self, read: Pass) -> Selection:
+        """The cells that a pass's rows belong to."""
+        touched, reading = Selection(), self.compiled.reading
+        for table in self.compiled.tables.values():
+            if table.is_root or table.level.shifted:
+                query = self.compiled.statement(
+                    ("touched", table, read.read), partial(reading.cells, table, read.read)
+                )
+                with self._timed("search_time_in_ms"):
+                    touched.add(self.selection_of(*self.turn.source.one(query, read.parameters)))
+        return touched
+
+    def noted(self, cells: str) -> Selection | None:
+        """The cells that some of the parent's belong to, if their keys can tell."""
+        reading = self.compiled.reading
+        assert isinstance(reading, ChainReading)
+        if not reading.can_map_cells:
+            return None
+        query = self.compiled.statement(
+            "noted", partial(reading.noted_cells, self.compiled.root), pinned=True
+        )
+        return self.selection_of(*self.turn.dest.one(query, {"cells": cells}))
+
+    def stored_rows(self, buckets: Ranges) -> int:
+        """How many source rows the cells of some buckets stand for."""
+        root = self.compiled.root
+        query = self.compiled.statement(
+            "stored rows",
+            lambda: _rows_in(root.selected(listed=False, by=root.origin)),
+            pinned=True,
+        )
+        return int(self.turn.dest.value(query, range_parameters(buckets)))
+
+    def source_rows(self, buckets: Ranges) -> int:
+        """What `stored_rows` would be after a rebuild."""
+        total, reading = 0, self.compiled.reading
+
+        def build(read: Read) -> Select:
+            return _rows_in(reading.parts(self.compiled.root, read))
+
+        for read in reading.passes(Selection(buckets), self.history.progress.frontier):
+            query = self.compiled.statement(
+                ("source rows", read.read),
+                partial(build, read.read),
+            )
+            total += self.turn.source.value(query, read.parameters)
+        return total
+
+    def has_cells(self, buckets: Ranges) -> bool:
+        def build() -> Select:
+            tables = self.compiled.tables.values()
+            return sa.select(
+                sql.any_of(t.selected(listed=False, by=t.origin).exists() for t in tables)
+            )
+
+        query = self.compiled.statement("has cells", build, pinned=True)
+        return bool(self.turn.dest.value(query, range_parameters(buckets)))
+
+    def differing(self, table: CellTable, read: Pass) -> list[int]:
+        """The buckets in which a rebuild would change some cell. It writes no cell."""
+
+        def build(parts: Select) -> Select:
+            listed, tolerance = read.read.listed, writing.VERIFY_TOLERANCE
+            outcome = writing.rebuilt(
+                table, parts.cte("_parts"), listed=listed, tolerance=tolerance
+            )
+            buckets = sa.select(sql.ref(table.origin)).select_from(outcome.subquery("_outcome"))
+            return sa.select(sql.collect(buckets.distinct()))
+
+        return list(self._run(table, read, "compare", build)[0])
+
+    def selection_of(
+        self,
+        buckets: Sequence[int],
+        starts: Sequence[int],
+        ids: Sequence[bytes],
+        keys: Sequence[Any] | None = None,
+    ) -> Selection:
+        if len(ids) > MOST_LISTED:
+            return Selection(self.compiled.reading.buckets_at(buckets))
+        texts = map(tuple, keys) if keys else [()] * len(ids)
+        return Selection(cells=dict(zip(zip(starts, ids, strict=True), texts, strict=True)))
+
+    def _rebuild(self, selection: Selection, frontier: int, guarded: Ranges) -> None:
+        for read in self.compiled.reading.passes(selection, frontier):
+            for table in self.compiled.tables.values():
+
+                def build(parts: Select, table: CellTable = table, read: Pass = read) -> Select:
+                    fresh, tolerance = parts.cte("_parts"), writing.REBUILD_TOLERANCE
+                    outcome = writing.rebuilt(
+                        table, fresh, listed=read.read.listed, tolerance=tolerance
+                    )
+                    return writing.write(table, outcome, fresh)
+
+                with self._timed("search_time_in_ms"):
+                    row = writing.Written.of(self._run(table, read, "rebuild", build))
+                lost = self.compiled.reading.buckets_at(row.lost) & guarded if guarded else NOTHING
+                if lost and (table.is_root or table.level.shifted):
+                    raise _WouldLoseRows(lost)
+                self._note(table, row, self.changed)
+                if table.is_root:
+                    self.statistics.buckets_rebuilt += row.buckets
+
+    def _merge_level(self, table: CellTable, read: Pass, publishes: bool, tells: bool) -> Row:
+        relay = Staging(self.compiled, self.turn)
+
+        def write(parts: Select, outcome: Select | None = None) -> Select:
+            arriving = parts.cte("_arriving")
+            outcome = writing.merged(table, arriving) if outcome is None else outcome
+            shortcut = self.compiled.publishing if publishes else None
+            written = writing.write(table, outcome, arriving, shortcut)
+            if not tells:
+                return written
+            merged = sa.select(arriving).where(writing.in_open_bucket(table))
+            return written.add_cte(of_parts(table, merged).cte("_noted_for_children"))
+
+        with self.turn.source.page_by_page(self.compiled.reading.reads_whole_pages(read)):
+            parts = relay.parts(table, read, derives=False)
+            if not table.level.in_python:
+                return relay.run(parts, ("merge", publishes, tells), write)
+        outcome = relay.outcome(table, parts)
+        purpose = ("write", parts.route, publishes, tells)
+        return relay.run(outcome, purpose, lambda cells: write(parts.select(), cells))
+
+    def _run(
+        self, table: CellTable, read: Pass, purpose: str, build: Callable[[Select], Select]
+    ) -> Row:
+        """Run a statement over a level's parts, wherever those must come from."""
+        relay = Staging(self.compiled, self.turn)
+        with self.turn.source.page_by_page(self.compiled.reading.reads_whole_pages(read)):
+            return relay.run(relay.parts(table, read), (purpose, read.read), build)
+
+    def _note(self, table: CellTable, row: writing.Written, changed: Selection) -> None:
+        changed.add(self.selection_of(*row.changed))
+        if len(changed.cells) > 2 * MOST_LISTED:
+            changed.buckets |= self.compiled.reading.buckets_of(changed)
+            changed.cells.clear()
+        self.statistics.values_malformed += max(row.malformed, 0)
+        self.statistics.documents_indexed += row.published
+        self.statistics.index_time_in_ms += row.publishing_ms
+        self.statistics.search_time_in_ms -= row.publishing_ms
+        if table.is_root:
+            self.statistics.documents_processed += row.rows
+            self.statistics.pages_processed += 1
+
+    def _tell_children(self, changed: Selection) -> None:
+        compiled = self.compiled
+        if children := list(compiled.definition.layout.children.values()):
+            note = compiled.statement("note", partial(of_cells, compiled.root), pinned=True)
+            changed = changed.within(~self.history.dropped)
+            for parameters in change_records.note_parameters(
+                children, changed, compiled.reading.buckets_of(changed)
+            ):
+                self.turn.dest.run(note, parameters)
+
+    def _publish(self, build: Callable[[], Select], selected: Parameters, *, listed: bool) -> int:
+        """Counts the rows written, and gives the statement's other number."""
+        compiled = self.compiled
+        if not compiled.definition.layout.is_published:
+            clear = compiled.statement(
+                ("clear", listed), lambda: compiled.publishing.clear_emptied(listed=listed)
+            )
+            self.turn.dest.run(clear, selected)
+            return 0
+        statement: Statement = compiled.statement(build.__name__, build, pinned=True)
+        with self._timed("index_time_in_ms"):
+            written, others = self.turn.dest.one(statement, {**selected, **self._expiry})
+        self.statistics.documents_indexed += written
+        return int(others)
+
+    @property
+    def _expiry(self) -> Parameters:
+        return {"dropped_before": to_sql_text(self.history.expired_before)}
+
+    @contextmanager
+    def _timed(self, figure: str) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        spent = (time.perf_counter() - began) * 1000
+        setattr(self.statistics, figure, getattr(self.statistics, figure) + spent)
+
+
+def _rows_in(cells: Select) -> Select:
+    total = sa.func.coalesce(sa.func.sum(sql.ref(ROW_COUNT)), 0)
+    return sa.select(sql.cast(total, "bigint")).select_from(cells.subquery("_cells"))

@@ -1,0 +1,246 @@
+"""The destination table itself: creating it, and changing its shape while keeping the table."""
+
+from copy import deepcopy
+from dataclasses import replace
+
+import psycopg
+
+from transformd import sql
+from transformd.compiler.plan import check_name
+from transformd.compiler.publishing import Publishing
+from transformd.compiler.statement import Statement
+from transformd.compiler.storage import FILL_FACTOR
+from transformd.config.models import TransformConfig
+from transformd.engine.compiled import CompiledTransform, Outdated, Transaction
+from transformd.engine.retention import unfilled
+from transformd.engine.storage.cells import CellWriter
+from transformd.errors import Invalid, TransformdError, at
+from transformd.store import definitions
+from transformd.store.catalog import split_name
+from transformd.store.connections import Row, Session
+from transformd.store.definitions import Destination, Layout, StoredColumn
+from transformd.store.locks import lock_briefly
+from transformd.time.ranges import EVERYTHING
+
+_DEFAULT_SCHEMA = Statement(
+    "SELECT (array_remove(current_schemas(false)::text[], 'transformd'))[1]"
+)
+_SCHEMA = Statement.fixed("""
+    SELECT has_schema_privilege(oid, 'CREATE'), current_user::text FROM pg_namespace
+    WHERE nspname = %(schema)s::text
+""")
+_EXISTING = Statement.fixed("""
+    SELECT c.oid, EXISTS (SELECT FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
+                          WHERE i.indrelid = c.oid AND x.relname = %(index)s::text)
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE n.nspname = %(schema)s::text AND c.relname = %(name)s::text
+""")
+_STATE = Statement.fixed("""
+    SELECT oid, pg_relation_filenode(oid),
+           ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped)
+    FROM pg_class c WHERE oid = %(table)s::text::regclass
+""")
+_FILE = Statement.fixed("SELECT pg_relation_filenode(to_regclass(%(table)s::text))", pinned=True)
+_INDEXES = Statement.fixed("""
+    SELECT c.relname::text, c.oid::regclass::text, i.indrelid::regclass::text
+    FROM pg_class c JOIN pg_index i ON i.indexrelid = c.oid
+    WHERE c.relname IN (%(index)s::name, (%(index)s::text || '_age')::name)
+""")
+
+
+def locate(session: Session, config: TransformConfig, known: Destination | None) -> Destination:
+    with at("dest", "table"):
+        schema, name = split_name(config.dest.table) if config.dest.table else (None, config.id)
+        check_name(name, "table name")
+        if known and name == known.name and schema in (None, known.schema):
+            return known
+        schema = schema or session.value(_DEFAULT_SCHEMA)
+        if schema is None or schema == "transformd" or name.lower() == "excluded":
+            raise Invalid(
+                f'the destination can\'t be "{name}" here; write another, as schema.table'
+            )
+        # If the table has been renamed to this, the rest still holds. If not, `create` sets it.
+        return replace(known, schema=schema, name=name) if known else Destination(schema, name)
+
+
+def exists(session: Session, dest: Destination, token: str) -> bool:
+    """Whether our table is there. If it is not, that it can be created."""
+    place = {"schema": dest.schema, "name": dest.name, "index": _index(token)}
+    with at("dest", "table"):
+        for oid, has_our_index in session.run(_EXISTING, place):
+            if has_our_index or oid == dest.oid:
+                return True
+            raise Invalid(
+                f"{sql.quote(dest.schema, dest.name)} exists, and is not this transform's; "
+                "name another table, or drop or rename that one"
+            )
+        found = session.run(_SCHEMA, place)
+        if not found:
+            raise Invalid(f'there is no schema "{dest.schema}"; create it, or name another')
+        can_create, role = found[0]
+        if not can_create:
+            raise Invalid(
+                f'role "{role}" can\'t create tables there; run: '
+                f"GRANT CREATE ON SCHEMA {sql.quote(dest.schema)} TO {sql.quote(role)}"
+            )
+    return False
+
+
+def is_ours(session: Session, layout: Layout) -> bool:
+    try:
+        return exists(session, layout.dest, layout.token)
+    except Invalid:
+        return False
+
+
+def stored_columns(publishing: Publishing) -> dict[str, StoredColumn]:
+    return {
+        column.name: StoredColumn(column.output.sql_type, column.meaning, column.key is not None)
+        for column in publishing.columns
+    }
+
+
+def create_statements(publishing: Publishing, token: str) -> list[str]:
+    columns = ", ".join(f"{sql.quote(c.name)} {c.output.sql_type}" for c in publishing.columns)
+    return [
+        f"CREATE TABLE {publishing.qualified} ({columns}) WITH (fillfactor = {FILL_FACTOR})",
+        # Keys may be NULL, so there is no primary key for a publication to go by.
+        f"ALTER TABLE {publishing.qualified} REPLICA IDENTITY FULL",
+        *_index_statements(publishing, token),
+    ]
+
+
+def create(session: Session, publishing: Publishing, layout: Layout) -> None:
+    _drop_indexes(session, layout.token)  # of a table that was the destination before
+    session.script(*create_statements(publishing, layout.token))
+    layout.dest.columns = dict(layout.columns)
+    _note_state(session, layout.dest)
+
+
+def reindex(session: Session, publishing: Publishing, layout: Layout) -> None:
+    lock_briefly(session, publishing.qualified, "ACCESS EXCLUSIVE")
+    _drop_indexes(session, layout.token)
+    session.script(*_index_statements(publishing, layout.token))
+
+
+def check_in_place(compiled: CompiledTransform, turn: Transaction) -> None:
+    """For each poll: have the job made again if the table was dropped, truncated or just filled."""
+    unfilled.check(compiled, turn.record)
+    if (
+        turn.dest.value(_FILE, {"table": compiled.publishing.qualified})
+        != compiled.definition.layout.dest.file
+    ):
+        raise Outdated
+
+
+def mend(session: Session, publishing: Publishing, layout: Layout) -> bool:
+    """Follow the table through a restore, and undo the loss of our columns or index.
+
+    Gives whether it may lack values, which publishing everything brings back.
+    """
+    dest, before = layout.dest, (layout.dest.file, len(layout.dest.columns))
+    _note_state(session, dest)
+    lacks_values = before != (dest.file, len(dest.columns))
+    if not layout.is_published:
+        return False
+    lacks_values |= _reshape(session, publishing, layout)
+    if _index(layout.token) not in [name for name, _, _ in _indexes(session, layout.token)]:
+        reindex(session, publishing, layout)
+    return lacks_values
+
+
+def switch(cells: CellWriter) -> None:
+    """Replace an older definition's result with the new one, now that it is whole."""
+    compiled, session = cells.compiled, cells.turn.dest
+    progress = cells.history.progress
+    if (oldest := progress.oldest_replaced) is not None and oldest < cells.history.aged_before:
+        raise TransformdError(
+            "buckets of the old result passed source.retention before the new config was built, so "
+            "their rows may be gone, and the old result stays; copy what you need from it, then run "
+            f'"transformd reset {compiled.config.id} --force"'
+        )
+    progress.oldest_replaced = None
+    layout, before = compiled.definition.layout, deepcopy(compiled.definition.layout)
+    try:
+        layout.is_published = True
+        mend(session, compiled.publishing, layout)
+        if layout.dest.long_keys:  # perhaps only since the old result's index was made
+            reindex(session, compiled.publishing, layout)
+        else:
+            reindex_for_age(session, compiled.publishing, layout)
+        cells.publish(EVERYTHING)
+        definitions.save(session, compiled.definition)
+    except BaseException:
+        vars(layout).update(vars(before))  # the job may be used again, and even saved
+        raise
+
+
+def reindex_for_age(session: Session, publishing: Publishing, layout: Layout) -> None:
+    """Have the index that `retention_policy` needs, if any, on the column that it now names."""
+    statements = _index_statements(publishing, layout.token)
+    if len(statements) > 1 or len(_indexes(session, layout.token)) > 1:
+        reindex(session, publishing, layout)
+
+
+def _reshape(session: Session, publishing: Publishing, layout: Layout) -> bool:
+    """Give the table the config's columns, and say whether values went.
+
+    Its views, grants and other indexes stay.
+    """
+    had, wanted, table = layout.dest.columns, layout.columns, publishing.qualified
+    retyped = [n for n, c in wanted.items() if had.get(n, c).sql_type != c.sql_type]
+    changes = [
+        *(f"DROP COLUMN {sql.quote(name)}" for name in had if name not in wanted),
+        *(f"ADD COLUMN {sql.quote(n)} {c.sql_type}" for n, c in wanted.items() if n not in had),
+        *(f"ALTER COLUMN {sql.quote(n)} TYPE {wanted[n].sql_type} USING NULL" for n in retyped),
+    ]
+    keys_before, keys_after = (
+        {n: c for n, c in side.items() if c.is_key} for side in (had, wanted)
+    )
+    has_new_keys = keys_before != keys_after
+    if changes or has_new_keys:
+        lock_briefly(session, table, "ACCESS EXCLUSIVE")
+    if has_new_keys:
+        _drop_indexes(session, layout.token)
+        session.script(f"DELETE FROM {table}")
+    try:
+        session.script(*([f"ALTER TABLE {table} {', '.join(changes)}"] if changes else []))
+    except (psycopg.errors.DependentObjectsStillExist, psycopg.errors.FeatureNotSupported) as error:
+        raise TransformdError(
+            f"columns of {table} must change, but {error.diag.message_detail or 'a view needs one'}; "
+            "drop that view and create it again afterwards, or undo the change"
+        ) from None
+    layout.dest.columns = dict(wanted)
+    _note_state(session, layout.dest)
+    return has_new_keys or bool(retyped)
+
+
+def _index(token: str) -> str:
+    return f"transformd_{token}_keys"
+
+
+def _index_statements(publishing: Publishing, token: str) -> list[str]:
+    table, terms = publishing.qualified, ", ".join(publishing.index_terms)
+    statements = [f"CREATE UNIQUE INDEX {_index(token)} ON {table} ({terms}) NULLS NOT DISTINCT"]
+    expiring = publishing.expiring_column
+    if expiring and expiring is not publishing.keys[0]:
+        statements.append(
+            f"CREATE INDEX {_index(token)}_age ON {table} ({sql.quote(expiring.name)})"
+        )
+    return statements
+
+
+def _indexes(session: Session, token: str) -> list[Row]:
+    """Ours, wherever they are: each one's name, that as SQL, and its table."""
+    return session.run(_INDEXES, {"index": _index(token)})
+
+
+def _drop_indexes(session: Session, token: str) -> None:
+    for _, index, table in _indexes(session, token):
+        lock_briefly(session, table, "ACCESS EXCLUSIVE")
+        session.script(f"DROP INDEX {index}")
+
+
+def _note_state(session: Session, dest: Destination) -> None:
+    dest.oid, dest.file, names = session.one(_STATE, {"table": sql.quote(dest.schema, dest.name)})
+    dest.columns = {name: column for name, column in dest.columns.items() if name in names}

@@ -1,0 +1,1 @@
+"""How far a transform has come, and what follows from that. No I/O."""

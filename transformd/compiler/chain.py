@@ -7,13 +7,14 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import Level
-from transformd.aggregations.core.states import SIGN, Parts
+from transformd.aggregations.core.states import SIGN
 from transformd.aggregations.tree import Entry
 from transformd.compiler import change_records
 from transformd.compiler.derive import ORIGIN, PARENT_ID, Derivation, count_arrays, derive
+from transformd.compiler.grouping import GroupBy
 from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Bucketing, Plan, compile_plan, sql_expressions
-from transformd.compiler.reading import Form, Pass, Read, Reading, Rows
+from transformd.compiler.reading import Form, Pass, Read, Reading
 from transformd.compiler.rollup import CELLS, Rollup
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
@@ -150,20 +151,13 @@ class ChainReading(Reading):
     def is_pinned(self, read: Read) -> bool:
         return read.form is Form.SEEK
 
-    def rows(self, level: Level, read: Read) -> Rows:
-        derivation = self.derivations[level]
-        conditions: list[Expr] = []
-        if read.listed and self._keeps_ids:
-            # The index has the ids, so that no other cell is even fetched.
-            conditions.append(
-                sql.template("{} = ANY({})", sql.ref(PARENT_ID), parameter("cell_ids", "bytea[]"))
-            )
-        states = {
-            name: sql.cast(slot.state.combine(Parts(sql.ref(name))), slot.state.sql_type)
-            for name, slot in level.slots.items()
-        }
-        keys = {key.name: key.column for key in level.keys}
-        return Rows(derivation.parts().subquery("_stored"), keys, conditions, states)
+    def rows(self, level: Level, read: Read) -> GroupBy:
+        cells = GroupBy.of_parts(level, self.derivations[level].parts().subquery("_stored"))
+        if not (read.listed and self._keeps_ids):
+            return cells
+        # The index has the ids, so that no other cell is even fetched.
+        ids = sql.template("{} = ANY({})", sql.ref(PARENT_ID), parameter("cell_ids", "bytea[]"))
+        return replace(cells, conditions=[ids])
 
     @property
     def _keeps_ids(self) -> bool:

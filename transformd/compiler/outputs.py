@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.base import Output
 from transformd.aggregations.core.levels import ROW_COUNT, Grain, Key, Level
-from transformd.aggregations.core.states import Parts
+from transformd.compiler.grouping import GroupBy
 from transformd.compiler.plan import Plan, check_name
 from transformd.compiler.storage import BUCKET, ID, INNER_ID, NO_BUCKET, ORIGIN, CellTable
 from transformd.errors import Invalid, at
@@ -64,15 +64,11 @@ class StoredReader:
 
 def _cells(table: CellTable, conditions: list[Expr]) -> Select:
     """One row for each group. A shifted group may have its rows in several buckets."""
-    groups = [sql.ref(n) for n in table.columns if n not in table.states and n != ORIGIN]
-    cells = sa.select(*groups).select_from(table.relation).where(*conditions).offset(sql.raw("0"))
-    if table.origin != ORIGIN:
-        return cells.add_columns(*map(sql.ref, table.states))
-    states = [
-        sql.label(sql.cast(slot.state.combine(Parts(sql.ref(name))), slot.state.sql_type), name)
-        for name, slot in table.level.slots.items()
-    ]
-    return cells.add_columns(*states).group_by(*groups)
+    names = [name for name in table.columns if name != ORIGIN]
+    cells = sa.select(*map(sql.ref, names)).select_from(table.relation)
+    if table.origin == ORIGIN:
+        cells = GroupBy.of_parts(table.level, table.relation, names).select()
+    return cells.where(*conditions).offset(sql.raw("0"))
 
 
 def dest_columns(plan: Plan, reader: StoredReader) -> list[DestColumn]:

@@ -4,7 +4,7 @@ Every way of reading gives the columns of a level's `CellTable`, then a sign.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import islice
 
@@ -13,8 +13,8 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.levels import Level
 from transformd.aggregations.core.states import SIGN
-from transformd.aggregations.python.pieces import piece_terms
 from transformd.compiler import logged, narrowing
+from transformd.compiler.grouping import GroupBy
 from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Plan
 from transformd.compiler.selection import (
@@ -73,18 +73,6 @@ class Pass:
     is_rebuild: bool = False
     noted: int | None = None
     """How many parts the notes hold, if it reads those."""
-
-
-@dataclass(frozen=True)
-class Rows:
-    """What a level's `GROUP BY` reads, and its keys and states there."""
-
-    relation: sa.FromClause
-    keys: dict[str, Expr]
-    conditions: list[Expr]
-    states: dict[str, Expr]
-    pieces: Sequence[Expr] = ()
-    """More to group by, so that no part grows too large. The relay joins them again."""
 
 
 @dataclass(frozen=True)
@@ -285,14 +273,8 @@ class Reading:
                 for key in self.plan.other_keys
             )
         states = rows.states if with_states else {}
-        query = (
-            sa.select(*(sql.label(v, name) for name, v in (groups | constants | states).items()))
-            .select_from(rows.relation)
-            .where(*conditions)
-            .group_by(*(sql.raw(str(position + 1)) for position in range(len(groups))))
-        )
-        if with_states:
-            query = query.group_by(*rows.pieces)
+        rows = replace(rows, keys=groups, states=constants | states, conditions=conditions)
+        query = (rows if with_states else replace(rows, splits=())).select()
         if not groups:
             query = query.having(sa.func.count() > 0)
         # The fence keeps per-cell work, such as ids, from being pushed down to each row.
@@ -312,15 +294,10 @@ class Reading:
             grouped = query.subquery("_grouped")
         return sa.select(*columns).select_from(grouped).subquery("_typed")
 
-    def rows(self, level: Level, read: Read) -> Rows:
-        is_log = read.form is Form.LOG
-        return Rows(
-            level.rows(self.logged_rows() if is_log else self.source),
-            {key.name: key.sql for key in level.keys},
-            [condition.sql for condition in (*self.plan.admitted, *level.where)],
-            {name: slot.aggregate(signed=is_log) for name, slot in level.slots.items()},
-            piece_terms(level),
-        )
+    def rows(self, level: Level, read: Read) -> GroupBy:
+        is_log, admitted = read.form is Form.LOG, (c.sql for c in self.plan.admitted)
+        source = self.logged_rows() if is_log else self.source
+        return GroupBy.of_rows(level, source, admitted, signed=is_log)
 
     def origin(self) -> Expr:
         """The bucket in which a row lies."""

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.aggregations.core.states import IS_STORED, SIGN, Parts
+from transformd.compiler.grouping import GroupBy
 from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, ID, STALE, CellTable
@@ -78,24 +79,12 @@ def merged(table: CellTable, parts: sa.CTE) -> Select:
     ).select_from(wanted.join(found, sa.true()))
     both = sa.union_all(arriving.select_from(parts).where(is_open), stored).subquery("_parts")
 
-    states = {
-        name: (slot.state, Parts(sql.ref(name), True)) for name, slot in table.level.slots.items()
-    }
-    combined = {n: sql.cast(state.combine(p), state.sql_type) for n, (state, p) in states.items()}
-    doubts = [doubt for state, p in states.values() if (doubt := state.stale(p)) is not None]
-    count = combined[ROW_COUNT]
+    cells = GroupBy.of_parts(table.level, both, table.columns, signed=True)
+    tests = (slot.state.stale(Parts(sql.ref(n), True)) for n, slot in table.level.slots.items())
+    count, doubts = cells.states[ROW_COUNT], [test for test in tests if test is not None]
     stale = sa.or_(count < 0, sa.and_(count > 0, sql.any_of(doubts))).is_(True)
     malformed = sa.func.sum(_malformed(table, "_parts") * SIGN).filter(sa.not_(IS_STORED))
-    groups = [name for name in table.columns if name not in states]
-    return (
-        sa.select(
-            *map(sql.ref, groups),
-            *(sql.label(value, name) for name, value in combined.items()),
-            *_extras(stale, sa.func.max(_ROW), sa.false(), malformed),
-        )
-        .select_from(both)
-        .group_by(*map(sql.ref, groups))
-    )
+    return cells.select().add_columns(*_extras(stale, sa.func.max(_ROW), sa.false(), malformed))
 
 
 def rebuilt(table: CellTable, parts: sa.CTE, *, listed: bool, tolerance: float) -> Select:

@@ -12,9 +12,10 @@ from transformd import sql
 from transformd.aggregations.buckets.nodes import answer_inside, run_pipelines
 from transformd.aggregations.core.answers import MOST_BUCKETS, Bucket, Cell, View
 from transformd.aggregations.core.levels import Level
+from transformd.compiler.grouping import GroupBy
 from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid
-from transformd.search.cells import Cells, Fetch, Steps, combined
+from transformd.search.cells import Cells, Fetch, Steps
 from transformd.search.clock import Clock
 from transformd.search.finishing import finished
 from transformd.search.request import Request
@@ -62,7 +63,7 @@ def compile_search(request: Request, root: View, source: Cells) -> Compiled:
         for level, query in queries.items()
     }
     if counted:
-        cells[whole] = steps.add(combined(whole, cells[counted]))
+        cells[whole] = steps.add(GroupBy.of_parts(whole, cells[counted]).select())
     # Under a time_shift, some fetched buckets lie outside the ones that are shown.
     most = MOST_BUCKETS * (1 + sum(level.shifted for level in levels)) + len(views)
     query = all_buckets(views, cells, steps).limit(sql.literal(most + 1))

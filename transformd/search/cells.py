@@ -8,11 +8,11 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import Level
-from transformd.aggregations.core.states import Parts
 from transformd.aggregations.python.finishing import Finisher
 from transformd.compiler.carrying import Carried
+from transformd.compiler.grouping import column_types
 from transformd.compiler.statement import Statement
-from transformd.sql import Expr, Select
+from transformd.sql import Select
 
 
 @dataclass(frozen=True)
@@ -66,28 +66,8 @@ class Cells(Protocol):
         """For each level, a row for each group, with its keys and states by name.
 
         A level with no keys has exactly one row. States are yet to pass through `finish`.
-        Where `pieces.piece_terms` is not empty, a group may have any number of rows.
+        Where a state ships whole rows, a group may have any number of rows.
         """
-
-
-def grouped(source: sa.FromClause, keys: Mapping[str, Expr], states: Mapping[str, Expr]) -> Select:
-    columns = (sql.label(value, name) for name, value in {**keys, **states}.items())
-    positions = (sql.raw(str(position + 1)) for position in range(len(keys)))
-    return sa.select(*columns).select_from(source).group_by(*positions)
-
-
-def combined(level: Level, parts: sa.FromClause) -> Select:
-    """A level's cells, from several parts of each."""
-    states = {
-        name: sql.cast(slot.state.combine(Parts(sql.ref(name))), slot.state.sql_type)
-        for name, slot in level.slots.items()
-    }
-    return grouped(parts, {key.name: key.column for key in level.keys}, states)
-
-
-def column_types(level: Level) -> dict[str, str]:
-    keys = {key.name: key.type.value for key in level.keys}
-    return keys | {name: slot.state.sql_type for name, slot in level.slots.items()}
 
 
 def readable_columns(level: Level) -> dict[str, str]:

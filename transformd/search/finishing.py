@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from transformd.aggregations.core.levels import Level
-from transformd.aggregations.python import pieces
 from transformd.aggregations.python.finishing import Finisher
-from transformd.search.cells import Steps, column_types, combined, readable_columns
+from transformd.compiler import portions
+from transformd.compiler.grouping import GroupBy, column_types
+from transformd.search.cells import Steps, readable_columns
 from transformd.sql import Select
 
 # A bucket may hold many stored sketches, and each batch has a fixed cost in numpy.
@@ -20,9 +21,8 @@ def finished(level: Level, cells: Select, steps: Steps) -> Select:
         finisher = Finisher(level.slots, types, derives, _BATCH_BYTES)
         return steps.fetch(steps.statement(finisher.fetch(rows)), finisher, kept)
 
-    if pieces.piece_terms(level):  # states that hold whole rows shrink a portion at a time
-        portions = pieces.in_portions(cells.subquery("_pieces"), list(types), level)
-        cells = combined(
-            level, through_python(portions, types, derives=False).subquery("_portions")
-        )
+    if portions.bulky(level):  # states that hold whole rows shrink a portion at a time
+        cut = portions.in_portions(cells.subquery("_pieces"), list(types), level)
+        reduced = through_python(cut, types, derives=False).subquery("_portions")
+        cells = GroupBy.of_parts(level, reduced).select()
     return through_python(cells, readable_columns(level), derives=True)

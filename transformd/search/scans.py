@@ -4,18 +4,18 @@ A level whose states merge is summed up from a finer level of the same rows, as 
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT, Join, Key, Level, Slot
 from transformd.aggregations.metrics.cardinality import DistinctCount
-from transformd.aggregations.python.pieces import piece_terms
+from transformd.compiler.grouping import GroupBy, column_types
 from transformd.expressions.fields import Fields
-from transformd.expressions.types import Table, Type
+from transformd.expressions.types import Type
 from transformd.expressions.values import Condition
-from transformd.search.cells import Steps, combined, grouped
+from transformd.search.cells import Steps
 from transformd.sql import Expr, Select
 
 
@@ -24,12 +24,8 @@ class Scans:
     fields: Fields
     uncounted: frozenset[Level] = frozenset()
     """Levels whose own number of rows nothing reads."""
-    where: Sequence[Expr] = field(default_factory=tuple)
+    where: Sequence[Expr] = ()
     """Conditions on every row."""
-
-    @property
-    def table(self) -> Table:
-        return self.fields.table
 
     def select(self, levels: Sequence[Level], steps: Steps) -> Mapping[Level, Select]:
         narrowed = {
@@ -49,63 +45,57 @@ class Scans:
     def _scan(self, family: list[Level], steps: Steps) -> dict[Level, Select]:
         """`family` goes from coarse to fine. A row that a level leaves out gets a NULL key there."""
         coarsest, finest = family[0], family[-1]
-        keys: dict[str, Expr] = {}
+        keys: list[Key] = []
         slots: dict[str, Slot] = {}
         for level in family:
             extra = _extra_filters(coarsest, level)
+            counts = sql.all_of(condition.sql for condition in extra)
             for key in level.keys[len(keys) :]:
-                keys[key.name] = (
-                    sa.case((sql.all_of(c.sql for c in extra), key.sql)) if extra else key.sql
-                )
+                keys.append(replace(key, sql=sa.case((counts, key.sql))) if extra else key)
             for name, slot in level.slots.items():
                 slots.setdefault(name, replace(slot, filters=(*extra, *slot.filters)))
-        where = [*self.where, *(condition.sql for condition in coarsest.where)]
-        scan = self._aggregated(replace(finest, slots=slots), keys, where)
+        scan = self._aggregated(replace(finest, keys=(*keys,), where=coarsest.where, slots=slots))
         if len(family) == 1:
             return {finest: scan}
         shared = steps.add(scan)
-        found = {level: combined(level, shared) for level in family[:-1]}
-        found[finest] = sa.select(*map(sql.ref, (*keys, *finest.slots))).select_from(shared)
+        found = {level: GroupBy.of_parts(level, shared).select() for level in family[:-1]}
+        found[finest] = sa.select(*map(sql.ref, column_types(finest))).select_from(shared)
         return {
             level: query.where(*(key.column.is_not(None) for key in level.keys))
             for level, query in found.items()
         }
 
-    def _aggregated(self, level: Level, keys: dict[str, Expr], where: list[Expr]) -> Select:
+    def _aggregated(self, level: Level) -> Select:
         exact = [name for name, slot in level.slots.items() if not slot.state.merges]
         slot = level.slots[exact[0]] if len(exact) == 1 and not level.in_python else None
         if (
             not (slot and isinstance(slot.state, DistinctCount))
             or slot.state.values.type is Type.POINT
         ):
-            return self._grouped(level, keys, where)
+            return self._grouped(level)
         # `count(DISTINCT)` sorts every row in one process. Grouping by the value hashes them in several.
         value = slot.state.values.one
         counted = value if slot.condition is None else sa.case((slot.condition, value))
-        rest = replace(
-            level, slots={n: other for n, other in level.slots.items() if other is not slot}
-        )
-        finer = self._grouped(rest, keys | {"_counted": counted}, where).subquery("_values")
-        return combined(rest, finer).add_columns(
-            sql.label(sa.func.count(sql.ref("_counted")), exact[0])
-        )
+        rest = replace(level, slots={n: s for n, s in level.slots.items() if s is not slot})
+        cells = GroupBy.of_parts(rest, self._grouped(rest, _counted=counted).subquery("_values"))
+        return cells.select().add_columns(sql.label(sa.func.count(sql.ref("_counted")), exact[0]))
 
-    def _grouped(self, level: Level, keys: dict[str, Expr], where: list[Expr]) -> Select:
-        rows = level.rows(sql.table(self.table.schema, self.table.name))
-        if any(key.rounding for key in level.keys) and not (level.joins or self.table.sql_results):
-            # The planner expects as many date buckets as there are times, and so sees no gain in
-            # parallel workers. Behind a fence it has no statistics, and expects a few. The fence
-            # lets workers through only if its zero is a `bigint` from the start.
-            aliases = {name: f"_key_{level.name}_{name}" for name in keys}
-            computed = (sql.label(keys[name], alias) for name, alias in aliases.items())
-            columns = (sql.ref(self.table.name, name) for name in sorted(self.fields.used))
-            fenced = sa.select(*columns, *computed).select_from(rows).where(*where)
-            rows = fenced.offset(sql.literal("0", "bigint")).subquery(
-                sa.quoted_name(self.table.name, quote=True)
-            )
-            keys, where = {name: sql.ref(alias) for name, alias in aliases.items()}, []
-        states = {name: slot.aggregate(signed=False) for name, slot in level.slots.items()}
-        return grouped(rows, keys, states).where(*where).group_by(*piece_terms(level))
+    def _grouped(self, level: Level, **more_keys: Expr) -> Select:
+        table = self.fields.table
+        rows = GroupBy.of_rows(level, sql.table(table.schema, table.name), self.where)
+        rows = replace(rows, keys=rows.keys | more_keys)
+        if level.joins or table.sql_results or not any(key.rounding for key in level.keys):
+            return rows.select()
+        # The planner expects as many date buckets as there are times, and so sees no gain in
+        # parallel workers. Behind a fence it has no statistics, and expects a few. The fence
+        # lets workers through only if its zero is a `bigint` from the start.
+        aliases = {name: f"_key_{level.name}_{name}" for name in rows.keys}
+        computed = (sql.label(rows.keys[name], alias) for name, alias in aliases.items())
+        columns = (sql.ref(table.name, name) for name in sorted(self.fields.used))
+        query = sa.select(*columns, *computed).select_from(rows.relation).where(*rows.conditions)
+        fenced = query.offset(sql.literal("0", "bigint")).subquery(sa.quoted_name(table.name, True))
+        keys = {name: sql.ref(alias) for name, alias in aliases.items()}
+        return replace(rows, relation=fenced, keys=keys, conditions=[]).select()
 
 
 def _hoisted(level: Level) -> Level:

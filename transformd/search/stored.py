@@ -9,9 +9,10 @@ from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT, Level
 from transformd.aggregations.python.finishing import Finisher, restored
 from transformd.compiler.derive import ORIGIN, PLACE, Derivation
+from transformd.compiler.grouping import GroupBy, column_types
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import NO_BUCKET
-from transformd.search.cells import Cells, Steps, column_types, combined
+from transformd.search.cells import Cells, Steps
 from transformd.sql import Expr, Select
 from transformd.time.instants import to_sql
 
@@ -30,7 +31,7 @@ class Stored:
         raw = self.raw.select(self.raw_levels, steps) if self.raw else {}
         fresh = {level: [raw[twin]] for level, twin in zip(levels, self.raw_levels, strict=False)}
         return {
-            level: combined(level, self._parts(level, fresh.get(level, [])).subquery("_parts"))
+            level: GroupBy.of_parts(level, self._parts(level, fresh.get(level, []))).select()
             if level in self.derivations
             else sa.select(sql.label(sql.literal(0, "bigint"), ROW_COUNT))
             for level in levels
@@ -45,15 +46,13 @@ class Stored:
                 cells = sa.select(origin).select_from(derivation.reach.parts().subquery("_stored"))
                 yield first, cells.where(origin > NO_BUCKET, origin < to_sql(first))
 
-    def _parts(
-        self, level: Level, fresh: list[Select]
-    ) -> sa.CompoundSelect[tuple[object]] | Select:
+    def _parts(self, level: Level, fresh: list[Select]) -> sa.FromClause:
         types = column_types(level)
         sketches = [name for name in self.derivations[level].sources if types[name] == "bytea"]
         if sketches and level.keys:
-            return self._in_order(level, fresh, sketches)
+            return self._in_order(level, fresh, sketches).subquery("_parts")
         parts = (part.subquery("_part") for part in (self._stored(level), *fresh))
-        return sa.union_all(*(restored(types, part) for part in parts))
+        return sa.union_all(*(restored(types, part) for part in parts)).subquery("_parts")
 
     def _in_order(self, level: Level, fresh: list[Select], sketches: list[str]) -> Select:
         """Parts sorted without their sketches, which are then fetched one by one.

@@ -8,7 +8,7 @@ from functools import cached_property
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.core.answers import View
+from transformd.aggregations.core.answers import RANK, View
 from transformd.aggregations.core.base import Output, needs_of, views_of
 from transformd.aggregations.core.levels import ROW_COUNT, Level
 from transformd.search.cells import Steps, readable_columns
@@ -16,13 +16,11 @@ from transformd.sql import Expr, Select
 
 EMPTY = 0
 """The id of the row that stands for every bucket with no rows."""
-FIXED = ("_id", "_parent", "_rank", ROW_COUNT, "_total")
+FIXED = ("_id", "_parent", RANK, ROW_COUNT, "_total")
 """The first columns of every row, after the number of its view."""
 
-_PARENT, _RANK = sql.ref("_parent"), sql.ref("_rank")
 _NEW_ID = sql.raw("row_number() OVER () AS _id")
 _SUM_OF_COUNTS = sql.raw(f"CAST(sum({ROW_COUNT}) OVER (PARTITION BY _parent) AS bigint) AS _total")
-_ALL = sql.raw("*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +81,11 @@ def _shown(place: Placed, candidates: Select) -> Select:
     view = place.view
     if place.parent is None:
         one = sql.literal(1, "bigint")
-        rows = candidates.add_columns(
-            *(sql.label(one, name) for name in ("_id", "_rank", "_total"))
-        )
+        rows = candidates.add_columns(*(sql.label(one, name) for name in ("_id", RANK, "_total")))
     else:
-        rows = _ranked(view, candidates)
-    relation: sa.FromClause = rows.subquery("_ranked")
+        rows = sa.select(sql.raw("*"), _SUM_OF_COUNTS).select_from(candidates.subquery("_all"))
+        rows = view.top(rows, sql.ref("_parent")).add_columns(_NEW_ID)
+    relation: sa.FromClause = rows.subquery("_shown")
     if view.shows_empty:
         empty = _empty(view)
         alike = sa.select(*map(sql.ref, empty)).select_from(relation)
@@ -99,8 +96,7 @@ def _shown(place: Placed, candidates: Select) -> Select:
         for index, output in enumerate(place.outputs)
     )
     keys = (sql.label(sql.cast(key.column, key.type.value), key.name) for key in view.grain.keys)
-    shown = sa.select(*map(sql.ref, FIXED), *keys, *outputs).select_from(relation)
-    return shown.where(sql.literal(view.size) >= _RANK) if view.size else shown
+    return sa.select(*map(sql.ref, FIXED), *keys, *outputs).select_from(relation)
 
 
 def _empty(view: View) -> dict[str, Expr]:
@@ -109,18 +105,6 @@ def _empty(view: View) -> dict[str, Expr]:
         types |= _readable(level)
     nulls = {name: sql.literal(None, kind) for name, kind in types.items()}
     return nulls | dict.fromkeys(FIXED, sql.literal(EMPTY, "bigint"))
-
-
-def _ranked(view: View, candidates: Select) -> Select:
-    """The buckets that qualify, numbered in each parent."""
-    rows = sa.select(_ALL, _SUM_OF_COUNTS).select_from(candidates.subquery("_candidates"))
-    rows = rows.where(*view.qualifies)
-    has_one_parent = len(view.grain.keys) == len(view.grain.own_keys)
-    if has_one_parent and view.size:
-        # A sort with a limit keeps only a small heap.
-        rows = rows.order_by(*view.order).limit(sql.literal(view.size))
-    rank = sql.label(sa.func.row_number().over(partition_by=_PARENT, order_by=view.order), "_rank")
-    return sa.select(_ALL, rank, _NEW_ID).select_from(rows.subquery("_counted"))
 
 
 def _candidates(

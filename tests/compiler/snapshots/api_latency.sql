@@ -137,14 +137,14 @@ FROM unnest(CAST(:built_ranges AS tstzmultirange[]), CAST(:built_snapshots AS pg
     _snapshot)
 WHERE (("_origin") <@ ("_range")) AND pg_visible_in_snapshot("_xid", "_snapshot")))
 GROUP BY 1, 2, 3 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
-(SELECT "bucket", "id", "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n", CAST(string_agg(CASE WHEN ("_sign"
-    < 0) THEN (CAST(E'\\x2d' AS bytea) || int4send(length("s_0e008138cca37a6e")) || "s_0e008138cca37a6e") ELSE
-    "s_0e008138cca37a6e" END, CAST(NULL AS bytea)) AS bytea) AS "s_0e008138cca37a6e", CAST(CASE WHEN
-    (max("s_2d8377456a018975") FILTER (WHERE "_sign" < 0) >= max("s_2d8377456a018975") FILTER (WHERE "_sign" > 0)) THEN
-    0 ELSE max("s_2d8377456a018975") FILTER (WHERE "_sign" > 0) END AS double precision) AS "s_2d8377456a018975",
-    CAST(CASE WHEN (min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" < 0) <= min("s_1e3cacefa5a673c9") FILTER (WHERE
-    "_sign" > 0)) THEN 0 ELSE min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" > 0) END AS double precision) AS
-    "s_1e3cacefa5a673c9", CAST(NULL AS double precision[]) AS "s_651fccd056d7d77b",
+(SELECT "bucket" AS "bucket", "id" AS "id", "k1" AS "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
+    CAST(string_agg(CASE WHEN ("_sign" < 0) THEN (CAST(E'\\x2d' AS bytea) || int4send(length("s_0e008138cca37a6e")) ||
+    "s_0e008138cca37a6e") ELSE "s_0e008138cca37a6e" END, CAST(NULL AS bytea)) AS bytea) AS "s_0e008138cca37a6e",
+    CAST(CASE WHEN (max("s_2d8377456a018975") FILTER (WHERE "_sign" < 0) >= max("s_2d8377456a018975") FILTER (WHERE
+    "_sign" > 0)) THEN 0 ELSE max("s_2d8377456a018975") FILTER (WHERE "_sign" > 0) END AS double precision) AS
+    "s_2d8377456a018975", CAST(CASE WHEN (min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" < 0) <=
+    min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" > 0)) THEN 0 ELSE min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" >
+    0) END AS double precision) AS "s_1e3cacefa5a673c9", CAST(NULL AS double precision[]) AS "s_651fccd056d7d77b",
     CAST(string_agg("s_8caef07c5183e706", CAST(NULL AS bytea)) FILTER (WHERE "_sign" > 0) AS bytea) AS
     "s_8caef07c5183e706", CAST(NULL AS bigint) AS "s_36b7db0fbe409882", CAST(coalesce(sum("s_9312a705a0159f3a" *
     "_sign"), 0) AS bigint) AS "s_9312a705a0159f3a", CAST(CASE WHEN (sum("s_9312a705a0159f3a" * "_sign") > 0) THEN
@@ -218,9 +218,9 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))) AS _wanted JOIN LATERAL
 FROM transformd.api_1m_eba1e3d32672cfba
 WHERE transformd.api_1m_eba1e3d32672cfba.bucket = "_wanted"."bucket" AND transformd.api_1m_eba1e3d32672cfba.id =
     "_wanted"."id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id", "k1"), _added AS (INSERT INTO transformd.api_1m_eba1e3d32672cfba (bucket, id, k1, n,
-    s_0e008138cca37a6e, s_2d8377456a018975, s_1e3cacefa5a673c9, s_651fccd056d7d77b, s_8caef07c5183e706,
-    s_36b7db0fbe409882, s_9312a705a0159f3a, s_023733047c21f181, s_68dcf7dd132fd820, s_3b61ac2051265ef5, stale)
+GROUP BY 1, 2, 3), _added AS (INSERT INTO transformd.api_1m_eba1e3d32672cfba (bucket, id, k1, n, s_0e008138cca37a6e,
+    s_2d8377456a018975, s_1e3cacefa5a673c9, s_651fccd056d7d77b, s_8caef07c5183e706, s_36b7db0fbe409882,
+    s_9312a705a0159f3a, s_023733047c21f181, s_68dcf7dd132fd820, s_3b61ac2051265ef5, stale)
 SELECT "bucket", "id", "k1", "n", "s_0e008138cca37a6e", "s_2d8377456a018975", "s_1e3cacefa5a673c9",
     "s_651fccd056d7d77b", "s_8caef07c5183e706", "s_36b7db0fbe409882", "s_9312a705a0159f3a", "s_023733047c21f181",
     "s_68dcf7dd132fd820", "s_3b61ac2051265ef5", "stale"
@@ -241,35 +241,35 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- api_1m: publish
@@ -467,14 +467,14 @@ FROM json_to_recordset(CAST(:parts_eba1e3d32672cfba AS json)) AS _noted(bucket t
     _s_9312a705a0159f3a text, _s_023733047c21f181 text, _s_68dcf7dd132fd820 text, _s_3b61ac2051265ef5 text)) AS
     _stored_cells
 WHERE "_stored_cells"."n" > 0) AS _stored) AS _typed), _outcome AS
-(SELECT "bucket", "id", "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n", CAST(string_agg(CASE WHEN ("_sign"
-    < 0) THEN (CAST(E'\\x2d' AS bytea) || int4send(length("s_0e008138cca37a6e")) || "s_0e008138cca37a6e") ELSE
-    "s_0e008138cca37a6e" END, CAST(NULL AS bytea)) AS bytea) AS "s_0e008138cca37a6e", CAST(CASE WHEN
-    (max("s_2d8377456a018975") FILTER (WHERE "_sign" < 0) >= max("s_2d8377456a018975") FILTER (WHERE "_sign" > 0)) THEN
-    0 ELSE max("s_2d8377456a018975") FILTER (WHERE "_sign" > 0) END AS double precision) AS "s_2d8377456a018975",
-    CAST(CASE WHEN (min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" < 0) <= min("s_1e3cacefa5a673c9") FILTER (WHERE
-    "_sign" > 0)) THEN 0 ELSE min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" > 0) END AS double precision) AS
-    "s_1e3cacefa5a673c9", CAST(NULL AS double precision[]) AS "s_651fccd056d7d77b",
+(SELECT "bucket" AS "bucket", "id" AS "id", "k1" AS "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
+    CAST(string_agg(CASE WHEN ("_sign" < 0) THEN (CAST(E'\\x2d' AS bytea) || int4send(length("s_0e008138cca37a6e")) ||
+    "s_0e008138cca37a6e") ELSE "s_0e008138cca37a6e" END, CAST(NULL AS bytea)) AS bytea) AS "s_0e008138cca37a6e",
+    CAST(CASE WHEN (max("s_2d8377456a018975") FILTER (WHERE "_sign" < 0) >= max("s_2d8377456a018975") FILTER (WHERE
+    "_sign" > 0)) THEN 0 ELSE max("s_2d8377456a018975") FILTER (WHERE "_sign" > 0) END AS double precision) AS
+    "s_2d8377456a018975", CAST(CASE WHEN (min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" < 0) <=
+    min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" > 0)) THEN 0 ELSE min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" >
+    0) END AS double precision) AS "s_1e3cacefa5a673c9", CAST(NULL AS double precision[]) AS "s_651fccd056d7d77b",
     CAST(string_agg("s_8caef07c5183e706", CAST(NULL AS bytea)) FILTER (WHERE "_sign" > 0) AS bytea) AS
     "s_8caef07c5183e706", CAST(NULL AS bigint) AS "s_36b7db0fbe409882", CAST(coalesce(sum("s_9312a705a0159f3a" *
     "_sign"), 0) AS bigint) AS "s_9312a705a0159f3a", CAST(CASE WHEN (sum("s_9312a705a0159f3a" * "_sign") > 0) THEN
@@ -548,9 +548,9 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))) AS _wanted JOIN LATERAL
 FROM transformd.api_1h_3be4e97a2a66c7c5
 WHERE transformd.api_1h_3be4e97a2a66c7c5.bucket = "_wanted"."bucket" AND transformd.api_1h_3be4e97a2a66c7c5.id =
     "_wanted"."id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id", "k1"), _added AS (INSERT INTO transformd.api_1h_3be4e97a2a66c7c5 (bucket, id, k1, n,
-    s_0e008138cca37a6e, s_2d8377456a018975, s_1e3cacefa5a673c9, s_651fccd056d7d77b, s_8caef07c5183e706,
-    s_36b7db0fbe409882, s_9312a705a0159f3a, s_023733047c21f181, s_68dcf7dd132fd820, s_3b61ac2051265ef5, stale)
+GROUP BY 1, 2, 3), _added AS (INSERT INTO transformd.api_1h_3be4e97a2a66c7c5 (bucket, id, k1, n, s_0e008138cca37a6e,
+    s_2d8377456a018975, s_1e3cacefa5a673c9, s_651fccd056d7d77b, s_8caef07c5183e706, s_36b7db0fbe409882,
+    s_9312a705a0159f3a, s_023733047c21f181, s_68dcf7dd132fd820, s_3b61ac2051265ef5, stale)
 SELECT "bucket", "id", "k1", "n", "s_0e008138cca37a6e", "s_2d8377456a018975", "s_1e3cacefa5a673c9",
     "s_651fccd056d7d77b", "s_8caef07c5183e706", "s_36b7db0fbe409882", "s_9312a705a0159f3a", "s_023733047c21f181",
     "s_68dcf7dd132fd820", "s_3b61ac2051265ef5", "stale"
@@ -571,35 +571,35 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- api_1h: publish
@@ -791,9 +791,9 @@ FROM json_to_recordset(CAST(:parts_3be4e97a2a66c7c5 AS json)) AS _noted(bucket t
     _s_9312a705a0159f3a text, _s_023733047c21f181 text, _s_68dcf7dd132fd820 text, _s_3b61ac2051265ef5 text)) AS
     _stored_cells
 WHERE "_stored_cells"."n" > 0) AS _stored) AS _typed), _outcome AS
-(SELECT "bucket", "id", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n", CAST(string_agg(CASE WHEN ("_sign" < 0)
-    THEN (CAST(E'\\x2d' AS bytea) || int4send(length("s_0e008138cca37a6e")) || "s_0e008138cca37a6e") ELSE
-    "s_0e008138cca37a6e" END, CAST(NULL AS bytea)) AS bytea) AS "s_0e008138cca37a6e", CAST(CASE WHEN
+(SELECT "bucket" AS "bucket", "id" AS "id", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n", CAST(string_agg(CASE
+    WHEN ("_sign" < 0) THEN (CAST(E'\\x2d' AS bytea) || int4send(length("s_0e008138cca37a6e")) || "s_0e008138cca37a6e")
+    ELSE "s_0e008138cca37a6e" END, CAST(NULL AS bytea)) AS bytea) AS "s_0e008138cca37a6e", CAST(CASE WHEN
     (max("s_2d8377456a018975") FILTER (WHERE "_sign" < 0) >= max("s_2d8377456a018975") FILTER (WHERE "_sign" > 0)) THEN
     0 ELSE max("s_2d8377456a018975") FILTER (WHERE "_sign" > 0) END AS double precision) AS "s_2d8377456a018975",
     CAST(CASE WHEN (min("s_1e3cacefa5a673c9") FILTER (WHERE "_sign" < 0) <= min("s_1e3cacefa5a673c9") FILTER (WHERE
@@ -871,7 +871,7 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))) AS _wanted JOIN LATERAL
 FROM transformd.api_1d_b852e7f107242115
 WHERE transformd.api_1d_b852e7f107242115.bucket = "_wanted"."bucket" AND transformd.api_1d_b852e7f107242115.id =
     "_wanted"."id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id"), _added AS (INSERT INTO transformd.api_1d_b852e7f107242115 (bucket, id, n, s_0e008138cca37a6e,
+GROUP BY 1, 2), _added AS (INSERT INTO transformd.api_1d_b852e7f107242115 (bucket, id, n, s_0e008138cca37a6e,
     s_2d8377456a018975, s_1e3cacefa5a673c9, s_651fccd056d7d77b, s_8caef07c5183e706, s_36b7db0fbe409882,
     s_9312a705a0159f3a, s_023733047c21f181, s_68dcf7dd132fd820, s_3b61ac2051265ef5, stale)
 SELECT "bucket", "id", "n", "s_0e008138cca37a6e", "s_2d8377456a018975", "s_1e3cacefa5a673c9", "s_651fccd056d7d77b",
@@ -894,35 +894,35 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- api_1d: publish

@@ -60,7 +60,8 @@ FROM unnest(CAST(:built_ranges AS tstzmultirange[]), CAST(:built_snapshots AS pg
     _snapshot)
 WHERE (("_origin") <@ ("_range")) AND pg_visible_in_snapshot("_xid", "_snapshot")))
 GROUP BY 1, 2 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
-(SELECT "bucket", "id", "k0", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n", CAST((SELECT jsonb_agg(_entry)
+(SELECT "bucket" AS "bucket", "id" AS "id", "k0" AS "k0", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
+    CAST((SELECT jsonb_agg(_entry)
 FROM
 (SELECT _entry
 FROM unnest(array_agg("s_4b0f936865393bb0") FILTER (WHERE "_sign" > 0)) _part, jsonb_array_elements(_part) _entry ORDER
@@ -104,8 +105,8 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))) AS _wanted JOIN LATERAL
 FROM transformd.latest_order_state_bf6e84707e93d38e
 WHERE transformd.latest_order_state_bf6e84707e93d38e.bucket = "_wanted"."bucket" AND
     transformd.latest_order_state_bf6e84707e93d38e.id = "_wanted"."id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id", "k0"), _added AS (INSERT INTO transformd.latest_order_state_bf6e84707e93d38e (bucket, id, k0,
-    n, s_4b0f936865393bb0, stale)
+GROUP BY 1, 2, 3), _added AS (INSERT INTO transformd.latest_order_state_bf6e84707e93d38e (bucket, id, k0, n,
+    s_4b0f936865393bb0, stale)
 SELECT "bucket", "id", "k0", "n", "s_4b0f936865393bb0", "stale"
 FROM _outcome
 WHERE "_row" IS NULL AND "n" != 0), _updated AS (UPDATE transformd.latest_order_state_bf6e84707e93d38e SET
@@ -119,35 +120,35 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k0" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k0" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k0" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k0" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k0" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k0" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k0" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k0" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- latest_order_state: publish

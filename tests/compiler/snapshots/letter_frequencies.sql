@@ -29,10 +29,10 @@ FROM unnest(CAST(:seek_buckets AS timestamptz[]), CAST(:seek_starts AS timestamp
 FROM "public"."messages"
 WHERE "messages"."sent_at" >= "_seek"."_start" AND "messages"."sent_at" < "_seek"."_end" HAVING count(*) > 0 LIMIT ALL
     OFFSET 0) AS _grouped ON true) AS _typed), _outcome AS
-(SELECT "bucket", "id", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n", CAST((CAST(coalesce(sum("n" * "_sign"),
-    0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND false) IS true AS boolean) AS "stale",
-    CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT
-    "_is_stored") AS bigint) AS "_malformed"
+(SELECT "bucket" AS "bucket", "id" AS "id", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
+    CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND
+    false) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost",
+    CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
 FROM
 (SELECT "bucket", "id", "n", "_sign", false AS "_is_stored", CAST(NULL AS tid) AS "_row"
 FROM _arriving
@@ -50,7 +50,7 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))) AS _wanted JOIN LATERAL
 FROM transformd.letter_frequencies_21f2c56bf3902b21
 WHERE transformd.letter_frequencies_21f2c56bf3902b21.bucket = "_wanted"."bucket" AND
     transformd.letter_frequencies_21f2c56bf3902b21.id = "_wanted"."id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id"), _added AS (INSERT INTO transformd.letter_frequencies_21f2c56bf3902b21 (bucket, id, n, stale)
+GROUP BY 1, 2), _added AS (INSERT INTO transformd.letter_frequencies_21f2c56bf3902b21 (bucket, id, n, stale)
 SELECT "bucket", "id", "n", "stale"
 FROM _outcome
 WHERE "_row" IS NULL AND "n" != 0), _updated AS (UPDATE transformd.letter_frequencies_21f2c56bf3902b21 SET
@@ -64,35 +64,35 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- letter_frequencies_f0c2df776e479873: create
@@ -159,14 +159,14 @@ FROM "public"."messages" JOIN
 WHERE "messages"."sent_at" >= "_seek"."_start" AND "messages"."sent_at" < "_seek"."_end"
 GROUP BY date_bin('50 ms', clock_timestamp(), 'epoch') HAVING count(*) > 0 LIMIT ALL OFFSET 0) AS _grouped ON true) AS
     _typed), _outcome AS
-(SELECT "bucket", "id", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n", CAST(sum("s_d3265dfd22d577b7" * "_sign")
-    AS numeric) AS "s_d3265dfd22d577b7", CAST(sum("s_0eba02664554e1c9") AS bigint) AS "s_0eba02664554e1c9",
-    CAST(string_agg("s_79f40b5b26566ded", CAST(NULL AS bytea)) FILTER (WHERE "_sign" > 0) AS bytea) AS
-    "s_79f40b5b26566ded", CAST(NULL AS text) AS "s_72f797abc4e2a05e", CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS
-    bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND (count("s_d3265dfd22d577b7") FILTER (WHERE
-    "_sign" < 0) > 0 OR sum("s_0eba02664554e1c9") > 64 OR count("s_79f40b5b26566ded") FILTER (WHERE "_sign" < 0) > 0))
-    IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost", CAST(sum(0 *
-    "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+(SELECT "bucket" AS "bucket", "id" AS "id", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
+    CAST(sum("s_d3265dfd22d577b7" * "_sign") AS numeric) AS "s_d3265dfd22d577b7", CAST(sum("s_0eba02664554e1c9") AS
+    bigint) AS "s_0eba02664554e1c9", CAST(string_agg("s_79f40b5b26566ded", CAST(NULL AS bytea)) FILTER (WHERE "_sign" >
+    0) AS bytea) AS "s_79f40b5b26566ded", CAST(NULL AS text) AS "s_72f797abc4e2a05e", CAST((CAST(coalesce(sum("n" *
+    "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND (count("s_d3265dfd22d577b7")
+    FILTER (WHERE "_sign" < 0) > 0 OR sum("s_0eba02664554e1c9") > 64 OR count("s_79f40b5b26566ded") FILTER (WHERE
+    "_sign" < 0) > 0)) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS
+    "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
 FROM
 (SELECT "bucket", "id", "n", "s_d3265dfd22d577b7", "s_0eba02664554e1c9", "s_79f40b5b26566ded", "s_72f797abc4e2a05e",
     "_sign", false AS "_is_stored", CAST(NULL AS tid) AS "_row"
@@ -191,7 +191,7 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))) AS _wanted JOIN LATERAL
 FROM transformd.letter_frequencies_f0c2df776e479873
 WHERE transformd.letter_frequencies_f0c2df776e479873.bucket = "_wanted"."bucket" AND
     transformd.letter_frequencies_f0c2df776e479873.id = "_wanted"."id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id"), _added AS (INSERT INTO transformd.letter_frequencies_f0c2df776e479873 (bucket, id, n,
+GROUP BY 1, 2), _added AS (INSERT INTO transformd.letter_frequencies_f0c2df776e479873 (bucket, id, n,
     s_d3265dfd22d577b7, s_0eba02664554e1c9, s_79f40b5b26566ded, s_72f797abc4e2a05e, stale)
 SELECT "bucket", "id", "n", "s_d3265dfd22d577b7", "s_0eba02664554e1c9", "s_79f40b5b26566ded", "s_72f797abc4e2a05e",
     "stale"
@@ -213,35 +213,35 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- letter_frequencies: publish

@@ -118,7 +118,8 @@ FROM unnest(CAST(:built_ranges AS tstzmultirange[]), CAST(:built_snapshots AS pg
     _snapshot)
 WHERE (("_origin") <@ ("_range")) AND pg_visible_in_snapshot("_xid", "_snapshot")))
 GROUP BY 1, 2, 3 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
-(SELECT "bucket", "id", "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n", CAST((SELECT jsonb_agg(_entry)
+(SELECT "bucket" AS "bucket", "id" AS "id", "k1" AS "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
+    CAST((SELECT jsonb_agg(_entry)
 FROM
 (SELECT _entry
 FROM unnest(array_agg("s_f3f7452942ab9bf1") FILTER (WHERE "_sign" > 0)) _part, jsonb_array_elements(_part) _entry ORDER
@@ -197,7 +198,7 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))) AS _wanted JOIN LATERAL
 FROM transformd.price_candles_48e276d971c9bcc3
 WHERE transformd.price_candles_48e276d971c9bcc3.bucket = "_wanted"."bucket" AND
     transformd.price_candles_48e276d971c9bcc3.id = "_wanted"."id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id", "k1"), _added AS (INSERT INTO transformd.price_candles_48e276d971c9bcc3 (bucket, id, k1, n,
+GROUP BY 1, 2, 3), _added AS (INSERT INTO transformd.price_candles_48e276d971c9bcc3 (bucket, id, k1, n,
     s_f3f7452942ab9bf1, s_ec9c0d9d4bf01d3e, s_49ceeee2b363580f, s_c1bae1f272da985a, s_7fbd7ae21a3b0aea,
     s_0e3411e826959c14, s_0eb0a88a83de24a6, s_7cc5a911686e9c36, s_7d0cbb484d1ca374, s_acf857d404a28515, stale)
 SELECT "bucket", "id", "k1", "n", "s_f3f7452942ab9bf1", "s_ec9c0d9d4bf01d3e", "s_49ceeee2b363580f",
@@ -220,35 +221,35 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- price_candles: publish

@@ -76,7 +76,7 @@ FROM unnest(CAST(:built_ranges AS tstzmultirange[]), CAST(:built_snapshots AS pg
     _snapshot)
 WHERE (("_origin") <@ ("_range")) AND pg_visible_in_snapshot("_xid", "_snapshot")))
 GROUP BY 1, 2, 3 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
-(SELECT "bucket", "id", "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
+(SELECT "bucket" AS "bucket", "id" AS "id", "k1" AS "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
     CAST(coalesce(sum("s_26db35eb75f0dce7" * "_sign"), 0) AS bigint) AS "s_26db35eb75f0dce7", CAST(CASE WHEN
     (sum("s_26db35eb75f0dce7" * "_sign") > 0) THEN sum("s_1d655cffe5716c57" * "_sign") END AS numeric) AS
     "s_1d655cffe5716c57", CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"),
@@ -102,7 +102,7 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))) AS _wanted JOIN LATERAL
 FROM transformd.reviews_hourly_a2047660685e6799
 WHERE transformd.reviews_hourly_a2047660685e6799.bucket = "_wanted"."bucket" AND
     transformd.reviews_hourly_a2047660685e6799.id = "_wanted"."id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id", "k1"), _added AS (INSERT INTO transformd.reviews_hourly_a2047660685e6799 (bucket, id, k1, n,
+GROUP BY 1, 2, 3), _added AS (INSERT INTO transformd.reviews_hourly_a2047660685e6799 (bucket, id, k1, n,
     s_26db35eb75f0dce7, s_1d655cffe5716c57, stale)
 SELECT "bucket", "id", "k1", "n", "s_26db35eb75f0dce7", "s_1d655cffe5716c57", "stale"
 FROM _outcome
@@ -118,35 +118,35 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- reviews_hourly: publish

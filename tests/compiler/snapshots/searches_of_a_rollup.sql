@@ -49,7 +49,7 @@ GROUP BY 1), _step2 AS
 FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
-FROM _step0 AS _keys) AS _ranked), _step3 AS
+FROM _step0 AS _keys) AS _shown), _step3 AS
 (SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST(CASE WHEN
     (abs(CAST(coalesce("s_023733047c21f181", 0) AS float8)) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150' AS float8)
     AND abs(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0)) BETWEEN CAST('1e-150' AS float8) AND
@@ -74,13 +74,15 @@ UNION ALL
 SELECT "k0", "n", "s_9312a705a0159f3a", "s_023733047c21f181", "s_68dcf7dd132fd820", "s_3b61ac2051265ef5", "_id",
     "_parent", "_rank", "_total"
 FROM
-(SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "k0") AS "_rank", row_number() OVER () AS _id
+(SELECT *, row_number() OVER () AS _id
+FROM
+(SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "k0") AS "_rank"
 FROM
 (SELECT *, CAST(sum(n) OVER (PARTITION BY _parent) AS bigint) AS _total
 FROM
 (SELECT "_keys"."k0", "s_9312a705a0159f3a", "s_023733047c21f181", "s_68dcf7dd132fd820", "s_3b61ac2051265ef5",
     coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent"
-FROM _step1 AS _keys) AS _candidates) AS _counted) AS _ranked) AS _with_empty)
+FROM _step1 AS _keys) AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_empty)
 SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c0", CAST(NULL AS double precision) AS
     "c1", CAST(NULL AS bigint) AS "c2"
 FROM _step2
@@ -187,20 +189,22 @@ FROM unnest(CAST(:fetched0_k0 AS text[]), CAST(:fetched0_n AS text[]), CAST(:fet
 FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
-FROM _step0 AS _keys) AS _ranked), _step3 AS
+FROM _step0 AS _keys) AS _shown), _step3 AS
 (SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS text) AS "k0", CAST(("s_5938e252d6c04866")[1] AS double
     precision) AS "_o0", CAST(coalesce("s_36b7db0fbe409882", 0) AS bigint) AS "_o1"
 FROM
+(SELECT *, row_number() OVER () AS _id
+FROM
 (SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "n" DESC NULLS LAST, ("k0") COLLATE "C" ASC NULLS LAST) AS
-    "_rank", row_number() OVER () AS _id
+    "_rank"
 FROM
 (SELECT *, CAST(sum(n) OVER (PARTITION BY _parent) AS bigint) AS _total
 FROM
 (SELECT "_keys"."k0", "s_5938e252d6c04866", "s_36b7db0fbe409882", coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS
     "_parent"
-FROM _step1 AS _keys) AS _candidates ORDER BY "n" DESC NULLS LAST, ("k0") COLLATE "C" ASC NULLS LAST LIMIT 10) AS
-    _counted) AS _ranked
-WHERE 10 >= "_rank")
+FROM _step1 AS _keys) AS _all ORDER BY "n" DESC NULLS LAST, ("k0") COLLATE "C" ASC NULLS LAST LIMIT 10) AS _qualified)
+    AS _ranked
+WHERE 10 >= "_rank") AS _shown)
 SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS text) AS "c0", CAST(NULL AS double precision) AS "c1",
     CAST(NULL AS bigint) AS "c2"
 FROM _step2
@@ -261,7 +265,7 @@ FROM
 (SELECT "s_b2d3161c17826252", "s_a1c9a8704a08d749", "s_e5a46467ce3c157c", "s_3e1a6b61e445d8f6", coalesce("_keys"."n", 0)
     AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint) AS "_rank", CAST(1 AS bigint)
     AS "_total"
-FROM _step0 AS _keys) AS _ranked)
+FROM _step0 AS _keys) AS _shown)
 SELECT 0, "_id", "_parent", "_rank", "n", "_total", "_o0" AS "c0", "_o1" AS "c1"
 FROM _step1 LIMIT 65538
 
@@ -341,7 +345,7 @@ FROM _step0), _step3 AS
 FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
-FROM _step2 AS _keys) AS _ranked), _step4 AS
+FROM _step2 AS _keys) AS _shown), _step4 AS
 (SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST(coalesce("s_5afe88fa9c951827",
     0) AS bigint) AS "_o0", CAST(CASE WHEN (abs(CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) BETWEEN CAST('1e-150'
     AS float8) AND CAST('1e150' AS float8) AND abs(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0)) BETWEEN
@@ -366,7 +370,9 @@ UNION ALL
 SELECT "k0", "n", "s_5afe88fa9c951827", "s_b5b863896505cfd4", "s_99a71536adb1f906", "s_fe20d6f3e78aa288", "_id",
     "_parent", "_rank", "_total"
 FROM
-(SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "k0") AS "_rank", row_number() OVER () AS _id
+(SELECT *, row_number() OVER () AS _id
+FROM
+(SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "k0") AS "_rank"
 FROM
 (SELECT *, CAST(sum(n) OVER (PARTITION BY _parent) AS bigint) AS _total
 FROM
@@ -378,7 +384,7 @@ FROM _step0
 UNION
 SELECT "k0"
 FROM _step1) AS _keys LEFT OUTER JOIN _step0 ON "_step0"."k0" = "_keys"."k0" LEFT OUTER JOIN _step1 ON "_step1"."k0" =
-    "_keys"."k0") AS _candidates) AS _counted) AS _ranked) AS _with_empty)
+    "_keys"."k0") AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_empty)
 SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c0", CAST(NULL AS bigint) AS "c1",
     CAST(NULL AS double precision) AS "c2"
 FROM _step3

@@ -41,7 +41,7 @@ FROM _step1), _step4 AS
 FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
-FROM _step3 AS _keys) AS _ranked), _step5 AS
+FROM _step3 AS _keys) AS _shown), _step5 AS
 (SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0"
 FROM
 (SELECT CAST(NULL AS timestamptz) AS "k0", CAST(0 AS bigint) AS "n", CAST(0 AS bigint) AS "_id", CAST(0 AS bigint) AS
@@ -49,12 +49,14 @@ FROM
 UNION ALL
 SELECT "k0", "n", "_id", "_parent", "_rank", "_total"
 FROM
-(SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "k0") AS "_rank", row_number() OVER () AS _id
+(SELECT *, row_number() OVER () AS _id
+FROM
+(SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "k0") AS "_rank"
 FROM
 (SELECT *, CAST(sum(n) OVER (PARTITION BY _parent) AS bigint) AS _total
 FROM
 (SELECT "_keys"."k0", coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent"
-FROM _step1 AS _keys) AS _candidates) AS _counted) AS _ranked) AS _with_empty), _step6 AS
+FROM _step1 AS _keys) AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_empty), _step6 AS
 (SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST("k1" AS text) AS "k1",
     CAST(CASE WHEN (abs(CAST(coalesce("s_023733047c21f181", 0) AS float8)) BETWEEN CAST('1e-150' AS float8) AND
     CAST('1e150' AS float8) AND abs(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0)) BETWEEN CAST('1e-150'
@@ -71,6 +73,8 @@ FROM _step1 AS _keys) AS _candidates) AS _counted) AS _ranked) AS _with_empty), 
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0) AS text) AS numeric) END AS
     float8) END AS double precision) AS "_o0"
 FROM
+(SELECT *, row_number() OVER () AS _id
+FROM
 (SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY CASE WHEN (abs(CAST(coalesce("s_023733047c21f181", 0) AS
     float8)) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150' AS float8) AND
     abs(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0)) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150'
@@ -85,14 +89,14 @@ FROM
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0) AS text) AS numeric)) <
     CAST('5e-324' AS numeric) THEN 0 ELSE CAST(CAST(CAST(coalesce("s_023733047c21f181", 0) AS float8) AS text) AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0) AS text) AS numeric) END AS
-    float8) END DESC NULLS LAST, ("k1") COLLATE "C" ASC NULLS LAST) AS "_rank", row_number() OVER () AS _id
+    float8) END DESC NULLS LAST, ("k1") COLLATE "C" ASC NULLS LAST) AS "_rank"
 FROM
 (SELECT *, CAST(sum(n) OVER (PARTITION BY _parent) AS bigint) AS _total
 FROM
 (SELECT "_keys"."k0", "_keys"."k1", "s_9312a705a0159f3a", "s_023733047c21f181", "s_68dcf7dd132fd820",
     coalesce("_keys"."n", 0) AS "n", "_step5"."_id" AS "_parent"
-FROM _step2 AS _keys JOIN _step5 ON "_step5"."k0" = "_keys"."k0") AS _candidates) AS _counted) AS _ranked
-WHERE 3 >= "_rank")
+FROM _step2 AS _keys JOIN _step5 ON "_step5"."k0" = "_keys"."k0") AS _all) AS _qualified) AS _ranked
+WHERE 3 >= "_rank") AS _shown)
 SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c0", CAST(NULL AS text) AS "c1",
     CAST(NULL AS double precision) AS "c2"
 FROM _step4
@@ -712,7 +716,7 @@ FROM
     "s_532a76c582d61f74", "s_a96fb4a392587b58", "s_ad6c74aea1cd63f2", "s_e7f1cf32c8395cc4", coalesce("_keys"."n", 0) AS
     "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint) AS "_rank", CAST(1 AS bigint) AS
     "_total"
-FROM _step0 AS _keys) AS _ranked)
+FROM _step0 AS _keys) AS _shown)
 SELECT 0, "_id", "_parent", "_rank", "n", "_total", "_o0" AS "c0", "_o1" AS "c1", "_o2" AS "c2", "_o3" AS "c3", "_o4" AS
     "c4", "_o5" AS "c5", "_o6" AS "c6", "_o7" AS "c7", "_o8" AS "c8", "_o9" AS "c9", "_o10" AS "c10", "_o11" AS "c11",
     "_o12" AS "c12", "_o13" AS "c13", "_o14" AS "c14", "_o15" AS "c15", "_o16" AS "c16", "_o17" AS "c17", "_o18" AS
@@ -737,7 +741,7 @@ FROM
 (SELECT "s_f9a65834c3fd4e78", "s_173c94733823a762", "s_3881f965838a20cd", "s_f4c5dfa7c754ff97", "s_3b61ac2051265ef5",
     "s_f6e61451a13de205", coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id",
     CAST(1 AS bigint) AS "_rank", CAST(1 AS bigint) AS "_total"
-FROM _step0 AS _keys) AS _ranked)
+FROM _step0 AS _keys) AS _shown)
 SELECT 0, "_id", "_parent", "_rank", "n", "_total", "_o0" AS "c0", "_o1" AS "c1", "_o2" AS "c2", "_o3" AS "c3", "_o4" AS
     "c4", "_o5" AS "c5"
 FROM _step1 LIMIT 65538
@@ -787,7 +791,7 @@ FROM unnest(CAST(:fetched0_k0 AS text[]), CAST(:fetched0_n AS text[]), CAST(:fet
 FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
-FROM _step0 AS _keys) AS _ranked), _step3 AS
+FROM _step0 AS _keys) AS _shown), _step3 AS
 (SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS double precision) AS "k0", CAST(("s_5938e252d6c04866")[1]
     AS double precision) AS "_o0", CAST(CAST((((("s_1ca6a86b4607c8b5") -> (0))) ->> (CAST('f3' AS text))) AS double
     precision) AS double precision) AS "_o1", CAST(CAST((((("s_1ca6a86b4607c8b5") -> (0))) ->> (CAST('f2' AS text))) AS
@@ -799,13 +803,15 @@ FROM
 UNION ALL
 SELECT "k0", "n", "s_5938e252d6c04866", "s_1ca6a86b4607c8b5", "_id", "_parent", "_rank", "_total"
 FROM
-(SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "k0") AS "_rank", row_number() OVER () AS _id
+(SELECT *, row_number() OVER () AS _id
+FROM
+(SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "k0") AS "_rank"
 FROM
 (SELECT *, CAST(sum(n) OVER (PARTITION BY _parent) AS bigint) AS _total
 FROM
 (SELECT "_keys"."k0", "s_5938e252d6c04866", "s_1ca6a86b4607c8b5", coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS
     "_parent"
-FROM _step1 AS _keys) AS _candidates) AS _counted) AS _ranked) AS _with_empty)
+FROM _step1 AS _keys) AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_empty)
 SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS double precision) AS "c0", CAST(NULL AS double
     precision) AS "c1", CAST(NULL AS double precision) AS "c2", CAST(NULL AS timestamptz) AS "c3", CAST(NULL AS bigint)
     AS "c4"
@@ -879,7 +885,7 @@ FROM _step1), _step4 AS
 FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
-FROM _step3 AS _keys) AS _ranked), _step5 AS
+FROM _step3 AS _keys) AS _shown), _step5 AS
 (SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST(coalesce("s_5afe88fa9c951827",
     0) AS bigint) AS "_o0", CAST(CASE WHEN (abs(CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) BETWEEN CAST('1e-150'
     AS float8) AND CAST('1e150' AS float8) AND abs(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0)) BETWEEN
@@ -904,7 +910,9 @@ UNION ALL
 SELECT "k0", "n", "s_5afe88fa9c951827", "s_b5b863896505cfd4", "s_99a71536adb1f906", "s_fe20d6f3e78aa288", "_id",
     "_parent", "_rank", "_total"
 FROM
-(SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "k0") AS "_rank", row_number() OVER () AS _id
+(SELECT *, row_number() OVER () AS _id
+FROM
+(SELECT *, row_number() OVER (PARTITION BY "_parent" ORDER BY "k0") AS "_rank"
 FROM
 (SELECT *, CAST(sum(n) OVER (PARTITION BY _parent) AS bigint) AS _total
 FROM
@@ -916,7 +924,7 @@ FROM _step1
 UNION
 SELECT "k0"
 FROM _step2) AS _keys LEFT OUTER JOIN _step1 ON "_step1"."k0" = "_keys"."k0" LEFT OUTER JOIN _step2 ON "_step2"."k0" =
-    "_keys"."k0") AS _candidates) AS _counted) AS _ranked) AS _with_empty)
+    "_keys"."k0") AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_empty)
 SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c0", CAST(NULL AS bigint) AS "c1",
     CAST(NULL AS double precision) AS "c2"
 FROM _step4

@@ -50,10 +50,10 @@ FROM unnest(CAST(:built_ranges AS tstzmultirange[]), CAST(:built_snapshots AS pg
     _snapshot)
 WHERE (("_origin") <@ ("_range")) AND pg_visible_in_snapshot("_xid", "_snapshot")))
 GROUP BY 1, 2 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
-(SELECT "bucket", "id", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n", CAST((CAST(coalesce(sum("n" * "_sign"),
-    0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND false) IS true AS boolean) AS "stale",
-    CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT
-    "_is_stored") AS bigint) AS "_malformed"
+(SELECT "bucket" AS "bucket", "id" AS "id", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
+    CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND
+    false) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost",
+    CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
 FROM
 (SELECT "bucket", "id", "n", "_sign", false AS "_is_stored", CAST(NULL AS tid) AS "_row"
 FROM _arriving
@@ -70,7 +70,7 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))) AS _wanted JOIN LATERAL
 FROM transformd.top_products_ca81ea587fc93bd4
 WHERE transformd.top_products_ca81ea587fc93bd4.bucket = "_wanted"."bucket" AND
     transformd.top_products_ca81ea587fc93bd4.id = "_wanted"."id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id"), _added AS (INSERT INTO transformd.top_products_ca81ea587fc93bd4 (bucket, id, n, stale)
+GROUP BY 1, 2), _added AS (INSERT INTO transformd.top_products_ca81ea587fc93bd4 (bucket, id, n, stale)
 SELECT "bucket", "id", "n", "stale"
 FROM _outcome
 WHERE "_row" IS NULL AND "n" != 0), _updated AS (UPDATE transformd.top_products_ca81ea587fc93bd4 SET n=_outcome."n",
@@ -84,35 +84,35 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- top_products_8309b1d9782f578c: create
@@ -180,9 +180,9 @@ FROM unnest(CAST(:built_ranges AS tstzmultirange[]), CAST(:built_snapshots AS pg
     _snapshot)
 WHERE (("_origin") <@ ("_range")) AND pg_visible_in_snapshot("_xid", "_snapshot")))
 GROUP BY 1, 2, 3 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
-(SELECT "bucket", "id", "inner_id", "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
-    CAST(coalesce(sum("s_4f4b6babd51b5730" * "_sign"), 0) AS bigint) AS "s_4f4b6babd51b5730", CAST(CASE WHEN
-    (sum("s_4f4b6babd51b5730" * "_sign") > 0) THEN sum("s_e86368f10dc802cd" * "_sign") END AS numeric) AS
+(SELECT "bucket" AS "bucket", "id" AS "id", "inner_id" AS "inner_id", "k1" AS "k1", CAST(coalesce(sum("n" * "_sign"), 0)
+    AS bigint) AS "n", CAST(coalesce(sum("s_4f4b6babd51b5730" * "_sign"), 0) AS bigint) AS "s_4f4b6babd51b5730",
+    CAST(CASE WHEN (sum("s_4f4b6babd51b5730" * "_sign") > 0) THEN sum("s_e86368f10dc802cd" * "_sign") END AS numeric) AS
     "s_e86368f10dc802cd", CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"),
     0) AS bigint) > 0 AND max(abs("s_e86368f10dc802cd")) FILTER (WHERE "_sign" < 0) >= 'Infinity') IS true AS boolean)
     AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER
@@ -209,8 +209,8 @@ FROM transformd.top_products_8309b1d9782f578c
 WHERE transformd.top_products_8309b1d9782f578c.bucket = "_wanted"."bucket" AND
     transformd.top_products_8309b1d9782f578c.id = "_wanted"."id" AND transformd.top_products_8309b1d9782f578c.inner_id =
     "_wanted"."inner_id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id", "inner_id", "k1"), _added AS (INSERT INTO transformd.top_products_8309b1d9782f578c (bucket, id,
-    inner_id, k1, n, s_4f4b6babd51b5730, s_e86368f10dc802cd, stale)
+GROUP BY 1, 2, 3, 4), _added AS (INSERT INTO transformd.top_products_8309b1d9782f578c (bucket, id, inner_id, k1, n,
+    s_4f4b6babd51b5730, s_e86368f10dc802cd, stale)
 SELECT "bucket", "id", "inner_id", "k1", "n", "s_4f4b6babd51b5730", "s_e86368f10dc802cd", "stale"
 FROM _outcome
 WHERE "_row" IS NULL AND "n" != 0), _updated AS (UPDATE transformd.top_products_8309b1d9782f578c SET n=_outcome."n",
@@ -229,35 +229,35 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- top_products_14e21a602dedfb7d: create
@@ -355,14 +355,14 @@ FROM unnest(CAST(:built_ranges AS tstzmultirange[]), CAST(:built_snapshots AS pg
     _snapshot)
 WHERE (("_origin") <@ ("_range")) AND pg_visible_in_snapshot("_xid", "_snapshot")))
 GROUP BY 1, 2, 3, 4 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
-(SELECT "bucket", "id", "inner_id", "origin", "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
-    CAST(coalesce(sum("s_ad6433ef1e8008fe" * "_sign"), 0) AS bigint) AS "s_ad6433ef1e8008fe",
-    CAST(coalesce(sum("s_68f93af7acc4ee5d" * "_sign"), 0) AS bigint) AS "s_68f93af7acc4ee5d", CAST(CASE WHEN
-    (sum("s_68f93af7acc4ee5d" * "_sign") > 0) THEN sum("s_739cd101b8e4da43" * "_sign") END AS numeric) AS
-    "s_739cd101b8e4da43", CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"),
-    0) AS bigint) > 0 AND max(abs("s_739cd101b8e4da43")) FILTER (WHERE "_sign" < 0) >= 'Infinity') IS true AS boolean)
-    AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER
-    (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+(SELECT "bucket" AS "bucket", "id" AS "id", "inner_id" AS "inner_id", "origin" AS "origin", "k1" AS "k1",
+    CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n", CAST(coalesce(sum("s_ad6433ef1e8008fe" * "_sign"), 0) AS
+    bigint) AS "s_ad6433ef1e8008fe", CAST(coalesce(sum("s_68f93af7acc4ee5d" * "_sign"), 0) AS bigint) AS
+    "s_68f93af7acc4ee5d", CAST(CASE WHEN (sum("s_68f93af7acc4ee5d" * "_sign") > 0) THEN sum("s_739cd101b8e4da43" *
+    "_sign") END AS numeric) AS "s_739cd101b8e4da43", CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR
+    CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND max(abs("s_739cd101b8e4da43")) FILTER (WHERE "_sign" < 0) >=
+    'Infinity') IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost",
+    CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
 FROM
 (SELECT "bucket", "id", "inner_id", "origin", "k1", "n", "s_ad6433ef1e8008fe", "s_68f93af7acc4ee5d",
     "s_739cd101b8e4da43", "_sign", false AS "_is_stored", CAST(NULL AS tid) AS "_row"
@@ -388,8 +388,8 @@ WHERE transformd.top_products_14e21a602dedfb7d.bucket = "_wanted"."bucket" AND
     transformd.top_products_14e21a602dedfb7d.id = "_wanted"."id" AND transformd.top_products_14e21a602dedfb7d.inner_id =
     "_wanted"."inner_id" AND transformd.top_products_14e21a602dedfb7d.origin = "_wanted"."origin" LIMIT ALL OFFSET 0) AS
     _found ON true) AS _parts
-GROUP BY "bucket", "id", "inner_id", "origin", "k1"), _added AS (INSERT INTO transformd.top_products_14e21a602dedfb7d
-    (bucket, id, inner_id, origin, k1, n, s_ad6433ef1e8008fe, s_68f93af7acc4ee5d, s_739cd101b8e4da43, stale)
+GROUP BY 1, 2, 3, 4, 5), _added AS (INSERT INTO transformd.top_products_14e21a602dedfb7d (bucket, id, inner_id, origin,
+    k1, n, s_ad6433ef1e8008fe, s_68f93af7acc4ee5d, s_739cd101b8e4da43, stale)
 SELECT "bucket", "id", "inner_id", "origin", "k1", "n", "s_ad6433ef1e8008fe", "s_68f93af7acc4ee5d",
     "s_739cd101b8e4da43", "stale"
 FROM _outcome
@@ -409,50 +409,50 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.origin
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."origin"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
 (SELECT _both.bucket AS bucket, _both.id AS id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome
 UNION
-SELECT _outcome.origin AS origin, _outcome.id AS id
+SELECT _outcome."origin" AS origin, _outcome."id" AS id
 FROM _outcome) AS _both) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
 (SELECT _both.bucket AS bucket, _both.id AS id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome
 UNION
-SELECT _outcome.origin AS origin, _outcome.id AS id
+SELECT _outcome."origin" AS origin, _outcome."id" AS id
 FROM _outcome) AS _both LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
 (SELECT _both.bucket AS bucket, _both.id AS id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome
 UNION
-SELECT _outcome.origin AS origin, _outcome.id AS id
+SELECT _outcome."origin" AS origin, _outcome."id" AS id
 FROM _outcome) AS _both LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.origin
 FROM
-(SELECT _outcome.origin AS origin, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."origin" AS origin, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.origin
 FROM
-(SELECT _outcome.origin AS origin, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."origin" AS origin, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.origin AS origin, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."origin" AS origin, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.origin AS origin, _outcome.id AS id, CAST(ARRAY[] AS text[]) AS keys
+(SELECT _outcome."origin" AS origin, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- top_products: publish
@@ -473,14 +473,14 @@ WHERE "top_products_8309b1d9782f578c"."bucket" = "_cells0"."bucket" AND "top_pro
     "_cells0"."id" LIMIT ALL OFFSET 0) AS _cells1 LEFT OUTER JOIN LATERAL
 (SELECT "s_ad6433ef1e8008fe", "s_68f93af7acc4ee5d", "s_739cd101b8e4da43"
 FROM
-(SELECT "bucket", "id", "inner_id", "k1", CAST(coalesce(sum("n"), 0) AS bigint) AS "n",
-    CAST(coalesce(sum("s_ad6433ef1e8008fe"), 0) AS bigint) AS "s_ad6433ef1e8008fe",
+(SELECT "bucket" AS "bucket", "id" AS "id", "inner_id" AS "inner_id", "k1" AS "k1", CAST(coalesce(sum("n"), 0) AS
+    bigint) AS "n", CAST(coalesce(sum("s_ad6433ef1e8008fe"), 0) AS bigint) AS "s_ad6433ef1e8008fe",
     CAST(coalesce(sum("s_68f93af7acc4ee5d"), 0) AS bigint) AS "s_68f93af7acc4ee5d", CAST(CASE WHEN
     (sum("s_68f93af7acc4ee5d") > 0) THEN sum("s_739cd101b8e4da43") END AS numeric) AS "s_739cd101b8e4da43"
 FROM transformd.top_products_14e21a602dedfb7d
 WHERE "top_products_14e21a602dedfb7d"."bucket" = "_cells1"."bucket" AND "top_products_14e21a602dedfb7d"."id" =
     "_cells1"."id" AND "top_products_14e21a602dedfb7d"."inner_id" = "_cells1"."inner_id"
-GROUP BY "bucket", "id", "inner_id", "k1" LIMIT ALL OFFSET 0) AS _cell) AS _14e21a602dedfb7d ON true
+GROUP BY 1, 2, 3, 4 LIMIT ALL OFFSET 0) AS _cell) AS _14e21a602dedfb7d ON true
 WHERE "n" > 0 ORDER BY coalesce("s_e86368f10dc802cd", 0) DESC NULLS LAST, ("k1") COLLATE "C" ASC NULLS LAST LIMIT 10) AS
     _shown
 WHERE "_keep") AS _named) AS jsonb) AS c2, ("n" > 0) IS true AS "_keep", "bucket", "id", "n", "_cells0"."ctid" AS "_row"

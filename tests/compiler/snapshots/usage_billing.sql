@@ -106,8 +106,8 @@ FROM unnest(CAST(:built_ranges AS tstzmultirange[]), CAST(:built_snapshots AS pg
     _snapshot)
 WHERE (("_origin") <@ ("_range")) AND pg_visible_in_snapshot("_xid", "_snapshot")))
 GROUP BY 1, 2, 3, 4 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
-(SELECT "bucket", "id", "k1", "k2", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
-    CAST(coalesce(sum("s_783c92eded32c953" * "_sign"), 0) AS bigint) AS "s_783c92eded32c953", CAST(CASE WHEN
+(SELECT "bucket" AS "bucket", "id" AS "id", "k1" AS "k1", "k2" AS "k2", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint)
+    AS "n", CAST(coalesce(sum("s_783c92eded32c953" * "_sign"), 0) AS bigint) AS "s_783c92eded32c953", CAST(CASE WHEN
     (sum("s_783c92eded32c953" * "_sign") > 0) THEN sum("s_60993a2103f925ab" * "_sign") END AS numeric) AS
     "s_60993a2103f925ab", CAST(coalesce(sum("s_362ac6bed66c3822" * "_sign"), 0) AS bigint) AS "s_362ac6bed66c3822",
     CAST(CASE WHEN (sum("s_362ac6bed66c3822" * "_sign") > 0) THEN sum("s_270c97a0bebae3ac" * "_sign") END AS numeric) AS
@@ -143,8 +143,8 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))) AS _wanted JOIN LATERAL
 FROM transformd.usage_billing_ce1e4faec72a762c
 WHERE transformd.usage_billing_ce1e4faec72a762c.bucket = "_wanted"."bucket" AND
     transformd.usage_billing_ce1e4faec72a762c.id = "_wanted"."id" LIMIT ALL OFFSET 0) AS _found ON true) AS _parts
-GROUP BY "bucket", "id", "k1", "k2"), _added AS (INSERT INTO transformd.usage_billing_ce1e4faec72a762c (bucket, id, k1,
-    k2, n, s_783c92eded32c953, s_60993a2103f925ab, s_362ac6bed66c3822, s_270c97a0bebae3ac, s_3524bc6ef24f433e, stale)
+GROUP BY 1, 2, 3, 4), _added AS (INSERT INTO transformd.usage_billing_ce1e4faec72a762c (bucket, id, k1, k2, n,
+    s_783c92eded32c953, s_60993a2103f925ab, s_362ac6bed66c3822, s_270c97a0bebae3ac, s_3524bc6ef24f433e, stale)
 SELECT "bucket", "id", "k1", "k2", "n", "s_783c92eded32c953", "s_60993a2103f925ab", "s_362ac6bed66c3822",
     "s_270c97a0bebae3ac", "s_3524bc6ef24f433e", "stale"
 FROM _outcome
@@ -161,39 +161,39 @@ FROM _arriving) AS anon_2,
     coalesce_2
 FROM _arriving) AS anon_3,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome.bucket
+FROM _outcome) AS anon_4, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
 WHERE _outcome."_lost") AS anon_5, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome) AS _every) AS anon_6, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_7, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
 FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT DISTINCT _every.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text), CAST("k2" AS text)] AS text[]) AS
-    keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text), CAST("k2" AS text)] AS text[])
+    AS keys
 FROM _outcome
 WHERE _outcome."stale") AS _every) AS anon_9, ARRAY(SELECT _first.bucket
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text), CAST("k2" AS text)] AS text[]) AS
-    keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text), CAST("k2" AS text)] AS text[])
+    AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT _first.id
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text), CAST("k2" AS text)] AS text[]) AS
-    keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text), CAST("k2" AS text)] AS text[])
+    AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
-(SELECT _outcome.bucket AS bucket, _outcome.id AS id, CAST(ARRAY[CAST("k1" AS text), CAST("k2" AS text)] AS text[]) AS
-    keys
+(SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text), CAST("k2" AS text)] AS text[])
+    AS keys
 FROM _outcome
 WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome.bucket) AS count_1
+(SELECT count(DISTINCT _outcome."bucket") AS count_1
 FROM _outcome) AS anon_13, 0, 0, 0
 
 -- usage_billing: publish

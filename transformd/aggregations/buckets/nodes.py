@@ -174,16 +174,11 @@ class Keyed(BucketsNode):
         cells, inner = reader.buckets(view.grain)
         with at("aggregations"):
             value = _json_bucket([*self.extras(), *columns_of(view.nodes, inner)])
-        shown = (
-            cells.add_columns(
-                sql.label(key_text(keys), "_name"),
-                sql.label(key_json(keys), "_exact"),
-                sql.label(value, "_value"),
-                sql.label(sql.all_of(_keeps(view.nodes)), "_keep"),
-            )
-            .where(sql.ref(ROW_COUNT) > 0, *view.qualifies)
-            .order_by(*view.order)
-            .limit(sql.literal(view.size))
+        shown = view.top(cells.where(sql.ref(ROW_COUNT) > 0)).add_columns(
+            sql.label(key_text(keys), "_name"),
+            sql.label(key_json(keys), "_exact"),
+            sql.label(value, "_value"),
+            sql.label(sql.all_of(_keeps(view.nodes)), "_keep"),
         )
         # Keys that read alike, such as 1 and "1", must not overwrite each other.
         is_shared = sql.raw('count(*) OVER (PARTITION BY "_name") > 1')

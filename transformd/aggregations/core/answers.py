@@ -5,13 +5,17 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Protocol
 
+import sqlalchemy as sa
+
+from transformd import sql
 from transformd.aggregations.core.levels import Grain, Level
-from transformd.sql import Expr
+from transformd.sql import Expr, Select
 
 if TYPE_CHECKING:
     from transformd.aggregations.core.base import Node, Output
 
 MOST_BUCKETS = 65_536
+RANK = "_rank"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,19 @@ class View:
     """Its keys are buckets too, though no row here has them."""
     shows_empty: bool = False
     """Whether buckets with no rows are shown, in which a `time_shift` may yet find some."""
+
+    def top(self, buckets: Select, parent: Expr | None = None) -> Select:
+        """Those of one parent's buckets that are shown, or of each `parent`'s, with their `RANK`."""
+        buckets, size = buckets.where(*self.qualifies), sql.literal(self.size)
+        first = buckets.order_by(*self.order).limit(size)
+        if parent is None:
+            return first
+        if self.size and len(self.grain.keys) == len(self.grain.own_keys):
+            buckets = first  # there is one parent, and a sort with a limit keeps only a small heap
+        rank = sql.label(sa.func.row_number().over(partition_by=parent, order_by=self.order), RANK)
+        ranked = sa.select(sql.raw("*"), rank).select_from(buckets.subquery("_qualified"))
+        shown = sa.select(sql.raw("*")).select_from(ranked.subquery("_ranked"))
+        return shown.where(size >= sql.ref(RANK)) if self.size else shown
 
 
 @dataclass(slots=True)

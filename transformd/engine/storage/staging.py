@@ -20,10 +20,11 @@ from sqlalchemy.sql.elements import ClauseElement
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.aggregations.core.states import Columns
-from transformd.aggregations.python import pieces
 from transformd.aggregations.python.finishing import Finisher, carrier, restored
 from transformd.compiler import writing
 from transformd.compiler.carrying import Carried
+from transformd.compiler.grouping import GroupBy
+from transformd.compiler.portions import bulky, in_portions
 from transformd.compiler.reading import Form, Pass
 from transformd.compiler.statement import Parameters, Statement
 from transformd.compiler.storage import CellTable
@@ -71,7 +72,7 @@ class Staging:
         if read.noted is not None:  # the parent has finished them
             return replace(feed, pinned=read.noted <= _FEW_CELLS, is_few=read.noted <= _FEW_CELLS)
         if table.level.in_python:
-            if pieces.piece_terms(table.level):
+            if bulky(table.level):
                 feed, source = self._reduced(feed, stage), dest
             return self._finished(source, feed, stage, derives=derives)
         is_wide = read.read.form in _WIDE_FORMS and not reading.seeks and read.is_rebuild
@@ -102,11 +103,12 @@ class Staging:
         """Shrink states that hold whole rows, a portion at a time."""
         names, level = list(stage.columns), stage.table.level
         portions = feed.then(
-            "portions", lambda cells: pieces.in_portions(cells.subquery("_pieces"), names, level)
+            "portions", lambda cells: in_portions(cells.subquery("_pieces"), names, level)
         )
         reduced = self._finished(self.turn.source, portions, stage, derives=False)
         return reduced.then(
-            "whole", lambda cells: pieces.whole(cells.subquery("_portions"), names, level)
+            "whole",
+            lambda cells: GroupBy.of_parts(level, cells.subquery("_portions"), names).select(),
         )
 
     def _finished(self, source: Session, feed: Feed, stage: "_Stage", *, derives: bool) -> Feed:

@@ -1,0 +1,66 @@
+"""The one way from rows to groups, for pivots, chains and searches alike."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.core.levels import Level
+from transformd.aggregations.core.states import Parts
+from transformd.sql import Expr, Select
+
+# What a scan reads in a moment. SQL has no row number that `GROUP BY` could use on any source.
+_MOMENT = sql.raw("date_bin('50 ms', clock_timestamp(), 'epoch')")
+
+
+@dataclass(frozen=True)
+class GroupBy:
+    """A level's `GROUP BY`, which a caller may `replace` some of before it becomes a `SELECT`."""
+
+    relation: sa.FromClause
+    keys: dict[str, Expr]
+    states: dict[str, Expr]
+    conditions: list[Expr] = field(default_factory=list)
+    splits: Sequence[Expr] = ()
+    """More to group by, which is not selected. A group may then have any number of parts."""
+
+    @staticmethod
+    def of_rows(
+        level: Level, source: sa.FromClause, where: Iterable[Expr] = (), *, signed: bool = False
+    ) -> "GroupBy":
+        """Aggregates raw rows. States that ship whole rows come in parts of a bounded size."""
+        return GroupBy(
+            level.rows(source),
+            {key.name: key.sql for key in level.keys},
+            {name: slot.aggregate(signed=signed) for name, slot in level.slots.items()},
+            [*where, *(condition.sql for condition in level.where)],
+            [_MOMENT] * any(slot.state.ships_rows for slot in level.slots.values()),
+        )
+
+    @staticmethod
+    def of_parts(
+        level: Level,
+        parts: sa.FromClause,
+        columns: Iterable[str] | None = None,
+        *,
+        signed: bool = False,
+    ) -> "GroupBy":
+        """Combines states. It groups by the level's keys, or by all `columns` that are no states."""
+        names = column_types(level) if columns is None else columns
+        states = {
+            name: sql.cast(slot.state.combine(Parts(sql.ref(name), signed)), slot.state.sql_type)
+            for name, slot in level.slots.items()
+        }
+        return GroupBy(parts, {name: sql.ref(name) for name in names if name not in states}, states)
+
+    def select(self) -> Select:
+        columns = (sql.label(value, name) for name, value in (self.keys | self.states).items())
+        positions = (sql.raw(str(position + 1)) for position in range(len(self.keys)))
+        query = sa.select(*columns).select_from(self.relation).where(*self.conditions)
+        return query.group_by(*positions, *self.splits)
+
+
+def column_types(level: Level) -> dict[str, str]:
+    keys = {key.name: key.type.value for key in level.keys}
+    return keys | {name: slot.state.sql_type for name, slot in level.slots.items()}

@@ -181,9 +181,9 @@ def is_true(condition: Expr) -> Expr:
     return template("(({}) IS TRUE)", condition)
 
 
-def digest(*parts: str) -> str:
-    """A short name that follows from `parts` alone."""
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
+def digest(*parts: object) -> str:
+    """A short name that follows from the text of `parts` alone."""
+    return hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()[:16]
 
 
 class _Template(sa.sql.expression.ColumnElement[Any]):

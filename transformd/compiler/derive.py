@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.sql.elements import ClauseElement
 
 from transformd import sql
-from transformd.aggregations.core.levels import ROW_COUNT, Join, Key, Level, Shift, Slot
+from transformd.aggregations.core.levels import GLOBAL, ROW_COUNT, Join, Key, Level, Shift, Slot
 from transformd.aggregations.core.states import Count
 from transformd.compiler import change_records
 from transformd.compiler.plan import Plan
@@ -18,6 +18,7 @@ from transformd.compiler.shifting import Shifting
 from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, CellTable
 from transformd.errors import Invalid
 from transformd.expressions.fields import enclose
+from transformd.expressions.signatures import Signature
 from transformd.expressions.values import Condition, Values
 from transformd.sql import Expr, Select
 from transformd.time.instants import EARLIEST, to_iso
@@ -125,7 +126,7 @@ def count_arrays(plan: Plan) -> None:
         if key.of.json is not None:
             is_scalar = sa.func.jsonb_typeof(key.of.json) != sql.literal("array")
             several = sa.case((is_scalar, None), (sa.func.cardinality(key.of.source) > 1, 1))
-            state = Count(Values(several, key.type, f"several({key.of.signature})"))
+            state = Count(Values(several, key.type, key.of.signature.under("several")))
             plan.root.slots[_array_counter(key)] = Slot(state)
 
 
@@ -189,7 +190,7 @@ class _Deriver:
         fit = [k for k in alike if k.name not in inner or k.keeps_missing or not key.keeps_missing]
         if self._is_of_bucket(key) and (self.level.shifts or not (fit and fit[0].name in inner)):
             return self._date_key(key)
-        joins = [join for join in self.level.joins if join.signature == f"key({key.signature})"]
+        joins = [join for join in self.level.joins if join.key == key.name]
         computed = (key.sql, *(sa.select(join.relation) for join in joins))
         if self._shifting.may_move(key, *computed) and (self.result.shifts or not fit):
             raise _Mismatch(
@@ -259,13 +260,13 @@ class _Deriver:
     def _check_dropped_keys(self) -> None:
         """A cell counts a row once for each value of a multi-valued key, so that key must stay."""
         table = self.result.table
-        joined = {join.signature for join in table.level.joins}
+        joined = {join.key for join in table.level.joins}
         for key in table.keys:
             if key.name in self.result.kept:
                 continue
             if key.name in {inner.name for inner in table.inner_keys}:
                 raise _Mismatch(0, f'"{self.rollup.id}" does not store this grouping; add it there')
-            if key.of.json is None and f"key({key.signature})" in joined:
+            if key.of.json is None and key.name in joined:
                 raise _Mismatch(8, self._is_multi_valued(key))
 
     def _filter(self) -> None:
@@ -309,7 +310,7 @@ class _Deriver:
             *self._stored_filters,
             *(f for f in slot.filters if self._raw_columns(f.sql)),
         ]
-        steps = set(self.level.lineage) - _signatures([*own, *self.result.shifts]) - {"global"}
+        steps = set(self.level.lineage) - _signatures([*own, *self.result.shifts]) - {GLOBAL}
         unmoved = (c for c in self.level.where if not self._shifting.bears_on(c))
         optional = _signatures([*unmoved, *slot.filters])
         source = self._find(slot, steps | _signatures(stored_filters), optional)
@@ -342,7 +343,7 @@ class _Deriver:
         self._computed += on_keys
         return sa.case((sql.all_of(on_keys), column)) if on_keys else column
 
-    def _find(self, slot: Slot, steps: set[str], optional: set[str]) -> str | None:
+    def _find(self, slot: Slot, steps: set[Signature], optional: set[Signature]) -> str | None:
         """A stored state of the same values, whose rows went through the same steps.
 
         It may have been stored under `optional` conditions too, which the keys can also answer.
@@ -356,7 +357,7 @@ class _Deriver:
         found.sort(key=lambda name: (self._filled_from(name), -len(self._steps(name))))
         return found[0] if found else None
 
-    def _steps(self, source: str) -> set[str]:
+    def _steps(self, source: str) -> set[Signature]:
         return {*self._stored.lineage, *_signatures(self._stored.slots[source].filters)}
 
     def _filled_from(self, source: str) -> int:
@@ -374,7 +375,7 @@ class _Deriver:
     def _lacks_key(self, columns: list[str]) -> str:
         names = " and ".join(f'"{column}"' for column in columns)
         for name, key in self.rollup.plan.keys.items():
-            if not is_plain(key) and key.of.signature == names:
+            if not is_plain(key) and key.of.signature.text == names:
                 return (
                     f'"{self.rollup.id}" knows {names} only by the buckets of its key "{name}"; '
                     "use those same buckets, or the raw table"
@@ -385,5 +386,5 @@ class _Deriver:
         )
 
 
-def _signatures(conditions: Iterable[Condition | Shift]) -> set[str]:
+def _signatures(conditions: Iterable[Condition | Shift]) -> set[Signature]:
     return {condition.signature for condition in conditions}

@@ -9,6 +9,7 @@ from transformd.aggregations.core.scope import Grouping, Scope
 from transformd.config.models import Latest
 from transformd.errors import Invalid, at
 from transformd.expressions.fields import Fields
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Column, Type
 from transformd.expressions.values import Values
 
@@ -31,7 +32,7 @@ class Lowered:
     scope: Scope
     key_names: list[str]
     nodes: dict[str, Node]
-    meanings: dict[str, str]
+    meanings: dict[str, Signature]
     key_types: dict[str, str]
 
 
@@ -76,10 +77,10 @@ def _single(fields: Fields, name: str) -> Values:
 
 def _with_infinities(fields: Fields, values: Values) -> Values:
     """Elsewhere an infinite time is missing, but as an open end it is the latest of all."""
-    if values.time is None or values.time.column.base_type.startswith("int"):
+    if values.time is None or values.time.epoch:
         return values
     native = sql.cast(fields.reference(values.time.column), values.type.value)
-    return Values(native, values.type, f"even infinite({values.signature})")
+    return Values(native, values.type, values.signature.under("even infinite"))
 
 
 def _natural_type(column: Column, *, is_local: bool) -> str:

@@ -82,7 +82,7 @@ def dest_columns(plan: Plan, reader: StoredReader) -> list[DestColumn]:
     for name, key in plan.keys.items():
         output = _key_output(plan, key)
         output = Output(output.sql, plan.key_types.get(name, output.sql_type))
-        add(DestColumn(name, output, key.signature, key), *_place(plan, "group_by", name))
+        add(DestColumn(name, output, key.signature.text, key), *_place(plan, "group_by", name))
     if plan.counts_rows:
         count = Output.of(sql.ref(ROW_COUNT), Type.INTEGER)
         add(DestColumn("doc_count", count, "count"), "pivot", "group_by", "doc_count")
@@ -91,7 +91,7 @@ def dest_columns(plan: Plan, reader: StoredReader) -> list[DestColumn]:
         with at(*place):
             outputs = node.columns(name, reader)
         for column, output in outputs:
-            add(DestColumn(column, output, plan.meanings[name]), *place)
+            add(DestColumn(column, output, plan.meanings[name].text), *place)
     return list(columns.values())
 
 

@@ -14,6 +14,7 @@ from transformd.compiler.latest import Lowered, lower_latest
 from transformd.config.models import Pivot, TransformConfig
 from transformd.errors import Invalid, at
 from transformd.expressions.fields import Fields
+from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Table
 from transformd.expressions.values import Condition
@@ -45,8 +46,8 @@ class Plan:
     keys: dict[str, Key]
     """By destination column."""
     nodes: dict[str, Node]
-    meanings: dict[str, str]
-    """What each of `nodes` computes, as a signature."""
+    meanings: dict[str, Signature]
+    """What each of `nodes` computes."""
     admitted: tuple[Condition, ...]
     """Which rows are read at all: `source.where` and `source.start`."""
     sync: TimeColumn | None
@@ -200,13 +201,15 @@ def _admitted(
 ) -> Iterator[Condition]:
     source = config.source
     if source.where:
-        yield Condition(fields.trusted_sql(source.where), f"where {source.where.strip()}")
+        yield Condition(
+            fields.trusted_sql(source.where), Signature(f"where {source.where.strip()}")
+        )
     if source.start is not None:
         with at("source", "start"):
             if time is None:
                 raise Invalid('this needs a time; add "sync.time.field", or use "source.query"')
             start = parse_date(source.start, zone("UTC"), now=None)
-        yield Condition(time.at_or_after(instants.to_sql(start)), f"start {start}")
+        yield Condition(time.at_or_after(instants.to_sql(start)), Signature(f"start {start}"))
 
 
 def _check_history(plan: Plan) -> None:

@@ -14,6 +14,7 @@ from transformd.compiler.plan import Plan
 from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
 from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
+from transformd.expressions.signatures import Signature
 from transformd.expressions.times import EpochFormat, TimeColumn
 from transformd.expressions.values import Values
 from transformd.sql import Expr
@@ -39,7 +40,7 @@ class Rollup:
         return self.plan.config.id
 
     @cached_property
-    def implied(self) -> frozenset[str]:
+    def implied(self) -> frozenset[Signature]:
         """The signatures of conditions that all its rows meet, by its own query or an ancestor's."""
         fields, query = self.plan.fields, self.plan.config.source.query
         conjuncts = [part.condition(fields) for part in query.conjuncts()] if query else []

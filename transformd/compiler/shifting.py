@@ -19,6 +19,7 @@ from transformd.compiler.plan import Bucketing
 from transformd.compiler.rollup import CELLS, STORED_BUCKET
 from transformd.compiler.storage import ORIGIN
 from transformd.errors import Invalid
+from transformd.expressions.signatures import Signature
 from transformd.expressions.values import Condition
 from transformd.sql import Expr
 from transformd.time.instants import add_months
@@ -74,7 +75,7 @@ class Shifting:
         if not self.bears_on(condition):
             return condition.sql
         moves = 0
-        while condition.signature.startswith(_MOVED, moves * len(_MOVED)):
+        while condition.signature.text.startswith(_MOVED, moves * len(_MOVED)):
             moves += 1
         shifts = {shift.signature for shift in self.shifts}
         time = self._after(moves + sum(step in shifts for step in self._steps_after(condition)))
@@ -89,7 +90,7 @@ class Shifting:
         times = (time for shift in self.shifts[:1] for time in (STORED_BUCKET, shift.time.native))
         return any(sql.render(time) in sql.render(element) for time in times)
 
-    def _steps_after(self, condition: Condition) -> Sequence[str]:
+    def _steps_after(self, condition: Condition) -> Sequence[Signature]:
         """A filter's name counts its shifts until it settles on the level. Then the lineage does.
 
         The query's conditions come before all steps, and one may equal a filter.

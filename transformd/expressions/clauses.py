@@ -39,7 +39,7 @@ class Exists(Clause):
     def condition(self, fields: Fields) -> Condition:
         values = fields.time(self.field) if fields.epoch(self.field) else fields.values(self.field)
         test = values.time.is_usable if values.time else values.is_present
-        return Condition(test, f"exists({values.signature})")
+        return Condition(test, values.signature.under("exists"))
 
 
 class FieldClause(Clause):
@@ -165,7 +165,7 @@ class Range(FieldClause):
 
     def test(self, values: Values) -> Condition:
         if not self.bounds:
-            return Condition(values.exists, f"has({values.signature})")
+            return Condition(values.exists, values.signature.under("has"))
         return matching.within_bounds(values, self.bounds)
 
 

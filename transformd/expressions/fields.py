@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.errors import Invalid, at, suggest
+from transformd.expressions.signatures import Signature
 from transformd.expressions.times import EpochFormat, TimeColumn
 from transformd.expressions.types import Column, Table, Type
 from transformd.expressions.values import Function, Values, is_json_scalar, to_float, unchanged
@@ -110,7 +111,7 @@ class Fields:
         epoch = epoch or self.epoch(name)
         if column and epoch and column.base_type in ("int4", "int8") and not column.is_array:
             time = TimeColumn(column, self.reference(column), self.time_zone, epoch)
-            signature = f"{epoch}({self.signature(column.name)})"
+            signature = self.signature(column.name).under(epoch)
             return Values(time.instant, Type.TIME, signature, time=time)
         return self.values(name).instants(epoch)
 
@@ -134,7 +135,7 @@ class Fields:
         with at("lat"):
             y = self._coordinate(field.lat)
         point = sa.func.point(to_float(x.one, x.type), to_float(y.one, y.type))
-        return Values(point, Type.POINT, f"point({x.signature}, {y.signature})")
+        return Values(point, Type.POINT, Signature.of("point", x.signature, y.signature))
 
     def _coordinate(self, name: str) -> Values:
         values = self.values(name).numbers()
@@ -148,7 +149,7 @@ class Fields:
         result = self.table.sql_results[text]
         if result.base_type == "text" and not result.is_array:
             expression = sql.cast(expression, "text")  # a bare constant has no type yet
-        values = self._typed(expression, result, f"sql {json.dumps(text)}")
+        values = self._typed(expression, result, Signature(f"sql {json.dumps(text)}"))
         if values.type is Type.JSON and not values.many:
             return _json_values(values.one, [], values.signature)
         return replace(values, time=None, column=None)
@@ -161,9 +162,9 @@ class Fields:
         self.used.update(name for name in self.table.columns if whole_row or name in words)
         return sql.raw(enclose(text))
 
-    def signature(self, meaning: Any) -> str:
-        """Canonical text for plain data, which renaming a column does not change."""
-        return json.dumps(self._under_former_names(meaning), sort_keys=True, default=str)
+    def signature(self, meaning: Any) -> Signature:
+        """Of a field or other plain data, which renaming a column does not change."""
+        return Signature(json.dumps(self._under_former_names(meaning), sort_keys=True, default=str))
 
     def _under_former_names(self, data: Any) -> Any:
         if not self.table.former_names:
@@ -194,7 +195,7 @@ class Fields:
                 return column, steps[length:]
         return self.column(steps[0]), steps[1:]
 
-    def _typed(self, source: Expr, column: Column, signature: str) -> Values:
+    def _typed(self, source: Expr, column: Column, signature: Signature) -> Values:
         kind, conversion = _TYPES.get(column.base_type, (Type.TEXT, "text"))
         read: Function = unchanged
         time = None
@@ -202,7 +203,7 @@ class Fields:
             time = TimeColumn(column, source, self.time_zone)
             read = _time_reader(time)
             if column.base_type == "timestamp" and self.time_zone.name != "UTC":
-                signature = f"in {self.time_zone.name}({signature})"
+                signature = signature.under(f"in {self.time_zone.name}")
         elif not column.exact_equality:
             read = _as_bytewise_text
         elif column.base_type == "json":
@@ -247,7 +248,7 @@ def _time_reader(time: TimeColumn) -> Function:
     return read
 
 
-def _json_values(document: Expr, steps: list[str], signature: str) -> Values:
+def _json_values(document: Expr, steps: list[str], signature: Signature) -> Values:
     """Every scalar at the path. Arrays on the way are opened; null and objects are missing."""
     whole = document
     for step in steps:

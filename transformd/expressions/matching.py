@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -43,7 +42,7 @@ def equal_to_any(values: Values, wanted: Sequence[Constant]) -> Condition:
     if values.type is Type.IP:
         return _in_blocks(values, [addresses.parse_addresses(str(value)) for value in wanted])
     texts = sorted({text for value in wanted for text in _spellings(values, value)})
-    meaning = _meaning("in", values, texts)
+    meaning = values.signature.under("in", texts)
     if values.base_type == "interval":
         lengths = list(map(constants.as_interval, wanted))
         return Condition(
@@ -86,7 +85,7 @@ def within_bounds(values: Values, bounds: Mapping[str, Constant]) -> Condition:
 
     is_length = values.base_type == "interval"
     found = _as_intervals(values, test_length) if is_length else _uncast(values).any(test)
-    return Condition(found, _meaning("range", values, limits))
+    return Condition(found, values.signature.under("range", limits))
 
 
 def during(times: Values, ranges: Ranges) -> Condition:
@@ -105,7 +104,7 @@ def during(times: Values, ranges: Ranges) -> Condition:
         )
 
     test = times.any(lambda value: sql.any_of(in_range(value, *part) for part in ranges))
-    return Condition(test, _meaning("during", times, ranges.parts), times.signature)
+    return Condition(test, times.signature.under("during", ranges.parts), times.signature)
 
 
 def like(values: Values, pattern: str, *, any_case: bool) -> Condition:
@@ -120,7 +119,7 @@ def like(values: Values, pattern: str, *, any_case: bool) -> Condition:
         values = values.map(_lowercase, Type.TEXT, "lowercase")
         pattern = pattern.translate(_ASCII_LOWER)
     test = values.any(lambda value: sql.op(value, "LIKE", sql.literal(pattern)))
-    return Condition(test, _meaning("like", values, pattern))
+    return Condition(test, values.signature.under("like", pattern))
 
 
 def escape_like(text: str) -> str:
@@ -136,10 +135,6 @@ def wildcard_as_like(pattern: str) -> str:
 
 def _lowercase(value: Expr) -> Expr:
     return sa.func.lower(*sort_terms(value, Type.TEXT))
-
-
-def _meaning(test: str, values: Values, operands: Any) -> str:
-    return f"{test} {json.dumps(operands, sort_keys=True, default=str)}({values.signature})"
 
 
 def _uncast(values: Values) -> Values:
@@ -207,4 +202,4 @@ def _in_blocks(values: Values, blocks: list[tuple[int, int]]) -> Condition:
         wide = [addresses.address_between(value, a, b) for a, b in blocks if a != b]
         return sql.any_of([addresses.address_among(value, singles), *wide] if singles else wide)
 
-    return Condition(values.any(test), _meaning("addresses", values, sorted(blocks)))
+    return Condition(values.any(test), values.signature.under("addresses", sorted(blocks)))

@@ -21,6 +21,7 @@ from transformd.expressions.clauses import (
 )
 from transformd.expressions.fields import Fields
 from transformd.expressions.scripts import Script
+from transformd.expressions.signatures import Signature
 from transformd.expressions.values import Condition
 from transformd.options import Options, checked_by, refusal
 from transformd.time.instants import EARLIEST, LATEST
@@ -90,19 +91,20 @@ class Bool(Clause):
             parts.append(_at_least(self.required, found["should"]))
         if len(parts) == 1:
             return parts[0]
-        return Condition(sql.all_of(part.sql for part in parts), f"all({_signatures(parts)})")
+        return Condition(sql.all_of(part.sql for part in parts), signature_of("all", parts))
 
 
-def _signatures(conditions: list[Condition]) -> str:
-    return ", ".join(sorted(condition.signature for condition in conditions))
+def signature_of(operation: str, conditions: list[Condition]) -> Signature:
+    """Their order is of no account."""
+    return Signature.of(operation, *sorted(condition.signature for condition in conditions))
 
 
 def _negated(condition: Condition) -> Condition:
-    return Condition(sa.not_(sql.is_true(condition.sql)), f"not({condition.signature})")
+    return Condition(sa.not_(sql.is_true(condition.sql)), condition.signature.under("not"))
 
 
 def _at_least(count: int, conditions: list[Condition]) -> Condition:
-    signature = f"at least {count}({_signatures(conditions)})"
+    signature = signature_of(f"at least {count}", conditions)
     if count == 1 or not conditions:
         return Condition(sql.any_of(condition.sql for condition in conditions), signature)
     matches = sql.array_of(*(condition.sql for condition in conditions))
@@ -165,10 +167,10 @@ class Query(Options):
         return self
 
     def condition(self, fields: Fields) -> Condition:
-        if self.match_all or self.match_none:
-            return (
-                Condition(sa.true(), "all()") if self.match_all else Condition(sa.false(), "none")
-            )
+        if self.match_all:
+            return Condition(sa.true(), Signature.of("all"))
+        if self.match_none:
+            return Condition(sa.false(), Signature("none"))
         if self.bool:
             with at("bool"):
                 return self.bool.condition(fields)

@@ -14,6 +14,7 @@ from transformd.expressions.painless import operands
 from transformd.expressions.painless.evaluation import Evaluation
 from transformd.expressions.painless.operands import Operand
 from transformd.expressions.painless.syntax import parse, unquote
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.values import Condition, Values
 from transformd.options import Options, checked_by, refusal
@@ -80,17 +81,17 @@ class Script(Options):
         """The result for each of `values`, which the script reads as `_value`."""
         evaluation = Evaluation(self.params, fields)
         evaluation.bind_value(values)
-        result, kind, signature = self._run(evaluation)
+        result, kind, name = self._run(evaluation)
 
         def apply(value: Expr) -> Expr:
             computed = operands.filled(result, [value, *evaluation.expressions[1:]])
             return sa.case((value.is_not(None), computed))
 
-        return values.map(apply, kind, signature)
+        return values.map(apply, kind, name)
 
     def _result(self, evaluation: Evaluation, to: Type | None = None) -> Values:
-        result, kind, signature = self._run(evaluation, to)
-        return Values(operands.filled(result, evaluation.expressions), kind, signature)
+        result, kind, name = self._run(evaluation, to)
+        return Values(operands.filled(result, evaluation.expressions), kind, Signature(name))
 
     def _run(self, evaluation: Evaluation, to: Type | None = None) -> tuple[Operand, Type, str]:
         result = evaluation.run(self.source)

@@ -25,6 +25,8 @@ from transformd.time.zones import zone
 
 Wanted = Literal["any", "numbers", "times", "ordered"]
 """`ordered` is times if they are times, else numbers."""
+DEFAULT = "or"
+"""In a signature: `missing`, with its value as the constant."""
 _VALUE_TYPES = {
     "string": Type.TEXT,
     "long": Type.INTEGER,
@@ -119,7 +121,7 @@ class ValueSource(Options):
             written_as = getattr(self, "format", None)
             format = written_as and f"{written_as}||strict_date_optional_time"
             instant = parse_date(missing, local, fields.now, format=format)
-            return values.or_else(instants.to_sql(instant), f"time {instant}")
+            return values.or_else(instants.to_sql(instant), "or time", instant)
         if values.type is Type.INTEGER:
             number = constants.as_number(missing)
             if not -(2**63) <= number < 2**63 or number % 1:
@@ -129,7 +131,7 @@ class ValueSource(Options):
         text = _spelled(missing, values.type)
         if values.type is Type.FLOAT and values.nearest(float(text)) != float(text):
             values = replace(values, column=None, base_type=None)  # no longer all reals
-        return values.or_else(sql.literal(text), json.dumps(text))
+        return values.or_else(sql.literal(text), DEFAULT, text)
 
 
 def _spelled(value: Constant, of_type: Type) -> str:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.errors import Invalid
+from transformd.expressions.signatures import Signature
 from transformd.expressions.times import EpochFormat, TimeColumn
 from transformd.expressions.types import Column, Type
 from transformd.sql import Expr
@@ -40,8 +41,8 @@ class Condition:
     """A test on a row. NULL counts as false."""
 
     sql: Expr
-    signature: str
-    requires: str | None = None
+    signature: Signature
+    requires: Signature | None = None
     """The signature of values that every row which passes is known to have."""
 
 
@@ -51,8 +52,7 @@ class Values:
 
     source: Expr
     type: Type
-    signature: str
-    """Says what these values mean. Stored states are named after it, so it must never change."""
+    signature: Signature
     many: bool = False
     read: Function = unchanged
     not_null: bool = False
@@ -133,32 +133,34 @@ class Values:
         """As `exists`, but a `jsonb` object with something in it counts too. Never NULL."""
         return self.exists if self.has_leaf is None else self.has_leaf
 
-    def map(self, function: Function, to: Type, signature: str) -> "Values":
+    def map(self, function: Function, to: Type, operation: str) -> "Values":
         """`function` must give NULL for NULL."""
         return Values(
             self.source,
             to,
-            f"{signature}({self.signature})",
+            self.signature.under(operation),
             self.many,
             lambda item: function(self.read(item)),
             malformed=self.malformed,
         )
 
-    def only(self, test: Function, signature: str) -> "Values":
+    def only(self, test: Function, operation: str) -> "Values":
         """Values that fail the test become missing."""
-        passing = self.map(lambda value: sa.case((test(value), value)), self.type, signature)
+        passing = self.map(lambda value: sa.case((test(value), value)), self.type, operation)
         return replace(passing, base_type=self.base_type)
 
-    def read_from(self, source: Expr, signature: str, *, many: bool = False) -> "Values":
+    def read_from(self, source: Expr, signature: Signature, *, many: bool = False) -> "Values":
         """Values of the same kind, which `source` gives as they are."""
         return Values(source, self.type, signature, many, base_type=self.base_type)
 
     def distinct(self) -> "Values":
         if not self.many:
             return self
-        return self.read_from(self.array(distinct=True), f"distinct({self.signature})", many=True)
+        return self.read_from(
+            self.array(distinct=True), self.signature.under("distinct"), many=True
+        )
 
-    def or_else(self, default: Expr, signature: str) -> "Values":
+    def or_else(self, default: Expr, operation: str, constant: object = None) -> "Values":
         """A row with no value gets `default`."""
         default = sql.cast(default, self.type.value)
         if self.many:
@@ -168,7 +170,7 @@ class Values:
             source = sa.func.coalesce(found, sql.array_of(default))
         else:
             source = sa.func.coalesce(self.one, default)
-        signature = f"or {signature}({self.signature})"
+        signature = self.signature.under(operation, constant)
         return replace(self.read_from(source, signature, many=self.many), malformed=self.malformed)
 
     def numbers(self) -> "Values":
@@ -186,7 +188,7 @@ class Values:
                 self.json,
                 self.is_present,
             )
-            malformed = Condition(is_other, f"not a number({self.signature})")
+            malformed = Condition(is_other, self.signature.under("not a number"))
             whole = Values(self.json, Type.JSON, self.signature, malformed=malformed)
             return whole.map(_summable, Type.NUMERIC, "number")
         if self.type is Type.JSON:

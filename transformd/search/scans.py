@@ -13,6 +13,7 @@ from transformd.aggregations.core.levels import ROW_COUNT, Join, Key, Level, Slo
 from transformd.aggregations.metrics.cardinality import DistinctCount
 from transformd.compiler.grouping import GroupBy, column_types
 from transformd.expressions.fields import Fields
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.values import Condition
 from transformd.search.cells import Steps
@@ -147,5 +148,5 @@ def _extra_filters(coarse: Level, fine: Level) -> list[Condition]:
     return [condition for condition in fine.where if condition.signature not in implied]
 
 
-def _signatures(parts: Iterable[Key | Join | Condition]) -> list[str]:
+def _signatures(parts: Iterable[Key | Join | Condition]) -> list[Signature]:
     return [part.signature for part in parts]

@@ -9,9 +9,10 @@ from transformd import sql
 from transformd.aggregations.buckets.fixed_list import Choice, Choices, Choosing
 from transformd.aggregations.buckets.nodes import Folded, Layout
 from transformd.aggregations.core.base import Aggregation, Children, Node
+from transformd.aggregations.core.levels import GLOBAL
 from transformd.aggregations.core.scope import Scope
 from transformd.errors import Invalid, at
-from transformd.expressions.queries import Query
+from transformd.expressions.queries import Query, signature_of
 from transformd.expressions.sources import ValueSource
 from transformd.expressions.values import Condition
 
@@ -28,7 +29,7 @@ class Global(Aggregation):
             )
         if scope.holder is not None:
             raise Invalid('"global" ignores every enclosing bucket; move it to the top level')
-        lineage = ("global",) if scope.where else ()
+        lineage = (GLOBAL,) if scope.where else ()
         return Folded.single(replace(scope, where=(), lineage=lineage), children)
 
 
@@ -47,7 +48,9 @@ class Missing(Aggregation, ValueSource):
     def lower(self, scope: Scope, children: Children) -> Node:
         values = self.values(scope.fields, "any", scope.inherited)
         present = values.time.is_usable if values.time else values.is_present
-        absent = Condition(sa.not_(sql.is_true(present)), f"not(exists({values.signature}))")
+        absent = Condition(
+            sa.not_(sql.is_true(present)), values.signature.under("exists").under("not")
+        )
         return Folded.single(scope.filter(absent), children)
 
 
@@ -88,6 +91,5 @@ class Filters(Choosing):
 
 
 def _none_of(conditions: list[Condition]) -> Condition:
-    signatures = ", ".join(sorted(condition.signature for condition in conditions))
     some = sql.is_true(sql.any_of(condition.sql for condition in conditions))
-    return Condition(sa.not_(some), f"none of({signatures})")
+    return Condition(sa.not_(some), signature_of("none of", conditions))

@@ -17,6 +17,7 @@ from transformd.aggregations.core.answers import Bucket, Results, View
 from transformd.aggregations.core.base import Children, Grouper, Node, Output
 from transformd.aggregations.core.scope import Grouping, Scope
 from transformd.errors import Invalid
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.values import Condition, Function, Values
 from transformd.sql import Expr
@@ -52,8 +53,8 @@ class Choices:
 
     def grouping(self, *, keeps_missing: bool) -> Grouping:
         """By name, as a pivot stores them."""
-        meaning = json.dumps(sorted((c.name, c.condition.signature) for c in self.members))
-        signature = f"which({sql.digest(meaning)})"
+        meaning = json.dumps(sorted((c.name, c.condition.signature.text) for c in self.members))
+        signature = Signature(sql.digest(meaning)).under("which")
         if self.locator is not None:
             listed = sql.array_literal((choice.name for choice in self.members), "text")
             keys = Values(sql.item(listed, self.locator), Type.TEXT, signature)
@@ -83,8 +84,10 @@ class Choices:
         grouping = self.grouping(keeps_missing=False)
         members: dict[int | str, Choice] = {choice.name: choice for choice in self.members}
         if self.locator is not None and scope.folds is None:  # numbers group faster than names
-            order = sql.digest(*map(str, members))
-            positions = Values(self.locator, Type.INTEGER, f"at {order}({grouping.keys.signature})")
+            order = sql.digest(*members)
+            positions = Values(
+                self.locator, Type.INTEGER, grouping.keys.signature.under(f"at {order}")
+            )
             grouping, members = Grouping(positions, positions), dict(enumerate(self.members, 1))
         inner = scope.group(grouping)
         key = inner.keys[-1]
@@ -96,7 +99,7 @@ class Choices:
         inner = self._inheriting(inner, is_inside, key.signature)
         return _Listed(View(inner.grain, children(inner), shows_empty=True), layout, members)
 
-    def _inheriting(self, scope: Scope, test: Function, meaning: str) -> Scope:
+    def _inheriting(self, scope: Scope, test: Function, meaning: Signature) -> Scope:
         if self.values is None:
             return scope
         values = self.values

@@ -86,7 +86,7 @@ def _points(scope: Scope, field: PointField, missing: Any = None) -> Values:
         points = scope.fields.points(field)
     if missing is not None:
         text = str(parse_point(missing))
-        points = points.or_else(sql.literal(text), text)
+        points = points.or_else(sql.literal(text), f"or {text}")
 
     def is_on_earth(point: Expr) -> Expr:
         lon, lat = _sides(point)

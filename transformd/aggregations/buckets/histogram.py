@@ -17,6 +17,7 @@ from transformd.aggregations.metrics.stats import as_numbers
 from transformd.aggregations.response.keys import ShownKey, key_shower
 from transformd.errors import Invalid, at
 from transformd.expressions.constants import as_float
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values, to_float
 from transformd.options import refusal
@@ -89,14 +90,14 @@ class Histogram(Series):
         arrays = [
             sql.cast(v.array() if v.many else sql.array_of(v.one), f"{kind.value}[]") for v in each
         ]
-        signature = f"all of({', '.join(sorted(values.signature for values in each))})"
+        signature = Signature.of("all of", *sorted(values.signature for values in each))
         joined = Values(reduce(sa.func.array_cat, arrays), kind, signature, many=True)
         if self.missing is None:
             return joined
         with at("missing"):
             default = as_float(self.missing)
         floats = joined.map(lambda value: to_float(value, kind), Type.FLOAT, "double")
-        return floats.or_else(sql.literal(default), str(default))
+        return floats.or_else(sql.literal(default), f"or {default}")
 
 
 @dataclass(frozen=True)

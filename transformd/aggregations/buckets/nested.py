@@ -12,6 +12,7 @@ from transformd.aggregations.core.levels import Join, Key
 from transformd.aggregations.core.scope import Nesting, Scope
 from transformd.errors import Invalid, at, suggest
 from transformd.expressions.fields import Fields
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.values import Condition
 from transformd.sql import Expr
@@ -32,7 +33,7 @@ class Nested(Aggregation):
             search = sql.literal(f'lax ${way}[*] ? (@.type() == "object")')
         name, signature = f"_nested{len(outside.joins)}", fields.signature(self.path)
         items = sa.func.jsonb_path_query(document, search).table_valued("_item")
-        join = Join(items.render_derived(name=name), f"nested({signature})")
+        join = Join(items.render_derived(name=name), signature.under("nested"))
         inner = replace(
             outside.join(join),
             fields=replace(fields, nested={**fields.nested, path: sql.ref(name, "_item")}),
@@ -90,7 +91,7 @@ def _back_to(scope: Scope, depth: int) -> Scope:
     reached = sa.select(*columns).select_from(rows).where(*(c.sql for c in where)).distinct()
     name = f"_reached{len(outside.joins)}"
     parts: tuple[Join | Key | Condition, ...] = (first, *joins, *keys, *where)
-    meaning = sql.digest(*(part.signature for part in parts))
+    meaning = Signature(sql.digest(*(part.signature for part in parts)))
     return replace(
         inside,
         fields=outside.fields,
@@ -100,10 +101,10 @@ def _back_to(scope: Scope, depth: int) -> Scope:
         ),
         joins=(
             *inside.joins[: len(outside.joins)],
-            Join(reached.lateral(name), f"reached({meaning})"),
+            Join(reached.lateral(name), meaning.under("reached")),
         ),
         where=inside.where[: len(outside.where)],
-        lineage=(*inside.lineage, f"reverse_nested {depth}"),
+        lineage=(*inside.lineage, Signature(f"reverse_nested {depth}")),
         nestings=scope.nestings[:depth],
         inherited=outside.inherited,
     )

@@ -87,7 +87,7 @@ class Ranged(Choosing):
     def choice(
         self, name: str, values: Values, stretch: Stretch, test: Function, ends: dict[str, Any]
     ) -> Choice:
-        signature = f"from {stretch.start} to {stretch.end}({values.signature})"
+        signature = values.signature.under(f"from {stretch.start} to {stretch.end}")
         head = ends if self.keyed else {"key": name, **ends}
         return Choice(name, Condition(values.any(test), signature), head, test)
 

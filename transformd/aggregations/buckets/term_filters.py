@@ -51,7 +51,7 @@ def matches(key: Key, wanted: str | list[Constant] | Partition) -> Expr:
     if key.type.is_time:
         times = [to_sql_text(parse_date(time, zone("UTC"), None)) for time in wanted]
         return sql.among(key.column, times, "timestamptz")
-    terms = Values(key.column, key.type, key.name, base_type=key.of.base_type)
+    terms = Values(key.column, key.type, key.signature, base_type=key.of.base_type)
     return sql.is_true(matching.equal_to_any(terms, wanted).sql)
 
 

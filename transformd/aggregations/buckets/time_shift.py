@@ -19,6 +19,7 @@ from transformd.aggregations.core.levels import Key, Shift
 from transformd.aggregations.core.scope import Scope
 from transformd.errors import Invalid, at
 from transformd.expressions.clauses import Range
+from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.values import Condition
 from transformd.sql import Expr
@@ -75,11 +76,14 @@ class TimeShift(Aggregation):
         if name is None and nearest and nearest.rounding:
             name = nearest.rounding.zone.name
         shift = Shift(
-            times.time, span, zone(name or (reference and reference.time_zone) or "UTC"), ""
+            times.time,
+            span,
+            zone(name or (reference and reference.time_zone) or "UTC"),
+            times.signature,
         )
         clock = shift.zone.name if shift.is_calendar or span.months else "elapsed"
         return replace(
-            shift, signature=f"shift {span.months}M {span.length}us {clock}({times.signature})"
+            shift, signature=times.signature.under(f"shift {span.months}M {span.length}us {clock}")
         )
 
 
@@ -88,12 +92,12 @@ class _Mover:
     """Rewrites expressions to read the moved time in place of the column."""
 
     shift: Shift
-    field_signature: str
+    field_signature: Signature
     moved: int = 0
 
     def is_named_in(self, condition: Condition) -> bool:
         """A condition on a rollup's buckets has no column to rewrite, as the buckets are moved."""
-        return self.field_signature in condition.signature
+        return self.field_signature.text in condition.signature.text
 
     def scope(self, scope: Scope) -> Scope:
         return replace(
@@ -111,7 +115,7 @@ class _Mover:
         before, test = self.moved, self._test(condition.sql)
         if self.moved == before and not self.is_named_in(condition):
             return condition
-        return Condition(test, f"shifted({condition.signature})")
+        return Condition(test, condition.signature.under("shifted"))
 
     def _test(self, test: Expr) -> Expr:
         return sa.and_(*self._loose_bounds(test), self._rewritten(test))

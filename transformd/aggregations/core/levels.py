@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.states import Rows, State
+from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Type
 from transformd.expressions.values import Condition, Values
@@ -17,6 +18,8 @@ from transformd.time.zones import Zone
 
 ROW_COUNT = "n"
 """Every level counts its rows in this column. A cell exists while the count is above zero."""
+GLOBAL = Signature("global")
+"""In a lineage: the query no longer applies."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,8 @@ class Key:
     name: str
     sql: Expr
     type: Type
-    signature: str
+    meaning: Signature
+    """Its signature, whether or not rows that lack it form a group."""
     of: Values
     """The values before they were rounded or otherwise turned into keys."""
     keeps_missing: bool = False
@@ -35,9 +39,8 @@ class Key:
     """The level's condition that drops rows with no key, if it has one."""
 
     @property
-    def meaning(self) -> str:
-        """Its signature, whether or not rows that lack it form a group."""
-        return self.signature.removesuffix(" or none")
+    def signature(self) -> Signature:
+        return self.meaning.qualified("or none") if self.keeps_missing else self.meaning
 
     @property
     def time(self) -> TimeColumn | None:
@@ -54,9 +57,11 @@ class Join:
     """A relation that multiplies each row, such as the items of an array."""
 
     relation: sa.FromClause
-    signature: str
+    signature: Signature
     keeps_row: bool = False
     """Whether a row with no items stays, once, with NULLs."""
+    key: str | None = None
+    """The name of the key whose values these are."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,7 @@ class Shift:
     time: TimeColumn
     span: Span
     zone: Zone
-    signature: str
+    signature: Signature
     """Its entry in the lineage."""
 
     @property
@@ -107,7 +112,7 @@ class Level:
     keys: tuple[Key, ...]
     joins: tuple[Join, ...]
     where: tuple[Condition, ...]
-    lineage: tuple[str, ...]
+    lineage: tuple[Signature, ...]
     """What was done to the rows on the way here, apart from the query and grouping."""
     shifts: tuple[Shift, ...] = ()
     """The enclosing `time_shift`s, outermost first."""

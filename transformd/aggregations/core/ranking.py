@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.states import Parts, Rows, State
 from transformd.expressions.fields import Fields
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Column, Type
 from transformd.expressions.values import Values, json_number, json_text, sort_terms
 from transformd.sql import Expr
@@ -41,7 +42,7 @@ class Item:
 
     sql: Expr
     type: Type
-    signature: str
+    signature: Signature
     descending: bool = False
 
     @staticmethod
@@ -67,13 +68,13 @@ def sort_items(values: Values, *, descending: bool, missing_last: bool = True) -
     value, name = values.one, values.signature
     items = []
     if descending == missing_last:  # by itself, NULL is the greatest
-        items.append(Item(value.is_not(None), Type.BOOLEAN, f"has({name})"))
+        items.append(Item(value.is_not(None), Type.BOOLEAN, name.under("has")))
     if values.type is Type.JSON:
-        items.append(Item(json_number(value), Type.NUMERIC, f"number({name})"))
-        items.append(Item(json_text(value), Type.TEXT, f"text({name})"))
+        items.append(Item(json_number(value), Type.NUMERIC, name.under("number")))
+        items.append(Item(json_text(value), Type.TEXT, name.under("text")))
     if values.base_type in _QUANTITIES:
         quantity = sql.template(_QUANTITIES[values.base_type], value)
-        items.append(Item(quantity, Type.NUMERIC, f"quantity({name})"))
+        items.append(Item(quantity, Type.NUMERIC, name.under("quantity")))
     return [replace(item, descending=descending) for item in (*items, Item.of(values))]
 
 
@@ -90,8 +91,10 @@ class FirstRows(State):
         self._positions = {item: position for position, item in enumerate(given, 1)}
         rest = (replace(item, descending=order[0].descending) for item in given[len(order) :])
         self.items, self.size = [*order, *rest], size
-        described = (f"{i.signature} {family(i.type)}{' desc' * i.descending}" for i in self.items)
-        self.signature = f"first {size}({', '.join(described)})"
+        described = (
+            i.signature.qualified(family(i.type) + " desc" * i.descending) for i in self.items
+        )
+        self.signature = Signature.of(f"first {size}", *described)
 
     def first(self, column: Expr, item: Item, sql_type: str) -> Expr:
         """An item of the first row, from the state's column."""

@@ -9,6 +9,7 @@ from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT, Grain, Join, Key, Level, Shift, Slot
 from transformd.aggregations.core.states import Count, State
 from transformd.expressions.fields import Fields
+from transformd.expressions.signatures import Signature
 from transformd.expressions.values import Condition, Values
 from transformd.sql import Expr
 from transformd.time.rounding import Rounding
@@ -52,7 +53,7 @@ class Scope:
     """Conditions on a whole level."""
     filters: tuple[Condition, ...] = ()
     """Conditions on single states, so that sibling filters share one scan."""
-    lineage: tuple[str, ...] = ()
+    lineage: tuple[Signature, ...] = ()
     shifts: tuple[Shift, ...] = ()
     nestings: tuple[Nesting, ...] = ()
     holder: Holder | None = None
@@ -108,7 +109,7 @@ class Scope:
         if not values.many:
             return self, values
         items, value = values.items(tag=f"each {len(self.joins)}")
-        scope = self.join(Join(items, f"each({values.signature})"))
+        scope = self.join(Join(items, values.signature.under("each")))
         return scope, values.read_from(value, values.signature)
 
     def group(self, *groupings: Grouping) -> "Scope":
@@ -134,7 +135,7 @@ class Scope:
         def read(item: Expr) -> Expr:
             return sa.case((keys.read(item) == key.sql, values.read(item)))
 
-        inside = values.read_from(values.source, f"in bucket({key.signature})", many=True)
+        inside = values.read_from(values.source, key.signature.under("in bucket"), many=True)
         return scope.inheriting(replace(inside, read=read))
 
     def level(self) -> Level:
@@ -148,30 +149,19 @@ class Scope:
 
     def _with_key(self, grouping: Grouping) -> "Scope":
         name, values, keeps_missing = f"k{len(self.keys)}", grouping.keys, grouping.keeps_missing
-        signature = f"{values.signature}{' or none' if keeps_missing else ''}"
+        meaning = values.signature
         if self.nestings:
-            signature += f" in {self.nestings[-1].path}"
-        joins, present = self.joins, None
+            meaning = meaning.qualified(f"in {self.nestings[-1].path}")
+        value = sql.ref(f"_{name}", "_item") if values.many else values.one
+        key = Key(name, value, values.type, meaning, grouping.of, keeps_missing, grouping.rounding)
+        joins, where = self.joins, self.where
         if values.many:
             source = values.source if grouping.is_distinct else values.distinct().source
             items = sql.unnest(f"_{name}", _item=source)
-            joins += (Join(items, f"key({signature})", keeps_missing),)
-            value = sql.ref(f"_{name}", "_item")
-        else:
-            value = values.one
-            if not keeps_missing:
-                present = Condition(_present(grouping), f"has({values.signature})")
-        key = Key(
-            name,
-            value,
-            values.type,
-            signature,
-            grouping.of,
-            keeps_missing,
-            grouping.rounding,
-            present,
-        )
-        where = (*self.where, present) if present else self.where
+            joins += (Join(items, key.signature.under("key"), keeps_missing, name),)
+        elif not keeps_missing:
+            present = Condition(_present(grouping), values.signature.under("has"))
+            key, where = replace(key, present=present), (*where, present)
         return replace(self, keys=(*self.keys, key), joins=joins, where=where)
 
 

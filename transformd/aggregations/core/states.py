@@ -13,6 +13,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.floats import HUGE, float_sum
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values, sort_terms
 from transformd.sql import Expr
@@ -68,7 +69,7 @@ class Parts:
 class State(ABC):
     """NULL must be a state's value for no rows, though `aggregate` may give another."""
 
-    signature: str
+    signature: Signature
     """Names the stored column, so it must never change. Equal states are shared."""
     sql_type: str
 
@@ -121,7 +122,7 @@ class Count(State):
 
     def __init__(self, values: Values | None = None) -> None:
         self.values = values
-        self.signature = f"count({values.signature if values else ''})"
+        self.signature = values.signature.under("count") if values else Signature.of("count")
 
     def aggregate(self, rows: Rows) -> Expr:
         if self.values is None or self.values.not_null:
@@ -137,7 +138,7 @@ class Sum(State):
 
     def __init__(self, values: Values, count: Expr) -> None:
         self.values, self.count = values, count
-        self.signature = f"sum({values.signature})"
+        self.signature = values.signature.under("sum")
         self.sql_type = (Type.FLOAT if values.type is Type.FLOAT else Type.NUMERIC).value
 
     def aggregate(self, rows: Rows) -> Expr:
@@ -166,7 +167,7 @@ class Drift(State):
 
     def __init__(self, values: Values, count: Expr, total: Expr) -> None:
         self.values, self.count, self.total = values, count, total
-        self.signature = f"drift({values.signature})"
+        self.signature = values.signature.under("drift")
 
     def aggregate(self, rows: Rows) -> Expr:
         if not rows.signed:
@@ -201,7 +202,7 @@ class Extreme(State):
 
     def __init__(self, values: Values, *, greatest: bool) -> None:
         self.values, self.greatest = values, greatest
-        self.signature = f"{'max' if greatest else 'min'}({values.signature})"
+        self.signature = values.signature.under("max" if greatest else "min")
         self.sql_type = values.type.value
 
     def _pick(self, value: Expr) -> Expr:

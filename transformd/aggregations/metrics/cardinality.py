@@ -22,7 +22,7 @@ class DistinctCount(Opaque):
 
     def __init__(self, values: Values) -> None:
         self.values = values
-        self.signature = f"distinct count({values.signature})"
+        self.signature = values.signature.under("distinct count")
 
     def aggregate(self, rows: Rows) -> Expr:
         value, kind = self.values.one, self.values.type
@@ -40,7 +40,7 @@ class DistinctSketch(Framed):
 
     def __init__(self, values: Values) -> None:
         self.values = values
-        self.signature = f"hyperloglog({values.signature})"
+        self.signature = values.signature.under("hyperloglog")
 
     def aggregate(self, rows: Rows) -> Expr:
         # Hash partitioning rests on this function, so PostgreSQL can never change it.
@@ -72,7 +72,7 @@ class DistinctEstimate(Derived):
 
     def __init__(self, scope: Scope, values: Values) -> None:
         self.sketch = column_name(scope.state(DistinctSketch(values)))
-        self.signature = f"distinct estimate({values.signature})"
+        self.signature = values.signature.under("distinct estimate")
 
     def derive(self, cells: Columns) -> Sequence[Any]:
         from transformd.aggregations.metrics.sketches import distinct

@@ -46,7 +46,7 @@ class Quantiles(Opaque):
 
     def __init__(self, values: Values, fractions: Sequence[float]) -> None:
         self.values, self.fractions = as_floats(values), fractions
-        self.signature = f"quantiles {list(fractions)}({values.signature})"
+        self.signature = values.signature.under(f"quantiles {list(fractions)}")
 
     def aggregate(self, rows: Rows) -> Expr:
         fractions = sql.array_literal(map(str, self.fractions), "float8")

@@ -26,7 +26,7 @@ class QuantileSketch(Framed):
                 "approximate",
             )
         self.values = as_floats(values)
-        self.signature = f"ddsketch({values.signature})"
+        self.signature = values.signature.under("ddsketch")
 
     def aggregate(self, rows: Rows) -> Expr:
         top_bytes = sa.func.substr(sa.func.float8send(self.values.one), 1, 3)
@@ -50,7 +50,7 @@ class NearestZero(Extreme):
         side = "negative" if negative else "positive"
         one_side = as_floats(values).only(lambda value: value < 0 if negative else value > 0, side)
         super().__init__(one_side, greatest=negative)
-        self.signature = f"nearest {side}({values.signature})"
+        self.signature = values.signature.under(f"nearest {side}")
         self.opposite = (
             (NearestZero(values, negative=not negative), opposite) if opposite is not None else None
         )
@@ -82,7 +82,7 @@ class SketchedQuantiles(Derived):
     def __init__(self, scope: Scope, values: Values, fractions: Sequence[float]) -> None:
         self.sketch = declare(scope, values)
         self.fractions, self.is_whole = fractions, values.type is Type.INTEGER
-        self.signature = f"sketched quantiles {list(fractions)}({values.signature})"
+        self.signature = values.signature.under(f"sketched quantiles {list(fractions)}")
 
     def derive(self, cells: Columns) -> Sequence[Any]:
         from transformd.aggregations.metrics.sketches import quantiles
@@ -98,7 +98,7 @@ class SketchedRanks(Derived):
     def __init__(self, scope: Scope, values: Values, limits: Sequence[float]) -> None:
         self.sketch = declare(scope, values)[0]
         self.limits, self.is_whole = limits, values.type is Type.INTEGER
-        self.signature = f"sketched ranks {list(limits)}({values.signature})"
+        self.signature = values.signature.under(f"sketched ranks {list(limits)}")
 
     def derive(self, cells: Columns) -> Sequence[Any]:
         from transformd.aggregations.metrics.sketches import quantiles

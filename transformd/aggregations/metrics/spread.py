@@ -26,7 +26,7 @@ class _SecondLook(Opaque):
 
     def __init__(self, values: Values, fields: Fields) -> None:
         self.values, self.quartiles = as_floats(values), Quantiles(values, _QUARTILES)
-        self.signature = f"{self.name}({values.signature})"
+        self.signature = values.signature.under(self.name)
         # An aggregate that names no column, as of a constant, would belong to the subquery.
         columns = sorted(fields.used) or list(fields.table.columns)
         named = (fields.reference(fields.column(name)) for name in columns[:1])

@@ -179,7 +179,7 @@ def _collapsed(values: Values, mode: Mode | None) -> Values:
             if is_json
             else sql.cast(found, kind.value)
         )
-    return Values(result, kind, f"{mode} in row({values.signature})")
+    return Values(result, kind, values.signature.under(f"{mode} in row"))
 
 
 def _total(number: sql.Expr, kind: Type, mode: Mode) -> sql.Expr:

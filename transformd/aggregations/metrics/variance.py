@@ -40,7 +40,7 @@ class Moment(State):
 
     def __init__(self, values: Values, count: Expr, *, squared: bool) -> None:
         self.values, self.count, self.squared = values, count, squared
-        self.signature = f"{'squares' if squared else 'exact sum'}({values.signature})"
+        self.signature = values.signature.under("squares" if squared else "exact sum")
 
     def aggregate(self, rows: Rows) -> Expr:
         value = self.values.one

@@ -8,6 +8,7 @@ from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.metrics.stats import as_floats, factor_of, ratio, sum_of
 from transformd.aggregations.response.figures import Figures, shown
 from transformd.errors import Invalid, at
+from transformd.expressions.signatures import Signature
 from transformd.expressions.sources import ValueSource
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
@@ -33,8 +34,9 @@ class WeightedAvg(Aggregation):
             product = float_product(as_floats(values).one, as_floats(weights).one)
         else:
             product = factor_of(values) * factor_of(weights)
-        both = f"{values.signature}, {weights.signature}"
-        products = Values(product, kind, f"weighted({both})")
-        counted = Values(sa.case((values.exists, weights.one)), weights.type, f"weights({both})")
+        both = values.signature, weights.signature
+        products = Values(product, kind, Signature.of("weighted", *both))
+        weight = sa.case((values.exists, weights.one))
+        counted = Values(weight, weights.type, Signature.of("weights", *both))
         average = ratio(sum_of(scope, products), sum_of(scope, counted), values, weights)
         return shown({"value": average}, Figures.of(kind, self.format).body)

@@ -22,6 +22,7 @@ from transformd.aggregations.core.levels import Join
 from transformd.aggregations.core.ranking import family
 from transformd.aggregations.core.scope import Scope, column_name
 from transformd.errors import Invalid, at, suggest
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.options import Options, checked_by, refusal
 from transformd.time.durations import DurationText, parse_duration
@@ -140,7 +141,10 @@ class ScriptedMetric(Aggregation):
         program = states.Program(scripts, self.params, shipped, limits, signature)
         # A level of its own, as its rows are read in pieces that other states could not join again.
         scope = scope.join(
-            Join(sa.select(sql.label(sa.true(), "_once")).subquery("_scripted"), "scripted")
+            Join(
+                sa.select(sql.label(sa.true(), "_once")).subquery("_scripted"),
+                Signature("scripted"),
+            )
         )
         scope.state(states.Fingerprint(program))
         scope.state(states.Merges(program))

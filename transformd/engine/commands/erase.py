@@ -1,7 +1,5 @@
 """Removing a group from all that transformd keeps, in one transaction for a whole chain."""
 
-import json
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -21,6 +19,8 @@ from transformd.engine.deploy import install
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.transform import Transform
 from transformd.errors import Invalid, suggest
+from transformd.expressions.signatures import Signature
+from transformd.expressions.sources import DEFAULT
 from transformd.expressions.types import Type
 from transformd.expressions.values import json_text
 from transformd.progress.history import History
@@ -32,7 +32,6 @@ from transformd.time.instants import EARLIEST
 from transformd.time.ranges import NOTHING, Ranges
 
 _MOST_RANGES = 1000
-_WITH_DEFAULT = re.compile(r'or ("(?:[^"\\]|\\.)*")\((.*)\)')
 _ONE_SPELLING = (Type.TEXT, Type.INTEGER, Type.UUID)
 _FORGET_NOTED_KEYS = Statement.fixed(
     "UPDATE transformd.parent_changes SET cells = NULL WHERE transform = %(number)s::int"
@@ -67,7 +66,7 @@ class Erased:
 
 @dataclass(frozen=True)
 class _Group:
-    values: Mapping[str, str | None]
+    values: Mapping[Signature, str | None]
     """By the meaning of each key, which is the same throughout a chain."""
 
     def keys_in(self, level: Level) -> list[Key]:
@@ -86,13 +85,12 @@ class _Group:
             return json_text(value) == sql.literal(text)
         return value == sql.literal(text, key.type.value)
 
-    def _stands_for(self, key: Key) -> str:
+    def _stands_for(self, key: Key) -> Signature:
         """A child may give a key a `missing` value, and still names every other group as it is."""
         own = key.meaning
-        found = _WITH_DEFAULT.fullmatch(own) if key.type in _ONE_SPELLING else None
-        if found is None or own in self.values:
+        if own.operation != DEFAULT or key.type not in _ONE_SPELLING or own in self.values:
             return own
-        return own if self.values.get(found[2]) in (None, json.loads(found[1])) else found[2]
+        return own if self.values.get(own.inputs[0]) in (None, own.constant) else own.inputs[0]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from transformd.expressions.fields import Fields
 from transformd.expressions.painless import methods, operands, operators
 from transformd.expressions.painless.operands import NULL, Operand, build, constant, convert
 from transformd.expressions.painless.syntax import Step, located, parse, unquote
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
 from transformd.sql import Expr
@@ -157,7 +158,7 @@ class Evaluation:
             return self.fields.values(name)
         if name in self.variables:
             expression, kind = self.variables[name]
-            variable = self._read(expression, Values(expression, kind, name))
+            variable = self._read(expression, Values(expression, kind, Signature(name)))
             variable = methods.epoch_millis(variable) if variable.type is Type.TIME else variable
             return convert(variable, Type.FLOAT) if variable.type is Type.INTEGER else variable
         return _parameter(_look_up({**self.params, **self.variables}, name, "parameter"))

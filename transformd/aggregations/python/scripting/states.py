@@ -11,6 +11,7 @@ from transformd.aggregations.core.frames import Framed, frame, framed, frames, j
 from transformd.aggregations.core.states import SIGN, Columns, Derived, Parts, Rows, State
 from transformd.aggregations.metrics.stats import as_floats
 from transformd.aggregations.python.scripting.runner import Limits, run
+from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
 from transformd.sql import Expr
@@ -64,7 +65,7 @@ class Program:
     params: Mapping[str, Any]
     fields: Mapping[str, Shipped]
     limits: Limits
-    signature: str
+    signature: Signature
 
     @property
     def description(self) -> dict[str, Any]:
@@ -78,7 +79,7 @@ class Combined(Framed):
     ships_rows = True
 
     def __init__(self, program: Program) -> None:
-        self.program, self.signature = program, f"combined({program.signature})"
+        self.program, self.signature = program, program.signature.under("combined")
 
     def aggregate(self, rows: Rows) -> Expr:
         added = [SIGN > 0] if rows.signed else []
@@ -116,7 +117,7 @@ class Reduced(Derived):
 
     def __init__(self, program: Program, combined: str) -> None:
         self.program, self.combined = program, combined
-        self.signature = f"reduced({program.signature})"
+        self.signature = program.signature.under("reduced")
 
     def derive(self, cells: Columns) -> Sequence[Any]:
         states = [_payloads(data, _RESULT) for data in cells[self.combined]]
@@ -135,7 +136,7 @@ class Fingerprint(State):
     sql_type = Type.NUMERIC.value
 
     def __init__(self, program: Program) -> None:
-        self.program, self.signature = program, f"fingerprint({program.signature})"
+        self.program, self.signature = program, program.signature.under("fingerprint")
 
     def aggregate(self, rows: Rows) -> Expr:
         row = sql.row_of(*(field.value for field in self.program.fields.values()))
@@ -157,7 +158,7 @@ class Merges(State):
     sql_type = Type.INTEGER.value
 
     def __init__(self, program: Program) -> None:
-        self.signature = f"merges({program.signature})"
+        self.signature = program.signature.under("merges")
 
     def aggregate(self, rows: Rows) -> Expr:
         return rows.only(sa.func.max(sql.literal(1)))

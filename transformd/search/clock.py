@@ -10,7 +10,8 @@ import psycopg
 from transformd.compiler.derive import REFUSED
 from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid, TransformdError
-from transformd.store.connections import Database, Row, Session, arguments
+from transformd.store.connections import Database
+from transformd.store.session import Row, Session, arguments
 
 _LEAST_SECONDS = 0.001
 _CURES = {

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.daemon import Daemon, eventually
 from tests.support.events import TABLE, add, hourly, totals
-from transformd.daemon.scheduler import Lane, Scheduler
+from transformd.daemon.scheduler import Scheduler
 
 # The daemon, with a wall clock that is ahead by the seconds in a file.
 WITH_FAKE_CLOCK = """
@@ -35,11 +35,11 @@ transformd.cli.main()
 
 
 @pytest.fixture
-def one_worker():
-    scheduler = Scheduler(slots=1)
-    scheduler.start()
-    yield scheduler
-    scheduler.stop()
+def scheduler():
+    running = Scheduler()
+    running.start()
+    yield running
+    running.stop()
 
 
 def test_the_wall_clock_may_jump_either_way(db, tmp_path):
@@ -63,37 +63,33 @@ def test_the_wall_clock_may_jump_either_way(db, tmp_path):
     assert "\n2027-03-08 " in daemon.log  # so the fake clock was in force
 
 
-def test_a_run_that_misses_its_time_is_late_and_not_skipped(one_worker):
-    """APScheduler by default drops a job that is over a second late, as the third one is."""
+def test_a_run_that_misses_its_time_is_late_and_not_skipped(scheduler):
+    """APScheduler by default drops a job that is over a second late."""
     release, started = threading.Event(), []
     for name in ("first", "second", "third"):
-        one_worker.call_in(
-            0,
-            lambda name=name: (started.append(name), release.wait()),
-            name,
-            Lane("slow", is_slow=True),
-        )
+        scheduler.call_in(-5, lambda name=name: (started.append(name), release.wait()), name)
+        eventually(lambda name=name: name in started)
     try:
         eventually(lambda: started == ["first", "second", "third"])
     finally:
         release.set()
 
 
-def test_a_job_that_asks_again_at_once_is_never_dropped(one_worker):
+def test_a_job_that_asks_again_at_once_is_never_dropped(scheduler):
     calls = []
 
     def again():
         calls.append(None)
         if len(calls) < 200:
-            one_worker.call_in(0, again, "again", Lane("quick"))
+            scheduler.call_in(0, again, "again")
 
     again()
     eventually(lambda: len(calls) == 200)
 
 
-def test_a_new_time_replaces_the_old(one_worker):
+def test_a_new_time_replaces_the_old(scheduler):
     calls = []
-    one_worker.call_in(0.2, lambda: calls.append("old"), "key", Lane("quick"))
-    one_worker.call_in(3600, lambda: calls.append("later"), "key", Lane("quick"))
-    one_worker.call_in(0.3, lambda: calls.append("other"), "other", Lane("quick"))
+    scheduler.call_in(0.2, lambda: calls.append("old"), "key")
+    scheduler.call_in(3600, lambda: calls.append("later"), "key")
+    scheduler.call_in(0.3, lambda: calls.append("other"), "other")
     assert eventually(lambda: calls) == ["other"]

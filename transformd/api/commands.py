@@ -81,7 +81,7 @@ async def reset(
             operations.request_reset(transform, force=force)
         if wait:
             return _catch_up(daemon, transform_id, sweep=False)
-        daemon.board.read_anew()
+        daemon.status_cache.read_anew()
         runner.wake()
         return _ACKNOWLEDGED
 
@@ -109,14 +109,14 @@ async def _set_stopped(request: Request, ids: str, *, stopped: bool) -> JSONResp
     daemon = context.daemon
 
     def work() -> None:
-        daemon.board.read_anew()
+        daemon.status_cache.read_anew()
         # What can't be read now is tried all the same, for the error to tell why.
-        known = [*daemon.board.entries(), *daemon.board.out_of_reach()]
+        known = [*daemon.status_cache.entries(), *daemon.status_cache.out_of_reach()]
         for name in matching(daemon, ids, dict.fromkeys(known)):
             operations.set_stopped(daemon.databases, name, stopped=stopped)
             if runner := daemon.runners.get(name):
                 runner.wake()
-        daemon.board.read_anew()
+        daemon.status_cache.read_anew()
 
     await in_thread(context.commands, work)
     return JSONResponse(_ACKNOWLEDGED)

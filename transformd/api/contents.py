@@ -66,12 +66,12 @@ async def chart_series(
 ) -> JSONResponse:
     """One column of the destination's newest buckets, as the status page draws it."""
     context = context_of(request)
-    board = context.daemon.board
+    status_cache = context.daemon.status_cache
 
     def work() -> dict[str, Any]:
-        database, entry = board.find(transform_id)
+        database, entry = status_cache.find(transform_id)
         if entry is None:
-            raise unknown(context.daemon, transform_id, board.entries())
+            raise unknown(context.daemon, transform_id, status_cache.entries())
         return chart(database, entry.definition.layout.dest, column)
 
     return JSONResponse(await in_thread(context.queries, work))
@@ -108,10 +108,12 @@ def _parsed(text: bytes | str) -> object:
 
 def _configs(daemon: Daemon) -> dict[str, TransformConfig]:
     """Those that run, or else those that the files would have run."""
-    daemon.board.read(0.25)
+    daemon.status_cache.read(0.25)
     files = (runner.assignment.file for runner in daemon.runners.values() if not runner.is_retired)
     found = {file.config.id: file.config for file in files if file}
-    found |= {name: entry.definition.config for name, entry in daemon.board.entries().items()}
+    found |= {
+        name: entry.definition.config for name, entry in daemon.status_cache.entries().items()
+    }
     return dict(sorted(found.items()))
 
 

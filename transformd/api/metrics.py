@@ -72,11 +72,11 @@ class _Figures(Collector):
     daemon: Daemon
 
     def collect(self) -> Iterator[Metric]:
-        statuses = self.daemon.board.statuses()
+        statuses = self.daemon.status_cache.statuses()
         build = GaugeMetricFamily("transformd_build_info", "The version.", labels=["version"])
         build.add_metric([__version__], 1)
         yield build
-        is_up = self.daemon.board.has_read and not self.daemon.board.trouble
+        is_up = self.daemon.status_cache.has_read and not self.daemon.status_cache.trouble
         yield GaugeMetricFamily("transformd_database_up", "Whether it answers.", value=is_up)
         for name, (meaning, value_of) in _GAUGES.items():
             yield _family(GaugeMetricFamily, name, meaning, {s.id: value_of(s) for s in statuses})

@@ -36,9 +36,9 @@ async def liveness(request: Request) -> JSONResponse:
 async def readiness(request: Request) -> JSONResponse:
     """200 once every file has been tried, and while the daemon's database answers."""
     daemon = context_of(request).daemon
-    if daemon.board.trouble:
+    if daemon.status_cache.trouble:
         raise HTTPException(503, "the database is out of reach; /_transform/_stats says why")
-    if daemon.is_starting or not daemon.board.has_read or daemon.databases.stopping.is_set():
+    if daemon.is_starting or not daemon.status_cache.has_read or daemon.databases.stopping.is_set():
         raise HTTPException(503, "the daemon is starting or stopping; try again shortly")
     return JSONResponse({"status": "ok"})
 
@@ -59,7 +59,7 @@ def all_stats(request: Request, page: Page) -> JSONResponse:
 def stats(request: Request, ids: TransformIds, page: Page) -> JSONResponse:
     """The same for some transforms."""
     daemon = context_of(request).daemon
-    known = {one.id: one for one in daemon.board.statuses(ids if is_one_id(ids) else None)}
+    known = {one.id: one for one in daemon.status_cache.statuses(ids if is_one_id(ids) else None)}
     chosen = [known[name] for name in matching(daemon, ids, known)]
     return JSONResponse(stats_document(chosen[page]) | {"count": len(chosen)})
 
@@ -69,5 +69,5 @@ def runs(
     request: Request, transform_id: TransformId, size: Annotated[int, Query(ge=1, le=KEPT)] = 100
 ) -> JSONResponse:
     """Each run's statistics, newest first."""
-    found = context_of(request).daemon.board.runs(transform_id, size)
+    found = context_of(request).daemon.status_cache.runs(transform_id, size)
     return JSONResponse(runs_document(transform_id, found))

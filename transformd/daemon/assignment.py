@@ -95,7 +95,7 @@ class Assignment:
             raise self.given.with_traceback(None)
         assert self._candidate
         with self.given.locating_errors():
-            self._candidate.with_compiled(lambda job: None)
+            self._candidate.with_compiled(lambda _: None)
         return self._candidate
 
     def _fall_back(self, earlier: Transform | None, error: Exception) -> Transform:

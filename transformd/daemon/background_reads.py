@@ -3,50 +3,43 @@
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 from transformd.daemon import logs
 
 
-@dataclass
-class Errand:
-    began: float = field(default_factory=time.monotonic)
-    done: threading.Event = field(default_factory=threading.Event)
+class BackgroundRead(threading.Thread):
+    def __init__(self, action: Callable[[], None]) -> None:
+        super().__init__(daemon=True)
+        self.began, self._action = time.monotonic(), action
 
-    @property
-    def seconds(self) -> float:
-        """For which it has been out. Zero once it is back."""
-        return 0 if self.done.is_set() else time.monotonic() - self.began
-
-
-class Errands:
-    """At most one is out for each key, so threads and connections can't pile up."""
-
-    def __init__(self) -> None:
-        self._out: dict[Hashable, Errand] = {}
-        self._lock = threading.Lock()
-
-    def seconds_out(self, key: Hashable) -> float:
-        return errand.seconds if (errand := self._out.get(key)) else 0
-
-    def send(self, key: Hashable, action: Callable[[], None]) -> Errand:
-        with self._lock:
-            if key not in self._out:
-                self._out[key] = Errand()
-                threading.Thread(target=self._run, args=(key, action), daemon=True).start()
-            return self._out[key]
-
-    def _run(self, key: Hashable, action: Callable[[], None]) -> None:
+    def run(self) -> None:
         try:
-            action()
+            self._action()
         except Exception as error:
             logs.failed(error)
-        finally:
-            with self._lock:
-                self._out.pop(key).done.set()
 
 
-def wait_for(errands: Iterable[Errand], seconds: float) -> None:
-    """Until each is back, or has been out for that long."""
-    for errand in errands:
-        errand.done.wait(max(errand.began + seconds - time.monotonic(), 0))
+class BackgroundReads:
+    """At most one runs for each key, so threads and connections can't pile up."""
+
+    def __init__(self) -> None:
+        self._reads = WeakValueDictionary[Hashable, BackgroundRead]()
+        self._lock = threading.Lock()
+
+    def seconds_running(self, key: Hashable) -> float:
+        read = self._reads.get(key)
+        return time.monotonic() - read.began if read and read.is_alive() else 0
+
+    def start(self, key: Hashable, action: Callable[[], None]) -> BackgroundRead:
+        with self._lock:
+            if not ((read := self._reads.get(key)) and read.is_alive()):
+                self._reads[key] = read = BackgroundRead(action)
+                read.start()
+            return read
+
+
+def wait_for(reads: Iterable[BackgroundRead], seconds: float) -> None:
+    """Until each has ended, or has run for that long."""
+    for read in reads:
+        read.join(max(read.began + seconds - time.monotonic(), 0))

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 from transformd.daemon import logs
 from transformd.daemon.assignment import Assignment
-from transformd.daemon.scheduler import Lane, Scheduler
+from transformd.daemon.scheduler import Scheduler
 from transformd.engine.transform import Step, Transform
 from transformd.errors import NotFound
 from transformd.store.connections import Interrupted
 from transformd.store.failures import issue_for
 from transformd.store.progress import Issue, Record
+from transformd.store.slots import Slots
 from transformd.time.instants import SECOND
 
 _FIRST_RETRY_SECONDS = 0.25
@@ -46,13 +47,13 @@ class Runner:
         self._transform: Transform | None = None
         self._tried: Assignment | None = None
         self._failures_in_a_row, self._period, self.is_building = 0, 0.0, True
-        self._turn = threading.Lock()  # held while the engine is in use
+        self._in_use = threading.Lock()
         self._guard = threading.Lock()
         self._is_stepping = self._steps_again = self._is_staggered = False
 
     @property
     def is_busy(self) -> bool:
-        return self._turn.locked()
+        return self._in_use.locked()
 
     @property
     def has_tried_file(self) -> bool:
@@ -77,7 +78,7 @@ class Runner:
     @contextmanager
     def transform(self) -> Iterator[Transform]:
         """For the sole use of the caller, between steps."""
-        with self._turn:
+        with self._in_use:
             assignment = self.assignment
             try:
                 self._transform = assignment.transform(self._transform)
@@ -100,7 +101,9 @@ class Runner:
             self._is_stepping = True
         pause = _LONGEST_RETRY_SECONDS
         try:
-            pause = self._step()
+            with self._queue().take():
+                self._steps_again = False  # the step is yet to begin
+                pause = self._step()
         finally:
             with self._guard:
                 self._is_stepping = False
@@ -174,15 +177,12 @@ class Runner:
         self.failure = issue
 
     def _schedule(self, seconds: float) -> None:
-        if self.is_retired:
-            return
-        file = self.assignment.file
+        if not self.is_retired:
+            self._scheduler.call_in(seconds, self._on_time, f"step {self.id}")
+
+    def _queue(self) -> Slots:
+        file, is_new = self.assignment.file, self.is_building or not self.has_tried_file
+        work = "retries" if self.failure else "builds" if is_new else "polls"
         # A database that is slow or silent must not hold up the transforms on another.
         place = f"{file.config.source.url} {file.config.dest.url}" if file else ""
-        if self.failure:
-            lane = Lane(f"retries {place}", is_slow=True)
-        elif self.is_building or not self.has_tried_file:
-            lane = Lane(f"builds {place}", is_slow=True)
-        else:
-            lane = Lane(f"polls {place}")
-        self._scheduler.call_in(seconds, self._on_time, f"step {self.id}", lane)
+        return self._scheduler.queue(f"{work} {place}", is_slow=work != "polls")

@@ -13,9 +13,9 @@ from transformd.config.files import ConfigFile
 from transformd.daemon import logs, systemd
 from transformd.daemon.assignment import Assignment
 from transformd.daemon.runner import Runner
-from transformd.daemon.scheduler import Lane, Scheduler
+from transformd.daemon.scheduler import Scheduler
 from transformd.daemon.signals import Signals
-from transformd.daemon.status_cache import Board
+from transformd.daemon.status_cache import StatusCache
 from transformd.engine.monitoring import status
 from transformd.engine.transform import Step
 from transformd.errors import Invalid
@@ -25,7 +25,6 @@ _BEAT_SECONDS = 1.0
 _DEAD_SECONDS = 30.0
 _START_SECONDS = 10.0
 _STOP_SECONDS = 2.0
-_CHORES = Lane("chores")
 
 
 class Conflict(Invalid):
@@ -36,7 +35,7 @@ class Daemon:
     def __init__(self, databases: Databases, paths: Sequence[Path]) -> None:
         """Raises if the files hold no transform that could run."""
         self.databases = databases
-        self.board = Board(databases, lambda: self.runners)
+        self.status_cache = StatusCache(databases, lambda: self.runners)
         self._paths = paths
         self._scheduler = Scheduler()
         self._runners: dict[str, Runner] = {}
@@ -58,14 +57,16 @@ class Daemon:
     def is_starting(self) -> bool:
         """Until every file has been tried. One that hangs does not count for long."""
         runners = self._runners.values()
-        has_tried = self.board.has_read and runners and all(r.has_tried_file for r in runners)
+        has_tried = (
+            self.status_cache.has_read and runners and all(r.has_tried_file for r in runners)
+        )
         return not has_tried and time.monotonic() - self._began < _START_SECONDS
 
     def runner(self, transform_id: str) -> Runner:
         runner = self._runners.get(transform_id)
         if runner and not runner.is_retired:
             return runner
-        if transform_id in self.board.entries():
+        if transform_id in self.status_cache.entries():
             raise Conflict(
                 f'this daemon has no file for "{transform_id}"; add one and reload, or ask the '
                 "daemon that has"
@@ -91,7 +92,7 @@ class Daemon:
     def __enter__(self) -> Self:
         self._scheduler.start()
         self._assign()
-        self._scheduler.call_in(0, self._beat, "beat", _CHORES)
+        self._scheduler.call_in(0, self._beat, "beat")
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -103,13 +104,13 @@ class Daemon:
         while (received := signals.next(_BEAT_SECONDS)) in (None, signal.SIGHUP):
             if received:
                 self._reload()
-            self._scheduler.nudge()
+            self._scheduler.check_clock()
 
     def _reload(self) -> None:
         systemd.reloading()
         logs.inform("reloading")
         self._loaded = files.read(self._paths)
-        self.board.read_anew()
+        self.status_cache.read_anew()
         self._assign()
         self._announce()
 
@@ -119,9 +120,9 @@ class Daemon:
             if name not in wanted and not runner.is_retired:
                 runner.is_retired = True
                 logs.inform("its file is gone, so it stops and keeps its data", transform=name)
-                self._scheduler.call_in(0, runner.assignment.withdraw, f"end {name}", _CHORES)
+                self._scheduler.call_in(0, runner.assignment.withdraw, f"end {name}")
         placed: dict[str, Runner] = {}
-        entries = self.board.entries()
+        entries = self.status_cache.entries()
         for name, given in wanted.items():
             assignment = Assignment(self.databases, name, given)
             runner = runners.setdefault(name, Runner(self._scheduler, assignment))
@@ -167,11 +168,11 @@ class Daemon:
     def _beat(self) -> None:
         """Shows that the scheduler works, and notices what commands and other daemons have done."""
         limit = systemd.watchdog_seconds() or float("inf")
-        self._scheduler.call_in(min(_BEAT_SECONDS, limit / 3), self._beat, "beat", _CHORES)
+        self._scheduler.call_in(min(_BEAT_SECONDS, limit / 3), self._beat, "beat")
         self._beaten_at = time.monotonic()
         systemd.alive()
-        self.board.read(_BEAT_SECONDS / 4)
-        entries, runners = self.board.entries(), self.runners
+        self.status_cache.read(_BEAT_SECONDS / 4)
+        entries, runners = self.status_cache.entries(), self.runners
         for name, runner in runners.items():
             if runner.is_busy or runner.failure or runner.revision is None:
                 continue

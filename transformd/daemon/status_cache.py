@@ -9,7 +9,7 @@ from functools import partial
 
 import psycopg
 
-from transformd.daemon.background_reads import Errand, Errands, wait_for
+from transformd.daemon.background_reads import BackgroundRead, BackgroundReads, wait_for
 from transformd.daemon.runner import Runner
 from transformd.engine.monitoring import status
 from transformd.engine.monitoring.status import Status
@@ -32,14 +32,14 @@ _GONE = "its file is gone, so it has stopped and keeps its data; restore the fil
 _MOST_CACHED_RUNS = 10_000
 
 
-class Board:
+class StatusCache:
     def __init__(self, databases: Databases, runners: Callable[[], Mapping[str, Runner]]) -> None:
         self._databases, self._runners = databases, runners
         self._home = StoredStatuses(databases.default)
-        self._ledgers = {databases.default: self._home}
+        self._stored = {databases.default: self._home}
         self._troubles: dict[StoredStatuses, Issue | None] = {}
         self._misses: Counter[StoredStatuses] = Counter()
-        self._errands = Errands()
+        self._reads = BackgroundReads()
         self._rests_until: dict[str, float] = {}
         self._runs: dict[str, list[Run]] = {}
 
@@ -54,8 +54,8 @@ class Board:
 
     def read(self, seconds: float = 0.0) -> None:
         """Have the stored state read again, and wait for that a while."""
-        ledgers = {self._home, *self._places().values()}
-        wait_for([self._errands.send(one, partial(self._read, one)) for one in ledgers], seconds)
+        places = {self._home, *self._places().values()}
+        wait_for([self._reads.start(one, partial(self._read, one)) for one in places], seconds)
 
     def read_anew(self) -> None:
         """After a change of our own, which a read that is already out would miss."""
@@ -64,10 +64,10 @@ class Board:
 
     def entries(self) -> dict[str, StoredStatus]:
         places = self._places().items()
-        return {name: entry for name, ledger in places if (entry := ledger.entries.get(name))}
+        return {name: entry for name, stored in places if (entry := stored.entries.get(name))}
 
     def out_of_reach(self) -> list[str]:
-        return [name for name, ledger in self._places().items() if self._trouble_with(ledger)]
+        return [name for name, stored in self._places().items() if self._trouble_with(stored)]
 
     def statuses(self, only: str | None = None) -> list[Status]:
         runners = self._runners()
@@ -75,13 +75,13 @@ class Board:
         is_building = any(runner.is_building and runner.is_busy for runner in runners.values())
         self.read(_BRIEF_SECONDS if is_building else _FAIR_SECONDS)
         is_hurried = is_building or (only is None and len(runners) > _FEW)
-        wait_for(self._send_gauges(only), _BRIEF_SECONDS if is_hurried else _FAIR_SECONDS)
+        wait_for(self._measure_lags(only), _BRIEF_SECONDS if is_hurried else _FAIR_SECONDS)
         places = self._places()
         known = {
-            name: self._status(name, ledger, runners.get(name))
-            for name, ledger in sorted(places.items())
-            if name in ledger.entries
-            or (not runners[name].is_retired if name in runners else self._trouble_with(ledger))
+            name: self._status(name, stored, runners.get(name))
+            for name, stored in sorted(places.items())
+            if name in stored.entries
+            or (not runners[name].is_retired if name in runners else self._trouble_with(stored))
         }
         if only is not None and only not in known:
             raise status.not_found(only, known)
@@ -91,15 +91,15 @@ class Board:
         """Where a transform is kept, and what is stored of it. Raises if there is no such one."""
         if name not in self.entries():
             self.statuses(name)
-        ledger = self._places().get(name, self._home)
-        return ledger.database, ledger.entries.get(name)
+        stored = self._places().get(name, self._home)
+        return stored.database, stored.entries.get(name)
 
     def runs(self, name: str, limit: int) -> list[Run]:
         """Newest first. The last that were read, if the database does not answer."""
         database, entry = self.find(name)
-        if entry and not self._trouble_with(self._ledgers[database]):
+        if entry and not self._trouble_with(self._stored[database]):
             read = partial(self._read_runs, database, entry, limit)
-            wait_for([self._errands.send(("runs", name, limit), read)], _PATIENT_SECONDS / 2)
+            wait_for([self._reads.start(("runs", name, limit), read)], _PATIENT_SECONDS / 2)
         return self._runs.get(name, [])[:limit]
 
     def _places(self) -> dict[str, StoredStatuses]:
@@ -109,69 +109,69 @@ class Board:
         for name, runner in self._runners().items():
             file = runner.assignment.file
             if database := runner.assignment.older_database:
-                older[name] = self._ledger_of(database)
+                older[name] = self._stored_of(database)
             else:
                 urls[name] = file.config.dest.url if file else urls.get(name)
-        ledgers = {url: self._ledger_at(url) for url in set(urls.values())}
-        return {name: ledgers[url] for name, url in urls.items()} | older
+        places = {url: self._stored_at(url) for url in set(urls.values())}
+        return {name: places[url] for name, url in urls.items()} | older
 
-    def _ledger_at(self, url: str | None) -> StoredStatuses:
+    def _stored_at(self, url: str | None) -> StoredStatuses:
         try:
-            return self._ledger_of(self._databases.at(url))
+            return self._stored_of(self._databases.at(url))
         except Invalid:
             return self._home  # the transform's own failure tells what is wrong with its URL
 
-    def _ledger_of(self, database: Database) -> StoredStatuses:
-        return self._ledgers.get(database) or self._ledgers.setdefault(
+    def _stored_of(self, database: Database) -> StoredStatuses:
+        return self._stored.get(database) or self._stored.setdefault(
             database, StoredStatuses(database)
         )
 
-    def _send_gauges(self, only: str | None) -> list[Errand]:
-        """Have backlogs measured: one source's in turn, and different sources' at once."""
+    def _measure_lags(self, only: str | None) -> list[BackgroundRead]:
+        """Have lags measured: one source's in turn, and different sources' at once."""
         by_source, now = defaultdict(list), time.monotonic()
-        for name, ledger in self._places().items():
-            entry = ledger.entries.get(name) if only in (None, name) else None
-            if entry and now >= self._rests_until.get(name, 0) and not self._trouble_with(ledger):
-                by_source[ledger, entry.definition.config.source.url].append(name)
+        for name, stored in self._places().items():
+            entry = stored.entries.get(name) if only in (None, name) else None
+            if entry and now >= self._rests_until.get(name, 0) and not self._trouble_with(stored):
+                by_source[stored, entry.definition.config.source.url].append(name)
         return [
-            self._errands.send((*place, only), partial(self._measure, place[0], names))
+            self._reads.start((*place, only), partial(self._measure, place[0], names))
             for place, names in by_source.items()
         ]
 
-    def _trouble_with(self, ledger: StoredStatuses) -> Issue | None:
-        is_silent = self._errands.seconds_out(ledger) > _SILENT_SECONDS
-        return self._troubles.get(ledger) or (_SILENT if is_silent else None)
+    def _trouble_with(self, stored: StoredStatuses) -> Issue | None:
+        is_silent = self._reads.seconds_running(stored) > _SILENT_SECONDS
+        return self._troubles.get(stored) or (_SILENT if is_silent else None)
 
-    def _status(self, name: str, ledger: StoredStatuses, runner: Runner | None) -> Status:
-        entry, trouble = ledger.entries.get(name), self._trouble_with(ledger)
+    def _status(self, name: str, stored: StoredStatuses, runner: Runner | None) -> Status:
+        entry, trouble = stored.entries.get(name), self._trouble_with(stored)
         issues = {"unreachable": trouble} if trouble else {}
         if runner is None:
-            return Status(name, ledger.now, entry, issues)
+            return Status(name, stored.now, entry, issues)
         polled_at = None
         if entry and (outcome := runner.outcome):
-            polled_at = ledger.now - round((time.monotonic() - outcome.began) * SECOND)
+            polled_at = stored.now - round((time.monotonic() - outcome.began) * SECOND)
             is_newer = outcome.record.progress.run_count >= entry.record.progress.run_count
-            if outcome.ended > ledger.read_at and is_newer:
+            if outcome.ended > stored.read_at and is_newer:
                 entry = replace(entry, record=outcome.record)
         if not runner.is_retired:
             own = {"failure": runner.failure, "file": runner.assignment.issue}
             issues |= {kind: issue for kind, issue in own.items() if issue}
         reason = _GONE if runner.is_retired else None
-        return Status(name, ledger.now, entry, issues, runner.idle_polls, polled_at, reason)
+        return Status(name, stored.now, entry, issues, runner.idle_polls, polled_at, reason)
 
-    def _read(self, ledger: StoredStatuses) -> None:
+    def _read(self, stored: StoredStatuses) -> None:
         try:
-            ledger.read()
-            self._troubles[ledger], self._misses[ledger] = None, 0
+            stored.read()
+            self._troubles[stored], self._misses[stored] = None, 0
         except (psycopg.Error, TransformdError) as error:
-            self._misses[ledger] += 1
-            self._troubles[ledger] = issue_for(error, self._misses[ledger])
+            self._misses[stored] += 1
+            self._troubles[stored] = issue_for(error, self._misses[stored])
 
-    def _measure(self, ledger: StoredStatuses, names: list[str]) -> None:
+    def _measure(self, stored: StoredStatuses, names: list[str]) -> None:
         for name in names:
-            if (entry := ledger.entries.get(name)) and not self._databases.stopping.is_set():
+            if (entry := stored.entries.get(name)) and not self._databases.stopping.is_set():
                 began = time.monotonic()
-                status.measure(self._databases, ledger, entry)
+                status.measure(self._databases, stored, entry)
                 spent = time.monotonic() - began
                 # However often it is asked for, a slow measure must not load the source.
                 is_slow = spent * len(names) > 0.1

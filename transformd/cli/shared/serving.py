@@ -47,7 +47,7 @@ def running(
 
 
 def leave() -> None:
-    """End now if a thread still waits for a silent server, as Python would wait for that thread."""
+    """End now if any thread is left, as Python would wait for one that waits for a silent server."""
     if any(not t.daemon and t is not threading.main_thread() for t in threading.enumerate()):
         sys.stdout.flush()
         os._exit(0)

@@ -138,3 +138,9 @@ def test_another_zone_has_the_unsealed_buckets_read_again(cli, daily):
     cli("run", daily(), "--once").ok()
     zoned = daily("  retention: forever\n", "  retention: forever\n  time_zone: Europe/Berlin\n")
     assert planned(cli, zoned)["scans"][0].startswith("the unsealed part")
+
+
+@pytest.mark.parametrize(("zone", "hints"), [("America/New_York", 1), ("Asia/Tokyo", 0)])
+def test_weeks_moved_by_an_offset_get_a_pointer_to_week_start(cli, daily, zone, hints):
+    weekly = daily("1d, time_zone: America/New_York", f"1w, offset: -1d, time_zone: {zone}")
+    assert sum("week_start: sunday" in text for text in planned(cli, weekly)["warnings"]) == hints

@@ -45,6 +45,14 @@ CALENDARS = {
         {"calendar_interval": "1w", "time_zone": "Europe/Berlin"},
         {"2025-03-23 23:00": ["2025-03-30 21:59"], "2025-03-30 22:00": ["2025-03-30 22:00"]},
     ),
+    "weeks from Sunday, on which the clocks change": (
+        {"calendar_interval": "1w", "time_zone": "America/New_York", "week_start": "sunday"},
+        {
+            "2024-03-03 05:00": ["2024-03-10 04:30"],
+            "2024-03-10 05:00": ["2024-03-10 05:00", "2024-03-17 03:59"],
+            "2024-03-17 04:00": ["2024-03-17 04:00"],
+        },
+    ),
     "offset across a clock change": (
         {"calendar_interval": "1d", "time_zone": "Europe/Berlin", "offset": "+6h"},
         {
@@ -111,6 +119,23 @@ def test_extreme_times(db, capture):
         "0001-01-01 00:00:00+00 BC": 2,
         "1969-12-31 23:00:00+00": 2,
     }
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"calendar_interval": "10y"},
+        {"calendar_interval": "1y", "time_zone": "America/New_York"},
+        {"calendar_interval": "1w"},
+    ],
+)
+def test_the_first_day_of_postgresql_under_wide_buckets(db, capture, options):
+    config = hourly(capture, pivot={"group_by": {"hour": {"date_histogram": options}}})
+    started(db, config, ("4713-01-01 BC", "a", 1), (None, "a", 8), ("2000-01-01", "a", 16))
+    add(db, ("4713-01-01 01:00 BC", "a", 2))
+    db.run_once(config)
+    shown = db.run("SELECT hour < '4712-01-01 BC', total FROM rollup ORDER BY hour")
+    assert (shown, is_exact(db)) == ([(True, 3), (False, 16), (None, 8)], True)
 
 
 @pytest.mark.parametrize("comes", ["first", "late"])

@@ -29,6 +29,8 @@ GRIDS = [
     {"months": 3, "calendar": True, "month_offset": 1},
     {"months": 5, "calendar": True, "offset": -HOUR},
     {"months": 12, "calendar": True},
+    {"length": WEEK, "calendar": True, "weekday": 6},
+    {"length": 1000 * DAY, "offset": -90 * DAY},
 ]
 QUARTER = 15 * MINUTE
 
@@ -52,7 +54,7 @@ def walked_starts(name, grid, first, last):
     def on_grid(clock):
         if not length:
             return clock % DAY == 0 and datetime.fromtimestamp(clock // SECOND, UTC).day == 1
-        return (clock - (4 * DAY if length == WEEK else 0)) % length == 0
+        return (clock - ((4 + grid.get("weekday", 0)) * DAY if length == WEEK else 0)) % length == 0
 
     starts, latest = [], wall(first - QUARTER)
     for instant in range(first, last, QUARTER):
@@ -98,7 +100,13 @@ def test_every_time_is_in_its_bucket_around_every_change_of_every_zone():
 
 @pytest.mark.parametrize("name", [*HARD_ZONES, "UTC", "+05:45"])
 def test_sql_agrees_with_python(db, name):
-    extremes = [EARLIEST + 400 * DAY, at("-0043-03-15"), at("0000-12-31"), at("0001-01-01") - 1]
+    extremes = [
+        EARLIEST,
+        EARLIEST + 400 * DAY,
+        at("-0043-03-15"),
+        at("0000-12-31"),
+        at("0001-01-01") - 1,
+    ]
     extremes += [-1, 0, at("9999-12-31T23:59"), at("+200000-02-29"), LATEST - 1]
     for grid in GRIDS:
         rounding = Rounding(zone=zone(name), **grid)

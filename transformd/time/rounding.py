@@ -21,6 +21,8 @@ from transformd.time.instants import DAY, EARLIEST, FOREVER, LATEST, NO_TIME, WE
 from transformd.time.ranges import Range, Ranges
 from transformd.time.zones import Zone, zone
 
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
 _MONDAY = -3 * DAY
 _YEAR_ONE = instants.month_start((1 - 1970) * 12)
 _ENDLESS = 2000 * 366 * DAY
@@ -38,6 +40,8 @@ class Rounding:
     offset: int = 0
     """Elapsed time by which every start is later."""
     month_offset: int = 0
+    weekday: int = 0
+    """On which day calendar weeks start. Monday is 0."""
 
     @property
     def longest(self) -> int:
@@ -49,19 +53,38 @@ class Rounding:
     def signature(self) -> str:
         calendar = self.calendar and (not self.zone.is_fixed or self._origin != 0)
         grid = f"{self.months}M+{self.month_offset}" if self.months else f"{self.length}us"
+        if calendar and self.weekday:
+            grid += f" from {WEEKDAYS[self.weekday]}"
         return f"{grid} {'calendar' if calendar else 'fixed'} {self.zone.name} {self.offset}"
+
+    @property
+    def is_weekly(self) -> bool:
+        return self.calendar and self.length > 0 and self.length % WEEK == 0
+
+    @property
+    def is_whole_days(self) -> bool:
+        return self.length % DAY == 0 and self.offset % DAY == 0
+
+    def intended_week_start(self, now: int) -> str | None:
+        """For weeks that an offset of whole days moves off midnight when the clocks change."""
+        days, rest = divmod(self.offset, DAY)
+        if self.is_weekly and days and not rest and self.zone.starts[-1] > now:
+            return WEEKDAYS[(self.weekday + days) % 7]
+        return None
 
     def floor(self, instant: int) -> int:
         """The start of the instant's bucket."""
         if instant < EARLIEST or instant >= LATEST:
             return NO_TIME if instant < EARLIEST else FOREVER
+        if instant < self._clipped_until:
+            return EARLIEST
         return self._floor(instant - self.offset) + self.offset
 
     def next(self, instant: int) -> int:
         """The end of the instant's bucket."""
         if instant < EARLIEST or instant >= LATEST:
             return EARLIEST if instant < EARLIEST else FOREVER
-        return self._next(instant - self.offset) + self.offset
+        return max(self._next(instant - self.offset) + self.offset, self._clipped_until)
 
     def ceil(self, instant: int) -> int:
         """The first start at or after the instant."""
@@ -81,6 +104,20 @@ class Rounding:
 
     def sql(self, time: Expr) -> Expr:
         """`floor`, for a finite `timestamptz`."""
+        start = self._start_sql(time)
+        if self._clipped_until == EARLIEST:
+            return start
+        is_first = time < instants.to_sql(self._clipped_until)
+        return sa.case((is_first, instants.to_sql(EARLIEST)), else_=start)
+
+    @cached_property
+    def _clipped_until(self) -> int:
+        """The first bucket can't start before `EARLIEST`. If it would, this is its end."""
+        if not self.offset and self._floor(EARLIEST) == EARLIEST:
+            return EARLIEST
+        return self._next(EARLIEST - min(self.offset, 0)) + self.offset  # no step underflows
+
+    def _start_sql(self, time: Expr) -> Expr:
         if not self.months:
             return self._bins_sql(time)
         if not self.offset:
@@ -90,7 +127,7 @@ class Rounding:
 
     @property
     def _origin(self) -> int:
-        return _MONDAY if self.calendar and self.length and self.length % WEEK == 0 else 0
+        return _MONDAY + self.weekday * DAY if self.is_weekly else 0
 
     @property
     def _starts_once(self) -> bool:

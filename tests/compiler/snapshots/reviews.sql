@@ -42,17 +42,20 @@ FROM
     "s_1d655cffe5716c57"
 FROM
 (SELECT "product_id" AS "_log_1", "stars" AS "_log_2", "verified" AS "_log_3", "created_at" AS "_log_4", "_sign",
-    "_xid", "_logged_at", "_entry", "_kept", "_logged_in",
-    coalesce(date_bin((CAST('{"1:00:00.000000","17568000:00:00.000000","1:00:00.000000"}' AS
-    interval[]))[width_bucket(CASE WHEN ("reviews"."created_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
-    "reviews"."created_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "reviews"."created_at" END,
+    "_xid", "_logged_at", "_entry", "_kept", "_logged_in", coalesce(CASE WHEN (CASE WHEN ("reviews"."created_at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "reviews"."created_at" < CAST('290000-01-01T00:00:00Z' AS
+    timestamptz)) THEN "reviews"."created_at" END < CAST('4713-01-01T00:06:32Z BC' AS timestamptz)) THEN
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) ELSE
+    date_bin((CAST('{"1:00:00.000000","17568000:00:00.000000","1:00:00.000000"}' AS interval[]))[width_bucket(CASE WHEN
+    ("reviews"."created_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "reviews"."created_at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "reviews"."created_at" END,
     CAST('{"-infinity","1893-03-31T23:06:32Z","1893-04-01T00:00:00Z"}' AS timestamptz[]))], CASE WHEN
     ("reviews"."created_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "reviews"."created_at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "reviews"."created_at" END, (CAST('{"0001-12-31T23:06:32Z
     BC","1893-03-31T22:06:32Z","1893-04-01T00:00:00Z"}' AS timestamptz[]))[width_bucket(CASE WHEN
     ("reviews"."created_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "reviews"."created_at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "reviews"."created_at" END,
-    CAST('{"-infinity","1893-03-31T23:06:32Z","1893-04-01T00:00:00Z"}' AS timestamptz[]))]), CAST('-infinity' AS
+    CAST('{"-infinity","1893-03-31T23:06:32Z","1893-04-01T00:00:00Z"}' AS timestamptz[]))]) END, CAST('-infinity' AS
     timestamptz)) AS "_origin"
 FROM
 (SELECT CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[1] AS timestamp with time zone) AS "created_at",

@@ -15,15 +15,17 @@ WITH _step0 AS
     numeric), 0) END AS float8), sum("requests"."ms") FILTER (WHERE abs("requests"."ms") < CAST('1e+290' AS float8))) AS
     double precision) AS "s_023733047c21f181", CAST(NULL AS double precision) AS "s_68dcf7dd132fd820"
 FROM
-(SELECT "requests"."at", "requests"."endpoint", "requests"."ms", date_bin((CAST('{... afe6befa122b9eb8}' AS
-    interval[]))[width_bucket(CASE WHEN ("requests"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
-    "requests"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "requests"."at" END, CAST('{...
-    0f60ed5f05e4caa4}' AS timestamptz[]))], CASE WHEN ("requests"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz)
-    AND "requests"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "requests"."at" END, (CAST('{...
-    b57e41e0349f760d}' AS timestamptz[]))[width_bucket(CASE WHEN ("requests"."at" >= CAST('4713-01-01T00:00:00Z BC' AS
-    timestamptz) AND "requests"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "requests"."at" END,
-    CAST('{... 0f60ed5f05e4caa4}' AS timestamptz[]))]) AS "_key_c354b3d05371c0f5_k0", "requests"."endpoint" AS
-    "_key_c354b3d05371c0f5_k1"
+(SELECT "requests"."at", "requests"."endpoint", "requests"."ms", CASE WHEN (CASE WHEN ("requests"."at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "requests"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
+    THEN "requests"."at" END < CAST('4713-01-01T23:06:32Z BC' AS timestamptz)) THEN CAST('4713-01-01T00:00:00Z BC' AS
+    timestamptz) ELSE date_bin((CAST('{... afe6befa122b9eb8}' AS interval[]))[width_bucket(CASE WHEN ("requests"."at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "requests"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
+    THEN "requests"."at" END, CAST('{... 0f60ed5f05e4caa4}' AS timestamptz[]))], CASE WHEN ("requests"."at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "requests"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
+    THEN "requests"."at" END, (CAST('{... b57e41e0349f760d}' AS timestamptz[]))[width_bucket(CASE WHEN ("requests"."at"
+    >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "requests"."at" < CAST('290000-01-01T00:00:00Z' AS
+    timestamptz)) THEN "requests"."at" END, CAST('{... 0f60ed5f05e4caa4}' AS timestamptz[]))]) END AS
+    "_key_c354b3d05371c0f5_k0", "requests"."endpoint" AS "_key_c354b3d05371c0f5_k1"
 FROM "public"."requests"
 WHERE "requests"."at" >= CAST('2025-01-01T00:00:00Z' AS timestamptz) AND "requests"."at" < CAST('2025-03-01T00:00:00Z'
     AS timestamptz) LIMIT ALL OFFSET CAST('0' AS bigint)) AS "requests"

@@ -68,22 +68,24 @@ FROM
 (SELECT "used_at" AS "_log_2", "customer_id" AS "_log_3", "meter" AS "_log_4", "quantity" AS "_log_5", "unit_price" AS
     "_log_6", "billable" AS "_log_7", "_sign", "_xid", "_logged_at", "_entry", "_kept", "_logged_in", coalesce(CASE WHEN
     (CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "usage_events"."used_at"
-    < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END < (CAST('{... 501252403df6dde1}'
-    AS timestamptz[]))[width_bucket(CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS
-    timestamptz) AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN
-    "usage_events"."used_at" END, CAST('{... eda1bd58929bcded}' AS timestamptz[]))]) THEN (CAST('{... 84f51b9830de952b}'
-    AS timestamptz[]))[width_bucket(CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS
-    timestamptz) AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN
-    "usage_events"."used_at" END, CAST('{... eda1bd58929bcded}' AS timestamptz[]))] ELSE timezone((CAST('{...
-    87a3d77d330ffcf3}' AS interval[]))[width_bucket(CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z
-    BC' AS timestamptz) AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN
-    "usage_events"."used_at" END, CAST('{... eda1bd58929bcded}' AS timestamptz[]))], date_trunc('month',
-    timezone((CAST('{... 87a3d77d330ffcf3}' AS interval[]))[width_bucket(CASE WHEN ("usage_events"."used_at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS
-    timestamptz)) THEN "usage_events"."used_at" END, CAST('{... eda1bd58929bcded}' AS timestamptz[]))], CASE WHEN
+    < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END < CAST('4713-01-01T04:56:02Z BC'
+    AS timestamptz)) THEN CAST('4713-01-01T00:00:00Z BC' AS timestamptz) ELSE CASE WHEN (CASE WHEN
     ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "usage_events"."used_at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END))) END, CAST('-infinity' AS
-    timestamptz)) AS "_origin"
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END < (CAST('{... 501252403df6dde1}' AS
+    timestamptz[]))[width_bucket(CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz)
+    AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END,
+    CAST('{... eda1bd58929bcded}' AS timestamptz[]))]) THEN (CAST('{... 84f51b9830de952b}' AS
+    timestamptz[]))[width_bucket(CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz)
+    AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END,
+    CAST('{... eda1bd58929bcded}' AS timestamptz[]))] ELSE timezone((CAST('{... 87a3d77d330ffcf3}' AS
+    interval[]))[width_bucket(CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
+    "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END,
+    CAST('{... eda1bd58929bcded}' AS timestamptz[]))], date_trunc('month', timezone((CAST('{... 87a3d77d330ffcf3}' AS
+    interval[]))[width_bucket(CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
+    "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END,
+    CAST('{... eda1bd58929bcded}' AS timestamptz[]))], CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z
+    BC' AS timestamptz) AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN
+    "usage_events"."used_at" END))) END END, CAST('-infinity' AS timestamptz)) AS "_origin"
 FROM
 (SELECT CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[1] AS boolean) AS "billable", CAST((CASE WHEN ("_sign"
     > 0) THEN "new" ELSE "old" END)[2] AS bigint) AS "customer_id", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old"

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, cast, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, cast, get_args
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from transformd.aggregations.buckets.histogram_base import Series
 from transformd.aggregations.core.base import Children, Node
@@ -19,10 +19,14 @@ from transformd.time.datemath import parse_date
 from transformd.time.durations import SpanText, parse_span
 from transformd.time.formats import DateFormatText
 from transformd.time.instants import DAY, EARLIEST, LATEST, MILLISECOND, to_sql
-from transformd.time.rounding import Rounding
+from transformd.time.rounding import WEEKDAYS, Rounding
 from transformd.time.zones import ZoneName, zone
 
 _INTERVAL_KEYS = ("calendar_interval", "fixed_interval", "interval")
+Weekday = Annotated[
+    Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"],
+    BeforeValidator(lambda day: day.lower() if isinstance(day, str) else day),
+]
 
 
 def epoch_of(pattern: str | None) -> EpochFormat | None:
@@ -45,6 +49,7 @@ class DateHistogram(Series):
     interval: SpanText | None = None
     time_zone: ZoneName = "UTC"
     offset: SpanText = "0"
+    week_start: Weekday | None = None
     format: DateFormatText | None = None
 
     @model_validator(mode="after")
@@ -77,9 +82,15 @@ class DateHistogram(Series):
         )
         if calendar and span.unit == "d" and span.length != DAY and span.length % (7 * DAY) == 0:
             calendar = False  # `7d` counts from 1970-01-01, and only `1w` from a Monday
-        return Rounding(
-            span.length, span.months, calendar, zone(zone_name), offset.length, offset.months
+        local, weekday = zone(zone_name), WEEKDAYS.index(self.week_start or "monday")
+        rounding = Rounding(
+            span.length, span.months, calendar, local, offset.length, offset.months, weekday
         )
+        if self.week_start and not rounding.is_weekly:
+            raise Invalid(
+                'this needs weeks; write "calendar_interval: 1w", or remove it', "week_start"
+            )
+        return rounding
 
     def lower(self, scope: Scope, children: Children) -> Node:
         if scope.in_pivot and self.format and not epoch_of(self.format):
@@ -89,8 +100,7 @@ class DateHistogram(Series):
     def keys(self, scope: Scope, *, keeps_missing: bool) -> Grouping:
         times = self.values(scope.fields, "times", scope.inherited, epoch_of(self.format))
         rounding = self.rounding("UTC" if times.are_days else self.time_zone)
-        whole_days = rounding.length % DAY == 0 and rounding.offset % DAY == 0
-        if times.time and times.are_days and scope.in_pivot and not whole_days:
+        if times.time and times.are_days and scope.in_pivot and not rounding.is_whole_days:
             raise Invalid(
                 f'"{self.field}" holds dates, so the interval and offset must be whole days',
                 "field",

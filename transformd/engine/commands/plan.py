@@ -79,7 +79,11 @@ def forecast(
     found.scans = list(_scans(compiled, before, found.action))
     found.loses = list(_losses(compiled, before, found.action))
     found.notes = list(_notes(compiled, before))
-    found.warnings = [*_missing_indexes(compiled), *_unstored_passwords(config)]
+    found.warnings = [
+        *_missing_indexes(compiled),
+        *_unstored_passwords(config),
+        *_moved_weeks(compiled),
+    ]
     return found, compiled
 
 
@@ -293,6 +297,16 @@ def _unindexed_key(compiled: CompiledTransform) -> str | None:
         if any(catalog.time_index(session, relation, column) for column in columns):
             return None
     return next(iter(columns), None)
+
+
+def _moved_weeks(compiled: CompiledTransform) -> Iterator[str]:
+    roundings = {key.rounding for level in compiled.plan.levels for key in level.keys}
+    days = {r.intended_week_start(compiled.inspection.now) for r in roundings if r}
+    for day in sorted(filter(None, days)):
+        yield (
+            "an offset is elapsed time, so weeks around a clock change do not start at midnight; "
+            f'for weeks from local midnight, write "week_start: {day}" in place of the offset'
+        )
 
 
 def _unstored_passwords(config: TransformConfig) -> Iterator[str]:

@@ -54,6 +54,29 @@ def test_the_config_fits_the_table_and_runs(db, cli, table):
     assert db.value(f"SELECT sum(doc_count) FROM {config.id}") == 200
 
 
+@pytest.mark.parametrize(
+    ("database", "default", "rows", "written"),
+    [
+        ("Asia/Tokyo", "now()", "timezone('Asia/Tokyo', now())", "Asia/Tokyo"),
+        ("Asia/Tokyo", "now()", "'2020-01-01'", "Asia/Tokyo"),
+        ("Asia/Tokyo", "now()", "timezone('UTC', now())", "UTC"),
+        ("Asia/Tokyo", "(now() AT TIME ZONE 'utc')", "'2020-01-01'", "UTC"),
+        ("Etc/UTC", "timezone('Europe/Berlin', now())", "'2020-01-01'", "Europe/Berlin"),
+        ("Etc/UTC", "NULL", "timezone('Asia/Kolkata', now())", "+05:30"),
+        ("America/New_York", "NULL", "timezone('America/New_York', now())", "America/New_York"),
+        ("America/New_York", "NULL", "timezone('UTC', now()) - interval '1h'", "UTC"),
+        ("UTC+3", "localtimestamp", "'2020-01-01'", "-03:00"),
+    ],
+)
+def test_a_timestamp_gets_the_zone_that_its_rows_are_in(db, cli, database, default, rows, written):
+    db.run(f"ALTER DATABASE {db.name} SET TimeZone = '{database}'")
+    db.run(f"CREATE TABLE logs (created_at timestamp DEFAULT {default})")
+    db.run(f"INSERT INTO logs SELECT {rows} FROM generate_series(1, 20)")
+    db.run("INSERT INTO logs VALUES (now() + interval '20 hours'), ('2099-01-01')")
+    Path("new.yaml").write_text(cli("init", "logs").ok().out)
+    assert load([Path("new.yaml")])[0].config.source.time_zone == written
+
+
 def test_indexes_and_statistics_guide_the_choice(db, cli):
     db.run("""
         CREATE TABLE visits AS

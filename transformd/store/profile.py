@@ -7,16 +7,20 @@ import psycopg
 
 from transformd import sql
 from transformd.compiler.statement import Parameters, Statement
+from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Column
-from transformd.store import catalog
+from transformd.store import catalog, clocks
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
+from transformd.time.instants import HOUR
+from transformd.time.zones import Zone, fixed_zone, zone
 
 TIMES = ("timestamptz", "timestamp", "date")
 INTEGERS = ("int2", "int4", "int8")
 
 _SAMPLE_ROWS = 10_000
 _MOST_COLUMNS = 200
+_HALF_HOUR, _EASTMOST = HOUR // 2, 14 * HOUR
 _READABLE = Statement.fixed("""
     SELECT a.attname::text,
            EXISTS (SELECT FROM pg_constraint k
@@ -89,6 +93,23 @@ def profile(session: Session, name: str) -> Profile:
     with suppress(psycopg.errors.QueryCanceled), session.savepoint():
         _sample(session, found)
     return found
+
+
+def written_zone(session: Session, relation: Relation, column: Column) -> tuple[Zone, bool]:
+    """The likeliest zone of a `timestamp` column, and whether fresh rows bear it out."""
+    time = TimeColumn(column, sql.ref(column.name), zone("UTC"))
+    zones, rows = [clocks.default_zone(session, relation.oid, time), time.zone], None
+    with suppress(psycopg.errors.QueryCanceled), session.savepoint():
+        rows = clocks.NewestRows(*session.one(clocks.newest_rows_query(relation.table, time)))
+    if rows is None:
+        return zones[0], False
+    # Rails, Django and Prisma write UTC, whatever the default and the database's zone.
+    if borne_out := [one for one in zones if rows.follow(one.offset(rows.now))]:
+        return borne_out[0], True
+    if possible := [one for one in zones if not rows.run_ahead(one.offset(rows.now))]:
+        return possible[0], False
+    leads = filter(rows.follow, range(0, _EASTMOST + 1, _HALF_HOUR))
+    return next(map(fixed_zone, leads), zones[0]), False
 
 
 def _sample(session: Session, found: Profile) -> None:

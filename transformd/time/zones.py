@@ -68,6 +68,11 @@ def zone(name: str) -> Zone:
     return _tabulate(ZoneInfo(known[name.lower()]))
 
 
+def fixed_zone(offset: int) -> Zone:
+    hours, minutes = divmod(abs(offset) // MINUTE, 60)
+    return zone(f"{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}" if offset else "UTC")
+
+
 @cache
 def _zone_names() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones() - {"localtime"}}

@@ -10,7 +10,7 @@ from transformd.cli.shared.terminal import counted, printable
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid
 from transformd.store.connections import Session
-from transformd.store.profile import INTEGERS, TIMES, ColumnProfile, Profile, profile
+from transformd.store.profile import INTEGERS, TIMES, ColumnProfile, Profile, profile, written_zone
 
 _NUMBERS = (*INTEGERS, "float4", "float8", "numeric", "money")
 _MOST_GROUPS = 5000
@@ -65,6 +65,7 @@ def draft(session: Session, table_name: str) -> str:
         _remark('Try it with "transformd plan" and "transformd preview", then "transformd run".'),
         _line(f"id: {_scalar(_free_id(session, table.name, suffix))}", "also the new table's name"),
         *_source(table_name, time),
+        *(_zone(session, found, time) if time else ()),
         *(_sync(found, time) if time else _batch(found)),
         *_pivot(time, unit, keys, numbers),
     ]
@@ -152,8 +153,16 @@ def _source(table_name: str, time: _Time | None) -> Iterator[str]:
     yield "  #   forever  The rollup mirrors the table: rows deleted there leave the rollup too."
     yield "  #   90d      Buckets older than this are sealed, and outlive a purge of their rows."
     yield "  retention: forever"
-    if time.of.column.base_type == "timestamp":
-        yield _line("  time_zone: UTC", f"the zone in which {time.of.column.name} is written")
+
+
+def _zone(session: Session, found: Profile, time: _Time) -> Iterator[str]:
+    column = time.of.column
+    if column.base_type == "timestamp":
+        local, is_borne_out = written_zone(session, found.relation, column)
+        proof = "as its newest rows show" if is_borne_out else "as far as can be told; check it"
+        remark = f"the zone in which {column.name} is written, {proof}"
+        name = local.name if local.name[0].isalpha() else _scalar(local.name)
+        yield _line(f"  time_zone: {name}", remark)
 
 
 def _sync(found: Profile, time: _Time) -> Iterator[str]:

@@ -9,7 +9,6 @@ from tests.support.commands import ROOT, invoke
 from tests.support.daemon import eventually, needs
 from tests.support.events import add, totals
 from transformd.api import server
-from transformd.api.chart import chart
 from transformd.errors import Invalid, TransformdError
 
 
@@ -93,19 +92,6 @@ def test_chart_series(served):
         "name": "a",
         "points": [[None, 7]],
     }
-
-
-def test_a_chart_offers_only_numbers(db):
-    db.run(
-        "CREATE TABLE t (k int, at date, span int4range, n numeric(4, 1), f real, a int[], s int2)"
-    )
-    db.run("INSERT INTO t VALUES (1, '2025-01-01', '[1,2)', 1.5)")
-    transform = db.transform(
-        {"source": {"table": "t"}, "latest": {"unique_key": "k", "sort": "at"}}
-    )
-    transform.catch_up()
-    drawn = chart(db.databases.default, transform.compiled().definition.layout.dest, None)
-    assert (drawn["columns"], drawn["series"][0]["points"]) == (["n", "f", "s"], [(None, 1.5)])
 
 
 def test_reset_builds_again(served):

@@ -1,12 +1,14 @@
 import re
 import signal
 import subprocess
+import threading
 from pathlib import Path
 
 import httpx
 
 from tests.support.commands import PROGRAM
 from tests.support.daemon import environment, eventually
+from transformd.demo import reviews
 from transformd.demo.postgres import programs
 
 
@@ -41,3 +43,22 @@ def test_an_old_bucket_mends_and_nothing_is_left_behind(tmp_path):
         assert demo.wait(60) == 0
     assert not Path(re.search(r"PGPASSFILE=(\S+)", said)[1]).parent.exists()
     assert "Traceback" not in output.read_text()
+
+
+def test_the_stream_outlives_a_broken_table_and_a_lost_connection(db):
+    reviews.create(db.url)
+    db.run("ALTER TABLE reviews RENAME stars TO points")
+    stopping, said = threading.Event(), []
+    stream = threading.Thread(target=reviews.stream, args=(db.url, stopping, said.append))
+    stream.start()
+    try:
+        assert '"stars"' in eventually(lambda: said)[0]
+        db.run("ALTER TABLE reviews RENAME points TO stars")
+        eventually(lambda: "reviews arrive again" in said)
+        others = "datname = current_database() AND usename = user AND pid <> pg_backend_pid()"
+        db.run(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
+        newest = db.value("SELECT max(id) FROM reviews")
+        eventually(lambda: db.value("SELECT max(id) FROM reviews") > newest)
+    finally:
+        stopping.set()
+        stream.join()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from hmac import compare_digest
 from ipaddress import ip_address
-from typing import Self
+from typing import Literal, Self
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -30,14 +30,16 @@ class Access:
     def from_environment(cls, *, is_loopback: bool) -> Self:
         return cls(is_loopback, *(os.environ.get(n, "").strip() for n in (API_TOKEN, READ_TOKEN)))
 
-    def check_site(self, method: str, headers: Headers) -> None:
-        """For every request."""
-        host, origin = headers.get("host", ""), headers.get("origin")
-        # A name that an attacker's DNS points at this machine. A proxy's clients show a token.
-        if self.is_loopback and not _names_loopback(host) and not self._has_any_token(headers):
+    def check_host(self, headers: Headers) -> None:
+        """An attacker's DNS may point a name at this machine. A proxy's clients show a token."""
+        if self.is_loopback and not self.may_read(headers):
             raise HTTPException(
                 403, "this host name is not trusted; use localhost or 127.0.0.1, or send a token"
             )
+
+    def check_site(self, method: str, headers: Headers) -> None:
+        """For every request."""
+        host, origin = headers.get("host", ""), headers.get("origin")
         site = headers.get("sec-fetch-site")
         follows_link = method == "GET" and headers.get("sec-fetch-dest") == "document"
         is_foreign = origin not in (None, f"http://{host}", f"https://{host}")
@@ -45,9 +47,15 @@ class Access:
             raise HTTPException(403, "other sites' pages may not call this API; call it directly")
 
     def may_read(self, headers: Headers) -> bool:
-        return self.is_loopback or self._has_any_token(headers)
+        is_local = self.is_loopback and _names_loopback(headers.get("host", ""))
+        return is_local or self.token_shown(headers) is not None
+
+    def token_shown(self, headers: Headers) -> Literal["api", "read"] | None:
+        is_api, is_read = _shows(headers, self.api_token), _shows(headers, self.read_token)
+        return "api" if is_api else "read" if is_read else None
 
     def check_reader(self, headers: Headers) -> None:
+        self.check_host(headers)
         if not self.may_read(headers):
             cure = 'send it as "Authorization: Bearer TOKEN"'
             if not (self.api_token or self.read_token):
@@ -65,14 +73,11 @@ class Access:
             raise HTTPException(403, f"the read token is not enough for this route; {cure}")
         raise HTTPException(401, f"the token is missing or wrong; {cure}", _CHALLENGE)
 
-    def _has_any_token(self, headers: Headers) -> bool:
-        return _shows(headers, self.api_token) | _shows(headers, self.read_token)
-
 
 def _shows(headers: Headers, token: str) -> bool:
     scheme, _, given = headers.get("authorization", "").partition(" ")
     # Digests, so that the time taken does not tell the token's length either.
-    theirs, ours = sha256(given.strip().encode("latin-1")), sha256(os.fsencode(token))
+    theirs, ours = sha256(given.encode("latin-1").strip()), sha256(os.fsencode(token))
     return (
         compare_digest(theirs.digest(), ours.digest())
         and bool(token)

@@ -72,7 +72,7 @@ async def chart_series(
         database, entry = status_cache.find(transform_id)
         if entry is None:
             raise unknown(context.daemon, transform_id, status_cache.entries())
-        return chart(database, entry.definition.layout.dest, column)
+        return chart(database, entry.definition, column)
 
     return JSONResponse(await in_thread(context.queries, work))
 

@@ -5,6 +5,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from transformd.api import page
 from transformd.api.access import Access
 from transformd.api.errors import response_to
 
@@ -37,6 +38,8 @@ class Guard:
             await send(message)
 
         try:
+            if scope["path"] not in page.PATHS:
+                self._access.check_host(headers)
             self._access.check_site(scope["method"], headers)
             _check_length(int(headers.get("content-length", 0)))
             await self._app(scope, receive_within_limit, send_with_headers)

@@ -1,5 +1,6 @@
 """Routes that tell how things are. They show no password and no value from a source."""
 
+from itertools import groupby, islice
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
@@ -19,6 +20,7 @@ from transformd.api.context import (
 )
 from transformd.engine.monitoring.status import runs_document, stats_document
 from transformd.store.runs import KEPT
+from transformd.time.instants import MILLISECOND
 
 probes = APIRouter(tags=["probes"])
 router = APIRouter(tags=["watching"], dependencies=[READER])
@@ -66,8 +68,20 @@ def stats(request: Request, ids: TransformIds, page: Page) -> JSONResponse:
 
 @router.get("/_transform/{id}/_runs")
 def runs(
-    request: Request, transform_id: TransformId, size: Annotated[int, Query(ge=1, le=KEPT)] = 100
+    request: Request,
+    transform_id: TransformId,
+    size: Annotated[int, Query(ge=1, le=KEPT)] = 100,
+    fold: Annotated[bool, Query(description="Give repeats of one failure as one run.")] = False,
 ) -> JSONResponse:
     """Each run's statistics, newest first."""
-    found = context_of(request).daemon.status_cache.runs(transform_id, size)
-    return JSONResponse(runs_document(transform_id, found))
+    status_cache = context_of(request).daemon.status_cache
+    found = status_cache.runs(transform_id, size)
+    if not (fold and any(run.error for run in found)):
+        return JSONResponse(runs_document(transform_id, found))
+    by_error = groupby(status_cache.runs(transform_id, KEPT), lambda run: run.error or id(run))
+    streaks = [list(streak) for _, streak in islice(by_error, size)]
+    document = runs_document(transform_id, [streak[0] for streak in streaks])
+    for run, streak in zip(document["runs"], streaks, strict=True):
+        if run["error"]:
+            run |= {"repeats": len(streak), "since_millis": streak[-1].started_at // MILLISECOND}
+    return JSONResponse(document)

@@ -66,8 +66,13 @@ class StatusCache:
         places = self._places().items()
         return {name: entry for name, stored in places if (entry := stored.entries.get(name))}
 
-    def out_of_reach(self) -> list[str]:
-        return [name for name, stored in self._places().items() if self._trouble_with(stored)]
+    def out_of_reach(self) -> dict[str, float | None]:
+        """By id, the seconds since its stored state was last read, if it ever was."""
+        return {
+            name: time.monotonic() - stored.read_at if stored.read_at else None
+            for name, stored in self._places().items()
+            if self._trouble_with(stored)
+        }
 
     def statuses(self, only: str | None = None) -> list[Status]:
         runners = self._runners()

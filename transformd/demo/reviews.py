@@ -74,11 +74,26 @@ def create(url: str) -> None:
 
 
 def stream(url: str, stopping: threading.Event, tell: Callable[[str], None]) -> None:
-    with psycopg.connect(url, autocommit=True) as connection:
-        for second in count():
-            for period, phase, statement, news in _EVENTS:
-                rows = connection.execute(statement).rowcount if second % period == phase else 0
-                if rows and news:
-                    tell(news.format(rows))
-            if stopping.wait(1):
-                return
+    """Users are invited to break the table, so a failure only pauses the stream."""
+    seconds, is_paused = count(), False
+    while not stopping.is_set():
+        try:
+            with psycopg.connect(url, autocommit=True) as connection:
+                while not stopping.is_set():
+                    _play(connection, next(seconds), tell)
+                    if is_paused:
+                        tell("reviews arrive again")
+                    is_paused = False
+                    stopping.wait(1)
+        except psycopg.Error as error:
+            if not (is_paused or stopping.is_set()):
+                tell(f"no reviews arrive for now: {error.diag.message_primary or error}")
+            is_paused = True
+            stopping.wait(1)
+
+
+def _play(connection: psycopg.Connection, second: int, tell: Callable[[str], None]) -> None:
+    for period, phase, statement, news in _EVENTS:
+        rows = connection.execute(statement).rowcount if second % period == phase else 0
+        if rows and news:
+            tell(news.format(rows))

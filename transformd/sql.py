@@ -2,18 +2,20 @@
 
 Statements are rendered once, with their constants inline and `$n` for what varies, and then run
 many times. Columns are referred to by name, so that one expression serves raw rows, logged rows
-and stored cells alike.
+and stored cells alike. A leaf may carry its meaning, such as a column or an instant, so that nothing
+has to search rendered SQL.
 """
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from psycopg import sql as escaping
 from sqlalchemy.dialects.postgresql.base import PGDialect
 from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql import visitors
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.elements import ClauseElement, Grouping
 from sqlalchemy.types import TypeEngine, UserDefinedType
@@ -23,6 +25,8 @@ from transformd.errors import Invalid
 Expr = sa.ColumnElement[Any]
 Select = sa.Select[Any]
 Scalar = str | int | float | bool | Decimal | None
+
+_Kind = TypeVar("_Kind")
 
 MAX_NAME_BYTES = 63
 
@@ -49,18 +53,50 @@ def render(statement: ClauseElement) -> str:
     return str(statement.compile(dialect=_DIALECT, compile_kwargs={"literal_binds": True}))
 
 
-def raw(text: str) -> Expr:
+def raw(text: str, meaning: Hashable = None) -> Expr:
     """SQL of our own, or that a trusted config gives."""
-    return sa.literal_column(text)
+    return _leaf(sa.literal_column(text), meaning)
 
 
 def quote(*names: str) -> str:
     return ".".join('"' + name.replace('"', '""') + '"' for name in names)
 
 
-def ref(*names: str) -> Expr:
+def ref(*names: str, meaning: Hashable = None) -> Expr:
     """A column, as `ref(column)` or `ref(relation, column)`."""
-    return raw(quote(*names)) if names[1:] else sa.column(sa.quoted_name(names[0], quote=True))
+    if names[1:]:
+        return raw(quote(*names), meaning)
+    return _leaf(sa.column(sa.quoted_name(names[0], quote=True)), meaning)
+
+
+def _leaf(column: Expr, meaning: Hashable) -> Expr:
+    vars(column)["meaning"] = meaning  # Python would turn comparisons with a subclass around
+    return column
+
+
+def meaning_of(element: object) -> Hashable:
+    """None for all but a leaf that was given one."""
+    return vars(element).get("meaning") if isinstance(element, sa.ColumnClause) else None
+
+
+def find(kind: type[_Kind], *trees: ClauseElement) -> set[_Kind]:
+    """The meanings of one kind that some leaves have, in subqueries too."""
+    meanings = (meaning_of(element) for tree in trees for element in visitors.iterate(tree))
+    return {meaning for meaning in meanings if isinstance(meaning, kind)}
+
+
+def reads(tree: ClauseElement, *leaves: Expr) -> bool:
+    wanted = set(map(meaning_of, leaves))
+    return any(meaning_of(element) in wanted for element in visitors.iterate(tree))
+
+
+def substitute(tree: Any, leaf: Expr, replacement: Expr) -> Any:
+    """A copy of an expression or relation, with a replacement wherever it reads a leaf."""
+
+    def replaced(element: Any, **_: Any) -> Any:
+        return replacement if meaning_of(element) == meaning_of(leaf) else None
+
+    return visitors.replacement_traverse(tree, {}, replaced)
 
 
 def label(value: Expr, name: str) -> Expr:

@@ -91,10 +91,42 @@ def test_each_kind_of_time_column(sales, column, options):
     assert [bucket["s"]["doc_count"] for bucket in ask(sales, years)["buckets"]] == [5, 4, 0]
 
 
-def test_sql_that_reads_the_time_cannot_be_shifted(sales):
-    years = {"terms": {"sql": "extract(year FROM ts)"}, "aggs": {"s": shifted("-1y")}}
+@pytest.mark.parametrize("text", ["extract(year FROM TS)", 'date(ev."ts")', "md5(ev::text)"])
+def test_sql_that_reads_the_time_cannot_be_shifted(sales, text):
+    years = {"terms": {"sql": text}, "aggs": {"s": shifted("-1y")}}
     with pytest.raises(Invalid, match="SQL can't be shifted"):
         ask(sales, years)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [{"term": {"k": "ts"}}, {"term": {"k": "other"}}, {"prefix": {"k": '"ev"."ts"'}}],
+)
+def test_a_value_that_spells_the_field_is_nothing_to_shift(sales, query):
+    with pytest.raises(Invalid, match="nothing to shift"):
+        ask(sales, shifted("-1y"), query=query)
+    with pytest.raises(Invalid, match="nothing to shift"):
+        ask(sales, {"filter": query, "aggs": {"s": shifted("-1y")}})
+
+
+@pytest.mark.parametrize(
+    "text", ["k || 'ts'", "ev.k -- not ts", "k /* ts */ || E'\\' ts' || $$ts$$"]
+)
+def test_sql_that_only_spells_the_field_is_no_obstacle(sales, text):
+    inner = {
+        "terms": {"sql": text, "size": 1, "order": {"_key": "asc"}},
+        "aggs": {"s": shifted("-1y")},
+    }
+    years = ask(sales, dates("year") | {"aggs": {"p": inner}})["buckets"]
+    assert [year["p"]["buckets"][0]["s"]["revenue"]["value"] for year in years] == [0, 78, 122]
+
+
+def test_a_filter_that_spells_the_field_keeps_its_stored_name(sales):
+    inner = {"f": {"filter": {"term": {"k": "ts"}}, "aggs": {"s": shifted("-1h", aggs={})}}}
+    sales.run_once(events.hourly("poll", pivot={"aggregations": inner}))
+    assert sales.run(
+        "SELECT 1 FROM information_schema.columns WHERE column_name = 's_d6c4b85d048e0a37'"
+    )
 
 
 def test_pivot_adds_no_rows_and_follows_the_bucket_that_it_looks_at(sales, capture):

@@ -120,6 +120,7 @@ def test_rollup_and_newer_rows_equal_the_table(behind, name):
         ({"aggs": {"s": {"sum": {"field": "id"}}}}, r'does not store sum\("id"\)'),
         ({"aggs": {"t": {"terms": {"field": "v"}}}}, '"v"'),
         ({"query": {"range": {"ts": {"gte": "2025-01-01T10:30"}}}}, "cuts a bucket"),
+        ({"query": {"range": {"ts": {"lt": 3 * 10**14 + 1}}}}, "cuts a bucket"),  # a year past 9999
         ({"aggs": {"m": by("minute")}}, "do not nest"),
         ({"aggs": {"m": MEDIAN}}, "approximate"),
         ({"aggs": {"p": {"percentiles": {"field": "v"}}}}, "approximate"),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.aggregations.core.base import Pipeline
 from transformd.aggregations.core.levels import Level
 from transformd.aggregations.core.states import SIGN
 from transformd.aggregations.tree import Entry
@@ -100,7 +101,7 @@ def _blame(config: TransformConfig, entries: Mapping[str, Entry], parent: Rollup
     """Raise the error again, at the first aggregation that causes it."""
     tried: dict[str, Entry] = {}
     for name, entry in sorted(
-        entries.items(), key=lambda pair: pair[1].options.type_name.startswith("bucket_")
+        entries.items(), key=lambda pair: isinstance(pair[1].options, Pipeline)
     ):
         tried[name] = entry
         try:

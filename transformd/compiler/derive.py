@@ -1,6 +1,5 @@
 """Computing a level from a rollup's stored cells instead of raw rows, or saying why it can't be."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,11 +12,11 @@ from transformd.aggregations.core.levels import GLOBAL, ROW_COUNT, Join, Key, Le
 from transformd.aggregations.core.states import Count
 from transformd.compiler import change_records
 from transformd.compiler.plan import Plan
-from transformd.compiler.rollup import CELLS, STORED_BUCKET, Rollup, is_plain
+from transformd.compiler.rollup import CELLS, STORED_BUCKET, CellColumn, Rollup, is_plain
 from transformd.compiler.shifting import Shifting
 from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, CellTable
 from transformd.errors import Invalid
-from transformd.expressions.fields import enclose
+from transformd.expressions.columns import SourceColumn, UserSql
 from transformd.expressions.signatures import Signature
 from transformd.expressions.values import Condition, Values
 from transformd.sql import Expr, Select
@@ -191,7 +190,7 @@ class _Deriver:
         if self._is_of_bucket(key) and (self.level.shifts or not (fit and fit[0].name in inner)):
             return self._date_key(key)
         joins = [join for join in self.level.joins if join.key == key.name]
-        computed = (key.sql, *(sa.select(join.relation) for join in joins))
+        computed = (key.sql, *(join.relation for join in joins))
         if self._shifting.may_move(key, *computed) and (self.result.shifts or not fit):
             raise _Mismatch(
                 6,
@@ -245,7 +244,7 @@ class _Deriver:
             name, lacking = condition.signature, self._raw_columns(condition.sql)
             if name in present:
                 continue
-            if not self._shifting.bears_on(condition):
+            if not self._shifting.bears_on(condition.sql):
                 if name not in self.rollup.implied and lacking:
                     self._stored_filters.append(condition)
                 elif name not in self.rollup.implied and name not in self._stored.lineage:
@@ -272,14 +271,14 @@ class _Deriver:
     def _filter(self) -> None:
         """Only its rows show whether a `jsonb` key is multi-valued, so the statement must check."""
         filters = self._key_filters
-        computed = " ".join(map(sql.render, (*filters, *self._computed)))
+        computed = sql.find(CellColumn, *filters, *self._computed)
         for key in self.rollup.plan.other_keys:
-            column = sql.quote(CELLS, key.name)
+            column = CellColumn(key.name)
             if key.of.json is None or (key.name in self.result.kept and column not in computed):
                 continue
             # The check goes before the key's filters, which might hide the very cells that fail it.
-            own = [condition for condition in filters if column in sql.render(condition)]
-            filters = [condition for condition in filters if column not in sql.render(condition)]
+            own = [condition for condition in filters if sql.reads(condition, column.sql)]
+            filters = [condition for condition in filters if not sql.reads(condition, column.sql)]
             refuse = sa.func.transformd.refuse(sql.literal(self._is_multi_valued(key)))
             filters.append(sa.case((self._arrays_in(key) > 0, refuse), else_=sql.all_of(own)))
         self.result.where += filters
@@ -311,7 +310,7 @@ class _Deriver:
             *(f for f in slot.filters if self._raw_columns(f.sql)),
         ]
         steps = set(self.level.lineage) - _signatures([*own, *self.result.shifts]) - {GLOBAL}
-        unmoved = (c for c in self.level.where if not self._shifting.bears_on(c))
+        unmoved = (c for c in self.level.where if not self._shifting.bears_on(c.sql))
         optional = _signatures([*unmoved, *slot.filters])
         source = self._find(slot, steps | _signatures(stored_filters), optional)
         if source is None:
@@ -364,18 +363,16 @@ class _Deriver:
         return self.rollup.filled_from.get(f"{self.result.table.name}.{source}", EARLIEST)
 
     def _raw_columns(self, *expressions: ClauseElement) -> list[str]:
-        """The raw table's columns that some expressions read, sorted."""
-        table = self.rollup.raw_fields.table
-        text = " ".join(map(sql.render, expressions))
-        if any(enclosed in text for enclosed in map(enclose, table.sql_results)):
+        """The raw columns that some expressions read, sorted."""
+        if sql.find(UserSql, *expressions):
             return ["sql"]
-        code = re.sub(r"'(?:[^']|'')*'|(\"(?:[^\"]|\"\")*\")", lambda found: found[1] or "''", text)
-        return [name for name in table.columns if sql.quote(table.name, name) in code]
+        return sorted(column.name for column in sql.find(SourceColumn, *expressions))
 
     def _lacks_key(self, columns: list[str]) -> str:
         names = " and ".join(f'"{column}"' for column in columns)
+        fields = list(map(self.rollup.raw_fields.signature, columns))
         for name, key in self.rollup.plan.keys.items():
-            if not is_plain(key) and key.of.signature.text == names:
+            if not is_plain(key) and [key.of.signature] == fields:
                 return (
                     f'"{self.rollup.id}" knows {names} only by the buckets of its key "{name}"; '
                     "use those same buckets, or the raw table"

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from transformd import sql
-from transformd.aggregations.core.levels import ROW_COUNT, Level
+from transformd.aggregations.core.levels import ROW_COUNT, StateColumn
 from transformd.compiler.chain import ChainReading
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.shifting import looking_back_at
@@ -37,21 +36,7 @@ def _inherited(reading: ChainReading, publishing: Publishing) -> Iterator[tuple[
         for state, first in derivation.filled_from.items():
             yield f"{publishing.tables[level].name}.{state}", start(first)
             seen_from = looking_back_at(level, first) if first < FOREVER else first
-            for name in _columns_reading(publishing, level, state):
-                yield name, start(max(first, seen_from))
-
-
-def _columns_reading(publishing: Publishing, level: Level, state: str) -> Iterator[str]:
-    """Levels share their states' names, but a column names the table of each inner one it reads."""
-    plan = publishing.plan
-    outer = plan.grain.levels.values()
-    for column in publishing.columns:
-        text = sql.render(column.output.sql)
-        inner = [other for other, table in publishing.tables.items() if table.name in text]
-        if level in outer:
-            reads = state in text and not any(state in other.slots for other in inner)
-            reads = level is plan.root if state == ROW_COUNT else reads
-        else:
-            reads = level in inner and (state == ROW_COUNT or state in text)
-        if reads and column.key is None:
-            yield column.name
+            counts_rows = level is reading.plan.root and state == ROW_COUNT
+            for column in publishing.columns:
+                if not column.key and (counts_rows or StateColumn(level, state) in column.states):
+                    yield column.name, start(max(first, seen_from))

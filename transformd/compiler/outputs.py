@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.base import Output
-from transformd.aggregations.core.levels import ROW_COUNT, Grain, Key, Level
+from transformd.aggregations.core.levels import ROW_COUNT, Grain, Key, Level, StateColumn
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.plan import Plan, check_name
 from transformd.compiler.storage import BUCKET, ID, INNER_ID, NO_BUCKET, ORIGIN, CellTable
@@ -25,6 +26,14 @@ class DestColumn:
     output: Output
     meaning: str
     key: Key | None = None
+
+    @cached_property
+    def states(self) -> set[StateColumn]:
+        """Those that it reads, and those that they are derived from."""
+        read = sql.find(StateColumn, self.output.sql)
+        return read | {
+            StateColumn(s.level, n) for s in read for n in s.level.slots[s.name].state.inputs
+        }
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Statements that turn stored cells into destination rows, writing only those that differ."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import sqlalchemy as sa
@@ -41,7 +41,7 @@ class Publishing:
     name: str
     long_keys: bool = False
     """Whether a key has outgrown an index entry, so that the index holds hashes of text keys."""
-    filled_from: Mapping[str, int] | None = None
+    filled_from: Mapping[str, int] = field(default_factory=dict)
     """For columns added after some buckets were sealed: the first bucket that has them."""
 
     @cached_property
@@ -82,14 +82,7 @@ class Publishing:
 
     @property
     def index_terms(self) -> list[str]:
-        def term(column: DestColumn) -> str:
-            name = sql.quote(column.name)
-            if self.long_keys and column.key and column.key.type in (Type.TEXT, Type.JSON):
-                # Unlike `convert_to`, this cast may stand in an index. It reads backslashes.
-                return f"sha256(CAST(replace(CAST({name} AS text), E'\\\\', E'\\\\\\\\') AS bytea))"
-            return name
-
-        return [term(column) for column in self.keys]
+        return [self._index_term(key, sql.quote(key.name)) for key in self.keys]
 
     def rows(self, *, listed: bool) -> Select:
         """The selected cells' rows as `c0`, `c1`, ..., and whether each belongs in the table."""
@@ -236,7 +229,7 @@ class Publishing:
 
     def _value(self, column: DestColumn) -> Expr:
         value = sql.cast(column.output.sql, column.output.sql_type)
-        if self.filled_from and column.name in self.filled_from:
+        if column.name in self.filled_from:
             bucket = sql.ref(BUCKET)
             first = max((self.filled_from[column.name], *self._shifted_starts(column)))
             is_timeless = bucket == NO_BUCKET if self.plan.bucketing else sa.false()
@@ -245,13 +238,12 @@ class Publishing:
 
     def _shifted_starts(self, column: DestColumn) -> Iterator[int]:
         """Under a `time_shift`, later buckets look back into those that lack a state."""
-        text = sql.render(column.output.sql)
-        for level, table in self.tables.items():
-            for state in table.states if level.shifts else ():
-                first = (self.filled_from or {}).get(f"{table.name}.{state}", instants.FOREVER)
-                is_read = table.name in text or (state != ROW_COUNT and state in text)
-                if is_read and first < instants.FOREVER:
-                    yield looking_back_at(level, first)
+        for state in column.states:
+            name = f"{self.tables[state.level].name}.{state.name}"
+            if (
+                first := self.filled_from.get(name, instants.FOREVER)
+            ) < instants.FOREVER and state.level.shifts:
+                yield looking_back_at(state.level, first)
 
     def _alias(self, column: DestColumn) -> str:
         return f"c{[c.name for c in self.columns].index(column.name)}"
@@ -259,10 +251,15 @@ class Publishing:
     def _aliases(self) -> list[Expr]:
         return [sql.ref(f"c{index}") for index in range(len(self.columns))]
 
+    def _index_term(self, column: DestColumn, value: str) -> str:
+        if self.long_keys and column.key and column.key.type in (Type.TEXT, Type.JSON):
+            # Unlike `convert_to`, this cast may stand in an index. It reads backslashes.
+            return f"sha256(CAST(replace(CAST({value} AS text), E'\\\\', E'\\\\\\\\') AS bytea))"
+        return value
+
     def _indexed(self, key: DestColumn, gone: sa.CTE) -> Expr:
-        term = self.index_terms[self.keys.index(key)]
-        theirs = term.replace(sql.quote(key.name), sql.quote(gone.name, self._alias(key)))
-        return sql.raw(term) == sql.raw(theirs)
+        ours, theirs = sql.quote(key.name), sql.quote(gone.name, self._alias(key))
+        return sql.raw(self._index_term(key, ours)) == sql.raw(self._index_term(key, theirs))
 
     def _near(self, gone: sa.CTE) -> list[Expr]:
         if self.time_column is None:

@@ -1,9 +1,7 @@
 """A transform's stored cells, standing in for its raw table in a chain or a search."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from functools import cached_property
 
 import sqlalchemy as sa
@@ -23,7 +21,20 @@ from transformd.time.rounding import Rounding
 
 CELLS = "_stored_cells"
 """The alias of the cell table that is being read."""
-STORED_BUCKET = sql.ref(CELLS, BUCKET)
+
+
+@dataclass(frozen=True)
+class CellColumn:
+    """The meaning of a leaf that reads a key of those cells."""
+
+    name: str
+
+    @property
+    def sql(self) -> Expr:
+        return sql.ref(CELLS, self.name, meaning=self)
+
+
+STORED_BUCKET = CellColumn(BUCKET).sql
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +86,7 @@ class KeyFields(Fields):
         for key in plan.other_keys:
             is_single = values.json is not None or not values.many
             if is_plain(key) and key.of.signature == values.signature and is_single:
-                return _as_stored(values, sql.ref(CELLS, key.name))
+                return _as_stored(values, CellColumn(key.name).sql)
         time, bucketed = values.time, plan.bucketing.key.time if plan.bucketing else None
         if plan.bucketing and time and bucketed and time.column.name == bucketed.column.name:
             bucket = BucketTime(
@@ -109,6 +120,9 @@ class BucketTime(TimeColumn):
     def is_usable(self) -> Expr:
         return STORED_BUCKET > NO_BUCKET
 
+    def is_read_by(self, tree: sa.ClauseElement) -> bool:
+        return sql.reads(tree, self.native, STORED_BUCKET)
+
     def at_or_after(self, bound: Expr) -> Expr:
         return self._checked(bound) <= STORED_BUCKET
 
@@ -116,9 +130,9 @@ class BucketTime(TimeColumn):
         return sa.and_(self.is_usable, self._checked(bound) > STORED_BUCKET)
 
     def _checked(self, bound: Expr) -> Expr:
-        written = re.search(r"'(\d{4}-[^']*Z)'", sql.render(bound))
-        instant = instants.from_datetime(datetime.fromisoformat(written[1])) if written else None
-        if instant is not None and self.rounding.floor(instant) != instant:
+        for instant in (found.value for found in sql.find(instants.Instant, bound)):
+            if self.rounding.floor(instant) in (instant, instants.NO_TIME, instants.FOREVER):
+                continue
             start, end = (
                 instants.to_iso(t)
                 for t in (self.rounding.floor(instant), self.rounding.next(instant))

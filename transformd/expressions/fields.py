@@ -1,7 +1,6 @@
 """From a field's name to its values: a column, an array, or a path into `jsonb`."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +9,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.errors import Invalid, at, suggest
+from transformd.expressions.columns import SourceColumn, UserSql, enclose, mentioned
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import EpochFormat, TimeColumn
 from transformd.expressions.types import Column, Table, Type
@@ -41,7 +41,6 @@ _TYPES: dict[str, tuple[Type, str | None]] = {
     "json": (Type.JSON, None),
 }
 _IS_SCALAR = '@.type() != "null" && @.type() != "object" && @.type() != "array"'
-_WORD = re.compile(r'"((?:[^"]|"")+)"|([^\W\d][\w$]*)')
 
 
 class Coordinates(Options):
@@ -80,7 +79,9 @@ class Fields:
 
     def reference(self, column: Column) -> Expr:
         self.used.add(column.name)
-        return sql.ref(self.table.name, column.name)
+        return sql.ref(
+            self.table.name, column.name, meaning=SourceColumn(self.table.name, column.name)
+        )
 
     def spelled(self, name: str) -> str:
         """A field's name, with its column in the table's own letter case."""
@@ -157,10 +158,8 @@ class Fields:
     def trusted_sql(self, text: str) -> Expr:
         if not self.trusted:
             raise Invalid('SQL is taken only from files and the command line; use "script" here')
-        words = {quoted.replace('""', '"') or bare.lower() for quoted, bare in _WORD.findall(text)}
-        whole_row = self.table.name in words
-        self.used.update(name for name in self.table.columns if whole_row or name in words)
-        return sql.raw(enclose(text))
+        self.used.update(mentioned(text, self.table))
+        return sql.raw(enclose(text), UserSql.of(text, self.table))
 
     def signature(self, meaning: Any) -> Signature:
         """Of a field or other plain data, which renaming a column does not change."""
@@ -214,11 +213,6 @@ class Fields:
         not_null = column.not_null and not many and time is None
         time = None if many else time
         return Values(source, kind, signature, many, read, not_null, time, column=column)
-
-
-def enclose(trusted_sql: str) -> str:
-    """In brackets, with a line break in case it ends with a comment."""
-    return f"({trusted_sql.strip().rstrip(';')}\n)"
 
 
 def _caster(type_name: str) -> Function:

@@ -49,6 +49,9 @@ class TimeColumn:
         unusable = sa.not_(self.is_usable)
         return unusable if self.column.not_null else sa.or_(self.native.is_(None), unusable)
 
+    def is_read_by(self, tree: sa.ClauseElement) -> bool:
+        return sql.reads(tree, self.native)
+
     def reading(self, native: Expr) -> "TimeColumn":
         """The same kind of time, taken from somewhere else."""
         return replace(self, native=native)

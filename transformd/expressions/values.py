@@ -44,6 +44,8 @@ class Condition:
     signature: Signature
     requires: Signature | None = None
     """The signature of values that every row which passes is known to have."""
+    moved_by: tuple[Signature, ...] = ()
+    """The `time_shift`s that it encloses."""
 
 
 @dataclass(frozen=True)

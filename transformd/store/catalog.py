@@ -11,7 +11,7 @@ import psycopg
 from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid, Location, at, suggest
-from transformd.expressions.fields import enclose
+from transformd.expressions.columns import enclose
 from transformd.expressions.types import Column, Table
 from transformd.store.connections import Row, Session
 

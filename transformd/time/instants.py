@@ -1,9 +1,10 @@
 """An instant is a count of microseconds since 1970, since PostgreSQL outranges `datetime`."""
 
 from calendar import monthrange
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from transformd.sql import Expr, literal
+from transformd.sql import Expr, literal, raw
 
 MILLISECOND = 1_000
 SECOND = 1_000_000
@@ -66,8 +67,15 @@ def to_sql_text(instant: int) -> str:
     return f"{year:04}{rest}Z" if year > 0 else f"{1 - year:04}{rest}Z BC"
 
 
+@dataclass(frozen=True)
+class Instant:
+    """The meaning of a constant time in SQL."""
+
+    value: int
+
+
 def to_sql(instant: int) -> Expr:
-    return literal(to_sql_text(instant), "timestamptz")
+    return raw(f"CAST('{to_sql_text(instant)}' AS timestamptz)", Instant(instant))
 
 
 def interval_sql(microseconds: int) -> Expr:

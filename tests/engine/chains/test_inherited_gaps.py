@@ -34,6 +34,19 @@ def test_the_other_columns_keep_their_history(db, added):
     assert db.run("SELECT total, new IS NULL FROM daily ORDER BY hour") == [(3, True), (4, False)]
 
 
+@pytest.mark.parametrize("metric", ["cardinality", "percentiles"])
+def test_what_is_derived_from_an_unfilled_sketch_is_null(db, metric):
+    config = events.hourly("triggers")
+    rows = [("10:00", "a", 1), ("13:00", "a", 2), ("2025-01-02 10:00", "a", 4)]
+    operations.seal(schedules.started(db, config, *rows), rollups.instant("12:00"))
+    added = {"new": {metric: {"field": "v", "approximate": True}}}
+    db.run_once(events.merged(config, {"pivot": {"aggregations": added}}))
+    db.run_once(rollups.child())
+    column = "new" if metric == "cardinality" else "new_50"
+    shown = db.run(f"SELECT total, {column} IS NULL FROM daily ORDER BY hour")
+    assert shown == [(3, True), (4, False)]
+
+
 def test_a_bucket_that_looks_back_into_the_gap_is_null(db):
     config = events.hourly("triggers")
     rows = [(f"2025-01-0{day} 10:00", "a", day) for day in (1, 2, 3)]

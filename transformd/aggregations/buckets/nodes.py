@@ -174,7 +174,7 @@ class Keyed(BucketsNode):
         cells, inner = reader.buckets(view.grain)
         with at("aggregations"):
             value = _json_bucket([*self.extras(), *columns_of(view.nodes, inner)])
-        shown = view.top(cells.where(sql.ref(ROW_COUNT) > 0)).add_columns(
+        shown = view.top(cells.where(view.grain.main.column(ROW_COUNT) > 0)).add_columns(
             sql.label(key_text(keys), "_name"),
             sql.label(key_json(keys), "_exact"),
             sql.label(value, "_value"),

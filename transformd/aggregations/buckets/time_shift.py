@@ -4,13 +4,10 @@ It is a sibling level in which every enclosing key and condition reads the row's
 opposite of the shift. A row of 2024 thus lands in the bucket of 2025 that looks back at it.
 """
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.sql import operators, visitors
 
 from transformd import sql
 from transformd.aggregations.buckets.nodes import Folded
@@ -19,15 +16,13 @@ from transformd.aggregations.core.levels import Key, Shift
 from transformd.aggregations.core.scope import Scope
 from transformd.errors import Invalid, at
 from transformd.expressions.clauses import Range
-from transformd.expressions.signatures import Signature
+from transformd.expressions.columns import UserSql
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.values import Condition
 from transformd.sql import Expr
 from transformd.time.durations import SpanText, parse_span
-from transformd.time.instants import DAY, interval_text
+from transformd.time.instants import DAY
 from transformd.time.zones import ZoneName, zone
-
-_YEAR_ONE = sql.literal("0001-01-01Z", "timestamptz")  # shifting an earlier time could overflow
 
 
 class TimeShift(Aggregation):
@@ -45,15 +40,13 @@ class TimeShift(Aggregation):
         if self.reference_range and not histograms:
             with at("reference_range"):
                 scope = scope.filter(self.reference_range.condition(scope.fields, self.field))
-        mover = _Mover(shift, scope.fields.signature(shift.time.column.name))
-        inner = mover.scope(scope)
-        if not (
-            mover.moved or histograms or any(map(mover.is_named_in, (*scope.where, *scope.filters)))
-        ):
+        _check_no_sql_reads(scope, shift.time)
+        if not any(map(shift.time.is_read_by, _enclosing(scope))):
             raise Invalid(
                 f'nothing here depends on "{self.field}", so there is nothing to shift; put this '
                 'under a date_histogram of that field, or add "reference_range"'
             )
+        inner = _shifted(scope, shift)
         node = Folded.single(inner, children)
         if scope.in_pivot:
             _check_merges(inner, shift, histograms)
@@ -87,75 +80,48 @@ class TimeShift(Aggregation):
         )
 
 
-@dataclass
-class _Mover:
-    """Rewrites expressions to read the moved time in place of the column."""
+def _enclosing(scope: Scope) -> list[sa.ClauseElement]:
+    parts: tuple[Key | Condition, ...] = (*scope.keys, *scope.where, *scope.filters)
+    return [*(part.sql for part in parts), *(join.relation for join in scope.joins)]
 
-    shift: Shift
-    field_signature: Signature
-    moved: int = 0
 
-    def is_named_in(self, condition: Condition) -> bool:
-        """A condition on a rollup's buckets has no column to rewrite, as the buckets are moved."""
-        return self.field_signature.text in condition.signature.text
-
-    def scope(self, scope: Scope) -> Scope:
-        return replace(
-            scope,
-            keys=tuple(replace(key, sql=self._rewritten(key.sql)) for key in scope.keys),
-            joins=tuple(replace(j, relation=self._rewritten(j.relation)) for j in scope.joins),
-            where=tuple(replace(c, sql=self._test(c.sql)) for c in scope.where),
-            filters=tuple(map(self._filter, scope.filters)),
-            lineage=(*scope.lineage, self.shift.signature),
-            shifts=(*scope.shifts, self.shift),
+def _check_no_sql_reads(scope: Scope, time: TimeColumn) -> None:
+    column = sql.meaning_of(scope.fields.reference(time.column))
+    if any(column in written.columns for written in sql.find(UserSql, *_enclosing(scope))):
+        raise Invalid(
+            f'an enclosing "sql" reads "{time.column.name}", and SQL can\'t be shifted; '
+            'use "field" or "script" there'
         )
 
-    def _filter(self, condition: Condition) -> Condition:
+
+def _shifted(scope: Scope, shift: Shift) -> Scope:
+    """All that encloses the shift reads the moved time in place of the column."""
+    time, field = shift.time, scope.fields.signature(shift.time.column.name)
+    moved_time = _as_native(time, shift.move(_plain(time).instant))
+
+    def moved(part: Any) -> Any:
+        value = sql.substitute(part.sql, time.native, moved_time)
+        return replace(part, sql=value, moved_by=(*part.moved_by, shift.signature))
+
+    def named(condition: Condition) -> Condition:
         """States are named after their filters in any order, so a moved one needs a new name."""
-        before, test = self.moved, self._test(condition.sql)
-        if self.moved == before and not self.is_named_in(condition):
-            return condition
-        return Condition(test, condition.signature.under("shifted"))
+        # The stored format gives one also to a filter that merely has the field's name as a value.
+        if time.is_read_by(condition.sql) or field.text in condition.signature.text:
+            return replace(condition, signature=condition.signature.under("shifted"))
+        return condition
 
-    def _test(self, test: Expr) -> Expr:
-        return sa.and_(*self._loose_bounds(test), self._rewritten(test))
-
-    def _loose_bounds(self, test: Any) -> Iterator[Expr]:
-        """No index serves a bound on the moved time, but one serves a wider bound on the column."""
-        time, span = self.shift.time, self.shift.span
-        operator = getattr(test, "operator", None)
-        if operator is operators.and_:
-            yield from (bound for part in test.clauses for bound in self._loose_bounds(part))
-        elif operator in (operators.ge, operators.lt):
-            is_plain = time.column.base_type == "timestamptz" and isinstance(test.right, sa.Cast)
-            if is_plain and getattr(test.left, "name", None) == time.native.name:
-                # Short months and clock changes move a time by less than this.
-                slack = 5 * DAY if span.months else DAY * self.shift.is_calendar
-                length = span.length + (slack if operator is operators.lt else -slack)
-                way = sql.literal(f"{span.months} months {interval_text(length)}", "interval")
-                bound = sa.func.greatest(test.right, _YEAR_ONE) + way
-                if operator is operators.lt:
-                    yield time.native < bound
-                else:
-                    yield sa.or_(test.right < _YEAR_ONE, time.native >= bound)
-
-    def _rewritten(self, element: Expr | sa.FromClause) -> Any:
-        return visitors.replacement_traverse(element, {}, self._replacement)
-
-    def _replacement(self, element: Any, **_: Any) -> Any:
-        time = self.shift.time
-        if not (isinstance(element, sa.ColumnClause) and element.is_literal):
-            return None
-        if element.name == time.native.name:
-            self.moved += 1
-            return _as_native(time, self.shift.move(_plain(time).instant))
-        is_users_sql = element.name.endswith("\n)")
-        if is_users_sql and re.search(rf"\b{re.escape(time.column.name)}\b", element.name, re.I):
-            raise Invalid(
-                f'an enclosing "sql" reads "{time.column.name}", and SQL can\'t be shifted; '
-                'use "field" or "script" there'
-            )
-        return None
+    return replace(
+        scope,
+        keys=tuple(map(moved, scope.keys)),
+        joins=tuple(
+            replace(join, relation=sql.substitute(join.relation, time.native, moved_time))
+            for join in scope.joins
+        ),
+        where=tuple(map(moved, scope.where)),
+        filters=tuple(moved(named(condition)) for condition in scope.filters),
+        lineage=(*scope.lineage, shift.signature),
+        shifts=(*scope.shifts, shift),
+    )
 
 
 def _plain(time: TimeColumn) -> TimeColumn:

@@ -37,6 +37,8 @@ class Key:
     rounding: Rounding | None = None
     present: Condition | None = None
     """The level's condition that drops rows with no key, if it has one."""
+    moved_by: tuple[Signature, ...] = ()
+    """The `time_shift`s that it encloses."""
 
     @property
     def signature(self) -> Signature:
@@ -78,6 +80,14 @@ class Slot:
     def aggregate(self, *, signed: bool) -> Expr:
         value = self.state.aggregate(Rows(self.condition, signed))
         return sql.cast(value, self.state.sql_type)
+
+
+@dataclass(frozen=True)
+class StateColumn:
+    """The meaning of a leaf that reads a state."""
+
+    level: "Level"
+    name: str
 
 
 @dataclass(frozen=True)
@@ -129,6 +139,9 @@ class Level:
     @property
     def in_python(self) -> bool:
         return any(slot.state.in_python for slot in self.slots.values())
+
+    def column(self, name: str) -> Expr:
+        return sql.ref(name, meaning=StateColumn(self, name))
 
     def rows(self, source: sa.FromClause) -> sa.FromClause:
         for join in self.joins:

@@ -75,12 +75,12 @@ class Scope:
         filters = sorted(condition.signature for condition in self.filters)
         name = f"s_{sql.digest(*self.lineage, *filters, state.signature)}"
         level.slots.setdefault(name, Slot(state, self.filters))
-        return sql.ref(name)
+        return level.column(name)
 
     def count(self) -> Expr:
         """The number of rows here."""
         if not self.filters and self.level() is self.grain.main:
-            return sql.ref(ROW_COUNT)
+            return self.grain.main.column(ROW_COUNT)
         return sa.func.coalesce(self.state(Count()), 0)
 
     def filter(self, condition: Condition) -> "Scope":

@@ -72,6 +72,8 @@ class State(ABC):
     signature: Signature
     """Names the stored column, so it must never change. Equal states are shared."""
     sql_type: str
+    inputs: Sequence[str] = ()
+    """The columns of the states that it is derived from."""
 
     merges: ClassVar[bool] = True
     """False if `combine` is right only for a single part."""
@@ -245,7 +247,7 @@ class Derived(State):
 
     @abstractmethod
     def derive(self, cells: Columns) -> Sequence[str | float | list[float] | None]:
-        """A value for each cell. A cell has the `in_python` states declared before this one."""
+        """A value for each cell. A cell has the `inputs`, which must be `in_python` states."""
 
     def aggregate(self, rows: Rows) -> Expr:
         return sql.literal(None)

@@ -71,13 +71,13 @@ class DistinctEstimate(Derived):
     sql_type = Type.INTEGER.value
 
     def __init__(self, scope: Scope, values: Values) -> None:
-        self.sketch = column_name(scope.state(DistinctSketch(values)))
+        self.inputs = [column_name(scope.state(DistinctSketch(values)))]
         self.signature = values.signature.under("distinct estimate")
 
     def derive(self, cells: Columns) -> Sequence[Any]:
         from transformd.aggregations.metrics.sketches import distinct
 
-        return list(map(distinct.estimate, cells[self.sketch]))
+        return list(map(distinct.estimate, cells[self.inputs[0]]))
 
 
 class Cardinality(Metric):

@@ -80,14 +80,14 @@ class SketchedQuantiles(Derived):
     sql_type = f"{Type.FLOAT.value}[]"
 
     def __init__(self, scope: Scope, values: Values, fractions: Sequence[float]) -> None:
-        self.sketch = declare(scope, values)
+        self.inputs = declare(scope, values)
         self.fractions, self.is_whole = fractions, values.type is Type.INTEGER
         self.signature = values.signature.under(f"sketched quantiles {list(fractions)}")
 
     def derive(self, cells: Columns) -> Sequence[Any]:
         from transformd.aggregations.metrics.sketches import quantiles
 
-        sketches, negative, positive = (cells[name] for name in self.sketch)
+        sketches, negative, positive = (cells[name] for name in self.inputs)
         nearest_zero = list(zip(negative, positive, strict=True))
         return quantiles.quantiles(sketches, self.fractions, nearest_zero, whole=self.is_whole)
 
@@ -96,14 +96,14 @@ class SketchedRanks(Derived):
     sql_type = f"{Type.FLOAT.value}[]"
 
     def __init__(self, scope: Scope, values: Values, limits: Sequence[float]) -> None:
-        self.sketch = declare(scope, values)[0]
+        self.inputs = declare(scope, values)[:1]
         self.limits, self.is_whole = limits, values.type is Type.INTEGER
         self.signature = values.signature.under(f"sketched ranks {list(limits)}")
 
     def derive(self, cells: Columns) -> Sequence[Any]:
         from transformd.aggregations.metrics.sketches import quantiles
 
-        return quantiles.ranks(cells[self.sketch], self.limits, whole=self.is_whole)
+        return quantiles.ranks(cells[self.inputs[0]], self.limits, whole=self.is_whole)
 
 
 def declare(scope: Scope, values: Values) -> list[str]:

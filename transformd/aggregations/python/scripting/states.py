@@ -116,11 +116,11 @@ class Reduced(Derived):
     sql_type = Type.TEXT.value
 
     def __init__(self, program: Program, combined: str) -> None:
-        self.program, self.combined = program, combined
+        self.program, self.inputs = program, [combined]
         self.signature = program.signature.under("reduced")
 
     def derive(self, cells: Columns) -> Sequence[Any]:
-        states = [_payloads(data, _RESULT) for data in cells[self.combined]]
+        states = [_payloads(data, _RESULT) for data in cells[self.inputs[0]]]
         program = self.program
         results = iter(run(program.description, "reduce", [*filter(None, states)], program.limits))
         return [next(results) if some else None for some in states]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import cast
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.dialects.postgresql import Insert, insert
 
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT, Level
@@ -28,6 +29,8 @@ from transformd.expressions.types import Type
 from transformd.sql import Expr, Select
 from transformd.time import instants
 
+_DEST = "_dest"
+"""The destination's alias. Its own name could be any other of ours, or `excluded`."""
 _KEEP, _ROW = sql.ref("_keep"), sql.ref("_row")
 _TIME_TYPES = ("timestamptz", "timestamp without time zone", "date")
 _CUTOFF = parameter("dropped_before", "timestamptz")
@@ -73,8 +76,9 @@ class Publishing:
         return times[policy.time.field]
 
     @cached_property
-    def relation(self) -> sa.TableClause:
-        return sql.table(self.schema, self.name, *(column.name for column in self.columns))
+    def relation(self) -> sa.Alias:
+        table = sql.table(self.schema, self.name, *(column.name for column in self.columns))
+        return cast(sa.Alias, table.alias(_DEST))
 
     @property
     def qualified(self) -> str:
@@ -120,12 +124,12 @@ class Publishing:
         gone = sa.select(rows).where(sa.not_(_KEEP)).cte("_gone")
         pairs = [(self.relation.c[key.name], gone.c[self._alias(key)]) for key in self.keys]
         terms = [self._indexed(key, gone) for key in self.keys]
-        by_index = sa.select(sql.ref(self.name, "ctid")).select_from(self.relation).where(*terms)
+        by_index = sa.select(sql.ref(_DEST, "ctid")).select_from(self.relation).where(*terms)
         found = by_index.offset(sql.raw("0")).lateral("_found")
         plain = sa.select(sql.ref("_found", "ctid")).select_from(gone.join(found, sa.true()))
         # No index finds a row by `IS NOT DISTINCT FROM`, so rows with NULL keys are found apart.
         has_null = sql.any_of(theirs.is_(None) for _, theirs in pairs)
-        with_nulls = sa.select(sql.ref(self.name, "ctid")).where(
+        with_nulls = sa.select(sql.ref(_DEST, "ctid")).where(
             sa.exists().select_from(gone).where(has_null).correlate(None),
             sql.any_of(ours.is_(None) for ours, _ in pairs),
             *self._near(gone),
@@ -150,8 +154,9 @@ class Publishing:
         """For buckets that have no rows in the destination and no emptied cells."""
         rows = self.rows(listed=False).subquery("_rows")
         wanted = sa.select(*self._aliases()).select_from(rows).where(_KEEP)
-        added = insert(self.relation).from_select(list(self.relation.c), wanted)
-        return sa.select(_count(added.returning(sql.literal(1)).cte("_added")), sql.literal(0))
+        return sa.select(
+            _count(self._insert(wanted).returning(sql.literal(1)).cte("_added")), sql.literal(0)
+        )
 
     def clear_emptied(self, *, listed: bool) -> sa.Delete:
         """What publishing does to the cells, for when the destination must stay as it is."""
@@ -185,7 +190,7 @@ class Publishing:
         """The destination's rows in the selected buckets."""
         rows = sa.select(
             *(self.relation.c[column.name].label(self._alias(column)) for column in self.columns),
-            sql.label(sql.ref(self.name, "ctid"), "_row"),
+            sql.label(sql.ref(_DEST, "ctid"), "_row"),
             self._bucket().label(BUCKET),
             self._id().label(ID),
         )
@@ -203,11 +208,16 @@ class Publishing:
         assert self.expiring_column
         return self.relation.c[self.expiring_column.name] < _CUTOFF
 
+    def _insert(self, wanted: Select) -> Insert:
+        # SQLAlchemy has no alias in an INSERT.
+        name = sa.quoted_name(f"{self.qualified} AS {_DEST}", quote=False)
+        target = sa.table(name, *(sa.column(column.name) for column in self.relation.c))
+        return insert(target).from_select(list(target.c), wanted)
+
     def _upsert(self, wanted: Select) -> sa.CTE:
-        upsert = insert(self.relation).from_select(list(self.relation.c), wanted)
-        values = [column for column in self.columns if not column.key]
+        upsert, values = self._insert(wanted), [column for column in self.columns if not column.key]
         changes = (
-            differ(sql.ref("excluded", c.name), self.relation.c[c.name], c.output.sql_type, 0)
+            differ(sql.ref("excluded", c.name), sql.ref(_DEST, c.name), c.output.sql_type, 0)
             for c in values
         )
         target = list(map(sql.raw, self.index_terms))

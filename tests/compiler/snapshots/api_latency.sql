@@ -316,7 +316,7 @@ FROM unnest(CAST(:cell_buckets AS timestamptz[]), CAST(:cell_ids AS bytea[])) AS
     transformd.api_1m_eba1e3d32672cfba.stale AS stale, transformd.api_1m_eba1e3d32672cfba.ctid AS ctid
 FROM transformd.api_1m_eba1e3d32672cfba
 WHERE transformd.api_1m_eba1e3d32672cfba.bucket = _listed._bucket AND transformd.api_1m_eba1e3d32672cfba.id =
-    _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0), _written AS (INSERT INTO "public"."api_1m"
+    _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0), _written AS (INSERT INTO "public"."api_1m" AS _dest
     ("minute", "endpoint", "doc_count", "ms_50", "ms_99", "users", "mean_ms", "errors")
 SELECT "c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7"
 FROM _rows
@@ -325,21 +325,18 @@ ON CONFLICT ("minute", "endpoint") DO UPDATE SET "doc_count" = "excluded"."doc_c
     "ms_99" = "excluded"."ms_99", "users" = "excluded"."users", "mean_ms" = "excluded"."mean_ms", "errors" =
     "excluded"."errors"
 WHERE "excluded"."doc_count" IS DISTINCT
-FROM "public"."api_1m"."doc_count" OR "excluded"."ms_50" IS DISTINCT
-FROM "public"."api_1m"."ms_50" AND (greatest(abs("excluded"."ms_50"), abs("public"."api_1m"."ms_50"), CAST('1e-290' AS
-    float8)) < CAST('1e+307' AS float8) AND abs("excluded"."ms_50" - "public"."api_1m"."ms_50") <=
-    greatest(abs("excluded"."ms_50"), abs("public"."api_1m"."ms_50"), CAST('1e-290' AS float8)) * 0) IS NOT true OR
-    "excluded"."ms_99" IS DISTINCT
-FROM "public"."api_1m"."ms_99" AND (greatest(abs("excluded"."ms_99"), abs("public"."api_1m"."ms_99"), CAST('1e-290' AS
-    float8)) < CAST('1e+307' AS float8) AND abs("excluded"."ms_99" - "public"."api_1m"."ms_99") <=
-    greatest(abs("excluded"."ms_99"), abs("public"."api_1m"."ms_99"), CAST('1e-290' AS float8)) * 0) IS NOT true OR
-    "excluded"."users" IS DISTINCT
-FROM "public"."api_1m"."users" OR "excluded"."mean_ms" IS DISTINCT
-FROM "public"."api_1m"."mean_ms" AND (greatest(abs("excluded"."mean_ms"), abs("public"."api_1m"."mean_ms"),
-    CAST('1e-290' AS float8)) < CAST('1e+307' AS float8) AND abs("excluded"."mean_ms" - "public"."api_1m"."mean_ms") <=
-    greatest(abs("excluded"."mean_ms"), abs("public"."api_1m"."mean_ms"), CAST('1e-290' AS float8)) * 0) IS NOT true OR
-    "excluded"."errors" IS DISTINCT
-FROM "public"."api_1m"."errors" RETURNING 1)
+FROM "_dest"."doc_count" OR "excluded"."ms_50" IS DISTINCT
+FROM "_dest"."ms_50" AND (greatest(abs("excluded"."ms_50"), abs("_dest"."ms_50"), CAST('1e-290' AS float8)) <
+    CAST('1e+307' AS float8) AND abs("excluded"."ms_50" - "_dest"."ms_50") <= greatest(abs("excluded"."ms_50"),
+    abs("_dest"."ms_50"), CAST('1e-290' AS float8)) * 0) IS NOT true OR "excluded"."ms_99" IS DISTINCT
+FROM "_dest"."ms_99" AND (greatest(abs("excluded"."ms_99"), abs("_dest"."ms_99"), CAST('1e-290' AS float8)) <
+    CAST('1e+307' AS float8) AND abs("excluded"."ms_99" - "_dest"."ms_99") <= greatest(abs("excluded"."ms_99"),
+    abs("_dest"."ms_99"), CAST('1e-290' AS float8)) * 0) IS NOT true OR "excluded"."users" IS DISTINCT
+FROM "_dest"."users" OR "excluded"."mean_ms" IS DISTINCT
+FROM "_dest"."mean_ms" AND (greatest(abs("excluded"."mean_ms"), abs("_dest"."mean_ms"), CAST('1e-290' AS float8)) <
+    CAST('1e+307' AS float8) AND abs("excluded"."mean_ms" - "_dest"."mean_ms") <= greatest(abs("excluded"."mean_ms"),
+    abs("_dest"."mean_ms"), CAST('1e-290' AS float8)) * 0) IS NOT true OR "excluded"."errors" IS DISTINCT
+FROM "_dest"."errors" RETURNING 1)
 SELECT
 (SELECT count(*) AS count_1
 FROM _written) AS anon_1,
@@ -645,8 +642,8 @@ FROM unnest(CAST(:cell_buckets AS timestamptz[]), CAST(:cell_ids AS bytea[])) AS
     transformd.api_1h_3be4e97a2a66c7c5.stale AS stale, transformd.api_1h_3be4e97a2a66c7c5.ctid AS ctid
 FROM transformd.api_1h_3be4e97a2a66c7c5
 WHERE transformd.api_1h_3be4e97a2a66c7c5.bucket = _listed._bucket AND transformd.api_1h_3be4e97a2a66c7c5.id =
-    _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0), _written AS (INSERT INTO "public"."api_1h" ("hour",
-    "endpoint", "doc_count", "ms_50", "ms_99", "users", "mean_ms", "errors")
+    _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0), _written AS (INSERT INTO "public"."api_1h" AS _dest
+    ("hour", "endpoint", "doc_count", "ms_50", "ms_99", "users", "mean_ms", "errors")
 SELECT "c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7"
 FROM _rows
 WHERE "_keep"
@@ -654,21 +651,18 @@ ON CONFLICT ("hour", "endpoint") DO UPDATE SET "doc_count" = "excluded"."doc_cou
     "ms_99" = "excluded"."ms_99", "users" = "excluded"."users", "mean_ms" = "excluded"."mean_ms", "errors" =
     "excluded"."errors"
 WHERE "excluded"."doc_count" IS DISTINCT
-FROM "public"."api_1h"."doc_count" OR "excluded"."ms_50" IS DISTINCT
-FROM "public"."api_1h"."ms_50" AND (greatest(abs("excluded"."ms_50"), abs("public"."api_1h"."ms_50"), CAST('1e-290' AS
-    float8)) < CAST('1e+307' AS float8) AND abs("excluded"."ms_50" - "public"."api_1h"."ms_50") <=
-    greatest(abs("excluded"."ms_50"), abs("public"."api_1h"."ms_50"), CAST('1e-290' AS float8)) * 0) IS NOT true OR
-    "excluded"."ms_99" IS DISTINCT
-FROM "public"."api_1h"."ms_99" AND (greatest(abs("excluded"."ms_99"), abs("public"."api_1h"."ms_99"), CAST('1e-290' AS
-    float8)) < CAST('1e+307' AS float8) AND abs("excluded"."ms_99" - "public"."api_1h"."ms_99") <=
-    greatest(abs("excluded"."ms_99"), abs("public"."api_1h"."ms_99"), CAST('1e-290' AS float8)) * 0) IS NOT true OR
-    "excluded"."users" IS DISTINCT
-FROM "public"."api_1h"."users" OR "excluded"."mean_ms" IS DISTINCT
-FROM "public"."api_1h"."mean_ms" AND (greatest(abs("excluded"."mean_ms"), abs("public"."api_1h"."mean_ms"),
-    CAST('1e-290' AS float8)) < CAST('1e+307' AS float8) AND abs("excluded"."mean_ms" - "public"."api_1h"."mean_ms") <=
-    greatest(abs("excluded"."mean_ms"), abs("public"."api_1h"."mean_ms"), CAST('1e-290' AS float8)) * 0) IS NOT true OR
-    "excluded"."errors" IS DISTINCT
-FROM "public"."api_1h"."errors" RETURNING 1)
+FROM "_dest"."doc_count" OR "excluded"."ms_50" IS DISTINCT
+FROM "_dest"."ms_50" AND (greatest(abs("excluded"."ms_50"), abs("_dest"."ms_50"), CAST('1e-290' AS float8)) <
+    CAST('1e+307' AS float8) AND abs("excluded"."ms_50" - "_dest"."ms_50") <= greatest(abs("excluded"."ms_50"),
+    abs("_dest"."ms_50"), CAST('1e-290' AS float8)) * 0) IS NOT true OR "excluded"."ms_99" IS DISTINCT
+FROM "_dest"."ms_99" AND (greatest(abs("excluded"."ms_99"), abs("_dest"."ms_99"), CAST('1e-290' AS float8)) <
+    CAST('1e+307' AS float8) AND abs("excluded"."ms_99" - "_dest"."ms_99") <= greatest(abs("excluded"."ms_99"),
+    abs("_dest"."ms_99"), CAST('1e-290' AS float8)) * 0) IS NOT true OR "excluded"."users" IS DISTINCT
+FROM "_dest"."users" OR "excluded"."mean_ms" IS DISTINCT
+FROM "_dest"."mean_ms" AND (greatest(abs("excluded"."mean_ms"), abs("_dest"."mean_ms"), CAST('1e-290' AS float8)) <
+    CAST('1e+307' AS float8) AND abs("excluded"."mean_ms" - "_dest"."mean_ms") <= greatest(abs("excluded"."mean_ms"),
+    abs("_dest"."mean_ms"), CAST('1e-290' AS float8)) * 0) IS NOT true OR "excluded"."errors" IS DISTINCT
+FROM "_dest"."errors" RETURNING 1)
 SELECT
 (SELECT count(*) AS count_1
 FROM _written) AS anon_1,
@@ -967,29 +961,26 @@ FROM unnest(CAST(:cell_buckets AS timestamptz[]), CAST(:cell_ids AS bytea[])) AS
     transformd.api_1d_b852e7f107242115.stale AS stale, transformd.api_1d_b852e7f107242115.ctid AS ctid
 FROM transformd.api_1d_b852e7f107242115
 WHERE transformd.api_1d_b852e7f107242115.bucket = _listed._bucket AND transformd.api_1d_b852e7f107242115.id =
-    _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0), _written AS (INSERT INTO "public"."api_1d" ("day",
-    "doc_count", "ms_50", "ms_99", "users", "mean_ms", "errors")
+    _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0), _written AS (INSERT INTO "public"."api_1d" AS _dest
+    ("day", "doc_count", "ms_50", "ms_99", "users", "mean_ms", "errors")
 SELECT "c0", "c1", "c2", "c3", "c4", "c5", "c6"
 FROM _rows
 WHERE "_keep"
 ON CONFLICT ("day") DO UPDATE SET "doc_count" = "excluded"."doc_count", "ms_50" = "excluded"."ms_50", "ms_99" =
     "excluded"."ms_99", "users" = "excluded"."users", "mean_ms" = "excluded"."mean_ms", "errors" = "excluded"."errors"
 WHERE "excluded"."doc_count" IS DISTINCT
-FROM "public"."api_1d"."doc_count" OR "excluded"."ms_50" IS DISTINCT
-FROM "public"."api_1d"."ms_50" AND (greatest(abs("excluded"."ms_50"), abs("public"."api_1d"."ms_50"), CAST('1e-290' AS
-    float8)) < CAST('1e+307' AS float8) AND abs("excluded"."ms_50" - "public"."api_1d"."ms_50") <=
-    greatest(abs("excluded"."ms_50"), abs("public"."api_1d"."ms_50"), CAST('1e-290' AS float8)) * 0) IS NOT true OR
-    "excluded"."ms_99" IS DISTINCT
-FROM "public"."api_1d"."ms_99" AND (greatest(abs("excluded"."ms_99"), abs("public"."api_1d"."ms_99"), CAST('1e-290' AS
-    float8)) < CAST('1e+307' AS float8) AND abs("excluded"."ms_99" - "public"."api_1d"."ms_99") <=
-    greatest(abs("excluded"."ms_99"), abs("public"."api_1d"."ms_99"), CAST('1e-290' AS float8)) * 0) IS NOT true OR
-    "excluded"."users" IS DISTINCT
-FROM "public"."api_1d"."users" OR "excluded"."mean_ms" IS DISTINCT
-FROM "public"."api_1d"."mean_ms" AND (greatest(abs("excluded"."mean_ms"), abs("public"."api_1d"."mean_ms"),
-    CAST('1e-290' AS float8)) < CAST('1e+307' AS float8) AND abs("excluded"."mean_ms" - "public"."api_1d"."mean_ms") <=
-    greatest(abs("excluded"."mean_ms"), abs("public"."api_1d"."mean_ms"), CAST('1e-290' AS float8)) * 0) IS NOT true OR
-    "excluded"."errors" IS DISTINCT
-FROM "public"."api_1d"."errors" RETURNING 1)
+FROM "_dest"."doc_count" OR "excluded"."ms_50" IS DISTINCT
+FROM "_dest"."ms_50" AND (greatest(abs("excluded"."ms_50"), abs("_dest"."ms_50"), CAST('1e-290' AS float8)) <
+    CAST('1e+307' AS float8) AND abs("excluded"."ms_50" - "_dest"."ms_50") <= greatest(abs("excluded"."ms_50"),
+    abs("_dest"."ms_50"), CAST('1e-290' AS float8)) * 0) IS NOT true OR "excluded"."ms_99" IS DISTINCT
+FROM "_dest"."ms_99" AND (greatest(abs("excluded"."ms_99"), abs("_dest"."ms_99"), CAST('1e-290' AS float8)) <
+    CAST('1e+307' AS float8) AND abs("excluded"."ms_99" - "_dest"."ms_99") <= greatest(abs("excluded"."ms_99"),
+    abs("_dest"."ms_99"), CAST('1e-290' AS float8)) * 0) IS NOT true OR "excluded"."users" IS DISTINCT
+FROM "_dest"."users" OR "excluded"."mean_ms" IS DISTINCT
+FROM "_dest"."mean_ms" AND (greatest(abs("excluded"."mean_ms"), abs("_dest"."mean_ms"), CAST('1e-290' AS float8)) <
+    CAST('1e+307' AS float8) AND abs("excluded"."mean_ms" - "_dest"."mean_ms") <= greatest(abs("excluded"."mean_ms"),
+    abs("_dest"."mean_ms"), CAST('1e-290' AS float8)) * 0) IS NOT true OR "excluded"."errors" IS DISTINCT
+FROM "_dest"."errors" RETURNING 1)
 SELECT
 (SELECT count(*) AS count_1
 FROM _written) AS anon_1,

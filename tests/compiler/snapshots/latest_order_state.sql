@@ -171,17 +171,18 @@ FROM unnest(CAST(:cell_buckets AS timestamptz[]), CAST(:cell_ids AS bytea[])) AS
 FROM transformd.latest_order_state_bf6e84707e93d38e
 WHERE transformd.latest_order_state_bf6e84707e93d38e.bucket = _listed._bucket AND
     transformd.latest_order_state_bf6e84707e93d38e.id = _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0),
-    _written AS (INSERT INTO "public"."latest_order_state" ("order_id", "id", "happened_at", "status", "details")
+    _written AS (INSERT INTO "public"."latest_order_state" AS _dest ("order_id", "id", "happened_at", "status",
+    "details")
 SELECT "c0", "c1", "c2", "c3", "c4"
 FROM _rows
 WHERE "_keep"
 ON CONFLICT ("order_id") DO UPDATE SET "id" = "excluded"."id", "happened_at" = "excluded"."happened_at", "status" =
     "excluded"."status", "details" = "excluded"."details"
 WHERE "excluded"."id" IS DISTINCT
-FROM "public"."latest_order_state"."id" OR "excluded"."happened_at" IS DISTINCT
-FROM "public"."latest_order_state"."happened_at" OR "excluded"."status" IS DISTINCT
-FROM "public"."latest_order_state"."status" OR "excluded"."details" IS DISTINCT
-FROM "public"."latest_order_state"."details" RETURNING 1)
+FROM "_dest"."id" OR "excluded"."happened_at" IS DISTINCT
+FROM "_dest"."happened_at" OR "excluded"."status" IS DISTINCT
+FROM "_dest"."status" OR "excluded"."details" IS DISTINCT
+FROM "_dest"."details" RETURNING 1)
 SELECT
 (SELECT count(*) AS count_1
 FROM _written) AS anon_1,

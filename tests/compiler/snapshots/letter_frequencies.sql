@@ -266,14 +266,14 @@ FROM
 FROM transformd.letter_frequencies_f0c2df776e479873
 WHERE "letter_frequencies_f0c2df776e479873"."bucket" = "_cells0"."bucket" AND "letter_frequencies_f0c2df776e479873"."id"
     = "_cells0"."id" LIMIT ALL OFFSET 0) AS _cell) AS _f0c2df776e479873 ON true), _written AS (INSERT INTO
-    "public"."letter_frequencies" ("day", "doc_count", "letters")
+    "public"."letter_frequencies" AS _dest ("day", "doc_count", "letters")
 SELECT "c0", "c1", "c2"
 FROM _rows
 WHERE "_keep"
 ON CONFLICT ("day") DO UPDATE SET "doc_count" = "excluded"."doc_count", "letters" = "excluded"."letters"
 WHERE "excluded"."doc_count" IS DISTINCT
-FROM "public"."letter_frequencies"."doc_count" OR "excluded"."letters" IS DISTINCT
-FROM "public"."letter_frequencies"."letters" RETURNING 1)
+FROM "_dest"."doc_count" OR "excluded"."letters" IS DISTINCT
+FROM "_dest"."letters" RETURNING 1)
 SELECT
 (SELECT count(*) AS count_1
 FROM _written) AS anon_1,

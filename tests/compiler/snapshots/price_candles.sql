@@ -285,8 +285,8 @@ FROM unnest(CAST(:cell_buckets AS timestamptz[]), CAST(:cell_ids AS bytea[])) AS
 FROM transformd.price_candles_48e276d971c9bcc3
 WHERE transformd.price_candles_48e276d971c9bcc3.bucket = _listed._bucket AND
     transformd.price_candles_48e276d971c9bcc3.id = _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0),
-    _written AS (INSERT INTO "public"."price_candles" ("minute", "symbol", "doc_count", "open_price", "close_price",
-    "high", "low", "volume", "vwap")
+    _written AS (INSERT INTO "public"."price_candles" AS _dest ("minute", "symbol", "doc_count", "open_price",
+    "close_price", "high", "low", "volume", "vwap")
 SELECT "c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7", "c8"
 FROM _rows
 WHERE "_keep"
@@ -294,13 +294,13 @@ ON CONFLICT ("minute", "symbol") DO UPDATE SET "doc_count" = "excluded"."doc_cou
     "excluded"."open_price", "close_price" = "excluded"."close_price", "high" = "excluded"."high", "low" =
     "excluded"."low", "volume" = "excluded"."volume", "vwap" = "excluded"."vwap"
 WHERE "excluded"."doc_count" IS DISTINCT
-FROM "public"."price_candles"."doc_count" OR "excluded"."open_price" IS DISTINCT
-FROM "public"."price_candles"."open_price" OR "excluded"."close_price" IS DISTINCT
-FROM "public"."price_candles"."close_price" OR "excluded"."high" IS DISTINCT
-FROM "public"."price_candles"."high" OR "excluded"."low" IS DISTINCT
-FROM "public"."price_candles"."low" OR "excluded"."volume" IS DISTINCT
-FROM "public"."price_candles"."volume" OR "excluded"."vwap" IS DISTINCT
-FROM "public"."price_candles"."vwap" RETURNING 1)
+FROM "_dest"."doc_count" OR "excluded"."open_price" IS DISTINCT
+FROM "_dest"."open_price" OR "excluded"."close_price" IS DISTINCT
+FROM "_dest"."close_price" OR "excluded"."high" IS DISTINCT
+FROM "_dest"."high" OR "excluded"."low" IS DISTINCT
+FROM "_dest"."low" OR "excluded"."volume" IS DISTINCT
+FROM "_dest"."volume" OR "excluded"."vwap" IS DISTINCT
+FROM "_dest"."vwap" RETURNING 1)
 SELECT
 (SELECT count(*) AS count_1
 FROM _written) AS anon_1,

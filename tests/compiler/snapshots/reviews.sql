@@ -172,17 +172,17 @@ FROM unnest(CAST(:cell_buckets AS timestamptz[]), CAST(:cell_ids AS bytea[])) AS
 FROM transformd.reviews_hourly_a2047660685e6799
 WHERE transformd.reviews_hourly_a2047660685e6799.bucket = _listed._bucket AND
     transformd.reviews_hourly_a2047660685e6799.id = _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0),
-    _written AS (INSERT INTO "public"."reviews_hourly" ("hour", "product", "doc_count", "avg_stars")
+    _written AS (INSERT INTO "public"."reviews_hourly" AS _dest ("hour", "product", "doc_count", "avg_stars")
 SELECT "c0", "c1", "c2", "c3"
 FROM _rows
 WHERE "_keep"
 ON CONFLICT ("hour", "product") DO UPDATE SET "doc_count" = "excluded"."doc_count", "avg_stars" = "excluded"."avg_stars"
 WHERE "excluded"."doc_count" IS DISTINCT
-FROM "public"."reviews_hourly"."doc_count" OR "excluded"."avg_stars" IS DISTINCT
-FROM "public"."reviews_hourly"."avg_stars" AND (greatest(abs("excluded"."avg_stars"),
-    abs("public"."reviews_hourly"."avg_stars"), CAST('1e-290' AS float8)) < CAST('1e+307' AS float8) AND
-    abs("excluded"."avg_stars" - "public"."reviews_hourly"."avg_stars") <= greatest(abs("excluded"."avg_stars"),
-    abs("public"."reviews_hourly"."avg_stars"), CAST('1e-290' AS float8)) * 0) IS NOT true RETURNING 1)
+FROM "_dest"."doc_count" OR "excluded"."avg_stars" IS DISTINCT
+FROM "_dest"."avg_stars" AND (greatest(abs("excluded"."avg_stars"), abs("_dest"."avg_stars"), CAST('1e-290' AS float8))
+    < CAST('1e+307' AS float8) AND abs("excluded"."avg_stars" - "_dest"."avg_stars") <=
+    greatest(abs("excluded"."avg_stars"), abs("_dest"."avg_stars"), CAST('1e-290' AS float8)) * 0) IS NOT true RETURNING
+    1)
 SELECT
 (SELECT count(*) AS count_1
 FROM _written) AS anon_1,

@@ -493,14 +493,14 @@ FROM unnest(CAST(:cell_buckets AS timestamptz[]), CAST(:cell_ids AS bytea[])) AS
 FROM transformd.top_products_ca81ea587fc93bd4
 WHERE transformd.top_products_ca81ea587fc93bd4.bucket = _listed._bucket AND transformd.top_products_ca81ea587fc93bd4.id
     = _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0), _written AS (INSERT INTO "public"."top_products"
-    ("month", "doc_count", "products")
+    AS _dest ("month", "doc_count", "products")
 SELECT "c0", "c1", "c2"
 FROM _rows
 WHERE "_keep"
 ON CONFLICT ("month") DO UPDATE SET "doc_count" = "excluded"."doc_count", "products" = "excluded"."products"
 WHERE "excluded"."doc_count" IS DISTINCT
-FROM "public"."top_products"."doc_count" OR "excluded"."products" IS DISTINCT
-FROM "public"."top_products"."products" RETURNING 1)
+FROM "_dest"."doc_count" OR "excluded"."products" IS DISTINCT
+FROM "_dest"."products" RETURNING 1)
 SELECT
 (SELECT count(*) AS count_1
 FROM _written) AS anon_1,

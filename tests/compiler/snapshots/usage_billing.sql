@@ -221,18 +221,18 @@ FROM unnest(CAST(:cell_buckets AS timestamptz[]), CAST(:cell_ids AS bytea[])) AS
 FROM transformd.usage_billing_ce1e4faec72a762c
 WHERE transformd.usage_billing_ce1e4faec72a762c.bucket = _listed._bucket AND
     transformd.usage_billing_ce1e4faec72a762c.id = _listed._id LIMIT ALL OFFSET 0) AS _found ON true) AS _cells0),
-    _written AS (INSERT INTO "public"."usage_billing" ("month", "customer_id", "meter", "doc_count", "quantity",
-    "amount", "last_used_at")
+    _written AS (INSERT INTO "public"."usage_billing" AS _dest ("month", "customer_id", "meter", "doc_count",
+    "quantity", "amount", "last_used_at")
 SELECT "c0", "c1", "c2", "c3", "c4", "c5", "c6"
 FROM _rows
 WHERE "_keep"
 ON CONFLICT ("month", "customer_id", "meter") DO UPDATE SET "doc_count" = "excluded"."doc_count", "quantity" =
     "excluded"."quantity", "amount" = "excluded"."amount", "last_used_at" = "excluded"."last_used_at"
 WHERE "excluded"."doc_count" IS DISTINCT
-FROM "public"."usage_billing"."doc_count" OR "excluded"."quantity" IS DISTINCT
-FROM "public"."usage_billing"."quantity" OR "excluded"."amount" IS DISTINCT
-FROM "public"."usage_billing"."amount" OR "excluded"."last_used_at" IS DISTINCT
-FROM "public"."usage_billing"."last_used_at" RETURNING 1)
+FROM "_dest"."doc_count" OR "excluded"."quantity" IS DISTINCT
+FROM "_dest"."quantity" OR "excluded"."amount" IS DISTINCT
+FROM "_dest"."amount" OR "excluded"."last_used_at" IS DISTINCT
+FROM "_dest"."last_used_at" RETURNING 1)
 SELECT
 (SELECT count(*) AS count_1
 FROM _written) AS anon_1,

@@ -106,8 +106,8 @@ def test_an_example_config(path, describe):
 
 
 def steps_of(title, search):
-    yield from ((f"{title}: fetch", fetch.statement) for fetch in search.fetches)
-    yield title, search.statement
+    yield from ((f"{title}: fetch", trip.fetch) for trip in search.query.trips)
+    yield title, search.query.statement
 
 
 def test_searches_of_a_table(describe):

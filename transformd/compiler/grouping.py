@@ -1,6 +1,6 @@
 """The one way from rows to groups, for pivots, chains and searches alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -59,6 +59,11 @@ class GroupBy:
         positions = (sql.raw(str(position + 1)) for position in range(len(self.keys)))
         query = sa.select(*columns).select_from(self.relation).where(*self.conditions)
         return query.group_by(*positions, *self.splits)
+
+
+def with_types(columns: Mapping[str, str], relation: sa.FromClause) -> Select:
+    typed = (sql.label(sql.cast(sql.ref(name), kind), name) for name, kind in columns.items())
+    return sa.select(*typed).select_from(relation)
 
 
 def column_types(level: Level) -> dict[str, str]:

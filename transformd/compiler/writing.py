@@ -87,7 +87,19 @@ def merged(table: CellTable, parts: sa.CTE) -> Select:
     return cells.select().add_columns(*_extras(stale, sa.func.max(_ROW), sa.false(), malformed))
 
 
-def rebuilt(table: CellTable, parts: sa.CTE, *, listed: bool, tolerance: float) -> Select:
+def rebuild(table: CellTable, parts: Select, *, listed: bool) -> Select:
+    fresh = parts.cte("_parts")
+    return write(table, _rebuilt(table, fresh, listed=listed, tolerance=REBUILD_TOLERANCE), fresh)
+
+
+def compare(table: CellTable, parts: Select, *, listed: bool) -> Select:
+    """The buckets in which a rebuild would change some cell."""
+    outcome = _rebuilt(table, parts.cte("_parts"), listed=listed, tolerance=VERIFY_TOLERANCE)
+    buckets = sa.select(sql.ref(table.origin)).select_from(outcome.subquery("_outcome"))
+    return sa.select(sql.collect(buckets.distinct()))
+
+
+def _rebuilt(table: CellTable, parts: sa.CTE, *, listed: bool, tolerance: float) -> Select:
     """The outcome of replacing the selected cells with `parts`: only those that differ."""
     stored = table.selected(listed=listed, by=table.origin).subquery("_stored")
     fresh = parts.alias("_fresh")

@@ -14,6 +14,7 @@ from transformd.compiler.plan import Plan
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.reading import Reading
 from transformd.compiler.rollup import Rollup
+from transformd.compiler.round_trips import CompiledQuery
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import CellTable, cell_tables
 from transformd.config.models import TransformConfig
@@ -44,6 +45,7 @@ class CompiledTransform:
     inspection: Inspection
     dest_database: Database
     source_database: Database
+    queries: dict[Hashable, CompiledQuery] = field(default_factory=dict)
     _statements: dict[Hashable, Statement] = field(default_factory=dict)
 
     @property

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,24 +11,29 @@ from transformd import sql
 from transformd.aggregations.buckets.nodes import answer_inside, run_pipelines
 from transformd.aggregations.core.answers import MOST_BUCKETS, Bucket, Cell, View
 from transformd.aggregations.core.levels import Level
-from transformd.compiler.grouping import GroupBy
+from transformd.aggregations.python.finishing import Finisher
+from transformd.compiler.grouping import GroupBy, column_types
+from transformd.compiler.round_trips import CompiledQuery, QueryBuilder
 from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid
-from transformd.search.cells import Cells, Fetch, Steps
 from transformd.search.clock import Clock
-from transformd.search.finishing import finished
 from transformd.search.request import Request
+from transformd.search.scans import Scans
+from transformd.search.stored import Stored
 from transformd.search.views import (
     EMPTY,
     FIXED,
     Placed,
     all_buckets,
     placed,
+    readable_columns,
     shared_slots,
 )
 from transformd.sql import Expr
 from transformd.store.connections import Row, Session
 
+# A bucket may hold many stored sketches, and each batch has a fixed cost in numpy.
+_BATCH_BYTES = 2**21
 _TOO_MANY = (
     f"the response would have over {MOST_BUCKETS:,} buckets; use a longer interval, a smaller "
     '"size" or a narrower query, or leave out empty buckets with "min_doc_count: 1"'
@@ -48,26 +52,27 @@ class Compiled:
     request: Request
     views: Sequence[Placed]
     """The root comes first."""
-    fetches: Sequence[Fetch]
-    statement: Statement
+    query: CompiledQuery
     most_rows: int
 
 
-def compile_search(request: Request, root: View, source: Cells) -> Compiled:
-    steps, views, levels = Steps(), list(placed(root)), levels_of(root)
-    whole, queries = root.grain.main, dict(source.select(levels, steps))
+def compile_search(request: Request, root: View, source: Scans | Stored) -> Compiled:
+    """`source` gives each level's groups, with keys and states by name. No keys make one group."""
+    builder, views, levels = QueryBuilder(), list(placed(root)), levels_of(root)
+    whole, queries, cells = root.grain.main, dict(source.select(levels, builder)), {}
     if counted := next((level for level in levels if _has_all_rows(level, whole)), None):
         del queries[whole]
-    cells = {
-        level: steps.add(finished(level, query, steps) if level.in_python else query)
-        for level, query in queries.items()
-    }
+    for level, groups in queries.items():
+        if level.in_python:
+            finisher = Finisher(level.slots, column_types(level), batch_bytes=_BATCH_BYTES)
+            groups = builder.finished(level, groups, finisher, readable_columns(level))
+        cells[level] = builder.step(groups)
     if counted:
-        cells[whole] = steps.add(GroupBy.of_parts(whole, cells[counted]).select())
+        cells[whole] = builder.step(GroupBy.of_parts(whole, cells[counted]).select())
     # Under a time_shift, some fetched buckets lie outside the ones that are shown.
     most = MOST_BUCKETS * (1 + sum(level.shifted for level in levels)) + len(views)
-    query = all_buckets(views, cells, steps).limit(sql.literal(most + 1))
-    return Compiled(request, views, steps.fetches, steps.statement(query), most)
+    query = all_buckets(views, cells, builder).limit(sql.literal(most + 1))
+    return Compiled(request, views, builder.compile(query), most)
 
 
 def _has_all_rows(level: Level, whole: Level) -> bool:
@@ -84,16 +89,11 @@ def respond(
     compiled: Compiled, clock: Clock, here: Session, there: Session, parameters: Parameters
 ) -> dict[str, Any]:
     """`there` has the raw table, which may be `here` too."""
-    for fetch in compiled.fetches:
-        session = there if fetch.is_remote else here
-        # A batch at a time, which bounds the memory and lets the server work meanwhile.
-        with closing(clock.stream(session, fetch.statement, parameters)) as streamed:
-            kept = [
-                {name: cells[name] for name in fetch.carried.columns}
-                for cells in fetch.finisher.finish(streamed)
-            ]
-        parameters = {**parameters, **fetch.carried.parameters(*kept)}
-    rows = clock.run(here, compiled.statement, parameters)
+    for trip in compiled.query.trips:
+        clock.limit(session := there if trip.reads_source else here)
+        with session.stream(trip.fetch, parameters, trip.finisher.rows_at_a_time) as cells:
+            parameters = {**parameters, **trip.parameters(trip.finisher.finish(cells))}
+    rows = clock.run(here, compiled.query.statement, parameters)
     if len(rows) > compiled.most_rows:
         raise Invalid(_TOO_MANY)
     request, root, fetched = compiled.request, compiled.views[0].view, _Fetched(here, clock)

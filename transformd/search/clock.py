@@ -1,7 +1,7 @@
 """A search's transactions and statements, under one time limit."""
 
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -11,7 +11,7 @@ from transformd.compiler.derive import REFUSED
 from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid, TransformdError
 from transformd.store.connections import Database
-from transformd.store.session import Row, Session, arguments
+from transformd.store.session import Row, Session
 
 _LEAST_SECONDS = 0.001
 _CURES = {
@@ -66,20 +66,11 @@ class Clock:
     def run(
         self, session: Session, statement: Statement, parameters: Parameters | None = None
     ) -> list[Row]:
-        self._limit(session)
+        self.limit(session)
         return session.run(statement, parameters)
 
-    def stream(
-        self, session: Session, statement: Statement, parameters: Parameters
-    ) -> Generator[Row, None, None]:
-        """For rows that are too large to hold at once. Close it before the next statement."""
-        self._limit(session)
-        session.plan_for(statement)
-        with psycopg.RawCursor(session.connection) as cursor:
-            values = arguments(statement, parameters)
-            yield from cursor.stream(statement.text.encode(), values, binary=True)
-
-    def _limit(self, session: Session) -> None:
+    def limit(self, session: Session) -> None:
+        """Give the next statement the time that is left."""
         # The transaction began with the time that was left then, which will do for a while.
         if self.seconds and self.elapsed > self.seconds / 100:
             milliseconds = min(int(self.left * 1000) + 1, 2**31 - 1)

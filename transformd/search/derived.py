@@ -16,11 +16,10 @@ from transformd.compiler.statement import Statement
 from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
 from transformd.search.answering import Compiled, compile_search, levels_of
-from transformd.search.cells import Cells
 from transformd.search.opened import Opened, Unread
 from transformd.search.request import Request
 from transformd.search.scans import Scans
-from transformd.search.stored import Remote, Stored
+from transformd.search.stored import Stored
 from transformd.time.datemath import Now
 
 _LONGEST_KEPT_BODY = 8192
@@ -60,9 +59,9 @@ class DerivedSearch:
         if unread is None:
             return Stored(self.derivations)
         fields = replace(opened.rollup.raw_fields, now=self.now, trusted=self.trusted)
-        raw: Cells = Scans(fields, where=list(opened.unread_rows(unread)))
+        raw = Scans(fields, where=list(opened.unread_rows(unread)))
         levels = levels_of(self.request.lower(fields, folds=self.folds))
-        return Stored(self.derivations, raw if is_local else Remote(raw), levels, unread.replaces)
+        return Stored(self.derivations, raw, levels, unread.replaces, is_local)
 
 
 def derived_search(

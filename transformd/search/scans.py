@@ -12,11 +12,11 @@ from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT, Join, Key, Level, Slot
 from transformd.aggregations.metrics.cardinality import DistinctCount
 from transformd.compiler.grouping import GroupBy, column_types
+from transformd.compiler.round_trips import QueryBuilder
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.values import Condition
-from transformd.search.cells import Steps
 from transformd.sql import Expr, Select
 
 
@@ -28,7 +28,7 @@ class Scans:
     where: Sequence[Expr] = ()
     """Conditions on every row."""
 
-    def select(self, levels: Sequence[Level], steps: Steps) -> Mapping[Level, Select]:
+    def select(self, levels: Sequence[Level], builder: QueryBuilder) -> Mapping[Level, Select]:
         narrowed = {
             level: _hoisted(level) if level in self.uncounted else level for level in levels
         }
@@ -40,10 +40,10 @@ class Scans:
             else:
                 scanned.append(actual)
         for family in _families(scanned):
-            found |= self._scan(family, steps)
+            found |= self._scan(family, builder)
         return {level: found[actual] for level, actual in narrowed.items()}
 
-    def _scan(self, family: list[Level], steps: Steps) -> dict[Level, Select]:
+    def _scan(self, family: list[Level], builder: QueryBuilder) -> dict[Level, Select]:
         """`family` goes from coarse to fine. A row that a level leaves out gets a NULL key there."""
         coarsest, finest = family[0], family[-1]
         keys: list[Key] = []
@@ -58,7 +58,7 @@ class Scans:
         scan = self._aggregated(replace(finest, keys=(*keys,), where=coarsest.where, slots=slots))
         if len(family) == 1:
             return {finest: scan}
-        shared = steps.add(scan)
+        shared = builder.step(scan)
         found = {level: GroupBy.of_parts(level, shared).select() for level in family[:-1]}
         found[finest] = sa.select(*map(sql.ref, column_types(finest))).select_from(shared)
         return {

@@ -7,12 +7,13 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT, Level
-from transformd.aggregations.python.finishing import Finisher, restored
+from transformd.aggregations.python.finishing import Finisher
 from transformd.compiler.derive import ORIGIN, PLACE, Derivation
-from transformd.compiler.grouping import GroupBy, column_types
+from transformd.compiler.grouping import GroupBy, column_types, with_types
+from transformd.compiler.round_trips import QueryBuilder
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import NO_BUCKET
-from transformd.search.cells import Cells, Steps
+from transformd.search.scans import Scans
 from transformd.sql import Expr, Select
 from transformd.time.instants import to_sql
 
@@ -21,14 +22,22 @@ from transformd.time.instants import to_sql
 class Stored:
     derivations: Mapping[Level, Derivation]
     """A level that has none is one whose count nothing reads."""
-    raw: Cells | None = None
+    raw: Scans | None = None
     raw_levels: Sequence[Level] = ()
     """The same levels in the same order, lowered for the raw table."""
     replaces: bool = False
     """Whether `raw` gives the `replaced` buckets whole, so that their stored cells must not count."""
+    is_local: bool = True
+    """Whether the raw table is in the rollup's database."""
 
-    def select(self, levels: Sequence[Level], steps: Steps) -> Mapping[Level, Select]:
-        raw = self.raw.select(self.raw_levels, steps) if self.raw else {}
+    def select(self, levels: Sequence[Level], builder: QueryBuilder) -> Mapping[Level, Select]:
+        source = builder if self.is_local else QueryBuilder()
+        raw = self.raw.select(self.raw_levels, source) if self.raw else {}
+        if not self.is_local:
+            raw = {
+                level: builder.round_trip(cells, Finisher({}, column_types(level)), source=source)
+                for level, cells in raw.items()
+            }
         fresh = {level: [raw[twin]] for level, twin in zip(levels, self.raw_levels, strict=False)}
         return {
             level: GroupBy.of_parts(level, self._parts(level, fresh.get(level, []))).select()
@@ -52,7 +61,7 @@ class Stored:
         if sketches and level.keys:
             return self._in_order(level, fresh, sketches).subquery("_parts")
         parts = (part.subquery("_part") for part in (self._stored(level), *fresh))
-        return sa.union_all(*(restored(types, part) for part in parts)).subquery("_parts")
+        return sa.union_all(*(with_types(types, part) for part in parts)).subquery("_parts")
 
     def _in_order(self, level: Level, fresh: list[Select], sketches: list[str]) -> Select:
         """Parts sorted without their sketches, which are then fetched one by one.
@@ -68,7 +77,7 @@ class Stored:
                 is_wanted = sql.ref(name).is_not(None) if is_stored else sa.false()
                 given = sql.literal(None, "bytea") if is_stored else sql.ref(name)
                 columns += [sql.label(is_wanted, f"_wants_{name}"), sql.label(given, name)]
-            return restored(others, part.subquery("_part")).add_columns(*columns)
+            return with_types(others, part.subquery("_part")).add_columns(*columns)
 
         parts = sa.union_all(
             light(self._stored(level), sql.ref(PLACE), is_stored=True),
@@ -90,19 +99,3 @@ class Stored:
         )
         is_replaced = sql.op(sql.ref(ORIGIN), "<@", parameter("replaced", "tstzmultirange"))
         return parts.where(sa.not_(is_replaced)) if self.replaces else parts
-
-
-@dataclass(frozen=True)
-class Remote:
-    """Cells from another database."""
-
-    cells: Cells
-
-    def select(self, levels: Sequence[Level], steps: Steps) -> Mapping[Level, Select]:
-        there, found = Steps(), {}
-        for level, query in self.cells.select(levels, there).items():
-            types = column_types(level)
-            as_they_are = Finisher({}, types)
-            statement = there.statement(as_they_are.fetch(query))
-            found[level] = steps.fetch(statement, as_they_are, types, is_remote=True)
-        return found

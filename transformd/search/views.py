@@ -11,7 +11,8 @@ from transformd import sql
 from transformd.aggregations.core.answers import RANK, View
 from transformd.aggregations.core.base import Output, needs_of, views_of
 from transformd.aggregations.core.levels import ROW_COUNT, Level
-from transformd.search.cells import Steps, readable_columns
+from transformd.compiler.grouping import column_types
+from transformd.compiler.round_trips import QueryBuilder
 from transformd.sql import Expr, Select
 
 EMPTY = 0
@@ -63,12 +64,12 @@ def shared_slots(views: Sequence[Placed]) -> list[tuple[str, int]]:
 
 
 def all_buckets(
-    views: Sequence[Placed], cells: Mapping[Level, sa.TableClause], steps: Steps
+    views: Sequence[Placed], cells: Mapping[Level, sa.TableClause], builder: QueryBuilder
 ) -> sa.CompoundSelect[tuple[object]]:
     shown: dict[Placed | None, sa.TableClause] = {}
     slots, branches = shared_slots(views), []
     for number, view in enumerate(views):
-        shown[view] = steps.add(_shown(view, _candidates(view, cells, shown.get(view.parent))))
+        shown[view] = builder.step(_shown(view, _candidates(view, cells, shown.get(view.parent))))
         names = {slot: name for name, slot in view.slots.items()}
         values = [sql.ref(names[s]) if s in names else sql.literal(None, s[0]) for s in slots]
         labelled = (sql.label(value, f"c{index}") for index, value in enumerate(values))
@@ -146,6 +147,13 @@ def _candidates(
 
 def _same(relation: str, keys: Sequence[str]) -> Expr:
     return sql.all_of(sql.ref(relation, name) == sql.ref("_keys", name) for name in keys)
+
+
+def readable_columns(level: Level) -> dict[str, str]:
+    """The keys, and the states that outputs read. A sketch is read only by what is derived from it."""
+    states = {name: slot.state for name, slot in level.slots.items()}
+    hidden = {name for name, state in states.items() if state.in_python and not state.is_derived}
+    return {name: kind for name, kind in column_types(level).items() if name not in hidden}
 
 
 def _readable(level: Level) -> dict[str, str]:

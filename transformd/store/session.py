@@ -4,14 +4,14 @@ import json
 import struct
 import threading
 import time
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from decimal import Decimal
 from typing import Any
 
 import psycopg
 from psycopg.abc import Buffer
-from psycopg.adapt import AdaptersMap, Loader
+from psycopg.adapt import AdaptersMap, Dumper, Loader
 from psycopg.pq import Format
 from psycopg.types.json import set_json_loads
 from psycopg.types.string import BytesBinaryDumper
@@ -26,6 +26,7 @@ _PLANNING = {
     True: "SET LOCAL enable_seqscan = off; SET LOCAL plan_cache_mode = force_generic_plan",
     False: "SET LOCAL enable_seqscan TO DEFAULT; SET LOCAL plan_cache_mode TO DEFAULT",
 }
+_BYTEA = psycopg.adapters.types["bytea"]
 _MOST_DIGITS = 640
 _YEAR_2000 = month_start(360)
 
@@ -54,6 +55,17 @@ class _DateLoader(Loader):
         return value * DAY + _YEAR_2000 if abs(value) < 2**31 - 1 else _infinity(value)
 
 
+class _ByteaArrayDumper(Dumper):
+    """For the only lists among parameters. psycopg's own tests each item's type, at much cost."""
+
+    format, oid = Format.BINARY, _BYTEA.array_oid
+
+    def dump(self, items: list[bytes | None]) -> bytes:
+        head = struct.pack("!5i", 1, 1, _BYTEA.oid, len(items), 1)  # one dimension, with NULLs
+        values = (b"\xff" * 4 if v is None else len(v).to_bytes(4) + v for v in items)
+        return b"".join([head, *values])
+
+
 def _infinity(sign: int) -> int:
     return FOREVER if sign > 0 else NO_TIME
 
@@ -71,6 +83,7 @@ _JSON = json.JSONDecoder(parse_int=_integer)
 ADAPTERS = AdaptersMap(psycopg.adapters)
 # By default, `COPY` gets a dumper of `bytea` that is written in Python.
 ADAPTERS.register_dumper(bytes, BytesBinaryDumper)
+ADAPTERS.register_dumper(list, _ByteaArrayDumper)
 ADAPTERS.register_loader("timestamptz", _InstantLoader)
 ADAPTERS.register_loader("date", _DateLoader)
 set_json_loads(_load_json, ADAPTERS)
@@ -125,9 +138,23 @@ class Session:
     def run(self, statement: Statement, parameters: Parameters | None = None) -> list[Row]:
         self.plan_for(statement)
         prepare = bool(self._pinned) and self.connection.is_direct
-        values = arguments(statement, parameters or {})
+        values = _arguments(statement, parameters or {})
         self._cursor.execute(statement.text.encode(), values, prepare=prepare, binary=True)
         return self._cursor.fetchall() if self._cursor.rownumber is not None else []
+
+    @contextmanager
+    def stream(
+        self, statement: Statement, parameters: Parameters, size: int | None
+    ) -> Iterator[Iterable[Row]]:
+        """The rows, `size` at a time while the server works on. None is all at once, as by `run`."""
+        if size is None:
+            yield self.run(statement, parameters)
+            return
+        self.plan_for(statement)
+        text, values = statement.text.encode(), _arguments(statement, parameters)
+        rows = psycopg.RawCursor(self.connection).stream(text, values, binary=True, size=size)
+        with closing(rows):  # type: ignore[type-var]
+            yield rows
 
     def one(self, statement: Statement, parameters: Parameters | None = None) -> Row:
         return self.run(statement, parameters)[0]
@@ -175,6 +202,6 @@ class Session:
         self.script("RELEASE attempt")
 
 
-def arguments(statement: Statement, parameters: Parameters) -> list[Any]:
+def _arguments(statement: Statement, parameters: Parameters) -> list[Any]:
     values = (parameters[name] for name in statement.names)
     return [str(value) if isinstance(value, int) else value for value in values]

@@ -8,7 +8,7 @@ import pytest
 from tests.aggregations.metrics import pivots
 from tests.aggregations.metrics.pivots import insert, only_row, pivot, present
 from transformd.aggregations.python.scripting import states
-from transformd.compiler import portions
+from transformd.compiler import round_trips
 from transformd.config.models import TransformConfig
 from transformd.engine.commands import operations
 from transformd.engine.commands.verify import verify
@@ -80,7 +80,7 @@ def test_by_default_each_lot_of_rows_adds_its_facet_until_there_are_too_many(
 
 
 def test_a_large_group_comes_in_portions_and_batches(ev, scripted, monkeypatch):
-    monkeypatch.setattr(portions, "PORTION_BYTES", 2**16)
+    monkeypatch.setattr(round_trips, "PORTION_BYTES", 2**16)
     ev.run("INSERT INTO ev (v) SELECT generate_series(1, 150000)")
     # Four pauses make the scan long enough to be cut, however fast the machine.
     ev.run("""CREATE VIEW slow AS SELECT * FROM ev

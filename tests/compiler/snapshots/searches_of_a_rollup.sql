@@ -182,9 +182,9 @@ WHERE CAST('2025-02-22T00:00:00Z' AS timestamptz) <= "_stored_cells"."bucket" AN
     CAST('-infinity' AS timestamptz) AND "_stored_cells"."n" > 0) AS _stored) AS _part) AS _parts), _step1 AS
 (SELECT CAST("k0" AS text) AS "k0", CAST("n" AS bigint) AS "n", CAST("s_5938e252d6c04866" AS double precision[]) AS
     "s_5938e252d6c04866", CAST("s_36b7db0fbe409882" AS bigint) AS "s_36b7db0fbe409882"
-FROM unnest(CAST(:fetched0_k0 AS text[]), CAST(:fetched0_n AS text[]), CAST(:fetched0_s_5938e252d6c04866 AS text[]),
-    CAST(:fetched0_s_36b7db0fbe409882 AS text[])) AS _fetched0(k0, n, s_5938e252d6c04866, s_36b7db0fbe409882)), _step2
-    AS
+FROM unnest(CAST(:_trip0_9ff26c7d3d37743d_k0 AS text[]), CAST(:_trip0_9ff26c7d3d37743d_n AS text[]),
+    CAST(:_trip0_9ff26c7d3d37743d_s_5938e252d6c04866 AS text[]), CAST(:_trip0_9ff26c7d3d37743d_s_36b7db0fbe409882 AS
+    text[])) AS _returned(k0, n, s_5938e252d6c04866, s_36b7db0fbe409882)), _step2 AS
 (SELECT "_id", "_parent", "_rank", "n", "_total"
 FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)

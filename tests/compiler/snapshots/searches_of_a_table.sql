@@ -786,9 +786,9 @@ WITH _step0 AS
 FROM "public"."requests"), _step1 AS
 (SELECT CAST("k0" AS double precision) AS "k0", CAST("n" AS bigint) AS "n", CAST("s_5938e252d6c04866" AS double
     precision[]) AS "s_5938e252d6c04866", CAST("s_1ca6a86b4607c8b5" AS jsonb) AS "s_1ca6a86b4607c8b5"
-FROM unnest(CAST(:fetched0_k0 AS text[]), CAST(:fetched0_n AS text[]), CAST(:fetched0_s_5938e252d6c04866 AS text[]),
-    CAST(:fetched0_s_1ca6a86b4607c8b5 AS text[])) AS _fetched0(k0, n, s_5938e252d6c04866, s_1ca6a86b4607c8b5)), _step2
-    AS
+FROM unnest(CAST(:_trip0_a9967918dd02a48b_k0 AS text[]), CAST(:_trip0_a9967918dd02a48b_n AS text[]),
+    CAST(:_trip0_a9967918dd02a48b_s_5938e252d6c04866 AS text[]), CAST(:_trip0_a9967918dd02a48b_s_1ca6a86b4607c8b5 AS
+    text[])) AS _returned(k0, n, s_5938e252d6c04866, s_1ca6a86b4607c8b5)), _step2 AS
 (SELECT "_id", "_parent", "_rank", "n", "_total"
 FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)

@@ -18,18 +18,13 @@ from transformd.aggregations.core.states import Columns, State
 from transformd.aggregations.python import slices
 from transformd.sql import Expr, Select
 
-_CELLS_AT_A_TIME = 1000
+BATCH_CELLS = 1000
+_UNBOUNDED_TYPES = ("bytea", "text", "jsonb")
 
 
 def carrier(sql_type: str) -> str:
     """The type in which a column comes back."""
     return "bytea" if sql_type == "bytea" else "text"
-
-
-def restored(columns: Mapping[str, str], carried: sa.FromClause) -> Select:
-    """Cells that have come back, with their own types again."""
-    typed = (sql.label(sql.cast(sql.ref(name), kind), name) for name, kind in columns.items())
-    return sa.select(*typed).select_from(carried)
 
 
 @dataclass(frozen=True)
@@ -41,9 +36,10 @@ class Finisher:
     """Parts that are yet to be merged need no results."""
     batch_bytes: int = 2**19
 
-    @cached_property
-    def fetched_types(self) -> list[str]:
-        return [*self._types.values(), *["boolean"] * bool(self._sketches)]
+    @property
+    def rows_at_a_time(self) -> int:
+        """To take from the server. Several are quicker, but one may be megabytes long."""
+        return min((1 if state.ships_rows else 4 for state in self._states.values()), default=32)
 
     def fetch(self, cells: Select) -> Select:
         def value(name: str, kind: str) -> Expr:
@@ -86,10 +82,10 @@ class Finisher:
         return {n: kind if n in read else carrier(kind) for n, kind in self.columns.items()}
 
     def _batches(self, rows: Iterator[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
-        bulky = [position for position, kind in enumerate(self.columns.values()) if kind == "bytea"]
+        bulky = [at for at, kind in enumerate(self.columns.values()) if kind in _UNBOUNDED_TYPES]
         for first in rows:
             batch, size = [], 0
-            for row in chain([first], islice(rows, _CELLS_AT_A_TIME - 1)):
+            for row in chain([first], islice(rows, BATCH_CELLS - 1)):
                 batch.append(row)
                 for position in bulky:
                     size += len(row[position] or b"")

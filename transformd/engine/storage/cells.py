@@ -24,7 +24,7 @@ from transformd.compiler.selection import (
 from transformd.compiler.statement import Parameters, Statement
 from transformd.compiler.storage import CellTable
 from transformd.engine.compiled import CompiledTransform, Transaction
-from transformd.engine.storage.staging import Staging
+from transformd.engine.storage.staging import FILL, Staging
 from transformd.progress.history import History
 from transformd.sql import Select
 from transformd.store import change_records
@@ -103,13 +103,9 @@ class CellWriter:
             Selection(buckets), self.history.progress.frontier
         ):
             for table in self.compiled.tables.values():
+                build = partial(writing.fill, table, in_order=read.read.form is not Form.SEEK)
                 with self._timed("search_time_in_ms"):
-                    rows, filled, malformed = self._run(
-                        table,
-                        read,
-                        "fill",
-                        partial(writing.fill, table, in_order=read.read.form is not Form.SEEK),
-                    )
+                    rows, filled, malformed = self._staging.run(table, read, FILL, build)
                 self.statistics.values_malformed += malformed
                 if table.is_root:
                     self.statistics.documents_processed += rows
@@ -196,16 +192,8 @@ class CellWriter:
 
     def differing(self, table: CellTable, read: Pass) -> list[int]:
         """The buckets in which a rebuild would change some cell. It writes no cell."""
-
-        def build(parts: Select) -> Select:
-            listed, tolerance = read.read.listed, writing.VERIFY_TOLERANCE
-            outcome = writing.rebuilt(
-                table, parts.cte("_parts"), listed=listed, tolerance=tolerance
-            )
-            buckets = sa.select(sql.ref(table.origin)).select_from(outcome.subquery("_outcome"))
-            return sa.select(sql.collect(buckets.distinct()))
-
-        return list(self._run(table, read, "compare", build)[0])
+        build = partial(writing.compare, table, listed=read.read.listed)
+        return list(self._staging.run(table, read, "compare", build)[0])
 
     def selection_of(
         self,
@@ -222,16 +210,9 @@ class CellWriter:
     def _rebuild(self, selection: Selection, frontier: int, guarded: Ranges) -> None:
         for read in self.compiled.reading.passes(selection, frontier):
             for table in self.compiled.tables.values():
-
-                def build(parts: Select, table: CellTable = table, read: Pass = read) -> Select:
-                    fresh, tolerance = parts.cte("_parts"), writing.REBUILD_TOLERANCE
-                    outcome = writing.rebuilt(
-                        table, fresh, listed=read.read.listed, tolerance=tolerance
-                    )
-                    return writing.write(table, outcome, fresh)
-
+                build = partial(writing.rebuild, table, listed=read.read.listed)
                 with self._timed("search_time_in_ms"):
-                    row = writing.Written.of(self._run(table, read, "rebuild", build))
+                    row = writing.Written.of(self._staging.run(table, read, "rebuild", build))
                 lost = self.compiled.reading.buckets_at(row.lost) & guarded if guarded else NOTHING
                 if lost and (table.is_root or table.level.shifted):
                     raise _WouldLoseRows(lost)
@@ -240,33 +221,21 @@ class CellWriter:
                     self.statistics.buckets_rebuilt += row.buckets
 
     def _merge_level(self, table: CellTable, read: Pass, publishes: bool, tells: bool) -> Row:
-        relay = Staging(self.compiled, self.turn)
-
-        def write(parts: Select, outcome: Select | None = None) -> Select:
-            arriving = parts.cte("_arriving")
-            outcome = writing.merged(table, arriving) if outcome is None else outcome
+        def write(outcome: Select, parts: sa.CTE) -> Select:
             shortcut = self.compiled.publishing if publishes else None
-            written = writing.write(table, outcome, arriving, shortcut)
+            written = writing.write(table, outcome, parts, shortcut)
             if not tells:
                 return written
-            merged = sa.select(arriving).where(writing.in_open_bucket(table))
+            merged = sa.select(parts).where(writing.in_open_bucket(table))
             return written.add_cte(of_parts(table, merged).cte("_noted_for_children"))
 
-        with self.turn.source.page_by_page(self.compiled.reading.reads_whole_pages(read)):
-            parts = relay.parts(table, read, derives=False)
-            if not table.level.in_python:
-                return relay.run(parts, ("merge", publishes, tells), write)
-        outcome = relay.outcome(table, parts)
-        purpose = ("write", parts.route, publishes, tells)
-        return relay.run(outcome, purpose, lambda cells: write(parts.select(), cells))
+        return self._staging.merge(table, read, (publishes, tells), write)
 
-    def _run(
-        self, table: CellTable, read: Pass, purpose: str, build: Callable[[Select], Select]
-    ) -> Row:
-        """Run a statement over a level's parts, wherever those must come from."""
-        relay = Staging(self.compiled, self.turn)
-        with self.turn.source.page_by_page(self.compiled.reading.reads_whole_pages(read)):
-            return relay.run(relay.parts(table, read), (purpose, read.read), build)
+    @property
+    def _staging(self) -> Staging:
+        compiled, turn = self.compiled, self.turn
+        is_distributed = turn.dest.connection.is_distributed and not compiled.inspection.is_plain
+        return Staging(compiled.reading, turn.source, turn.dest, is_distributed, compiled.queries)
 
     def _note(self, table: CellTable, row: writing.Written, changed: Selection) -> None:
         changed.add(self.selection_of(*row.changed))

@@ -1,207 +1,184 @@
-"""Getting a level's cells to the statement that stores them.
+"""Running a statement in the destination's database over the parts that a pass reads.
 
-Mostly that statement reads them itself. Cells from another database go by way of a temporary table,
-as do those of a large scan, which PostgreSQL runs in parallel only if it feeds a new table, and those
-of Citus, which can't write by `ctid` where it reads its workers. Cells that Python must finish come
-back as parameters if they are few, and else through such a table.
+Mostly it reads them itself. They are fetched first if Python must finish them, if they lie in
+another database, if the scan is wide (a statement that writes is never parallel), or on Citus, which
+can't write by `ctid` where it reads its workers. Only many cells get a temporary table, as each of
+those leaves dead rows in the catalog.
 """
 
 import pickle
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
 
-import psycopg
-from sqlalchemy.sql.elements import ClauseElement
+import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.aggregations.core.states import Columns
-from transformd.aggregations.python.finishing import Finisher, carrier, restored
+from transformd.aggregations.python.finishing import BATCH_CELLS, Finisher, carrier
 from transformd.compiler import writing
-from transformd.compiler.carrying import Carried
-from transformd.compiler.grouping import GroupBy
-from transformd.compiler.portions import bulky, in_portions
-from transformd.compiler.reading import Form, Pass
-from transformd.compiler.statement import Parameters, Statement
+from transformd.compiler.grouping import with_types
+from transformd.compiler.reading import Form, Pass, Reading
+from transformd.compiler.round_trips import CompiledQuery, QueryBuilder, RoundTrip
 from transformd.compiler.storage import CellTable
-from transformd.engine.compiled import CompiledTransform, Transaction
 from transformd.sql import Select
-from transformd.store.connections import Row, Session
+from transformd.store.session import Row, Session
 
+FILL = "fill"
+"""The purpose of a statement that builds buckets which have no cells yet."""
+MOST_BATCHES = 8
+"""So many of a `Finisher`'s batches come back as parameters, which is 8,000 cells or 4 MB."""
 _FEW_CELLS = 250
+"""Up to so many are fetched all at once, and looked up by a pinned plan."""
 _SPOOL_BYTES = 2**20
 _WIDE_FORMS = (Form.SCAN, Form.TIMELESS, Form.SCAN_AND_TIMELESS)
 
 
 @dataclass(frozen=True)
-class Feed:
-    """CellWriter, as a statement can read them."""
-
-    select: Callable[[], Select]
-    route: Hashable
-    """Equal routes have the same `select`."""
-    parameters: Parameters
-    pinned: bool = False
-    is_few: bool = False
-    """Whether they are known to be few enough to fetch all at once."""
-
-    def then(self, step: Hashable, build: Callable[[Select], Select]) -> "Feed":
-        """`build` must give no more cells than it is given."""
-        return replace(self, select=lambda: build(self.select()), route=(step, self.route))
-
-
-@dataclass(frozen=True)
 class Staging:
-    compiled: CompiledTransform
-    turn: Transaction
+    reading: Reading
+    source: Session
+    dest: Session
+    is_distributed: bool
+    """Whether the source may be a table of Citus."""
+    cache: dict[Hashable, CompiledQuery]
 
-    def parts(self, table: CellTable, read: Pass, *, derives: bool = True) -> Feed:
-        """What a pass reads, in the destination's database. Parts to be merged need not derive."""
-        compiled, reading, (source, dest) = (
-            self.compiled,
-            self.compiled.reading,
-            (self.turn.source, self.turn.dest),
-        )
-        select, pinned = partial(reading.parts, table, read.read), reading.is_pinned(read.read)
-        feed = Feed(select, (table, read.read), read.parameters, pinned)
-        stage = _Stage(table, "parts", table.columns | {"_sign": "int"})
-        if read.noted is not None:  # the parent has finished them
-            return replace(feed, pinned=read.noted <= _FEW_CELLS, is_few=read.noted <= _FEW_CELLS)
-        if table.level.in_python:
-            if bulky(table.level):
-                feed, source = self._reduced(feed, stage), dest
-            return self._finished(source, feed, stage, derives=derives)
-        is_wide = read.read.form in _WIDE_FORMS and not reading.seeks and read.is_rebuild
-        if not compiled.is_local:
-            stage.copy(source, dest, self._statement(feed), feed.parameters)
-        elif is_wide or (dest.connection.is_distributed and not compiled.inspection.is_plain):
-            stage.fill_in_parallel(dest, self._statement(feed), feed.parameters)
-        else:
-            return feed
-        return Feed(stage.select, (table, "staged"), feed.parameters)
+    def run(
+        self, table: CellTable, read: Pass, purpose: str, build: Callable[[Select], Select]
+    ) -> Row:
+        """Run what `build` makes of the parts. It must always make the same for one `purpose`."""
+        in_bulk = self._is_bulk(table, read, purpose)
 
-    def outcome(self, table: CellTable, parts: Feed) -> Feed:
-        """Of merging parts into a level that Python must finish."""
-        merged = parts.then("merged", lambda cells: writing.merged(table, cells.cte("_arriving")))
-        stage = _Stage(table, "outcome", table.columns | writing.OUTCOME_EXTRAS)
-        return self._finished(self.turn.dest, merged, stage, derives=True)
+        def statement(builder: QueryBuilder) -> Select:
+            if in_bulk:
+                return build(
+                    with_types(_columns(table), sql.table("pg_temp", f"{table.name}_parts"))
+                )
+            return build(self._parts(table, read, builder, derives=True))
 
-    def run(self, feed: Feed, purpose: Hashable, build: Callable[[Select], ClauseElement]) -> Row:
-        statement = self.compiled.statement(
-            (purpose, feed.route, feed.pinned), lambda: build(feed.select()), pinned=feed.pinned
-        )
-        return self.turn.dest.one(statement, feed.parameters)
+        with self.source.page_by_page(self.reading.reads_whole_pages(read)):
+            if in_bulk:
+                self._create_as(table, read)
+            pinned = self.reading.is_pinned(read.read) and not in_bulk
+            return self._execute(table, read, (purpose, in_bulk), statement, pinned=pinned)
 
-    def _statement(self, feed: Feed) -> Statement:
-        return self.compiled.statement((feed.route, feed.pinned), feed.select, pinned=feed.pinned)
+    def merge(
+        self,
+        table: CellTable,
+        read: Pass,
+        purpose: Hashable,
+        write: Callable[[Select, sa.CTE], Select],
+    ) -> Row:
+        """`run`, where `write` is given the outcome of merging the parts, and then the parts."""
 
-    def _reduced(self, feed: Feed, stage: "_Stage") -> Feed:
-        """Shrink states that hold whole rows, a portion at a time."""
-        names, level = list(stage.columns), stage.table.level
-        portions = feed.then(
-            "portions", lambda cells: in_portions(cells.subquery("_pieces"), names, level)
-        )
-        reduced = self._finished(self.turn.source, portions, stage, derives=False)
-        return reduced.then(
-            "whole",
-            lambda cells: GroupBy.of_parts(level, cells.subquery("_portions"), names).select(),
+        def statement(builder: QueryBuilder) -> Select:
+            parts = self._parts(table, read, builder, derives=False).cte("_arriving")
+            outcome, columns = writing.merged(table, parts), table.columns | writing.OUTCOME_EXTRAS
+            if table.level.in_python:
+                outcome = builder.round_trip(outcome, Finisher(table.level.slots, columns))
+            return write(outcome, parts)
+
+        return self._execute(
+            table, read, purpose, statement, pinned=self.reading.is_pinned(read.read)
         )
 
-    def _finished(self, source: Session, feed: Feed, stage: "_Stage", *, derives: bool) -> Feed:
-        finisher = Finisher(stage.table.level.slots, stage.columns, derives)
-        query = self._statement(feed.then(("fetch", derives), finisher.fetch))
-        if feed.is_few:
-            rows: Iterable[Row] = source.run(query, feed.parameters)
-            return self._returned(finisher.finish(rows), stage, feed.parameters)
+    def _parts(
+        self, table: CellTable, read: Pass, builder: QueryBuilder, *, derives: bool
+    ) -> Select:
+        parts, level = self.reading.parts(table, read.read), table.level
+        if read.noted is not None or not (level.in_python or self._is_read_apart(read)):
+            return parts  # a parent has finished those that it notes
+        finisher = Finisher(level.slots, _columns(table), derives)
+        return builder.finished(level, parts, finisher, source=QueryBuilder())
 
-        def streamed() -> Iterator[Columns]:
-            with _sending(source, query, feed.parameters) as sent:
-                sent.set_types(finisher.fetched_types)
-                yield from finisher.finish(sent.rows())
+    def _is_read_apart(self, read: Pass) -> bool:
+        is_wide = read.read.form in _WIDE_FORMS and not self.reading.seeks and read.is_rebuild
+        return is_wide or self.is_distributed or self.source is not self.dest
 
-        return self._returned(streamed(), stage, feed.parameters)
+    def _execute(
+        self,
+        table: CellTable,
+        read: Pass,
+        purpose: Hashable,
+        build: Callable[[QueryBuilder], Select],
+        *,
+        pinned: bool,
+    ) -> Row:
+        key, parameters = (table, read.read, self._is_read_apart(read), purpose), read.parameters
+        are_few = read.noted is not None and read.noted <= _FEW_CELLS
+        staged: tuple[int, ...] = ()
+        query, pinned = self._compiled(key, build), pinned or are_few
+        for position in range(len(query.trips)):
+            trip = query.trips[position]
+            session = self.source if trip.reads_source else self.dest
+            size = None if are_few else trip.finisher.rows_at_a_time  # a stream can't be prepared
+            with session.stream(replace(trip.fetch, pinned=pinned), parameters, size) as rows:
+                batches = trip.finisher.finish(rows)
+                first = list(islice(batches, MOST_BATCHES + 1))
+                if len(first) > MOST_BATCHES:
+                    self._load(trip, chain(first, batches))
+                    query = self._compiled(key, build, staged := (*staged, position))
+                else:
+                    parameters = {**parameters, **trip.parameters(first)}
+            pinned = are_few = not first[1:] and all(len(c[ROW_COUNT]) <= _FEW_CELLS for c in first)
+        return self.dest.one(replace(query.statement, pinned=pinned), parameters)
 
-    def _returned(self, batches: Iterator[Columns], stage: "_Stage", others: Parameters) -> Feed:
-        first = list(islice(batches, 2))
-        if len(first) < 2 and all(len(cells[ROW_COUNT]) <= _FEW_CELLS for cells in first):
-            carried = Carried(stage.role, stage.columns)
-            parameters = {**others, **carried.parameters(*first)}
-            return Feed(carried.select, (stage.name, "few"), parameters, pinned=True, is_few=True)
-        stage.load(self.turn.dest, chain(first, batches))
-        return Feed(stage.select, (stage.name, "many"), others)
+    def _compiled(
+        self, key: Hashable, build: Callable[[QueryBuilder], Select], staged: tuple[int, ...] = ()
+    ) -> CompiledQuery:
+        if (key, staged) not in self.cache:
+            builder = QueryBuilder(staged)
+            self.cache[key, staged] = builder.compile(build(builder))
+        return self.cache[key, staged]
 
+    def _is_bulk(self, table: CellTable, read: Pass, purpose: str) -> bool:
+        """Whether parts that could stay on the server are likely many, going by the stored cells."""
+        can_stay = self.source is self.dest and not table.level.in_python
+        if not (can_stay and read.is_rebuild and self._is_read_apart(read)):
+            return False
 
-@dataclass(frozen=True)
-class _Stage:
-    """A temporary table that lasts until the commit."""
+        def has_many(_: QueryBuilder) -> Select:
+            cells = table.selected(listed=False, by=table.origin)
+            return sa.select(cells.offset(sql.literal(MOST_BATCHES * BATCH_CELLS)).exists())
 
-    table: CellTable
-    role: str
-    columns: Mapping[str, str]
+        query = replace(self._compiled((table, "has many"), has_many).statement, pinned=True)
+        return purpose == FILL or bool(self.dest.value(query, read.parameters))
 
-    @property
-    def name(self) -> str:
-        return f"{self.table.name}_{self.role}"
-
-    @property
-    def qualified(self) -> str:
-        return sql.quote("pg_temp", self.name)
-
-    def select(self) -> Select:
-        return restored(self.columns, sql.table("pg_temp", self.name))
-
-    def fill_in_parallel(self, dest: Session, query: Statement, parameters: Parameters) -> None:
-        dest.plan_for(query)
-        dest.script(
-            f"DROP TABLE IF EXISTS {self.qualified}",
-            f"CREATE TEMP TABLE {self.qualified} ON COMMIT DROP AS {query.inline(parameters)}",
+    def _create_as(self, table: CellTable, read: Pass) -> None:
+        """A scan that feeds a new table may be parallel, and its cells never leave the server."""
+        query = self._compiled((table, read.read), lambda _: self.reading.parts(table, read.read))
+        name = sql.quote("pg_temp", f"{table.name}_parts")
+        self.dest.plan_for(query.statement)
+        self.dest.script(
+            f"DROP TABLE IF EXISTS {name}",
+            f"CREATE TEMP TABLE {name} ON COMMIT DROP AS {query.statement.inline(read.parameters)}",
         )
 
-    def copy(
-        self, source: Session, dest: Session, query: Statement, parameters: Parameters
-    ) -> None:
-        with (
-            _sending(source, query, parameters) as sent,
-            self._receiving(dest, self.columns) as received,
-        ):
-            for block in sent:
-                received.write(block)
-
-    def load(self, dest: Session, batches: Iterable[Columns]) -> None:
-        carriers = {name: carrier(kind) for name, kind in self.columns.items()}
+    def _load(self, trip: RoundTrip, batches: Iterable[Columns]) -> None:
+        name = sql.quote("pg_temp", trip.name)
+        types = {column: carrier(kind) for column, kind in trip.columns.items()}
+        columns = ", ".join(f"{sql.quote(column)} {kind}" for column, kind in types.items())
         # One connection may be both ends, so all is read before any is written.
         with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
             count = 0
             for cells in batches:
-                pickle.dump(list(cells.values()), spool)
+                pickle.dump([cells[column] for column in types], spool)
                 count += 1
             spool.seek(0)
-            with self._receiving(dest, carriers) as received:
-                received.set_types(list(carriers.values()))
+            self.dest.script(
+                f"CREATE TEMP TABLE IF NOT EXISTS {name} ({columns}) "
+                "WITH (toast_tuple_target = 8160) ON COMMIT DROP",  # compressing would not pay
+                f"DELETE FROM {name}",  # mostly there is nothing, and TRUNCATE is slower then
+            )
+            command = f"COPY {name} FROM STDIN (FORMAT binary)"
+            with self.dest.connection.cursor().copy(command.encode()) as copy:
+                copy.set_types(list(types.values()))
                 for _ in range(count):
                     for row in zip(*pickle.load(spool), strict=True):
-                        received.write_row(row)
-
-    def _receiving(
-        self, dest: Session, types: Mapping[str, str]
-    ) -> AbstractContextManager[psycopg.Copy]:
-        columns = ", ".join(f"{sql.quote(name)} {kind}" for name, kind in types.items())
-        dest.script(
-            f"CREATE TEMP TABLE IF NOT EXISTS {self.qualified} ({columns}) "
-            "WITH (toast_tuple_target = 8160) ON COMMIT DROP",  # compressing would not pay
-            f"DELETE FROM {self.qualified}",  # mostly there is nothing, and TRUNCATE is slower then
-        )
-        command = f"COPY {self.qualified} FROM STDIN (FORMAT binary)"
-        return dest.connection.cursor().copy(command.encode())
+                        copy.write_row(row)
 
 
-def _sending(
-    source: Session, query: Statement, parameters: Parameters
-) -> AbstractContextManager[psycopg.Copy]:
-    source.plan_for(query)
-    command = f"COPY ({query.inline(parameters)}) TO STDOUT (FORMAT binary)"
-    return source.connection.cursor().copy(command.encode())
+def _columns(table: CellTable) -> dict[str, str]:
+    return table.columns | {"_sign": "int"}

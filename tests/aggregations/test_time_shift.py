@@ -89,6 +89,15 @@ def test_each_kind_of_time_column(sales, column, options):
     sales.run(f"ALTER TABLE ev RENAME TO raw; CREATE VIEW ev AS SELECT {column} AS t, v FROM raw")
     years = dates("year", "t", **options) | {"aggs": {"s": shifted("+1y", "t")}}
     assert [bucket["s"]["doc_count"] for bucket in ask(sales, years)["buckets"]] == [5, 4, 0]
+    if not options:
+        day = {"gte": "2019-06-01", "lt": "2019-06-02"}
+        assert ask(sales, shifted("+1y", "t", reference_range=day))["doc_count"] == 4
+
+
+def test_the_last_day_of_a_short_month_looks_back_at_several(sales):
+    events.add(sales, *((f"2021-01-{day}", "a", 1) for day in range(27, 32)))
+    day = {"gte": "2021-02-28", "lt": "2021-03-01"}
+    assert ask(sales, shifted("-1M", reference_range=day))["doc_count"] == 4
 
 
 @pytest.mark.parametrize("text", ["extract(year FROM TS)", 'date(ev."ts")', "md5(ev::text)"])

@@ -865,8 +865,9 @@ FROM
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "requests"."at" END) - CAST('0 months -168:00:00.000000' AS
     interval)) AS timestamptz) END, CAST('0001-01-01T00:00:00Z' AS timestamptz)) AS "_key_a076160211b9244a_k0"
 FROM "public"."requests"
-WHERE CAST(timezone(CAST('0:00:00.000000' AS interval), timezone(CAST('0:00:00.000000' AS interval), CASE WHEN
-    ("requests"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "requests"."at" <
+WHERE "requests"."at" >= CAST('2024-12-24T00:00:00Z' AS timestamptz) AND "requests"."at" < CAST('2025-01-26T00:00:00Z'
+    AS timestamptz) AND CAST(timezone(CAST('0:00:00.000000' AS interval), timezone(CAST('0:00:00.000000' AS interval),
+    CASE WHEN ("requests"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "requests"."at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "requests"."at" END) - CAST('0 months -168:00:00.000000' AS
     interval)) AS timestamptz) >= CAST('2025-01-01T00:00:00Z' AS timestamptz) AND CAST(timezone(CAST('0:00:00.000000' AS
     interval), timezone(CAST('0:00:00.000000' AS interval), CASE WHEN ("requests"."at" >= CAST('4713-01-01T00:00:00Z BC'

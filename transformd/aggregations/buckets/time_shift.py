@@ -4,10 +4,12 @@ It is a sibling level in which every enclosing key and condition reads the row's
 opposite of the shift. A row of 2024 thus lands in the bucket of 2025 that looks back at it.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.sql import operators
 
 from transformd import sql
 from transformd.aggregations.buckets.nodes import Folded
@@ -21,7 +23,7 @@ from transformd.expressions.times import TimeColumn
 from transformd.expressions.values import Condition
 from transformd.sql import Expr
 from transformd.time.durations import SpanText, parse_span
-from transformd.time.instants import DAY
+from transformd.time.instants import DAY, EARLIEST, LATEST, Instant, add_months, to_sql
 from transformd.time.zones import ZoneName, zone
 
 
@@ -101,6 +103,8 @@ def _shifted(scope: Scope, shift: Shift) -> Scope:
 
     def moved(part: Any) -> Any:
         value = sql.substitute(part.sql, time.native, moved_time)
+        if isinstance(part, Condition):
+            value = sa.and_(*_loose_bounds(part.sql, shift), value)
         return replace(part, sql=value, moved_by=(*part.moved_by, shift.signature))
 
     def named(condition: Condition) -> Condition:
@@ -122,6 +126,31 @@ def _shifted(scope: Scope, shift: Shift) -> Scope:
         lineage=(*scope.lineage, shift.signature),
         shifts=(*scope.shifts, shift),
     )
+
+
+def _loose_bounds(test: Any, shift: Shift) -> Iterator[Expr]:
+    """No index serves a bound on the moved time, but one serves a wider bound on the column."""
+    time, span, operator = _plain(shift.time), shift.span, getattr(test, "operator", None)
+    if operator is operators.and_:
+        yield from (bound for clause in test.clauses for bound in _loose_bounds(clause, shift))
+    elif operator in (operators.ge, operators.lt) and sql.meaning_of(test.left) == sql.meaning_of(
+        time.native
+    ):
+        # Short months, clock changes and a column's own zone each move a time by less than this.
+        days = 5 if span.months else shift.is_calendar
+        slack = (days + 2 * (time.column.base_type != "timestamptz")) * DAY
+        for bound in sql.find(Instant, test.right):
+            edge = add_months(bound.value, span.months) + span.length
+            if (
+                min(bound.value, edge - slack) > EARLIEST
+                and max(bound.value, edge + slack) < LATEST
+            ):
+                is_end = operator is operators.lt
+                yield (
+                    time.before(to_sql(edge + slack))
+                    if is_end
+                    else time.at_or_after(to_sql(edge - slack))
+                )
 
 
 def _plain(time: TimeColumn) -> TimeColumn:

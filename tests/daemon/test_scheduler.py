@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.daemon import Daemon, eventually
 from tests.support.events import TABLE, add, hourly, totals
-from transformd.daemon.scheduler import Scheduler
+from transformd.daemon.scheduler import Queue, Scheduler
 
 # The daemon, with a wall clock that is ahead by the seconds in a file.
 WITH_FAKE_CLOCK = """
@@ -35,11 +35,11 @@ transformd.cli.main()
 
 
 @pytest.fixture
-def scheduler():
-    running = Scheduler()
-    running.start()
-    yield running
-    running.stop()
+def one_worker():
+    scheduler = Scheduler(slots=1)
+    scheduler.start()
+    yield scheduler
+    scheduler.stop()
 
 
 def test_the_wall_clock_may_jump_either_way(db, tmp_path):
@@ -63,33 +63,37 @@ def test_the_wall_clock_may_jump_either_way(db, tmp_path):
     assert "\n2027-03-08 " in daemon.log  # so the fake clock was in force
 
 
-def test_a_run_that_misses_its_time_is_late_and_not_skipped(scheduler):
-    """APScheduler by default drops a job that is over a second late."""
+def test_a_run_that_misses_its_time_is_late_and_not_skipped(one_worker):
+    """APScheduler by default drops a job that is over a second late, as the third one is."""
     release, started = threading.Event(), []
     for name in ("first", "second", "third"):
-        scheduler.call_in(-5, lambda name=name: (started.append(name), release.wait()), name)
-        eventually(lambda name=name: name in started)
+        one_worker.call_in(
+            0,
+            lambda name=name: (started.append(name), release.wait()),
+            name,
+            Queue("slow", is_slow=True),
+        )
     try:
         eventually(lambda: started == ["first", "second", "third"])
     finally:
         release.set()
 
 
-def test_a_job_that_asks_again_at_once_is_never_dropped(scheduler):
+def test_a_job_that_asks_again_at_once_is_never_dropped(one_worker):
     calls = []
 
     def again():
         calls.append(None)
         if len(calls) < 200:
-            scheduler.call_in(0, again, "again")
+            one_worker.call_in(0, again, "again", Queue("quick"))
 
     again()
     eventually(lambda: len(calls) == 200)
 
 
-def test_a_new_time_replaces_the_old(scheduler):
+def test_a_new_time_replaces_the_old(one_worker):
     calls = []
-    scheduler.call_in(0.2, lambda: calls.append("old"), "key")
-    scheduler.call_in(3600, lambda: calls.append("later"), "key")
-    scheduler.call_in(0.3, lambda: calls.append("other"), "other")
+    one_worker.call_in(0.2, lambda: calls.append("old"), "key", Queue("quick"))
+    one_worker.call_in(3600, lambda: calls.append("later"), "key", Queue("quick"))
+    one_worker.call_in(0.3, lambda: calls.append("other"), "other", Queue("quick"))
     assert eventually(lambda: calls) == ["other"]

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 
 from transformd.daemon import logs
 from transformd.daemon.assignment import Assignment
-from transformd.daemon.scheduler import Scheduler
+from transformd.daemon.scheduler import Queue, Scheduler
 from transformd.engine.transform import Step, Transform
 from transformd.errors import NotFound
 from transformd.store.connections import Interrupted
 from transformd.store.failures import issue_for
 from transformd.store.progress import Issue, Record
-from transformd.store.slots import Slots
 from transformd.time.instants import SECOND
 
 _FIRST_RETRY_SECONDS = 0.25
@@ -49,7 +48,7 @@ class Runner:
         self._failures_in_a_row, self._period, self.is_building = 0, 0.0, True
         self._in_use = threading.Lock()
         self._guard = threading.Lock()
-        self._is_stepping = self._steps_again = self._is_staggered = False
+        self._is_stepping = self._steps_again = self._is_woken = self._is_staggered = False
 
     @property
     def is_busy(self) -> bool:
@@ -64,7 +63,8 @@ class Runner:
         with self._guard:
             if self._is_stepping:
                 self._steps_again = True
-            else:
+            elif not self._is_woken:
+                self._is_woken = not self.is_retired
                 self._schedule(0)
 
     def catch_up(self, *, sweep: bool = False) -> Step:
@@ -95,15 +95,13 @@ class Runner:
 
     def _on_time(self) -> None:
         with self._guard:
-            self._steps_again = self._is_stepping
+            self._steps_again, self._is_woken = self._is_stepping, False
             if self._is_stepping:
                 return
             self._is_stepping = True
         pause = _LONGEST_RETRY_SECONDS
         try:
-            with self._queue().take():
-                self._steps_again = False  # the step is yet to begin
-                pause = self._step()
+            pause = self._step()
         finally:
             with self._guard:
                 self._is_stepping = False
@@ -177,12 +175,11 @@ class Runner:
         self.failure = issue
 
     def _schedule(self, seconds: float) -> None:
-        if not self.is_retired:
-            self._scheduler.call_in(seconds, self._on_time, f"step {self.id}")
-
-    def _queue(self) -> Slots:
+        if self.is_retired:
+            return
         file, is_new = self.assignment.file, self.is_building or not self.has_tried_file
         work = "retries" if self.failure else "builds" if is_new else "polls"
         # A database that is slow or silent must not hold up the transforms on another.
         place = f"{file.config.source.url} {file.config.dest.url}" if file else ""
-        return self._scheduler.queue(f"{work} {place}", is_slow=work != "polls")
+        queue = Queue(f"{work} {place}", is_slow=work != "polls")
+        self._scheduler.call_in(seconds, self._on_time, f"step {self.id}", queue)

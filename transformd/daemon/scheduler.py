@@ -7,8 +7,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.jobstores.base import JobLookupError
@@ -22,20 +23,25 @@ _QUICK_SECONDS = 0.2
 _JUMP_SECONDS = 0.005
 
 
+class Queue(NamedTuple):
+    """Jobs wait only for those in their own queue, and only until those have run for a moment."""
+
+    name: str
+    is_slow: bool = False
+    """Where all jobs are slow, each one more slows the others, so they are let in ever slower."""
+
+
 class Scheduler:
     """Calls each function once, however late. Whatever recurs asks again as it ends."""
 
-    def __init__(self) -> None:
-        self._queues: dict[str, Slots] = {}
+    def __init__(self, slots: int = _SLOTS) -> None:
+        self._size = slots
+        self._queues: dict[Queue, tuple[str, Slots]] = {}
         self._clock_offset = time.time() - time.monotonic()
         """Between the wall clock and the monotonic one, as the jobs' dates have it."""
         self._lock = threading.Lock()
-        self._scheduler = BackgroundScheduler(
-            timezone=UTC,
-            # A thread starts only when all others are busy, so there is about one for each key.
-            executors={"default": ThreadPoolExecutor(sys.maxsize)},
-            job_defaults={"misfire_grace_time": None, "max_instances": sys.maxsize},
-        )
+        never_skipped = {"misfire_grace_time": None, "max_instances": sys.maxsize}
+        self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults=never_skipped)
 
     def start(self) -> None:
         self._scheduler.start()
@@ -43,18 +49,14 @@ class Scheduler:
     def stop(self) -> None:
         self._scheduler.shutdown(wait=False)
 
-    def call_in(self, seconds: float, function: Callable[[], None], key: str) -> None:
+    def call_in(self, seconds: float, function: Callable[[], None], key: str, queue: Queue) -> None:
         """Replaces any call with the same key that is not yet due."""
         with self._lock:
             self._follow_clock()
             due = datetime.fromtimestamp(time.monotonic() + self._clock_offset + seconds, UTC)
-            trigger = DateTrigger(due, UTC)
-            self._scheduler.add_job(function, trigger, id=key, name=key, replace_existing=True)
-
-    def queue(self, name: str, *, is_slow: bool) -> Slots:
-        """Where all jobs are slow, each one more slows the others, so they are let in ever slower."""
-        slots = Slots(_SLOTS, _SLOTS, lambda taken: taken / _SLOTS if is_slow else _QUICK_SECONDS)
-        return self._queues.setdefault(name, slots)
+            executor, slots = self._queues.get(queue) or self._add(queue)
+            job = {"id": key, "name": key, "executor": executor, "replace_existing": True}
+            self._scheduler.add_job(_begin, DateTrigger(due, UTC), [function, slots], **job)
 
     def check_clock(self) -> None:
         """Call it often. Once the wall clock is set back, no job would run that could notice."""
@@ -70,3 +72,21 @@ class Scheduler:
             for job in self._scheduler.get_jobs():
                 with suppress(JobLookupError):  # it has just begun
                     job.reschedule(DateTrigger(job.next_run_time + timedelta(seconds=jump), UTC))
+
+    def _add(self, queue: Queue) -> tuple[str, Slots]:
+        size, executor = self._size, f"queue {len(self._queues)}"  # its name may hold a password
+        slots = Slots(size, size, lambda taken: taken / size if queue.is_slow else _QUICK_SECONDS)
+        self._scheduler.add_executor(ThreadPoolExecutor(1), executor)
+        return self._queues.setdefault(queue, (executor, slots))
+
+
+def _begin(function: Callable[[], None], slots: Slots) -> None:
+    """A job gets a thread only once it has a slot. Hundreds that wait would each cost memory."""
+    slot = ExitStack()
+    slot.enter_context(slots.take())
+
+    def run() -> None:
+        with slot:
+            function()
+
+    threading.Thread(target=run, daemon=True).start()

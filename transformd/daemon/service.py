@@ -13,7 +13,7 @@ from transformd.config.files import ConfigFile
 from transformd.daemon import logs, systemd
 from transformd.daemon.assignment import Assignment
 from transformd.daemon.runner import Runner
-from transformd.daemon.scheduler import Scheduler
+from transformd.daemon.scheduler import Queue, Scheduler
 from transformd.daemon.signals import Signals
 from transformd.daemon.status_cache import StatusCache
 from transformd.engine.monitoring import status
@@ -25,6 +25,7 @@ _BEAT_SECONDS = 1.0
 _DEAD_SECONDS = 30.0
 _START_SECONDS = 10.0
 _STOP_SECONDS = 2.0
+_UPKEEP = Queue("upkeep")
 
 
 class Conflict(Invalid):
@@ -92,7 +93,7 @@ class Daemon:
     def __enter__(self) -> Self:
         self._scheduler.start()
         self._assign()
-        self._scheduler.call_in(0, self._beat, "beat")
+        self._scheduler.call_in(0, self._beat, "beat", _UPKEEP)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -120,7 +121,7 @@ class Daemon:
             if name not in wanted and not runner.is_retired:
                 runner.is_retired = True
                 logs.inform("its file is gone, so it stops and keeps its data", transform=name)
-                self._scheduler.call_in(0, runner.assignment.withdraw, f"end {name}")
+                self._scheduler.call_in(0, runner.assignment.withdraw, f"end {name}", _UPKEEP)
         placed: dict[str, Runner] = {}
         entries = self.status_cache.entries()
         for name, given in wanted.items():
@@ -168,7 +169,7 @@ class Daemon:
     def _beat(self) -> None:
         """Shows that the scheduler works, and notices what commands and other daemons have done."""
         limit = systemd.watchdog_seconds() or float("inf")
-        self._scheduler.call_in(min(_BEAT_SECONDS, limit / 3), self._beat, "beat")
+        self._scheduler.call_in(min(_BEAT_SECONDS, limit / 3), self._beat, "beat", _UPKEEP)
         self._beaten_at = time.monotonic()
         systemd.alive()
         self.status_cache.read(_BEAT_SECONDS / 4)

@@ -19,9 +19,11 @@ def command(
     import threading
     from importlib.resources import as_file, files
 
+    from transformd.daemon.signals import Signals, require_unix
+
+    require_unix()  # before the imports that need it
     from transformd.cli.shared.serving import running
     from transformd.daemon import logs
-    from transformd.daemon.signals import Signals
     from transformd.demo import reviews
     from transformd.demo.postgres import PrivatePostgres
 

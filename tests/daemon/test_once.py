@@ -1,12 +1,16 @@
 import os
 import pty
+import signal
 import subprocess
 from contextlib import suppress
 
+import pytest
+
 from tests.support.commands import PROGRAM, invoke
-from tests.support.daemon import environment, write_configs
+from tests.support.daemon import environment, eventually, write_configs
 from tests.support.events import TABLE, add, hourly, totals
 from tests.support.rollups import child
+from tests.support.schedules import waiting_backends
 
 
 def test_it_does_all_due_work_parents_first_and_says_what_waits(db, tmp_path):
@@ -62,3 +66,22 @@ def test_a_terminal_gets_a_progress_bar(db, tmp_path):
     assert process.returncode == 0
     assert "rollup \x1b" in shown.decode()
     assert "━" in shown.decode()
+
+
+@pytest.mark.parametrize("command", [("run", "configs"), ("demo",)])
+def test_windows_is_refused_in_plain_words(monkeypatch, command):
+    monkeypatch.delattr(signal, "SIGHUP")
+    done = invoke(*command)
+    assert (done.status, "does not support Windows" in done.err) == (1, True)
+
+
+def test_a_signal_says_that_finished_work_is_kept(db, tmp_path):
+    db.run(TABLE)
+    write_configs(tmp_path, {"rollup": hourly("poll")})
+    db.connect(autocommit=False).execute("LOCK ev")
+    command = [*PROGRAM, "run", tmp_path, "--once"]
+    with subprocess.Popen(command, env=environment(db.url), stderr=subprocess.PIPE) as process:
+        eventually(lambda: waiting_backends(db))
+        process.terminate()
+        assert b"what was finished is kept" in process.communicate()[1]
+    assert process.returncode == 1

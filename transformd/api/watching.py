@@ -39,7 +39,9 @@ async def readiness(request: Request) -> JSONResponse:
     """200 once every file has been tried, and while the daemon's database answers."""
     daemon = context_of(request).daemon
     if daemon.status_cache.trouble:
-        raise HTTPException(503, "the database is out of reach; /_transform/_stats says why")
+        raise HTTPException(
+            503, "the database is out of reach or read-only; /_transform/_stats says why"
+        )
     if daemon.is_starting or not daemon.status_cache.has_read or daemon.databases.stopping.is_set():
         raise HTTPException(503, "the daemon is starting or stopping; try again shortly")
     return JSONResponse({"status": "ok"})

@@ -126,7 +126,7 @@ class Assignment:
         with suppress(psycopg.Error, TransformdError):
             database = self._databases.at(self.file.config.dest.url if self.file else None)
             # Asking again of one that has just refused would only double the wait.
-            if database.could_connect and (found := deployment.find(database, self.id)):
+            if database.pool.could_connect and (found := deployment.find(database, self.id)):
                 return database, found
         # With a file, its own error says more than that of a database which it has left.
         with suppress(*(psycopg.Error, TransformdError) if self.file else (NotFound,)):

@@ -111,6 +111,7 @@ class Daemon:
         systemd.reloading()
         logs.inform("reloading")
         self._loaded = files.read(self._paths)
+        self.databases.close()  # new connections have the latest passwords, roles and settings
         self.status_cache.read_anew()
         self._assign()
         self._announce()

@@ -28,6 +28,10 @@ _FAIR_SECONDS = 0.2
 _PATIENT_SECONDS = 1.0
 _SILENT_SECONDS = 5.0
 _SILENT = Issue("red", "the database gives no answer; check the server and network")
+_READ_ONLY = (
+    "the database is read-only; give the primary's address, and a role without "
+    "default_transaction_read_only"
+)
 _GONE = "its file is gone, so it has stopped and keeps its data; restore the file and reload"
 _MOST_CACHED_RUNS = 10_000
 
@@ -167,10 +171,16 @@ class StatusCache:
     def _read(self, stored: StoredStatuses) -> None:
         try:
             stored.read()
+            if stored.database.pool.is_read_only and self._runs_any_of(stored):
+                raise TransformdError(_READ_ONLY)
             self._troubles[stored], self._misses[stored] = None, 0
         except (psycopg.Error, TransformdError) as error:
             self._misses[stored] += 1
             self._troubles[stored] = issue_for(error, self._misses[stored])
+
+    def _runs_any_of(self, stored: StoredStatuses) -> bool:
+        runners = self._runners()
+        return any(place is stored and name in runners for name, place in self._places().items())
 
     def _measure(self, stored: StoredStatuses, names: list[str]) -> None:
         for name in names:

@@ -6,6 +6,7 @@ import psycopg
 
 from transformd.errors import Invalid, TransformdError
 from transformd.store.locks import Blocked
+from transformd.store.pool import is_crowded
 from transformd.store.progress import Issue
 
 _FAILURES_UNTIL_RED = 3
@@ -20,6 +21,8 @@ _CURES = {
     "2BP01": "drop or change what depends on the destination's old columns",
     "42501": 'grant it; "transformd plan" lists what is missing',
     "53100": "free some disk space on the server",
+    "53300": "raise the role's CONNECTION LIMIT or the server's max_connections, or use a pooler",
+    "53400": "have a superuser raise the limit for this role, or index the time field",
     "53": "give the server more room, or lower settings.workers",
     "57014": "index the time field, end what locks the table, or raise settings.statement_timeout",
     "57": "it will be tried again once the server is back",
@@ -42,8 +45,8 @@ def explain(error: BaseException) -> str:
     cause = error.diag.message_primary or (str(error).splitlines() or [""])[0]
     if state.startswith(("22", "P0", "38", "39", "HV")):
         cause = re.sub(r'(: .*| ?".*")', " (value hidden)", cause, flags=re.DOTALL)
-    if "password" in cause and state == "08":
-        state = "28"
+    if state == "08":  # a refusal to connect comes with no SQLSTATE
+        state = "28" if "password" in cause else "53300" if is_crowded(error) else state
     # A hint that a user's own function raises may hold a value.
     hint = error.diag.message_hint if state.startswith(("42", "54", "55")) else None
     cure = _CURES.get(state) or _CURES.get(state[:2]) or hint

@@ -9,12 +9,17 @@ import sqlalchemy as sa
 
 from transformd.compiler.statement import Statement
 from transformd.errors import TransformdError
-from transformd.store.connections import Database, Session
+from transformd.store.connections import Database
+from transformd.store.session import Connection, Session
 
 NEWEST = "0001"
 
 _IN_ALEMBIC = threading.Lock()  # it keeps its context in a global
 _LOCK = Statement("SELECT pg_advisory_xact_lock(hashtextextended('transformd schema', 0))")
+_NO_TIMEOUTS = (
+    "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = '1min'"
+)
+_BRIEF_WAITS = "SET LOCAL lock_timeout = '5s'"  # readers queue behind a lock that is waited for
 _SCHEMA = Statement("""
     SELECT to_regnamespace('transformd') IS NOT NULL, current_user::text, current_database()::text
 """)
@@ -29,13 +34,18 @@ _VERSION = Statement("SELECT max(version_num) FROM transformd.alembic_version", 
 
 
 def migrate(database: Database, *, create: bool = True) -> bool:
-    """Whether the schema is there now. Unless `create`, a database without it is left alone."""
+    """Whether the schema is there now. Unless `create`, the database is left as it is.
+
+    Every released format can be read as it stands, so a command that only looks needs no right to
+    write, and does not lock out the older daemon that may still be running.
+    """
     with database.transaction() as session:
         version = _version(session)
-        if version == NEWEST or (version is None and not create):
+        if version == NEWEST or not create:
             return version is not None
         ensure_schema(session)
-    _upgrade(database)
+    with database.pool.connection() as connection:
+        _upgrade(connection)
     return True
 
 
@@ -65,7 +75,8 @@ def _version(session: Session) -> str | None:
     return version
 
 
-def _upgrade(database: Database) -> None:
+def _upgrade(lent: Connection) -> None:
+    """It closes the connection."""
     # Alembic takes a while to import, and is seldom needed.
     from alembic import command
     from alembic.config import Config
@@ -75,15 +86,17 @@ def _upgrade(database: Database) -> None:
     scripts = shipped if shipped.is_dir() else package.parent / "migrations"
     config = Config()
     config.set_main_option("script_location", str(scripts).replace("%", "%%"))
+    lent.patience = float("inf")
     engine = sa.create_engine(
         "postgresql+psycopg://",
-        creator=database.plain_connection,
+        creator=lambda: lent,
         poolclass=sa.NullPool,
         isolation_level="READ COMMITTED",
     )
     try:
         with _IN_ALEMBIC, engine.begin() as connection:
-            connection.exec_driver_sql(_LOCK.text)
+            for statement in (_NO_TIMEOUTS, *lent.own_settings, _LOCK.text, _BRIEF_WAITS):
+                connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
     except sa.exc.DBAPIError as error:

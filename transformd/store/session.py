@@ -34,6 +34,11 @@ _YEAR_2000 = month_start(360)
 class Interrupted(TransformdError):
     """The process is stopping."""
 
+    def __init__(
+        self, message: str = "stopped; what was finished is kept, and the next run does the rest"
+    ) -> None:
+        super().__init__(message)
+
 
 class Silent(TransformdError):
     """The server has stopped answering."""
@@ -97,7 +102,17 @@ class Connection(psycopg.Connection[Row]):
     is_direct = False
     is_distributed = False
     """Citus can't make a plan without the parameters, so nothing is pinned there."""
+    opened_at = 0.0
+    search_path = ""
+    """As the role or the database sets it."""
     own_settings: tuple[str, ...] = ()
+    """The `SET LOCAL` statements that it needs in each transaction."""
+
+    @property
+    def is_read_only(self) -> bool:
+        """The server reports these as they change, so asking costs nothing."""
+        reported = self.pgconn.parameter_status
+        return b"on" in (reported(b"in_hot_standby"), reported(b"default_transaction_read_only"))
 
     def wait(self, gen: Any, *args: Any, **options: Any) -> Any:
         return super().wait(self._watched(gen), *args, **options)
@@ -120,7 +135,7 @@ class Connection(psycopg.Connection[Row]):
             self.cancel_safe(timeout=1)
         self.pgconn.finish()
         if self.stopping.is_set():
-            return Interrupted("stopped before the work was done; nothing of it was kept")
+            return Interrupted()
         return Silent(
             f"the database gave no answer for {self.patience:.0f}s; check the server and network"
         )

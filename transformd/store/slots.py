@@ -15,6 +15,7 @@ class Slots:
     def __init__(self, size: int, spare: int, patience: Callable[[int], float]) -> None:
         self._size, self._spare, self._patience = size, spare, patience
         self._taken_at: dict[object, float] = {}
+        self._most, self._most_until = 0, 0.0
         self._first_in_line = threading.Lock()
         self._released = threading.Condition()
 
@@ -31,8 +32,17 @@ class Slots:
                 del self._taken_at[slot]
                 self._released.notify()
 
+    def shrink(self, seconds: float) -> bool:
+        """For that long, admit only as many as hold a slot beside the caller. False if none does."""
+        with self._released:
+            if others := len(self._taken_at) - 1:
+                self._most, self._most_until = others, time.monotonic() + seconds
+            return bool(others)
+
     def _seconds_until_free(self) -> float:
         times = list(self._taken_at.values())
+        if len(times) >= self._most and (seconds := self._most_until - time.monotonic()) > 0:
+            return seconds
         if len(times) < self._size:
             return 0
         return times[-self._spare] + self._patience(len(times)) - time.monotonic()

@@ -1,8 +1,7 @@
 """Running a lowered search, and putting its response together."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -20,17 +19,9 @@ from transformd.search.clock import Clock
 from transformd.search.request import Request
 from transformd.search.scans import Scans
 from transformd.search.stored import Stored
-from transformd.search.views import (
-    EMPTY,
-    FIXED,
-    Placed,
-    all_buckets,
-    placed,
-    readable_columns,
-    shared_slots,
-)
+from transformd.search.views import BucketRows, all_views, readable_columns
 from transformd.sql import Expr
-from transformd.store.connections import Row, Session
+from transformd.store.session import Session
 
 # A bucket may hold many stored sketches, and each batch has a fixed cost in numpy.
 _BATCH_BYTES = 2**21
@@ -41,24 +32,24 @@ _TOO_MANY = (
 
 
 def levels_of(root: View) -> list[Level]:
-    universes = [place.view.universe for place in placed(root) if place.view.universe]
+    universes = [view.universe for view in all_views(root) if view.universe]
     return [*root.grain.all_levels(), *universes]
 
 
 @dataclass(frozen=True)
-class Compiled:
+class CompiledSearch:
     """All of a search that does not depend on the rows."""
 
     request: Request
-    views: Sequence[Placed]
-    """The root comes first."""
+    root: View
+    buckets: BucketRows
     query: CompiledQuery
     most_rows: int
 
 
-def compile_search(request: Request, root: View, source: Scans | Stored) -> Compiled:
+def compile_search(request: Request, root: View, source: Scans | Stored) -> CompiledSearch:
     """`source` gives each level's groups, with keys and states by name. No keys make one group."""
-    builder, views, levels = QueryBuilder(), list(placed(root)), levels_of(root)
+    builder, buckets, levels = QueryBuilder(), BucketRows(root), levels_of(root)
     whole, queries, cells = root.grain.main, dict(source.select(levels, builder)), {}
     if counted := next((level for level in levels if _has_all_rows(level, whole)), None):
         del queries[whole]
@@ -70,9 +61,9 @@ def compile_search(request: Request, root: View, source: Scans | Stored) -> Comp
     if counted:
         cells[whole] = builder.step(GroupBy.of_parts(whole, cells[counted]).select())
     # Under a time_shift, some fetched buckets lie outside the ones that are shown.
-    most = MOST_BUCKETS * (1 + sum(level.shifted for level in levels)) + len(views)
-    query = all_buckets(views, cells, builder).limit(sql.literal(most + 1))
-    return Compiled(request, views, builder.compile(query), most)
+    most = MOST_BUCKETS * (1 + sum(level.shifted for level in levels)) + len(buckets.positions)
+    query = buckets.select(cells, builder).limit(sql.literal(most + 1))
+    return CompiledSearch(request, root, buckets, builder.compile(query), most)
 
 
 def _has_all_rows(level: Level, whole: Level) -> bool:
@@ -86,7 +77,7 @@ def _has_all_rows(level: Level, whole: Level) -> bool:
 
 
 def respond(
-    compiled: Compiled, clock: Clock, here: Session, there: Session, parameters: Parameters
+    compiled: CompiledSearch, clock: Clock, here: Session, there: Session, parameters: Parameters
 ) -> dict[str, Any]:
     """`there` has the raw table, which may be `here` too."""
     for trip in compiled.query.trips:
@@ -96,8 +87,8 @@ def respond(
     rows = clock.run(here, compiled.query.statement, parameters)
     if len(rows) > compiled.most_rows:
         raise Invalid(_TOO_MANY)
-    request, root, fetched = compiled.request, compiled.views[0].view, _Fetched(here, clock)
-    fetched.sort_out(compiled.views, rows)
+    request, root = compiled.request, compiled.root
+    fetched = _Results(compiled.buckets.read(rows), here, clock)
     (cell,) = fetched.found[root, 1]
     whole = Bucket(cell, root.nodes, cell.count, {})
     answer_inside([[whole]], fetched)
@@ -119,39 +110,17 @@ def _total(tracked: bool | int, count: int) -> dict[str, Any]:
 
 
 @dataclass
-class _Fetched:
+class _Results:
+    found: Mapping[tuple[View, int | None], list[Cell]]
     session: Session
     clock: Clock
-    found: dict[tuple[View, int], list[Cell]] = field(default_factory=lambda: defaultdict(list))
-    """By view, and the id of the parent."""
-    empties: dict[View, Cell] = field(default_factory=dict)
     spent: int = 0
-
-    def sort_out(self, views: Sequence[Placed], rows: list[Row]) -> None:
-        rows.sort(key=lambda row: row[3])
-        slots = {slot: index for index, slot in enumerate(shared_slots(views), 1 + len(FIXED))}
-        places = [[slots[slot] for slot in place.slots.values()] for place in views]
-        layouts = [
-            (place.view, columns[:keys], dict(zip(place.outputs, columns[keys:], strict=True)))
-            for place, columns in zip(views, places, strict=True)
-            for keys in [len(place.view.grain.own_keys)]
-        ]
-        for row in rows:
-            number, cell_id, parent, _, count, total = row[: 1 + len(FIXED)]
-            view, key_columns, positions = layouts[number]
-            cell = Cell(
-                cell_id, [row[column] for column in key_columns], count, total, row, positions
-            )
-            if cell_id == EMPTY:
-                self.empties[view] = cell
-            else:
-                self.found[view, parent].append(cell)
 
     def cells(self, view: View, parent: Cell) -> list[Cell]:
         return self.found.get((view, parent.id), [])
 
     def empty(self, view: View) -> Cell:
-        return self.empties[view]
+        return self.found[view, None][0]
 
     def spend(self, buckets: int) -> None:
         self.spent += buckets

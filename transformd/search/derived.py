@@ -15,7 +15,7 @@ from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
-from transformd.search.answering import Compiled, compile_search, levels_of
+from transformd.search.answering import CompiledSearch, compile_search, levels_of
 from transformd.search.opened import Opened, Unread
 from transformd.search.request import Request
 from transformd.search.scans import Scans
@@ -36,7 +36,7 @@ class DerivedSearch:
     folds: bool
     root: View
     derivations: dict[Level, Derivation]
-    _compiled: dict[Hashable, tuple[Compiled, Gaps]] = field(default_factory=dict)
+    _compiled: dict[Hashable, tuple[CompiledSearch, Gaps]] = field(default_factory=dict)
 
     @property
     def levels(self) -> list[Level]:
@@ -44,7 +44,7 @@ class DerivedSearch:
 
     def compiled(
         self, opened: Opened, unread: Unread | None, *, is_local: bool
-    ) -> tuple[Compiled, Gaps]:
+    ) -> tuple[CompiledSearch, Gaps]:
         key = (unread and unread.shape, is_local)
         if key not in self._compiled:
             stored = self._stored(opened, unread, is_local)

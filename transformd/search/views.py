@@ -1,86 +1,83 @@
 """The one statement that gives every shown bucket of a search, already ordered and cut."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from operator import itemgetter
 
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.core.answers import RANK, View
+from transformd.aggregations.core.answers import RANK, Cell, View
 from transformd.aggregations.core.base import Output, needs_of, views_of
 from transformd.aggregations.core.levels import ROW_COUNT, Level
 from transformd.compiler.grouping import column_types
 from transformd.compiler.round_trips import QueryBuilder
 from transformd.sql import Expr, Select
+from transformd.store.session import Row
 
-EMPTY = 0
+_EMPTY = 0
 """The id of the row that stands for every bucket with no rows."""
-FIXED = ("_id", "_parent", RANK, ROW_COUNT, "_total")
+_FIXED = ("_id", "_parent", RANK, ROW_COUNT, "_total")
 """The first columns of every row, after the number of its view."""
 
 _NEW_ID = sql.raw("row_number() OVER () AS _id")
 _SUM_OF_COUNTS = sql.raw(f"CAST(sum({ROW_COUNT}) OVER (PARTITION BY _parent) AS bigint) AS _total")
 
 
-@dataclass(frozen=True, eq=False)
-class Placed:
-    """A view, inside another."""
-
-    view: View
-    parent: "Placed | None"
-
-    @cached_property
-    def outputs(self) -> list[Output]:
-        return list(dict.fromkeys(needs_of(self.view.nodes)))
-
-    @cached_property
-    def columns(self) -> dict[str, str]:
-        """What is fetched besides `FIXED`, with the types."""
-        keys = {key.name: key.type.value for key in self.view.grain.own_keys}
-        return keys | {f"_o{index}": output.sql_type for index, output in enumerate(self.outputs)}
-
-    @cached_property
-    def slots(self) -> dict[str, tuple[str, int]]:
-        """Views share the statement's columns: each takes the first free one of its type."""
-        taken: Counter[str] = Counter()
-        slots = {}
-        for name, kind in self.columns.items():
-            slots[name] = (kind, taken[kind])
-            taken[kind] += 1
-        return slots
-
-
-def placed(view: View, parent: Placed | None = None) -> Iterator[Placed]:
+def all_views(view: View) -> Iterator[View]:
     """Each view before those inside it."""
-    yield (this := Placed(view, parent))
+    yield view
     for inner in views_of(view.nodes):
-        yield from placed(inner, this)
+        yield from all_views(inner)
 
 
-def shared_slots(views: Sequence[Placed]) -> list[tuple[str, int]]:
-    return list(dict.fromkeys(slot for view in views for slot in view.slots.values()))
+class BucketRows:
+    """The buckets of all views, as rows. Each key or output takes the first free column of its type."""
+
+    def __init__(self, root: View) -> None:
+        self._columns: dict[tuple[str, int], int] = {}
+        self.positions: dict[View, dict[Output, int]] = {view: {} for view in all_views(root)}
+        """In a row, of each view's own keys and then of its outputs."""
+        for view, positions in self.positions.items():
+            keys = [Output.of(key.column, key.type) for key in view.grain.own_keys]
+            taken: Counter[str] = Counter()
+            for output in dict.fromkeys([*keys, *needs_of(view.nodes)]):
+                taken[kind := output.sql_type] += 1
+                end = 1 + len(_FIXED) + len(self._columns)
+                positions[output] = self._columns.setdefault((kind, taken[kind]), end)
+
+    def select(
+        self, cells: Mapping[Level, sa.TableClause], builder: QueryBuilder
+    ) -> sa.CompoundSelect[tuple[object]]:
+        parents: dict[View, sa.TableClause] = {}
+        nulls = {f"c{at}": sql.literal(None, kind) for (kind, _), at in self._columns.items()}
+        branches = []
+        for number, (view, positions) in enumerate(self.positions.items()):
+            outputs = {f"c{at}": output for output, at in positions.items()}
+            shown = builder.step(_shown(view, _candidates(view, cells, parents.get(view)), outputs))
+            parents |= dict.fromkeys(views_of(view.nodes), shown)
+            values = (sql.ref(n) if n in outputs else sql.label(v, n) for n, v in nulls.items())
+            branch = sa.select(sql.literal(number), *map(sql.ref, _FIXED), *values)
+            branches.append(branch.select_from(shown))
+        return sa.union_all(*branches)
+
+    def read(self, rows: list[Row]) -> dict[tuple[View, int | None], list[Cell]]:
+        """The buckets in order, by their view and the id of their parent. The empty one has none."""
+        layouts = [
+            (view, list(positions.values())[: len(view.grain.own_keys)], positions)
+            for view, positions in self.positions.items()
+        ]
+        found = defaultdict(list)
+        for row in sorted(rows, key=itemgetter(1 + _FIXED.index(RANK))):
+            number, cell_id, parent, _, count, total = row[: 1 + len(_FIXED)]
+            view, keys, positions = layouts[number]
+            cell = Cell(cell_id, [row[at] for at in keys], count, total, row, positions)
+            found[view, None if cell_id == _EMPTY else parent].append(cell)
+        return found
 
 
-def all_buckets(
-    views: Sequence[Placed], cells: Mapping[Level, sa.TableClause], builder: QueryBuilder
-) -> sa.CompoundSelect[tuple[object]]:
-    shown: dict[Placed | None, sa.TableClause] = {}
-    slots, branches = shared_slots(views), []
-    for number, view in enumerate(views):
-        shown[view] = builder.step(_shown(view, _candidates(view, cells, shown.get(view.parent))))
-        names = {slot: name for name, slot in view.slots.items()}
-        values = [sql.ref(names[s]) if s in names else sql.literal(None, s[0]) for s in slots]
-        labelled = (sql.label(value, f"c{index}") for index, value in enumerate(values))
-        branch = sa.select(sql.literal(number), *map(sql.ref, FIXED), *labelled)
-        branches.append(branch.select_from(shown[view]))
-    return sa.union_all(*branches)
-
-
-def _shown(place: Placed, candidates: Select) -> Select:
-    view = place.view
-    if place.parent is None:
+def _shown(view: View, candidates: Select, outputs: Mapping[str, Output]) -> Select:
+    if view.grain.parent is None:
         one = sql.literal(1, "bigint")
         rows = candidates.add_columns(*(sql.label(one, name) for name in ("_id", RANK, "_total")))
     else:
@@ -92,12 +89,9 @@ def _shown(place: Placed, candidates: Select) -> Select:
         alike = sa.select(*map(sql.ref, empty)).select_from(relation)
         blank = sa.select(*(sql.label(value, name) for name, value in empty.items()))
         relation = sa.union_all(blank, alike).subquery("_with_empty")
-    outputs = (
-        sql.label(sql.cast(output.sql, output.sql_type), f"_o{index}")
-        for index, output in enumerate(place.outputs)
-    )
+    values = (sql.label(sql.cast(o.sql, o.sql_type), name) for name, o in outputs.items())
     keys = (sql.label(sql.cast(key.column, key.type.value), key.name) for key in view.grain.keys)
-    return sa.select(*map(sql.ref, FIXED), *keys, *outputs).select_from(relation)
+    return sa.select(*map(sql.ref, _FIXED), *keys, *values).select_from(relation)
 
 
 def _empty(view: View) -> dict[str, Expr]:
@@ -105,14 +99,14 @@ def _empty(view: View) -> dict[str, Expr]:
     for level in view.grain.levels.values():
         types |= _readable(level)
     nulls = {name: sql.literal(None, kind) for name, kind in types.items()}
-    return nulls | dict.fromkeys(FIXED, sql.literal(EMPTY, "bigint"))
+    return nulls | dict.fromkeys(_FIXED, sql.literal(_EMPTY, "bigint"))
 
 
 def _candidates(
-    place: Placed, cells: Mapping[Level, sa.TableClause], parent: sa.TableClause | None
+    view: View, cells: Mapping[Level, sa.TableClause], parent: sa.TableClause | None
 ) -> Select:
     """The buckets in each shown parent, with the keys and the states of all their levels."""
-    view, grain = place.view, place.view.grain
+    grain = view.grain
     names = [key.name for key in grain.keys]
     outer = names[: len(names) - len(grain.own_keys)]
     levels = list(grain.levels.values())

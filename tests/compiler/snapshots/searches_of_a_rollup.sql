@@ -50,10 +50,10 @@ FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
 FROM _step0 AS _keys) AS _shown), _step3 AS
-(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST(CASE WHEN
-    (abs(CAST(coalesce("s_023733047c21f181", 0) AS float8)) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150' AS float8)
-    AND abs(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0)) BETWEEN CAST('1e-150' AS float8) AND
-    CAST('1e150' AS float8) OR (CAST(coalesce("s_023733047c21f181", 0) AS float8)) = 0 OR
+(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST("k0" AS timestamptz) AS "c6",
+    CAST(CASE WHEN (abs(CAST(coalesce("s_023733047c21f181", 0) AS float8)) BETWEEN CAST('1e-150' AS float8) AND
+    CAST('1e150' AS float8) AND abs(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0)) BETWEEN CAST('1e-150'
+    AS float8) AND CAST('1e150' AS float8) OR (CAST(coalesce("s_023733047c21f181", 0) AS float8)) = 0 OR
     (nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0)) = 0) IS NOT FALSE THEN
     (CAST(coalesce("s_023733047c21f181", 0) AS float8)) / (nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0))
     ELSE CAST(CASE WHEN abs(CAST(CAST(CAST(coalesce("s_023733047c21f181", 0) AS float8) AS text) AS numeric) /
@@ -64,7 +64,7 @@ FROM _step0 AS _keys) AS _shown), _step3 AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0) AS text) AS numeric)) <
     CAST('5e-324' AS numeric) THEN 0 ELSE CAST(CAST(CAST(coalesce("s_023733047c21f181", 0) AS float8) AS text) AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0) AS text) AS numeric) END AS
-    float8) END AS double precision) AS "_o0", CAST(coalesce("s_3b61ac2051265ef5", 0) AS bigint) AS "_o1"
+    float8) END AS double precision) AS "c7", CAST(coalesce("s_3b61ac2051265ef5", 0) AS bigint) AS "c8"
 FROM
 (SELECT CAST(NULL AS timestamptz) AS "k0", CAST(0 AS bigint) AS "n", CAST(NULL AS bigint) AS "s_9312a705a0159f3a",
     CAST(NULL AS double precision) AS "s_023733047c21f181", CAST(NULL AS double precision) AS "s_68dcf7dd132fd820",
@@ -83,11 +83,11 @@ FROM
 (SELECT "_keys"."k0", "s_9312a705a0159f3a", "s_023733047c21f181", "s_68dcf7dd132fd820", "s_3b61ac2051265ef5",
     coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent"
 FROM _step1 AS _keys) AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_empty)
-SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c0", CAST(NULL AS double precision) AS
-    "c1", CAST(NULL AS bigint) AS "c2"
+SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c6", CAST(NULL AS double precision) AS
+    "c7", CAST(NULL AS bigint) AS "c8"
 FROM _step2
 UNION ALL
-SELECT 1, "_id", "_parent", "_rank", "n", "_total", "k0" AS "c0", "_o0" AS "c1", "_o1" AS "c2"
+SELECT 1, "_id", "_parent", "_rank", "n", "_total", "c6", "c7", "c8"
 FROM _step3 LIMIT 65539
 
 -- sketches by key: fetch
@@ -190,8 +190,9 @@ FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
 FROM _step0 AS _keys) AS _shown), _step3 AS
-(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS text) AS "k0", CAST(("s_5938e252d6c04866")[1] AS double
-    precision) AS "_o0", CAST(coalesce("s_36b7db0fbe409882", 0) AS bigint) AS "_o1"
+(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS text) AS "k0", CAST("k0" AS text) AS "c6",
+    CAST(("s_5938e252d6c04866")[1] AS double precision) AS "c7", CAST(coalesce("s_36b7db0fbe409882", 0) AS bigint) AS
+    "c8"
 FROM
 (SELECT *, row_number() OVER () AS _id
 FROM
@@ -205,11 +206,11 @@ FROM
 FROM _step1 AS _keys) AS _all ORDER BY "n" DESC NULLS LAST, ("k0") COLLATE "C" ASC NULLS LAST LIMIT 10) AS _qualified)
     AS _ranked
 WHERE 10 >= "_rank") AS _shown)
-SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS text) AS "c0", CAST(NULL AS double precision) AS "c1",
-    CAST(NULL AS bigint) AS "c2"
+SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS text) AS "c6", CAST(NULL AS double precision) AS "c7",
+    CAST(NULL AS bigint) AS "c8"
 FROM _step2
 UNION ALL
-SELECT 1, "_id", "_parent", "_rank", "n", "_total", "k0" AS "c0", "_o0" AS "c1", "_o1" AS "c2"
+SELECT 1, "_id", "_parent", "_rank", "n", "_total", "c6", "c7", "c8"
 FROM _step3 LIMIT 65539
 
 -- filter on a key
@@ -246,7 +247,7 @@ FROM
     THEN "_stored_cells"."s_9312a705a0159f3a" END AS "s_a1c9a8704a08d749"
 FROM transformd.api_1m_eba1e3d32672cfba AS _stored_cells
 WHERE "_stored_cells"."n" > 0) AS _stored) AS _part) AS _parts), _step1 AS
-(SELECT "_id", "_parent", "_rank", "n", "_total", CAST(coalesce("s_b2d3161c17826252", 0) AS bigint) AS "_o0", CAST(CASE
+(SELECT "_id", "_parent", "_rank", "n", "_total", CAST(coalesce("s_b2d3161c17826252", 0) AS bigint) AS "c6", CAST(CASE
     WHEN (abs(CAST(coalesce("s_e5a46467ce3c157c", 0) AS float8)) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150' AS
     float8) AND abs(nullif(CAST(coalesce("s_a1c9a8704a08d749", 0) AS float8), 0)) BETWEEN CAST('1e-150' AS float8) AND
     CAST('1e150' AS float8) OR (CAST(coalesce("s_e5a46467ce3c157c", 0) AS float8)) = 0 OR
@@ -260,13 +261,13 @@ WHERE "_stored_cells"."n" > 0) AS _stored) AS _part) AS _parts), _step1 AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_a1c9a8704a08d749", 0) AS float8), 0) AS text) AS numeric)) <
     CAST('5e-324' AS numeric) THEN 0 ELSE CAST(CAST(CAST(coalesce("s_e5a46467ce3c157c", 0) AS float8) AS text) AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_a1c9a8704a08d749", 0) AS float8), 0) AS text) AS numeric) END AS
-    float8) END AS double precision) AS "_o1"
+    float8) END AS double precision) AS "c7"
 FROM
 (SELECT "s_b2d3161c17826252", "s_a1c9a8704a08d749", "s_e5a46467ce3c157c", "s_3e1a6b61e445d8f6", coalesce("_keys"."n", 0)
     AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint) AS "_rank", CAST(1 AS bigint)
     AS "_total"
 FROM _step0 AS _keys) AS _shown)
-SELECT 0, "_id", "_parent", "_rank", "n", "_total", "_o0" AS "c0", "_o1" AS "c1"
+SELECT 0, "_id", "_parent", "_rank", "n", "_total", "c6", "c7"
 FROM _step1 LIMIT 65538
 
 -- time shift
@@ -346,13 +347,14 @@ FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
 FROM _step2 AS _keys) AS _shown), _step4 AS
-(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST(coalesce("s_5afe88fa9c951827",
-    0) AS bigint) AS "_o0", CAST(CASE WHEN (abs(CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) BETWEEN CAST('1e-150'
-    AS float8) AND CAST('1e150' AS float8) AND abs(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0)) BETWEEN
-    CAST('1e-150' AS float8) AND CAST('1e150' AS float8) OR (CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) = 0 OR
-    (nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0)) = 0) IS NOT FALSE THEN
-    (CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) / (nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0))
-    ELSE CAST(CASE WHEN abs(CAST(CAST(CAST(coalesce("s_99a71536adb1f906", 0) AS float8) AS text) AS numeric) /
+(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST("k0" AS timestamptz) AS "c6",
+    CAST(coalesce("s_5afe88fa9c951827", 0) AS bigint) AS "c7", CAST(CASE WHEN (abs(CAST(coalesce("s_99a71536adb1f906",
+    0) AS float8)) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150' AS float8) AND
+    abs(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0)) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150'
+    AS float8) OR (CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) = 0 OR (nullif(CAST(coalesce("s_b5b863896505cfd4",
+    0) AS float8), 0)) = 0) IS NOT FALSE THEN (CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) /
+    (nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0)) ELSE CAST(CASE WHEN
+    abs(CAST(CAST(CAST(coalesce("s_99a71536adb1f906", 0) AS float8) AS text) AS numeric) /
     CAST(CAST(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0) AS text) AS numeric)) >
     CAST('1.7976931348623157e308' AS numeric) THEN (CAST(CAST(CAST(coalesce("s_99a71536adb1f906", 0) AS float8) AS text)
     AS numeric) / CAST(CAST(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0) AS text) AS numeric)) *
@@ -360,7 +362,7 @@ FROM _step2 AS _keys) AS _shown), _step4 AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0) AS text) AS numeric)) <
     CAST('5e-324' AS numeric) THEN 0 ELSE CAST(CAST(CAST(coalesce("s_99a71536adb1f906", 0) AS float8) AS text) AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0) AS text) AS numeric) END AS
-    float8) END AS double precision) AS "_o1"
+    float8) END AS double precision) AS "c8"
 FROM
 (SELECT CAST(NULL AS timestamptz) AS "k0", CAST(0 AS bigint) AS "n", CAST(NULL AS bigint) AS "s_5afe88fa9c951827",
     CAST(NULL AS bigint) AS "s_b5b863896505cfd4", CAST(NULL AS double precision) AS "s_99a71536adb1f906", CAST(NULL AS
@@ -385,10 +387,10 @@ UNION
 SELECT "k0"
 FROM _step1) AS _keys LEFT OUTER JOIN _step0 ON "_step0"."k0" = "_keys"."k0" LEFT OUTER JOIN _step1 ON "_step1"."k0" =
     "_keys"."k0") AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_empty)
-SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c0", CAST(NULL AS bigint) AS "c1",
-    CAST(NULL AS double precision) AS "c2"
+SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c6", CAST(NULL AS bigint) AS "c7",
+    CAST(NULL AS double precision) AS "c8"
 FROM _step3
 UNION ALL
-SELECT 1, "_id", "_parent", "_rank", "n", "_total", "k0" AS "c0", "_o0" AS "c1", "_o1" AS "c2"
+SELECT 1, "_id", "_parent", "_rank", "n", "_total", "c6", "c7", "c8"
 FROM _step4 LIMIT 131075
 

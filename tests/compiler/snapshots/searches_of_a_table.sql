@@ -44,7 +44,7 @@ FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
 FROM _step3 AS _keys) AS _shown), _step5 AS
-(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0"
+(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST("k0" AS timestamptz) AS "c6"
 FROM
 (SELECT CAST(NULL AS timestamptz) AS "k0", CAST(0 AS bigint) AS "n", CAST(0 AS bigint) AS "_id", CAST(0 AS bigint) AS
     "_parent", CAST(0 AS bigint) AS "_rank", CAST(0 AS bigint) AS "_total"
@@ -60,10 +60,10 @@ FROM
 (SELECT "_keys"."k0", coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent"
 FROM _step1 AS _keys) AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_empty), _step6 AS
 (SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST("k1" AS text) AS "k1",
-    CAST(CASE WHEN (abs(CAST(coalesce("s_023733047c21f181", 0) AS float8)) BETWEEN CAST('1e-150' AS float8) AND
-    CAST('1e150' AS float8) AND abs(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0)) BETWEEN CAST('1e-150'
-    AS float8) AND CAST('1e150' AS float8) OR (CAST(coalesce("s_023733047c21f181", 0) AS float8)) = 0 OR
-    (nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0)) = 0) IS NOT FALSE THEN
+    CAST("k1" AS text) AS "c7", CAST(CASE WHEN (abs(CAST(coalesce("s_023733047c21f181", 0) AS float8)) BETWEEN
+    CAST('1e-150' AS float8) AND CAST('1e150' AS float8) AND abs(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS
+    float8), 0)) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150' AS float8) OR (CAST(coalesce("s_023733047c21f181", 0)
+    AS float8)) = 0 OR (nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0)) = 0) IS NOT FALSE THEN
     (CAST(coalesce("s_023733047c21f181", 0) AS float8)) / (nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0))
     ELSE CAST(CASE WHEN abs(CAST(CAST(CAST(coalesce("s_023733047c21f181", 0) AS float8) AS text) AS numeric) /
     CAST(CAST(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0) AS text) AS numeric)) >
@@ -73,7 +73,7 @@ FROM _step1 AS _keys) AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_em
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0) AS text) AS numeric)) <
     CAST('5e-324' AS numeric) THEN 0 ELSE CAST(CAST(CAST(coalesce("s_023733047c21f181", 0) AS float8) AS text) AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_9312a705a0159f3a", 0) AS float8), 0) AS text) AS numeric) END AS
-    float8) END AS double precision) AS "_o0"
+    float8) END AS double precision) AS "c8"
 FROM
 (SELECT *, row_number() OVER () AS _id
 FROM
@@ -99,15 +99,15 @@ FROM
     coalesce("_keys"."n", 0) AS "n", "_step5"."_id" AS "_parent"
 FROM _step2 AS _keys JOIN _step5 ON "_step5"."k0" = "_keys"."k0") AS _all) AS _qualified) AS _ranked
 WHERE 3 >= "_rank") AS _shown)
-SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c0", CAST(NULL AS text) AS "c1",
-    CAST(NULL AS double precision) AS "c2"
+SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c6", CAST(NULL AS text) AS "c7",
+    CAST(NULL AS double precision) AS "c8"
 FROM _step4
 UNION ALL
-SELECT 1, "_id", "_parent", "_rank", "n", "_total", "k0" AS "c0", CAST(NULL AS text) AS "c1", CAST(NULL AS double
-    precision) AS "c2"
+SELECT 1, "_id", "_parent", "_rank", "n", "_total", "c6", CAST(NULL AS text) AS "c7", CAST(NULL AS double precision) AS
+    "c8"
 FROM _step5
 UNION ALL
-SELECT 2, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c0", "k1" AS "c1", "_o0" AS "c2"
+SELECT 2, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c6", "c7", "c8"
 FROM _step6 LIMIT 65540
 
 -- queries and scripts
@@ -387,8 +387,8 @@ WITH _step0 AS
 FROM "public"."requests"
 WHERE (("requests"."endpoint") LIKE ('/api%')) AND "requests"."ms" IS NOT NULL AND NOT (((("requests"."status") =
     ANY(CAST('{"401","404"}' AS bigint[])))) IS TRUE)), _step1 AS
-(SELECT "_id", "_parent", "_rank", "n", "_total", CAST(coalesce("s_3c9f2ee85991416d", 0) AS bigint) AS "_o0",
-    CAST("s_8cbd978a2a91d9f7" AS double precision) AS "_o1", CAST("s_4ee6393b65997a31" AS double precision) AS "_o2",
+(SELECT "_id", "_parent", "_rank", "n", "_total", CAST(coalesce("s_3c9f2ee85991416d", 0) AS bigint) AS "c6",
+    CAST("s_8cbd978a2a91d9f7" AS double precision) AS "c7", CAST("s_4ee6393b65997a31" AS double precision) AS "c8",
     CAST(CASE WHEN (abs(CAST(coalesce("s_588a27e202467fe6", 0) AS float8)) BETWEEN CAST('1e-150' AS float8) AND
     CAST('1e150' AS float8) AND abs(nullif(CAST(coalesce("s_3c9f2ee85991416d", 0) AS float8), 0)) BETWEEN CAST('1e-150'
     AS float8) AND CAST('1e150' AS float8) OR (CAST(coalesce("s_588a27e202467fe6", 0) AS float8)) = 0 OR
@@ -402,10 +402,10 @@ WHERE (("requests"."endpoint") LIKE ('/api%')) AND "requests"."ms" IS NOT NULL A
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_3c9f2ee85991416d", 0) AS float8), 0) AS text) AS numeric)) <
     CAST('5e-324' AS numeric) THEN 0 ELSE CAST(CAST(CAST(coalesce("s_588a27e202467fe6", 0) AS float8) AS text) AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_3c9f2ee85991416d", 0) AS float8), 0) AS text) AS numeric) END AS
-    float8) END AS double precision) AS "_o3", CAST(coalesce("s_588a27e202467fe6", 0) AS double precision) AS "_o4",
+    float8) END AS double precision) AS "c9", CAST(coalesce("s_588a27e202467fe6", 0) AS double precision) AS "c10",
     CAST(CAST(CASE WHEN abs("s_a96fb4a392587b58") > CAST('1.7976931348623157e308' AS numeric) THEN
     ("s_a96fb4a392587b58") * CAST('Infinity' AS numeric) WHEN abs("s_a96fb4a392587b58") < CAST('5e-324' AS numeric) THEN
-    0 ELSE "s_a96fb4a392587b58" END AS float8) AS double precision) AS "_o5", CAST(CAST(CASE WHEN abs(((CASE WHEN
+    0 ELSE "s_a96fb4a392587b58" END AS float8) AS double precision) AS "c11", CAST(CAST(CASE WHEN abs(((CASE WHEN
     ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" -
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
@@ -421,7 +421,7 @@ WHERE (("requests"."endpoint") LIKE ('/api%')) AND "requests"."ms" IS NOT NULL A
     ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" -
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
-    numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8) AS double precision) AS "_o6",
+    numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8) AS double precision) AS "c12",
     CAST(sqrt(CAST(CASE WHEN abs(((CASE WHEN ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND
     greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity')
     THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" - "s_532a76c582d61f74" *
@@ -438,7 +438,7 @@ WHERE (("requests"."endpoint") LIKE ('/api%')) AND "requests"."ms" IS NOT NULL A
     ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" -
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
-    numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8)) AS double precision) AS "_o7", CAST((SELECT
+    numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8)) AS double precision) AS "c13", CAST((SELECT
     CAST(CASE WHEN abs("_stepped"."_exact") > CAST('1.7976931348623157e308' AS numeric) THEN ("_stepped"."_exact") *
     CAST('Infinity' AS numeric) WHEN abs("_stepped"."_exact") < CAST('5e-324' AS numeric) THEN 0 ELSE
     "_stepped"."_exact" END AS float8)
@@ -473,7 +473,7 @@ FROM
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
     numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8)) AS text) AS numeric) * CAST('2.0' AS numeric)
-    AS _exact OFFSET 0) AS _stepped) AS double precision) AS "_o8", CAST((SELECT CAST(CASE WHEN abs("_stepped"."_exact")
+    AS _exact OFFSET 0) AS _stepped) AS double precision) AS "c14", CAST((SELECT CAST(CASE WHEN abs("_stepped"."_exact")
     > CAST('1.7976931348623157e308' AS numeric) THEN ("_stepped"."_exact") * CAST('Infinity' AS numeric) WHEN
     abs("_stepped"."_exact") < CAST('5e-324' AS numeric) THEN 0 ELSE "_stepped"."_exact" END AS float8)
 FROM
@@ -507,7 +507,7 @@ FROM
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
     numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8)) AS text) AS numeric) * CAST('-2.0' AS
-    numeric) AS _exact OFFSET 0) AS _stepped) AS double precision) AS "_o9", CAST(CAST(CASE WHEN abs(((CASE WHEN
+    numeric) AS _exact OFFSET 0) AS _stepped) AS double precision) AS "c15", CAST(CAST(CASE WHEN abs(((CASE WHEN
     ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" -
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
@@ -523,7 +523,7 @@ FROM
     ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" -
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
-    numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8) AS double precision) AS "_o10",
+    numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8) AS double precision) AS "c16",
     CAST(sqrt(CAST(CASE WHEN abs(((CASE WHEN ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND
     greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity')
     THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" - "s_532a76c582d61f74" *
@@ -540,7 +540,7 @@ FROM
     ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" -
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
-    numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8)) AS double precision) AS "_o11", CAST((SELECT
+    numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8)) AS double precision) AS "c17", CAST((SELECT
     CAST(CASE WHEN abs("_stepped"."_exact") > CAST('1.7976931348623157e308' AS numeric) THEN ("_stepped"."_exact") *
     CAST('Infinity' AS numeric) WHEN abs("_stepped"."_exact") < CAST('5e-324' AS numeric) THEN 0 ELSE
     "_stepped"."_exact" END AS float8)
@@ -575,9 +575,9 @@ FROM
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
     numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8)) AS text) AS numeric) * CAST('2.0' AS numeric)
-    AS _exact OFFSET 0) AS _stepped) AS double precision) AS "_o12", CAST((SELECT CAST(CASE WHEN
-    abs("_stepped"."_exact") > CAST('1.7976931348623157e308' AS numeric) THEN ("_stepped"."_exact") * CAST('Infinity' AS
-    numeric) WHEN abs("_stepped"."_exact") < CAST('5e-324' AS numeric) THEN 0 ELSE "_stepped"."_exact" END AS float8)
+    AS _exact OFFSET 0) AS _stepped) AS double precision) AS "c18", CAST((SELECT CAST(CASE WHEN abs("_stepped"."_exact")
+    > CAST('1.7976931348623157e308' AS numeric) THEN ("_stepped"."_exact") * CAST('Infinity' AS numeric) WHEN
+    abs("_stepped"."_exact") < CAST('5e-324' AS numeric) THEN 0 ELSE "_stepped"."_exact" END AS float8)
 FROM
 (SELECT CAST(CAST(CASE WHEN (abs(CAST(coalesce("s_588a27e202467fe6", 0) AS float8)) BETWEEN CAST('1e-150' AS float8) AND
     CAST('1e150' AS float8) AND abs(nullif(CAST(coalesce("s_3c9f2ee85991416d", 0) AS float8), 0)) BETWEEN CAST('1e-150'
@@ -609,7 +609,7 @@ FROM
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
     numeric) * CAST("s_3c9f2ee85991416d" AS numeric), 0))) END AS float8)) AS text) AS numeric) * CAST('-2.0' AS
-    numeric) AS _exact OFFSET 0) AS _stepped) AS double precision) AS "_o13", CAST(CAST(CASE WHEN abs(((CASE WHEN
+    numeric) AS _exact OFFSET 0) AS _stepped) AS double precision) AS "c19", CAST(CAST(CASE WHEN abs(((CASE WHEN
     ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" -
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
@@ -625,7 +625,7 @@ FROM
     ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" -
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
-    numeric) * (CAST("s_3c9f2ee85991416d" AS numeric) - 1), 0))) END AS float8) AS double precision) AS "_o14",
+    numeric) * (CAST("s_3c9f2ee85991416d" AS numeric) - 1), 0))) END AS float8) AS double precision) AS "c20",
     CAST(sqrt(CAST(CASE WHEN abs(((CASE WHEN ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND
     greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity')
     THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" - "s_532a76c582d61f74" *
@@ -642,7 +642,7 @@ FROM
     ("s_8cbd978a2a91d9f7" = "s_4ee6393b65997a31" AND greatest("s_a96fb4a392587b58" * "s_3c9f2ee85991416d" -
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
-    numeric) * (CAST("s_3c9f2ee85991416d" AS numeric) - 1), 0))) END AS float8)) AS double precision) AS "_o15",
+    numeric) * (CAST("s_3c9f2ee85991416d" AS numeric) - 1), 0))) END AS float8)) AS double precision) AS "c21",
     CAST((SELECT CAST(CASE WHEN abs("_stepped"."_exact") > CAST('1.7976931348623157e308' AS numeric) THEN
     ("_stepped"."_exact") * CAST('Infinity' AS numeric) WHEN abs("_stepped"."_exact") < CAST('5e-324' AS numeric) THEN 0
     ELSE "_stepped"."_exact" END AS float8)
@@ -677,7 +677,7 @@ FROM
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
     numeric) * (CAST("s_3c9f2ee85991416d" AS numeric) - 1), 0))) END AS float8)) AS text) AS numeric) * CAST('2.0' AS
-    numeric) AS _exact OFFSET 0) AS _stepped) AS double precision) AS "_o16", CAST((SELECT CAST(CASE WHEN
+    numeric) AS _exact OFFSET 0) AS _stepped) AS double precision) AS "c22", CAST((SELECT CAST(CASE WHEN
     abs("_stepped"."_exact") > CAST('1.7976931348623157e308' AS numeric) THEN ("_stepped"."_exact") * CAST('Infinity' AS
     numeric) WHEN abs("_stepped"."_exact") < CAST('5e-324' AS numeric) THEN 0 ELSE "_stepped"."_exact" END AS float8)
 FROM
@@ -711,18 +711,16 @@ FROM
     "s_532a76c582d61f74" * "s_532a76c582d61f74", 0) < 'Infinity') THEN 0 ELSE trim_scale(greatest("s_a96fb4a392587b58" *
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
     numeric) * (CAST("s_3c9f2ee85991416d" AS numeric) - 1), 0))) END AS float8)) AS text) AS numeric) * CAST('-2.0' AS
-    numeric) AS _exact OFFSET 0) AS _stepped) AS double precision) AS "_o17", CAST(coalesce("s_e7f1cf32c8395cc4", 0) AS
-    numeric) AS "_o18"
+    numeric) AS _exact OFFSET 0) AS _stepped) AS double precision) AS "c23", CAST(coalesce("s_e7f1cf32c8395cc4", 0) AS
+    numeric) AS "c24"
 FROM
 (SELECT "s_3c9f2ee85991416d", "s_8cbd978a2a91d9f7", "s_4ee6393b65997a31", "s_588a27e202467fe6", "s_487571c3a6b69619",
     "s_532a76c582d61f74", "s_a96fb4a392587b58", "s_ad6c74aea1cd63f2", "s_e7f1cf32c8395cc4", coalesce("_keys"."n", 0) AS
     "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint) AS "_rank", CAST(1 AS bigint) AS
     "_total"
 FROM _step0 AS _keys) AS _shown)
-SELECT 0, "_id", "_parent", "_rank", "n", "_total", "_o0" AS "c0", "_o1" AS "c1", "_o2" AS "c2", "_o3" AS "c3", "_o4" AS
-    "c4", "_o5" AS "c5", "_o6" AS "c6", "_o7" AS "c7", "_o8" AS "c8", "_o9" AS "c9", "_o10" AS "c10", "_o11" AS "c11",
-    "_o12" AS "c12", "_o13" AS "c13", "_o14" AS "c14", "_o15" AS "c15", "_o16" AS "c16", "_o17" AS "c17", "_o18" AS
-    "c18"
+SELECT 0, "_id", "_parent", "_rank", "n", "_total", "c6", "c7", "c8", "c9", "c10", "c11", "c12", "c13", "c14", "c15",
+    "c16", "c17", "c18", "c19", "c20", "c21", "c22", "c23", "c24"
 FROM _step1 LIMIT 65538
 
 -- ranges and filters
@@ -735,17 +733,16 @@ WITH _step0 AS
     (WHERE "requests"."status" >= 500) AS bigint) AS "s_3b61ac2051265ef5", CAST(count(*) FILTER (WHERE
     (("requests"."status") = (CAST('200' AS bigint)))) AS bigint) AS "s_f6e61451a13de205"
 FROM "public"."requests"), _step1 AS
-(SELECT "_id", "_parent", "_rank", "n", "_total", CAST(coalesce("s_f9a65834c3fd4e78", 0) AS bigint) AS "_o0",
-    CAST(coalesce("s_173c94733823a762", 0) AS bigint) AS "_o1", CAST(coalesce("s_3881f965838a20cd", 0) AS bigint) AS
-    "_o2", CAST(coalesce("s_f4c5dfa7c754ff97", 0) AS bigint) AS "_o3", CAST(coalesce("s_3b61ac2051265ef5", 0) AS bigint)
-    AS "_o4", CAST(coalesce("s_f6e61451a13de205", 0) AS bigint) AS "_o5"
+(SELECT "_id", "_parent", "_rank", "n", "_total", CAST(coalesce("s_f9a65834c3fd4e78", 0) AS bigint) AS "c6",
+    CAST(coalesce("s_173c94733823a762", 0) AS bigint) AS "c7", CAST(coalesce("s_3881f965838a20cd", 0) AS bigint) AS
+    "c8", CAST(coalesce("s_f4c5dfa7c754ff97", 0) AS bigint) AS "c9", CAST(coalesce("s_3b61ac2051265ef5", 0) AS bigint)
+    AS "c10", CAST(coalesce("s_f6e61451a13de205", 0) AS bigint) AS "c11"
 FROM
 (SELECT "s_f9a65834c3fd4e78", "s_173c94733823a762", "s_3881f965838a20cd", "s_f4c5dfa7c754ff97", "s_3b61ac2051265ef5",
     "s_f6e61451a13de205", coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id",
     CAST(1 AS bigint) AS "_rank", CAST(1 AS bigint) AS "_total"
 FROM _step0 AS _keys) AS _shown)
-SELECT 0, "_id", "_parent", "_rank", "n", "_total", "_o0" AS "c0", "_o1" AS "c1", "_o2" AS "c2", "_o3" AS "c3", "_o4" AS
-    "c4", "_o5" AS "c5"
+SELECT 0, "_id", "_parent", "_rank", "n", "_total", "c6", "c7", "c8", "c9", "c10", "c11"
 FROM _step1 LIMIT 65538
 
 -- sketches and first rows: fetch
@@ -794,10 +791,11 @@ FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
 FROM _step0 AS _keys) AS _shown), _step3 AS
-(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS double precision) AS "k0", CAST(("s_5938e252d6c04866")[1]
-    AS double precision) AS "_o0", CAST(CAST((((("s_1ca6a86b4607c8b5") -> (0))) ->> (CAST('f3' AS text))) AS double
-    precision) AS double precision) AS "_o1", CAST(CAST((((("s_1ca6a86b4607c8b5") -> (0))) ->> (CAST('f2' AS text))) AS
-    timestamptz) AS timestamptz) AS "_o2", CAST(jsonb_array_length("s_1ca6a86b4607c8b5") AS bigint) AS "_o3"
+(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS double precision) AS "k0", CAST("k0" AS double precision)
+    AS "c6", CAST(("s_5938e252d6c04866")[1] AS double precision) AS "c7", CAST(CAST((((("s_1ca6a86b4607c8b5") -> (0)))
+    ->> (CAST('f3' AS text))) AS double precision) AS double precision) AS "c8", CAST(CAST((((("s_1ca6a86b4607c8b5") ->
+    (0))) ->> (CAST('f2' AS text))) AS timestamptz) AS timestamptz) AS "c9",
+    CAST(jsonb_array_length("s_1ca6a86b4607c8b5") AS bigint) AS "c10"
 FROM
 (SELECT CAST(NULL AS double precision) AS "k0", CAST(0 AS bigint) AS "n", CAST(NULL AS double precision[]) AS
     "s_5938e252d6c04866", CAST(NULL AS jsonb) AS "s_1ca6a86b4607c8b5", CAST(0 AS bigint) AS "_id", CAST(0 AS bigint) AS
@@ -814,13 +812,12 @@ FROM
 (SELECT "_keys"."k0", "s_5938e252d6c04866", "s_1ca6a86b4607c8b5", coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS
     "_parent"
 FROM _step1 AS _keys) AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_empty)
-SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS double precision) AS "c0", CAST(NULL AS double
-    precision) AS "c1", CAST(NULL AS double precision) AS "c2", CAST(NULL AS timestamptz) AS "c3", CAST(NULL AS bigint)
-    AS "c4"
+SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS double precision) AS "c6", CAST(NULL AS double
+    precision) AS "c7", CAST(NULL AS double precision) AS "c8", CAST(NULL AS timestamptz) AS "c9", CAST(NULL AS bigint)
+    AS "c10"
 FROM _step2
 UNION ALL
-SELECT 1, "_id", "_parent", "_rank", "n", "_total", "k0" AS "c0", "_o0" AS "c1", "_o1" AS "c2", "_o2" AS "c3", "_o3" AS
-    "c4"
+SELECT 1, "_id", "_parent", "_rank", "n", "_total", "c6", "c7", "c8", "c9", "c10"
 FROM _step3 LIMIT 65539
 
 -- time shift
@@ -889,13 +886,14 @@ FROM
 (SELECT coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint)
     AS "_rank", CAST(1 AS bigint) AS "_total"
 FROM _step3 AS _keys) AS _shown), _step5 AS
-(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST(coalesce("s_5afe88fa9c951827",
-    0) AS bigint) AS "_o0", CAST(CASE WHEN (abs(CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) BETWEEN CAST('1e-150'
-    AS float8) AND CAST('1e150' AS float8) AND abs(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0)) BETWEEN
-    CAST('1e-150' AS float8) AND CAST('1e150' AS float8) OR (CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) = 0 OR
-    (nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0)) = 0) IS NOT FALSE THEN
-    (CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) / (nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0))
-    ELSE CAST(CASE WHEN abs(CAST(CAST(CAST(coalesce("s_99a71536adb1f906", 0) AS float8) AS text) AS numeric) /
+(SELECT "_id", "_parent", "_rank", "n", "_total", CAST("k0" AS timestamptz) AS "k0", CAST("k0" AS timestamptz) AS "c6",
+    CAST(coalesce("s_5afe88fa9c951827", 0) AS bigint) AS "c7", CAST(CASE WHEN (abs(CAST(coalesce("s_99a71536adb1f906",
+    0) AS float8)) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150' AS float8) AND
+    abs(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0)) BETWEEN CAST('1e-150' AS float8) AND CAST('1e150'
+    AS float8) OR (CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) = 0 OR (nullif(CAST(coalesce("s_b5b863896505cfd4",
+    0) AS float8), 0)) = 0) IS NOT FALSE THEN (CAST(coalesce("s_99a71536adb1f906", 0) AS float8)) /
+    (nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0)) ELSE CAST(CASE WHEN
+    abs(CAST(CAST(CAST(coalesce("s_99a71536adb1f906", 0) AS float8) AS text) AS numeric) /
     CAST(CAST(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0) AS text) AS numeric)) >
     CAST('1.7976931348623157e308' AS numeric) THEN (CAST(CAST(CAST(coalesce("s_99a71536adb1f906", 0) AS float8) AS text)
     AS numeric) / CAST(CAST(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0) AS text) AS numeric)) *
@@ -903,7 +901,7 @@ FROM _step3 AS _keys) AS _shown), _step5 AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0) AS text) AS numeric)) <
     CAST('5e-324' AS numeric) THEN 0 ELSE CAST(CAST(CAST(coalesce("s_99a71536adb1f906", 0) AS float8) AS text) AS
     numeric) / CAST(CAST(nullif(CAST(coalesce("s_b5b863896505cfd4", 0) AS float8), 0) AS text) AS numeric) END AS
-    float8) END AS double precision) AS "_o1"
+    float8) END AS double precision) AS "c8"
 FROM
 (SELECT CAST(NULL AS timestamptz) AS "k0", CAST(0 AS bigint) AS "n", CAST(NULL AS bigint) AS "s_5afe88fa9c951827",
     CAST(NULL AS bigint) AS "s_b5b863896505cfd4", CAST(NULL AS double precision) AS "s_99a71536adb1f906", CAST(NULL AS
@@ -928,10 +926,10 @@ UNION
 SELECT "k0"
 FROM _step2) AS _keys LEFT OUTER JOIN _step1 ON "_step1"."k0" = "_keys"."k0" LEFT OUTER JOIN _step2 ON "_step2"."k0" =
     "_keys"."k0") AS _all) AS _qualified) AS _ranked) AS _shown) AS _with_empty)
-SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c0", CAST(NULL AS bigint) AS "c1",
-    CAST(NULL AS double precision) AS "c2"
+SELECT 0, "_id", "_parent", "_rank", "n", "_total", CAST(NULL AS timestamptz) AS "c6", CAST(NULL AS bigint) AS "c7",
+    CAST(NULL AS double precision) AS "c8"
 FROM _step4
 UNION ALL
-SELECT 1, "_id", "_parent", "_rank", "n", "_total", "k0" AS "c0", "_o0" AS "c1", "_o1" AS "c2"
+SELECT 1, "_id", "_parent", "_rank", "n", "_total", "c6", "c7", "c8"
 FROM _step5 LIMIT 131075
 

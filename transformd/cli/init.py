@@ -17,7 +17,9 @@ def command(
     exported: Annotated[
         Path | None,
         typer.Option(
-            "--from-elasticsearch", metavar="FILE", help="Convert the answer to GET _transform."
+            "--from-elasticsearch",
+            metavar="FILE",
+            help="Convert a transform of Elasticsearch or OpenSearch.",
         ),
     ] = None,
     database: DatabaseUrl = "",
@@ -43,7 +45,7 @@ def _for_table(url: str, table: str) -> str:
 
 
 def _converted(path: Path) -> str:
-    from transformd.cli.drafting.from_elasticsearch import convert
+    from transformd.cli.drafting.elasticsearch.conversion import convert
 
     conversions = convert(path)
     for conversion in conversions:

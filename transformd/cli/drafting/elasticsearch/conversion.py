@@ -13,7 +13,9 @@ from ruamel.yaml import YAML
 
 from transformd.aggregations.buckets.paths import first_name
 from transformd.aggregations.core.base import Pipeline
-from transformd.cli.drafting import console
+from transformd.cli.drafting.elasticsearch import console, opensearch, relative_dates
+from transformd.cli.drafting.elasticsearch.keywords import Keywords
+from transformd.cli.drafting.elasticsearch.runtime_fields import RuntimeFields
 from transformd.cli.shared.terminal import printable
 from transformd.config import documents
 from transformd.config.models import TransformConfig
@@ -22,11 +24,15 @@ from transformd.options import validate
 
 _BOOKKEEPING = re.compile(r"version|create_time(_string)?|authorization|headers|_meta")
 _QUOTED_VALUE = re.compile(r"-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?|true|false")
-_MULTI_FIELD = re.compile(r"\.keyword$")
-_MULTI_FIELD_IN_SCRIPT = re.compile(r"""(doc\[['"][^'"]+)\.keyword(?=['"]\])""")
+_OF_TIERS = re.compile(r'\{"terms?": \{"_tier":')
+_OF_ROLLUP_JOBS = {"rollup_index", "jobs", "rollup", "rollups", "dimensions"}
+_EXPORT = "save the answer to GET _transform, or in OpenSearch to GET _plugins/_transform"
+_UNWRITTEN = (
+    'the runtime field "{}" can\'t be written as one expression where it is used; compute it with '
+    '"sql", or in a view'
+)
 _DROPS_MISSING = ("terms", "histogram", "date_histogram", "geotile_grid")
 _CURES = {
-    "source.runtime_mappings": 'give the aggregations that use them a "script" or "sql" instead',
     "dest.pipeline": "put a view over the destination instead",
     "dest.aliases": "create views instead",
     "settings.docs_per_second": '"settings.max_load" limits the load instead',
@@ -40,6 +46,8 @@ class Conversion:
     config: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """What could not be carried over as it was."""
+    changes: list[str] = field(default_factory=list)
+    """What is written in another way, and gives the same rows."""
 
     def to_yaml(self) -> str:
         yaml, text = YAML(typ="safe", pure=True), StringIO()
@@ -51,7 +59,7 @@ class Conversion:
 
     def _remarks(self) -> Iterator[str]:
         yield (
-            "From an Elasticsearch transform. Its defaults are written out where transformd's "
+            "From an exported transform. Its defaults are written out where transformd's "
             'differ, so that the numbers stay the same. Check it with "transformd plan".'
         )
         if "retention" in self.config["source"]:
@@ -59,11 +67,17 @@ class Conversion:
                 'With "retention: forever", rows deleted from the source leave the rollup too, '
                 "unlike in Elasticsearch. If you purge old rows, write their age, such as 90d."
             )
-        if "sync" in self.config:
+        if self.config.get("sync", {}).get("capture") == "triggers":
+            yield (
+                '"capture: triggers" follows every change, as OpenSearch does. It needs the '
+                'table\'s owner; "poll" needs only to read.'
+            )
+        elif "sync" in self.config:
             yield (
                 '"capture: poll" finds late rows, updates and deletes in time. With "triggers", '
                 "each is in the next checkpoint."
             )
+        yield from self.changes
         yield from (f"Not carried over: {note}" for note in self.notes)
 
 
@@ -78,42 +92,70 @@ def convert(path: Path) -> list[Conversion]:
                 _convert(one, name) for one in (listed if isinstance(listed, list) else [data])
             ]
     if not found:
-        raise documents.fault(path, 1, "this holds no transform; save the answer to GET _transform")
+        raise documents.fault(path, 1, f"this holds no transform; {_EXPORT}")
     return found
 
 
-def _convert(exported: Any, default_id: str) -> Conversion:
+def _transform_in(exported: Any, notes: list[str]) -> dict[str, Any]:
     match exported:
+        case {"transform": {"source_index": str(), "groups": [_, *_]}}:
+            return opensearch.as_elasticsearch(exported, notes)
+        case {"source_index": str(), "groups": [_, *_]}:
+            return opensearch.as_elasticsearch({"transform": exported}, notes)
         case {"source": {"index": str() | [str(), *_]}} if {"pivot", "latest"} & set(exported):
-            rest = {k: v for k, v in _given(exported).items() if not _BOOKKEEPING.fullmatch(k)}
-        case _:
+            return dict(exported)
+        case dict() if _OF_ROLLUP_JOBS & set(exported):
             raise Invalid(
-                'this is not an Elasticsearch transform, which has "source.index" and "pivot" or '
-                '"latest"; save the answer to GET _transform/ID'
+                "this is a rollup job, and only transforms are converted; start from "
+                '"transformd init TABLE", and write the job\'s groups under "pivot.group_by" and '
+                'its metrics under "pivot.aggregations"'
             )
+    raise Invalid(
+        'this is not a transform, which has "source.index" and "pivot" or "latest", or in '
+        f'OpenSearch "source_index" and "groups"; {_EXPORT}'
+    )
+
+
+def _convert(exported: Any, default_id: str) -> Conversion:
     result = Conversion()
     config, notes = result.config, result.notes
+    exported = _given(_transform_in(exported, notes))
+    rest = {key: value for key, value in exported.items() if not _BOOKKEEPING.fullmatch(key)}
+    keywords = Keywords(exported)
     name = rest.pop("id", rest.pop("transform_id", default_id))
     config["id"] = re.sub(r"[^\w.-]+", "_", str(name)).strip("_.-")[:63]
-    _move(rest, config, "description")
+    _move(rest, config, keywords, "description")
     source, dest, settings = (_section(rest, key) for key in ("source", "dest", "settings"))
     config["source"] = {"table": _table(source.pop("index"), "source.index", notes)}
-    if (query := source.pop("query", None)) not in (None, {"match_all": {}}):
-        config["source"]["query"] = _plain_fields(query, in_query=True)
+    query = source.pop("query", None)
+    if query is not None and not (isinstance(query, dict) and list(query) == ["match_all"]):
+        config["source"]["query"] = keywords.plain(query, in_query=True)
+        _without_tiers(config["source"]["query"], notes)
     if "index" in dest:
         config["dest"] = {"table": _table(dest.pop("index"), "dest.index", notes)}
     config["frequency"] = rest.pop("frequency", "1m")
     if sync := _section(rest, "sync"):
-        config["sync"] = {"capture": "poll", "time": {"delay": "60s", **_section(sync, "time")}}
-    aligned = settings.pop("align_checkpoints", True)
+        config["sync"] = {"capture": sync.get("capture", "poll")}
+        if time := _section(sync, "time"):
+            config["sync"]["time"] = time if "capture" in sync else {"delay": "60s", **time}
+    aligned = settings.pop("align_checkpoints", "capture" not in sync)
     pivot = _section(rest, "pivot")
     if pivot:
-        _pivot(pivot, config, aligned)
-    _move(rest, config, "latest", "retention_policy")
+        _pivot(pivot, config, keywords, aligned)
+    _move(rest, config, keywords, "latest", "retention_policy")
+    names = dict(config.get("pivot", {}).get("aggregations", {}))
+    _write_out_runtime_fields(result, keywords.plain(_section(source, "runtime_mappings")))
+    _fit_columns(result)
+    result.changes += relative_dates.pin(config) if "sync" in config else ()
+    notes += [
+        f'the match of "{name}", which is taken to be a keyword and compared whole; if it is '
+        "analysed text, write a wildcard"
+        for name in keywords.assumed
+    ]
     left = {"": rest, "source.": source, "dest.": dest, "settings.": settings, "pivot.": pivot}
     for name in (prefix + key for prefix, section in left.items() for key in section):
         notes.append(f"{name}; {_CURES.get(name, 'transformd has no such setting')}")
-    _check(result)
+    _check(result, names)
     return result
 
 
@@ -129,8 +171,8 @@ def _given(section: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in section.items() if value is not None}
 
 
-def _move(source: dict[str, Any], target: dict[str, Any], *keys: str) -> None:
-    target |= _plain_fields({key: source.pop(key) for key in keys if key in source})
+def _move(source: dict[str, Any], target: dict[str, Any], keywords: Keywords, *keys: str) -> None:
+    target |= keywords.plain({key: source.pop(key) for key in keys if key in source})
 
 
 def _table(index: Any, key: str, notes: list[str]) -> str:
@@ -141,8 +183,10 @@ def _table(index: Any, key: str, notes: list[str]) -> str:
     return table
 
 
-def _pivot(pivot: dict[str, Any], config: dict[str, Any], aligned: object) -> None:
-    groups = _plain_fields(_section(pivot, "group_by"))
+def _pivot(
+    pivot: dict[str, Any], config: dict[str, Any], keywords: Keywords, aligned: object
+) -> None:
+    groups = keywords.plain(_section(pivot, "group_by"))
     bucket_fields = []
     for entry in groups.values():
         for kind, options in entry.items() if isinstance(entry, dict) else ():
@@ -153,54 +197,62 @@ def _pivot(pivot: dict[str, Any], config: dict[str, Any], aligned: object) -> No
         config["source"]["retention"] = "forever"
     if "sync" in config:
         # Elasticsearch aligns only where the sync field is a date_histogram's.
-        follows_buckets = config["sync"]["time"].get("field") in bucket_fields
+        follows_buckets = config["sync"].get("time", {}).get("field", "") in bucket_fields
         config["settings"] = {"align_checkpoints": aligned and follows_buckets}
     metrics = _section(pivot, "aggs") | _section(pivot, "aggregations")
-    config["pivot"] = {"group_by": groups, "aggregations": _plain_fields(metrics)}
+    config["pivot"] = {"group_by": groups, "aggregations": keywords.plain(metrics)}
 
 
-def _plain_fields(data: Any, key: str = "", *, in_query: bool = False) -> Any:
-    """Text needs no `.keyword` sub-field in PostgreSQL."""
-    if isinstance(data, list):
-        return [_plain_fields(item, key, in_query=in_query) for item in data]
-    if isinstance(data, dict):
-        in_query |= key in ("filter", "filters", "sort")
-        data = _as_term(data) if in_query else data
-        return {
-            _MULTI_FIELD.sub("", name) if in_query else name: _plain_fields(
-                value, name, in_query=in_query
+def _without_tiers(query: Any, notes: list[str]) -> None:
+    """Elastic's own transforms skip slow storage, which PostgreSQL does not have."""
+    for clause in relative_dates.required_clauses(query):
+        excluded = relative_dates.listed(clause, "must_not")
+        kept = [one for one in excluded if not _OF_TIERS.match(json.dumps(one))]
+        if kept != excluded:
+            clause["bool"]["must_not"] = kept
+            notes.append("the filter on _tier; rows of every age are read")
+
+
+def _write_out_runtime_fields(result: Conversion, mappings: dict[str, Any]) -> None:
+    """One that is left must stop the config, or a column of its name would be read instead."""
+    config, fields = result.config, RuntimeFields(mappings)
+    config |= {key: fields.written_out(config[key]) for key in ("source", "pivot") if key in config}
+    metrics = config.get("pivot", {}).get("aggregations", {})
+    for name, entry in list(metrics.items()):
+        if used := fields.used_by(entry):
+            del metrics[name]
+            result.notes.append(
+                f'the aggregation "{name}", which is left out: {_UNWRITTEN.format(used[0])}'
             )
-            for name, value in data.items()
-        }
-    if isinstance(data, str) and key in ("field", "unique_key", "sort"):
-        return _MULTI_FIELD.sub("", data)
-    if isinstance(data, str) and key in ("script", "source", "inline"):
-        return _MULTI_FIELD_IN_SCRIPT.sub(r"\1", data)
-    return data
+    if used := fields.used_by({k: v for k, v in config.items() if k != "retention_policy"}):
+        config["source"]["runtime_mappings"] = {name: mappings[name] for name in used}
+        result.notes += [_UNWRITTEN.format(name) for name in used]
 
 
-def _as_term(query: dict[str, Any]) -> dict[str, Any]:
-    """Kibana writes its filters as matches. Of what is not analysed text, a match is a term."""
-    match list(query.items()):
-        case [("match" | "match_phrase", dict() as options)] if len(options) == 1:
-            ((name, value),) = options.items()
-            if isinstance(value, dict) and set(value) == {"query"}:
-                value = value["query"]
-            is_keyword = isinstance(value, str) and _MULTI_FIELD.search(name)
-            if is_keyword or isinstance(value, int | float):
-                return {"term": {name: value}}
-    return query
+def _fit_columns(result: Conversion) -> None:
+    """An index takes a field of any name, and a policy on a field that it lacks. A table does not."""
+    config = result.config
+    if "pivot" not in config:
+        return
+    groups, metrics = config["pivot"]["group_by"], config["pivot"]["aggregations"]
+    if "doc_count" in metrics and '"buckets_path"' not in json.dumps(metrics):
+        metrics["doc_count_2"] = metrics.pop("doc_count")
+        result.notes.append('the name "doc_count", which counts the rows; it is now "doc_count_2"')
+    match config.get("retention_policy"):
+        case {"time": {"field": str() as name}} if not any(map(name.startswith, groups | metrics)):
+            del config["retention_policy"]
+            result.notes.append(f'retention_policy, since the pivot has no "{name}" to go by')
 
 
-def _check(result: Conversion) -> None:
+def _check(result: Conversion, names: dict[str, Any]) -> None:
     """An aggregation that can't run is left out. Anything else stays, since all numbers rest on it."""
     config = result.config
     if "sync" in config and re.search(r"'now([-+/|][^']*)?'", str(config["source"].get("query"))):
         result.notes.append(
-            '"now" in source.query, which a continuous transform refuses; remove it, and use '
-            '"source.start" or "retention_policy"'
+            '"now" in source.query, since rows would have to leave their groups as time passes; '
+            'add a date_histogram of that field and sum its buckets, or remove "sync" and have '
+            'cron call "transformd run --once" (mend this before it can run)'
         )
-    names = dict(config.get("pivot", {}).get("aggregations", {}))
     while True:
         try:
             _refuse_painless_programs(config.get("pivot", {}))

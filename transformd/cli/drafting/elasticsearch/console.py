@@ -13,11 +13,14 @@ _STRING_OR_COMMENT = re.compile(
     rb'"""(?P<raw>.*?)"""|(?P<plain>"(?:\\.|[^"\\\n])*")|/\*.*?\*/|(?<!:)//[^\n]*', re.DOTALL
 )
 _REQUEST_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(?:GET|PUT|POST|DELETE) +([^\s{]+)", re.M)
-_OF_A_TRANSFORM = re.compile(rb"/?_transform(?:/(?:_preview|_all|\*|([\w.-]+)))?/?(?:\?.*)?")
+_OF_A_TRANSFORM = re.compile(
+    rb"/?(?:_plugins/|_opendistro/|_xpack/)?(?:_transform|_data_frame/transforms|_?rollup/jobs?)"
+    rb"(?:/(?:_preview|_all|\*|([\w.-]+)))?/?(?:\?.*)?"
+)
 
 
 def bodies(path: Path) -> Iterator[tuple[str, Document]]:
-    """Those that may hold transforms, each with the id in its request, or else the file's name."""
+    """Those that may hold transforms or rollup jobs, each with the id in its request, or else the file's name."""
     content = documents.read_bytes(path)
     if path.suffix.lower() not in (".yaml", ".yml"):
         content = _STRING_OR_COMMENT.sub(_as_json, content)

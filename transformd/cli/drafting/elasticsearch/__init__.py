@@ -1,0 +1,1 @@
+"""Configs from the transforms of Elasticsearch and OpenSearch."""

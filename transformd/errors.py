@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
+from operator import ne
 
 Location = tuple[str | int, ...]
 
@@ -49,9 +50,20 @@ def at(*location: str | int) -> Iterator[None]:
 def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest known one, else the choices."""
     by_lowercase = {choice.lower(): choice for choice in known}
-    if close := get_close_matches(word[:200].lower(), by_lowercase, n=1):
-        return f'; did you mean "{by_lowercase[close[0]]}"?'
+    word = word[:200].lower()
+    for close in get_close_matches(word, by_lowercase, n=5):
+        if _is_slip(word, close):
+            return f'; did you mean "{by_lowercase[close]}"?'
     choices = sorted(by_lowercase.values())
     if not choices:
         return ""
     return f"; choose from {', '.join(choices[:40])}{', ...' if len(choices) > 40 else ''}"
+
+
+def _is_slip(word: str, choice: str) -> bool:
+    """Whether it is the choice mistyped, cut short or added to, and not just a word that looks like it."""
+    shorter, longer = sorted((word, choice), key=len)
+    is_one_wrong = len(word) == len(choice) and sum(map(ne, word, choice)) == 1
+    is_shuffled = sorted(word) == sorted(choice)
+    is_alike = SequenceMatcher(None, word, choice).ratio() >= 0.8
+    return shorter in longer or is_one_wrong or is_shuffled or is_alike

@@ -52,9 +52,9 @@ class Options(BaseModel):
         spelled: dict[str, Any] = {}
         for key, value in data.items():
             name = cls.synonyms.get(key, key)
-            if key in cls.retired:
-                raise refusal(f'"{key}" is not taken; {cls.retired[key]}', key)
             if name not in known:
+                if cure := cls.retired.get(str(key).lower()):
+                    raise refusal(f'"{key}" is not taken; {cure}', key)
                 raise unknown_key(key, known)
             if name in spelled:
                 raise refusal(f'"{name}" is given twice, under two spellings; keep one', key)

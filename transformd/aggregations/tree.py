@@ -13,6 +13,7 @@ from transformd.aggregations import buckets, metrics, pipelines, python
 from transformd.aggregations.buckets.paths import first_name
 from transformd.aggregations.core.base import Aggregation, Node, Pipeline
 from transformd.aggregations.core.scope import Scope
+from transformd.aggregations.other_names import OTHER_NAMES
 from transformd.errors import Invalid, at
 from transformd.options import Options, checked_by, refusal
 
@@ -54,10 +55,7 @@ class Entry(_OneKeyForEachType):
     """One aggregation: its type's options, and any sub-aggregations."""
 
     synonyms: ClassVar[Mapping[str, str]] = {"aggs": "aggregations"}
-    retired: ClassVar[Mapping[str, str]] = {
-        "metric_selector": 'write "top_metrics"',
-        "count": 'write "value_count"',
-    }
+    retired: ClassVar[Mapping[str, str]] = OTHER_NAMES
 
     aggregations: dict[str, "Entry"] = {}  # noqa: RUF012
     meta: Annotated[dict[str, Any], checked_by(_as_json)] | None = None

@@ -179,7 +179,8 @@ def _answer(
 def _serve(socket: int, memory: int) -> None:
     ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
     limit = memory if ceiling == resource.RLIM_INFINITY else min(memory, ceiling)
-    resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+    with suppress(ValueError, OSError):  # macOS refuses any limit below what is already mapped
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
     signal.signal(signal.SIGALRM, _interrupt)
     with Connection(socket) as parent, suppress(EOFError, OSError):
         while True:

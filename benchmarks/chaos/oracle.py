@@ -14,8 +14,8 @@ from typing import Any
 import psycopg
 
 from benchmarks.chaos.subjects import SECONDS, SUBJECTS, Child, Subject
+from transformd.progress.parts import Progress
 from transformd.store import progress as stored
-from transformd.store.progress import Progress
 from transformd.time.instants import NO_TIME, SECOND, to_sql_text
 
 Connection = psycopg.Connection[tuple[Any, ...]]
@@ -95,17 +95,19 @@ class Oracle:
         rows = dest.execute("SELECT * FROM witnessed ORDER BY number").fetchall()
         for _, name, detail, cells, parent_cells in rows:
             progress, last = stored.parse(detail), self.latest.get(name)
-            if last and progress.checkpoint < last.checkpoint:
+            if last and progress.counters.checkpoint < last.counters.checkpoint:
                 continue  # a crash came before these were deleted
             shown = {(bucket, k): tuple(values) for bucket, k, *values in cells}
             if isinstance(subject := SUBJECTS[name], Child):
-                is_new = last is not None and progress.checkpoint > last.checkpoint
+                is_new = (
+                    last is not None and progress.counters.checkpoint > last.counters.checkpoint
+                )
                 wanted = _rolled_up(subject, parent_cells)
                 was_compared = is_new and self._tally(name, progress, shown, wanted)
             else:
                 was_compared = self._compare(source, subject, progress, shown)
             self.checkpoints[name] += was_compared and (
-                last is None or progress.checkpoint > last.checkpoint
+                last is None or progress.counters.checkpoint > last.counters.checkpoint
             )
             self.latest[name] = progress
         dest.execute("DELETE FROM witnessed WHERE number = ANY(%s)", [[row[0] for row in rows]])
@@ -166,7 +168,7 @@ class Oracle:
         ]
         self.cells += len(promised)
         self.wrong += [
-            f"{name}, checkpoint {progress.checkpoint}, cell {cell}: "
+            f"{name}, checkpoint {progress.counters.checkpoint}, cell {cell}: "
             f"{shown.get(cell)}, but the source has {wanted.get(cell)}"
             for cell in promised
             if shown.get(cell) != wanted.get(cell)
@@ -189,8 +191,8 @@ def _rolled_up(child: Child, parent_cells: list[list[Any]]) -> Cells:
 def _promised_snapshot(source: Connection, subject: Subject, progress: Progress) -> str | None:
     """Polling promises only the changes from before `verified_at`, and may have later ones too."""
     if subject.capture == "triggers":
-        return progress.snapshot if progress.is_built else None
-    if progress.verified_at is None:
+        return progress.log.snapshot if progress.backfill.is_built else None
+    if progress.freshness.verified_at is None:
         return None
-    found = source.execute(_MOMENT, [to_sql_text(progress.verified_at)]).fetchone()
+    found = source.execute(_MOMENT, [to_sql_text(progress.freshness.verified_at)]).fetchone()
     return found[0] if found else None

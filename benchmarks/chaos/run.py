@@ -102,7 +102,9 @@ class Run:
         )
 
     def _is_built(self) -> bool:
-        return sum(progress.is_built for progress in self.oracle.latest.values()) == len(SUBJECTS)
+        return sum(progress.backfill.is_built for progress in self.oracle.latest.values()) == len(
+            SUBJECTS
+        )
 
     def _has_caught_up(self) -> bool:
         return self.oracle.has_caught_up(self.stage.source.connection, self.stage.dests)

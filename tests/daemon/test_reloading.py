@@ -5,7 +5,7 @@ from tests.support.daemon import Daemon, eventually, write_configs
 from tests.support.events import TABLE, add, hourly, totals
 from tests.support.wire import Wire
 from transformd.engine.monitoring import status
-from transformd.store.progress import Issue
+from transformd.progress.record import Issue
 
 MISSPELT = hourly("triggers", pivot={"aggregations": {"total": {"sum": {"field": "vv"}}}})
 BAD_FILES = {"syntax": "pivot: [\n", "key": hourly("triggers", frequncy="1s"), "column": MISSPELT}

@@ -23,7 +23,7 @@ def small_chunks(monkeypatch):
 
 @pytest.mark.parametrize("workers", [1, 3])
 def test_a_build_has_as_many_chunks_open_as_it_has_workers(db, monkeypatch, small_chunks, workers):
-    build, open_chunks, counts, all_busy = Build._build, [], [], threading.Event()
+    build, open_chunks, counts, all_busy = Build.build_chunk, [], [], threading.Event()
 
     def counted(*arguments, **options):
         open_chunks.append(None)
@@ -34,21 +34,21 @@ def test_a_build_has_as_many_chunks_open_as_it_has_workers(db, monkeypatch, smal
         build(*arguments, **options)
         open_chunks.pop()
 
-    monkeypatch.setattr(Build, "_build", counted)
+    monkeypatch.setattr(Build, "build_chunk", counted)
     started(db, events.hourly("poll", settings={"workers": workers}), *HOURS)
     assert max(counts) == workers
     assert len(events.totals(db)) == len(HOURS)
 
 
 def test_a_build_rests_to_keep_within_max_load(db, monkeypatch, small_chunks):
-    one_chunk, busy, rests = Build._one_chunk, [], []
+    one_chunk, busy, rests = Build.next_chunk, [], []
 
     def timed(build):
         began, has_built = time.monotonic(), one_chunk(build)
         busy.append((time.monotonic() - began) * has_built)
         return has_built
 
-    monkeypatch.setattr(Build, "_one_chunk", timed)
+    monkeypatch.setattr(Build, "next_chunk", timed)
     monkeypatch.setattr(db.databases.stopping, "wait", rests.append)
     started(db, events.hourly("poll", settings={"workers": 1, "max_load": "20%"}), *HOURS)
     assert len(rests) >= len(HOURS)

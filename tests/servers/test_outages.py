@@ -3,7 +3,6 @@
 import os
 import subprocess
 from contextlib import suppress
-from dataclasses import replace
 
 import psycopg
 import pytest
@@ -20,8 +19,7 @@ from tests.support.schedules import (
     waiting_backends,
     with_and_without,
 )
-from transformd.changes.source import Source
-from transformd.changes.triggers import writers
+from transformd.changes.triggers import feed, writers
 from transformd.engine.checkpoint import poll
 from transformd.engine.commands import operations
 from transformd.engine.transform import Transform
@@ -73,12 +71,10 @@ def test_a_restart_between_polls_is_no_failure(spare_db):
 def test_a_poll_from_before_a_crash_is_not_trusted(spare_db, monkeypatch, is_kept):
     """The crash undoes its watermark, which another process's poll raises again."""
     db, config, slow = spare_db, events.hourly("triggers", frequency="1h"), []
+    if not is_kept:
+        monkeypatch.setattr(feed, "SERVER_RUN", "text 'the same'")
     transform = started(db, config, ("10:05", "a", 1))
     monkeypatch.setattr(writers, "wait_for", lambda *_: None)
-    if not is_kept:
-        probe, sight = Source.probe, Source.sight
-        monkeypatch.setattr(Source, "probe", lambda *a: replace(probe(*a), server_run=""))
-        monkeypatch.setattr(Source, "sight", lambda *a: replace(sight(*a), server_run=""))
 
     def crash_and_write():
         crash()

@@ -10,8 +10,8 @@ from tests.support import events
 from tests.support.daemon import Daemon, environment, eventually
 from tests.support.outages import hold_back_commits, restart
 from tests.support.schedules import leave_out, log_size, once_after, started, with_and_without
-from transformd.engine import durability
-from transformd.engine.checkpoint.apply import Checkpoint
+from transformd.changes.triggers import durability
+from transformd.engine.checkpoint.run import Checkpoint
 from transformd.engine.commands import operations
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.transform import Transform
@@ -52,7 +52,7 @@ def test_a_side_that_fails_in_a_checkpoint(db, other_db, monkeypatch, capture, s
 def test_an_entry_that_comes_after_the_snapshot_is_not_trimmed(db, other_db, monkeypatch):
     transform = started(db, sending_to(other_db), FIRST)
     events.add(db, LATE)
-    once_after(monkeypatch, Checkpoint, "_conclude", lambda: events.add(db, LATE))
+    once_after(monkeypatch, Checkpoint, "finish", lambda: events.add(db, LATE))
     transform.step()
     assert log_size(db, transform) == 1
     transform.step()
@@ -63,7 +63,7 @@ def test_an_entry_that_comes_after_the_snapshot_is_not_trimmed(db, other_db, mon
 def test_the_beat_makes_the_source_keep_what_was_counted(spare_db, db, monkeypatch, is_kept):
     transform = started(spare_db, sending_to(db), FIRST)
     if not is_kept:
-        monkeypatch.setattr(durability, "secure", lambda job, turn: turn.record.progress.beat)
+        monkeypatch.setattr(durability, "secure", lambda capture, tx: tx.progress.log.beat)
     crash = hold_back_commits(spare_db)
     spare_db.run("SET synchronous_commit = off")
     events.add(spare_db, ON_TIME)
@@ -78,7 +78,7 @@ def test_a_source_that_crashes_just_before_the_beat(spare_db, db, monkeypatch):
     crash = hold_back_commits(spare_db)
     spare_db.run("SET synchronous_commit = off")
     events.add(spare_db, ON_TIME)
-    once_after(monkeypatch, Checkpoint, "_conclude", crash)
+    once_after(monkeypatch, Checkpoint, "finish", crash)
     with pytest.raises(psycopg.OperationalError):
         transform.step()
     assert spare_db.value("SELECT sum(v) FROM ev") == 1

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import events
 from tests.support.daemon import eventually
-from transformd.engine.checkpoint import poll
+from transformd.changes.triggers import capture, feed
 from transformd.store.connections import Database
 
 with_and_without = pytest.mark.parametrize("is_kept", [True, False], ids=["kept", "left out"])
@@ -54,10 +54,8 @@ def leave_out_lock(monkeypatch, *modes):
 
 
 def limit_log(monkeypatch, entries):
-    for name, module in list(sys.modules.items()):
-        if name.startswith("transformd.") and hasattr(module, "MOST_ENTRIES"):
-            monkeypatch.setattr(module, "MOST_ENTRIES", entries)
-    assert entries == poll.MOST_ENTRIES
+    for module in (capture, feed):
+        monkeypatch.setattr(module, "MOST_ENTRIES", entries)
 
 
 def started(db, config, *rows, table=events.TABLE):
@@ -77,7 +75,7 @@ def open_writer(db, *rows):
 
 
 def log_size(db, transform):
-    return db.value(f"SELECT count(*) FROM {transform.compiled().source.capture.name('log')}")
+    return db.value(f"SELECT count(*) FROM {transform.compiled().feed.capture.name('log')}")
 
 
 def waiting_backends(db):

@@ -99,7 +99,7 @@ def _catch_up(daemon: Daemon, transform_id: str, sweep: bool) -> Document:
         raise Conflict(f'"{transform_id}" is stopped; start it first')
     return {
         **_ACKNOWLEDGED,
-        "checkpoint": step.record.progress.checkpoint,
+        "checkpoint": step.record.progress.counters.checkpoint,
         "runs": [run_document(run) for run in step.runs],
     }
 

@@ -25,26 +25,29 @@ _GAUGES: dict[str, tuple[str, Callable[[Status], float | None]]] = {
     "health": ("0 is green, 1 yellow and 2 red.", lambda s: _HEALTH[s.health]),
     "lag_seconds": ("How long the oldest waiting work has been due.", lambda s: _seconds(s.lag)),
     "operations_behind": ("Rows and changes that wait.", lambda s: s.backlog.operations),
-    "checkpoint": ("The last checkpoint's number.", lambda s: s.record.progress.checkpoint),
+    "checkpoint": (
+        "The last checkpoint's number.",
+        lambda s: s.record.progress.counters.checkpoint,
+    ),
     "build_progress_ratio": (
         "The share of the pending build that is done.",
-        lambda s: (s.record.share_built or 0) if s.is_building else 1,
+        lambda s: (s.record.share_built or 0) if s.record.progress.is_building else 1,
     ),
     "checkpoint_timestamp_seconds": (
         "When the last checkpoint was taken.",
-        lambda s: _seconds(s.record.progress.checkpoint_at),
+        lambda s: _seconds(s.record.progress.counters.checkpoint_at),
     ),
     "complete_until_timestamp_seconds": (
         "The destination is complete before this.",
-        lambda s: _seconds(s.record.progress.complete_until),
+        lambda s: _seconds(s.record.progress.freshness.complete_until),
     ),
     "verified_timestamp_seconds": (
         "Every change committed before this is in the destination.",
-        lambda s: _seconds(s.record.progress.verified_at),
+        lambda s: _seconds(s.record.progress.freshness.verified_at),
     ),
     "sealed_before_timestamp_seconds": (
         "Earlier buckets are sealed.",
-        lambda s: _seconds(s.record.progress.sealed_before),
+        lambda s: _seconds(s.record.progress.sealing.sealed_before),
     ),
 }
 _COUNTS = {
@@ -101,7 +104,7 @@ def _counters(statuses: list[Status]) -> Iterator[Metric]:
     for name, meaning in _TIMES.items():
         spent = {i: t[f"{name}_time_in_ms"] / 1000 for i, t in totals.items()}
         yield _family(CounterMetricFamily, f"{name}_seconds", meaning, spent)
-    runs = {status.id: status.record.progress.run_count for status in statuses}
+    runs = {status.id: status.record.progress.counters.run_count for status in statuses}
     yield _family(CounterMetricFamily, "runs", "Runs that were committed.", runs)
 
 

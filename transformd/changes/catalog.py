@@ -1,15 +1,13 @@
 """Changes that no trigger sees: `TRUNCATE`, partitions that come and go, rewrites, swaps, restores.
 
-Each poll compares one stamp of the catalog. Only when it differs are the details read.
+Each poll compares one fingerprint of the catalog. Only when it differs are the details read.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from transformd import sql
-from transformd.changes.triggers import capture
-from transformd.changes.triggers.ddl import trigger_prefix
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Parameters, Statement
 from transformd.store.catalog import Relation
@@ -33,15 +31,15 @@ _OUR_TRIGGERS = (
     "FROM pg_trigger t WHERE t.tgrelid = c.oid AND starts_with(t.tgname, %(triggers)s::text)"
 )
 # A row's `xmin` changes when a trigger is disabled and enabled again.
-_MEMBER_STAMP = f"""
+_MEMBER_FINGERPRINT = f"""
     concat_ws(' ', c.relfilenode, tree.attached, (SELECT sum(t.xmin::text::bigint) {_OUR_TRIGGERS}))
 """
 _VIEW = "(SELECT max(r.xmin::text) FROM pg_rewrite r WHERE r.ev_class = c.oid)"
 # Not its oid, which a `TRUNCATE` would keep.
 _LOG_FILE = "pg_relation_filenode(to_regclass(%(log)s::text))"
-STAMP = f"""(
+FINGERPRINT = f"""(
     {TREE}
-    SELECT concat_ws(' ', sum(hashtextextended(concat_ws(' ', c.oid, c.relowner, {_MEMBER_STAMP}), 0)),
+    SELECT concat_ws(' ', sum(hashtextextended(concat_ws(' ', c.oid, c.relowner, {_MEMBER_FINGERPRINT}), 0)),
            sum(CASE WHEN tree.attached = '' THEN hashtextextended(concat_ws(' ',
                row_security_active(c.oid), {_VIEW}, {_LOG_FILE},
                (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.oid AND i.indisvalid),
@@ -51,10 +49,10 @@ STAMP = f"""(
                 FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND a.atttypid > 16383)), 0) END))
     FROM {MEMBERS}
 )"""
-_STAMP = Statement.fixed(f"SELECT {STAMP}", pinned=True)
+_FINGERPRINT = Statement.fixed(f"SELECT {FINGERPRINT}", pinned=True)
 _MEMBERS = Statement.fixed(f"""
     {TREE}
-    SELECT c.oid, {_MEMBER_STAMP}, c.relkind::text, c.relispartition OR tree.attached = '',
+    SELECT c.oid, {_MEMBER_FINGERPRINT}, c.relkind::text, c.relispartition OR tree.attached = '',
            (SELECT count(*) {_OUR_TRIGGERS} AND t.tgenabled = 'A'),
            (SELECT i.inhparent FROM pg_inherits i WHERE i.inhrelid = c.oid AND tree.attached <> '' LIMIT 1),
            CASE WHEN c.relkind = 'p' THEN pg_get_partkeydef(c.oid) END,
@@ -77,7 +75,7 @@ _BOUNDS = re.compile(r"FOR VALUES FROM \(([^,()]+)\) TO \(([^,()]+)\)")
 class Survey:
     """The source's catalog now."""
 
-    stamp: str
+    fingerprint: str
     shape: str
     members: dict[int, Member]
     log_file: int | None = None
@@ -90,7 +88,11 @@ class Survey:
     empty: frozenset[int] = frozenset()
     """Partitions that have not a page."""
 
-    def changed_since(self, before: SourceRecord, spared: Collection[int] = ()) -> Ranges:
+    def unused_since(self, before: SourceRecord) -> set[int]:
+        """New partitions that brought no rows, such as those that are made ahead of their time."""
+        return set(self.empty) - before.members.keys()
+
+    def changed_since(self, before: SourceRecord, spared: Collection[int]) -> Ranges:
         """The times whose rows may have changed unseen, outside the `spared` members."""
         if self.shape != before.shape:
             return EVERYTHING
@@ -104,18 +106,12 @@ class Survey:
         return changed
 
 
-def stamp_parameters(relation: Relation, token: str, *, has_log: bool) -> dict[str, str | None]:
-    return {
-        "table": relation.table.qualified,
-        "triggers": trigger_prefix(token),
-        "log": f"transformd.{capture.log_name(token)}" if has_log else None,
-    }
-
-
-def survey(session: Session, relation: Relation, plan: Plan, token: str) -> Survey:
-    parameters = stamp_parameters(relation, token, has_log=plan.config.uses_triggers)
-    # The stamp first: a change after it makes the next poll look again.
-    stamp = session.value(_STAMP, parameters)
+def survey(
+    session: Session, relation: Relation, plan: Plan, parameters: Mapping[str, str | None]
+) -> Survey:
+    """`parameters` are those of `FINGERPRINT`: the `table`, our `triggers`' prefix and our `log`."""
+    # The fingerprint first: a change after it makes the next poll look again.
+    fingerprint = session.value(_FINGERPRINT, parameters)
     used = [relation.table.columns[name] for name in sorted(plan.fields.used)]
     details: Parameters = {
         "oid": relation.oid,
@@ -138,7 +134,7 @@ def survey(session: Session, relation: Relation, plan: Plan, token: str) -> Surv
         return spans.get(oid) or (span(rows[oid][5]) if rows[oid][5] else (NO_TIME, FOREVER))
 
     return Survey(
-        stamp,
+        fingerprint,
         sql.digest(str(relation.oid), wider, *columns),
         {oid: Member(row[1], *span(oid)) for oid, row in rows.items() if row[2] != "p"},
         log_file,

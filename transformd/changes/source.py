@@ -1,179 +1,100 @@
-"""What a poll asks of the source: whether there is work, and then what it is."""
+"""A config compiled against its source, and the questions that anyone may ask of that source."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
 
 import sqlalchemy as sa
 
-from transformd import sql
-from transformd.changes import catalog
-from transformd.changes.triggers.capture import Capture
-from transformd.changes.triggers.partial_entries import Doubts
-from transformd.changes.window import widening
-from transformd.compiler.reading import Reading
-from transformd.compiler.statement import Parameters, Statement, parameter
+from transformd.compiler.plan import Plan
+from transformd.compiler.reading import Form, Pass, Read, Reading, bounds
+from transformd.compiler.selection import MOST_LISTED, Selection
+from transformd.compiler.statement import StatementCache, parameter
+from transformd.compiler.storage import CellTable, cell_tables
+from transformd.errors import Location
+from transformd.expressions.fields import Fields
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
-from transformd.store.progress import Progress
-from transformd.time.instants import EARLIEST, LATEST, interval_sql, to_sql, to_sql_text
-from transformd.time.ranges import NOTHING, Range, Ranges
-
-_SERVER_RUN = "concat(pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time())"
-_UNSEEN = "NOT pg_visible_in_snapshot(xid, %(snapshot)s::pg_snapshot)"
-
-
-@dataclass(frozen=True)
-class Probe:
-    now: int
-    stamp: str
-    snapshot: str
-    server_run: str
-    """Changes when the server restarts or recovers from a crash."""
-    newest_row: int | None
-    has_entries: bool = False
-    entry_number: int = 0
-    log_limit: int = 0
-    beat: int = 0
-    watermark: int = 0
-    parent: Progress | None = None
-    doubts_parent: bool = False
-    """Whether the parent has an issue that bears on its figures, and so on a child's."""
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """The source at the snapshot of a checkpoint or a build."""
-
-    now: int
-    stamp: str
-    snapshot: str
-    server_run: str
-    entry_number: int = 0
-    entries: int = 0
-    """In the log, including any that an earlier checkpoint has applied but not removed."""
-    images: int = 0
-    removals: int = 0
-    spans: tuple[tuple[Range, int, int], ...] = ()
-    """For entries that give just a range: it, when it was logged, and the rows that it added.
-
-    Buckets whose entries can't be merged are here too.
-    """
-    parent: Progress | None = None
-    has_missed: bool = False
-    """Whether a row was purged before a window had reached it."""
-
-    @property
-    def spanned(self) -> Ranges:
-        return Ranges.of(span for span, _, _ in self.spans) if self.spans else NOTHING
+from transformd.time.instants import LATEST, to_sql, to_sql_text
+from transformd.time.ranges import NOTHING
 
 
 @dataclass(frozen=True)
 class Source:
     relation: Relation
     reading: Reading
-    token: str
-    capture: Capture | None
-    index: TimeIndex
-    """On the sync field."""
-    reads_elsewhere: bool = False
-    """Whether the config's SQL may read other tables."""
+    raw_fields: Fields
+    """Of the table at the top of the chain."""
+    inspected_at: int
+    sync_index: TimeIndex
+    bucket_index: TimeIndex
+    is_plain: bool
+    """A local table, whose plans are as simple as they look."""
+    outside_reads: Sequence[tuple[str, Location]] = ()
+    """What the config's SQL reads besides its own row, and where."""
+    statement: StatementCache = field(default_factory=StatementCache, init=False)
 
-    def probe(self, session: Session, progress: Progress) -> Probe:
-        parameters = self._parameters(progress)
-        widens = self.index is TimeIndex.RANGES and progress.frontier == EARLIEST
-        # Citus can't read a distributed table and the catalog's tree in one statement.
-        if not (self._newest_row and (widens or session.connection.is_distributed)):
-            return Probe(*session.one(self._probe, parameters))
-        probe = Probe(*session.one(self._probe_for(None), parameters))
-        for start in widening(EARLIEST, probe.now) if widens else [progress.frontier]:
-            newest = session.value(Statement.of(self._newest_row), {"frontier": to_sql_text(start)})
-            if newest is not None:
-                break
-        return replace(probe, newest_row=newest)
+    @property
+    def plan(self) -> Plan:
+        return self.reading.plan
 
-    def sight(self, session: Session, progress: Progress, *, with_log: bool = True) -> Snapshot:
-        statement = self._sight if with_log and self.capture else self._plain_sight
-        now, stamp, snapshot, run, *log = session.one(statement, self._parameters(progress))
-        if not log:
-            return Snapshot(now, stamp, snapshot, run)
-        spans = [((start, end), at, kept or 0) for start, end, at, kept in log[4] or ()]
-        doubted, has_missed = (
-            self._doubts.find(session, progress, now) if log[2] else (NOTHING, False)
-        )
-        spans += ((span, now, 0) for span in doubted)
-        counts = log[0], log[1], log[2], log[3]
-        return Snapshot(now, stamp, snapshot, run, *counts, tuple(spans), has_missed=has_missed)
+    @property
+    def seeks_new_rows(self) -> bool:
+        return self.sync_index is TimeIndex.ORDERED and self.relation.is_table
+
+    @cached_property
+    def levels(self) -> list[CellTable]:
+        """The shapes of the cells, the root's first."""
+        return list(cell_tables(self.plan, "transformd", "").values())
+
+    def oldest_row(
+        self, session: Session, start: int, end: int, *, or_any: bool = False
+    ) -> int | None:
+        """The bucket field's first time in a range, among the rows that the transform counts."""
+        query = self.statement(("oldest", or_any), partial(self.reading.oldest_row, or_any=or_any))
+        time: int | None = session.value(query, bounds(start, end))
+        return time
+
+    def newest_row(self, session: Session, start: int, end: int) -> int | None:
+        """The bucket field's last time in a range."""
+        build = partial(self.reading.newest_row, by_sync=False)
+        query = self.statement("newest", build, pinned=self.reading.seeks)
+        time: int | None = session.value(query, bounds(start, end))
+        return time
 
     def rows_from(self, session: Session, frontier: int) -> int:
         """How many rows are yet to be reached by a window."""
-        return int(session.value(self._rows_from, {"frontier": to_sql_text(frontier)}))
-
-    def _parameters(self, progress: Progress) -> Parameters:
-        stamp = catalog.stamp_parameters(self.relation, self.token, has_log=bool(self.capture))
-        return {**stamp, "frontier": to_sql_text(progress.frontier), "snapshot": progress.snapshot}
-
-    @property
-    def _seeks(self) -> bool:
-        return self.index is TimeIndex.ORDERED and self.relation.is_table
-
-    @cached_property
-    def _doubts(self) -> Doubts:
-        return Doubts(self.reading, self.relation)
-
-    @cached_property
-    def _basics(self) -> str:
-        return Statement.marked(
-            f"statement_timestamp(), {catalog.STAMP}, pg_current_snapshot()::text, {_SERVER_RUN}"
-        )
-
-    @cached_property
-    def _newest_row(self) -> str | None:
-        plan = self.reading.plan
-        if not plan.sync or (plan.config.settings.align_checkpoints and plan.bucketing):
-            return None
-        cutoff = sql.raw("statement_timestamp()") - interval_sql(plan.config.delay)
-        start = parameter("frontier", "timestamptz")
-        return sql.render(self.reading.newest_row(by_sync=True, start=start, end=cutoff))
-
-    @cached_property
-    def _probe(self) -> Statement:
-        return self._probe_for(self._newest_row)
-
-    def _probe_for(self, newest_row: str | None) -> Statement:
-        plan, columns = self.reading.plan, [self._basics, f"({newest_row or 'NULL'})"]
-        if self.capture:
-            columns.append(f"EXISTS (SELECT FROM {self.capture.name('log')})")
-            columns += [
-                f"coalesce({self.capture.last_value(p)}, -1)"
-                for p in ("number", "limit", "beat", "watermark")
-            ]
-        pinned = plan.sync is None or self._seeks
-        return Statement.of(f"SELECT {', '.join(columns)}", pinned=pinned)
-
-    @cached_property
-    def _rows_from(self) -> Statement:
-        sync = self.reading.plan.sync
-        assert sync
+        if (sync := self.plan.sync) is None:
+            return 0
         ahead = sync.within(parameter("frontier", "timestamptz"), to_sql(LATEST))
         count = sa.select(sa.func.count()).select_from(self.reading.source).where(ahead)
-        return Statement.of(count, pinned=self._seeks)
+        query = self.statement("rows from", lambda: count, pinned=self.seeks_new_rows)
+        return int(session.value(query, {"frontier": to_sql_text(frontier)}))
 
-    @cached_property
-    def _plain_sight(self) -> Statement:
-        return Statement.of(f"SELECT {self._basics}", pinned=True)
+    def touched_by(self, session: Session, read: Pass) -> Selection:
+        """The cells that a pass's rows belong to."""
+        touched = Selection()
+        for table in self.levels:
+            if table.is_root or table.level.shifted:
+                build = partial(self.reading.cells, table, read.read)
+                query = self.statement(("touched", table, read.read), build)
+                touched.add(self.selection_of(*session.one(query, read.parameters)))
+        return touched
 
-    @cached_property
-    def _sight(self) -> Statement:
-        assert self.capture
-        # Equal ranges are folded first: a broken trigger logs one for every row.
-        log = Statement.marked(f"""
-            {self.capture.last_value("number")}, coalesce(sum(entries), 0)::bigint,
-            coalesce(sum(entries) FILTER (WHERE is_new AND buckets IS NULL), 0)::bigint,
-            coalesce(sum(removals) FILTER (WHERE is_new), 0)::bigint,
-            array_agg(ROW(lower(buckets), upper(buckets), logged_at, rows_kept))
-                FILTER (WHERE is_new AND buckets IS NOT NULL)
-            FROM (SELECT {_UNSEEN} AS is_new, buckets, count(*) AS entries, count(old) AS removals,
-                         max(logged_at) AS logged_at, max(rows_kept) AS rows_kept
-                  FROM {self.capture.name("log")} GROUP BY 1, 2) l
-        """)
-        return Statement.of(f"SELECT {self._basics}, {log}", pinned=True)
+    def touched_between(self, session: Session, start: int, end: int) -> Selection:
+        """The cells of the rows whose sync time is in a range."""
+        return self.touched_by(session, Pass(Read(Form.WINDOW), bounds(start, end), NOTHING))
+
+    def selection_of(
+        self,
+        buckets: Sequence[int],
+        starts: Sequence[int],
+        ids: Sequence[bytes],
+        keys: Sequence[Any] | None = None,
+    ) -> Selection:
+        """From a statement's listing of cells."""
+        if len(ids) > MOST_LISTED:
+            return Selection(self.reading.buckets_at(buckets))
+        texts = map(tuple, keys) if keys else [()] * len(ids)
+        return Selection(cells=dict(zip(zip(starts, ids, strict=True), texts, strict=True)))

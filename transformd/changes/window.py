@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from transformd.compiler.plan import Plan
-from transformd.store.progress import Progress
-from transformd.time.instants import DAY, EARLIEST, HOUR, MILLISECOND, MINUTE, SECOND
+from transformd.progress.history import History
+from transformd.time.instants import DAY, HOUR, MILLISECOND, MINUTE, SECOND
 from transformd.time.rounding import Rounding
 
-_LEAST_QUIET = 5 * SECOND
+LEAST_QUIET = 5 * SECOND
 _WIDEST = 50 * 365 * DAY
 
 
@@ -23,23 +22,13 @@ def widening(start: int, end: int) -> Iterator[int]:
     yield start
 
 
-def aged_before(plan: Plan, progress: Progress, now: int) -> int:
-    """The rows of earlier buckets may have been purged."""
-    retention, former = plan.config.retention, progress.former_retention
-    aged = former[0] if former else EARLIEST
-    if retention is None or plan.bucketing is None:
-        return aged
-    return max(aged, plan.bucketing.rounding.ceil(now - retention))
-
-
-def next_frontier(
-    plan: Plan, progress: Progress, now: int, newest_row: int | None, *, follow_clock: bool
-) -> int:
+def next_frontier(history: History, newest_row: int | None, *, follow_clock: bool) -> int:
     """`newest_row` is the last sync time from the old frontier up to the clock less the delay.
 
     The frontier stays just past that row, so that a feed which lags the clock is not all late.
     Once the feed is quiet it follows the clock from bucket to bucket, so that the last one ends.
     """
+    plan, progress, now = history.plan, history.progress, history.now
     config, cutoff = plan.config, now - plan.config.delay
     rounding = plan.bucketing.rounding if plan.bucketing else Rounding(HOUR)
     if config.settings.align_checkpoints and plan.bucketing:
@@ -48,9 +37,9 @@ def next_frontier(
     if newest_row is not None:
         # A whole millisecond, as that is how Elasticsearch's statistics give it.
         frontier = min(newest_row - newest_row % MILLISECOND + MILLISECOND, cutoff)
-    quiet_for = now - (progress.frontier_moved_at or now) if newest_row is None else 0
-    if follow_clock or quiet_for > max(2 * config.period, _LEAST_QUIET):
+    quiet_for = now - (progress.window.frontier_moved_at or now) if newest_row is None else 0
+    if follow_clock or quiet_for > max(2 * config.period, LEAST_QUIET):
         frontier = max(frontier, rounding.floor(cutoff))
     # Rows this old may be purged at any moment, so their buckets must end and be sealed.
-    frontier = max(frontier, min(aged_before(plan, progress, now), cutoff))
+    frontier = max(frontier, min(history.aged_before, cutoff))
     return max(frontier, progress.frontier)

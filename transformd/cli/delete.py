@@ -18,12 +18,12 @@ def command(
     database: DatabaseUrl = "",
 ) -> None:
     """Remove a transform's triggers and state. Its table stays unless asked."""
-    from transformd.changes.triggers.capture import log_name
+    from transformd.changes.feeds import uninstalling_sql
     from transformd.engine.commands import operations
     from transformd.engine.deploy.deployment import locate
 
     with connected(database) as databases:
-        token = locate(databases, transform_id)[1].layout.token
+        by_hand = uninstalling_sql(locate(databases, transform_id)[1])
         is_clean = operations.delete(databases, transform_id, drop_dest=drop_dest, force=force)
     if drop_dest:
         rest = "with its table; remove its file too, or the next run starts it anew"
@@ -35,5 +35,5 @@ def command(
     if not is_clean:
         warn(
             f"{transform_id}: its triggers stay in the source, which is out of reach; if that "
-            f'database returns, run "DROP TABLE transformd.{log_name(token)} CASCADE" in it'
+            f'database returns, run "{by_hand}" in it'
         )

@@ -20,18 +20,18 @@ def command(
     """Check configs, and say what they would do. It changes nothing."""
     from transformd.cli.shared.failures import Failures
     from transformd.config.files import read
-    from transformd.engine.commands.plan import forecast, statements
+    from transformd.engine.commands.plan import plan_run, statements
 
     loaded = read(paths)
     failures = Failures(loaded.faults)
-    jobs: dict[str, CompiledTransform] = {}
+    drafts: dict[str, CompiledTransform] = {}
     transforms = []
     with connected(database) as databases:
         for file in loaded.files:
             with failures.of(file):
-                parent = jobs.get(file.config.source.transform or "")
-                found, compiled = forecast(databases, file.config, parent)
-                jobs[found.id], sql = compiled, list(statements(compiled)) if with_sql else []
+                parent = drafts.get(file.config.source.transform or "")
+                found, compiled = plan_run(databases, file.config, parent)
+                drafts[found.id], sql = compiled, list(statements(compiled)) if with_sql else []
                 transforms.append(asdict(found) | {"sql": [text for _, text in sql]})
                 if not as_json:
                     _show(found)

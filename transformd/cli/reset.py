@@ -25,7 +25,11 @@ def command(
     with opened(database, transform_id) as transform, build_progress(transform_id) as watcher:
         step = operations.reset(transform, force=force, watcher=watcher)
     say(f"{transform_id}: reset; {work_done(step)}")
-    if not force and step.record and (sealed := step.record.progress.sealed_before) > EARLIEST:
+    if (
+        not force
+        and step.record
+        and (sealed := step.record.progress.sealing.sealed_before) > EARLIEST
+    ):
         warn(
             f"{transform_id}: buckets before {to_iso(sealed)} are sealed and were left as they "
             "are; add --force if their raw rows are all still there"

@@ -79,6 +79,6 @@ def _row(one: "Status") -> list[object]:
         state,
         Coloured(one.health, one.health),
         f"at most {lag}" if one.backlog.doubt else lag,
-        one.record.progress.checkpoint,
+        one.record.progress.counters.checkpoint,
         *(document[name] for name in _TIMES),
     ]

@@ -1,7 +1,7 @@
 """A rendered statement with named parameters."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -62,3 +62,17 @@ class Statement:
     def marked(text: str) -> str:
         """SQL of our own with `%(name)s` parameters, ready to be joined with rendered SQL."""
         return re.sub(r"%\((\w+)\)s", "\0\\1\0", text)
+
+
+class StatementCache:
+    """Statements that are each built and rendered once."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, Statement] = {}
+
+    def __call__(
+        self, key: Hashable, build: Callable[[], ClauseElement | str], *, pinned: bool = False
+    ) -> Statement:
+        if key not in self._known:
+            self._known[key] = Statement.of(build(), pinned=pinned)
+        return self._known[key]

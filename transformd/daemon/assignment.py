@@ -14,10 +14,10 @@ from transformd.engine.monitoring import status
 from transformd.engine.monitoring.status_cache import StoredStatus
 from transformd.engine.transform import Transform
 from transformd.errors import Invalid, NotFound, TransformdError
+from transformd.progress.record import Issue
 from transformd.store.connections import Database, Databases, Interrupted
 from transformd.store.definitions import Definition, without_secrets
 from transformd.store.failures import explain
-from transformd.store.progress import Issue
 from transformd.store.urls import without_password
 
 _RETRY_SECONDS = 2.0
@@ -47,7 +47,7 @@ class Assignment:
             return self._running
         try:
             self._running, self.is_applied = self._apply(), True
-            self._report(self._running.compiled().dest_database, None)
+            self._report(self._running.compiled().databases.dest, None)
         except Interrupted:
             raise
         except Exception as error:

@@ -12,8 +12,8 @@ import psycopg
 
 from transformd.engine.monitoring.status import run_document
 from transformd.errors import TransformdError
+from transformd.progress.runs import Run
 from transformd.store.failures import explain
-from transformd.store.runs import Run
 
 _LOG = logging.getLogger("transformd")
 _COLOURS = {logging.WARNING: "\x1b[33m", logging.ERROR: "\x1b[31m"}

@@ -12,9 +12,9 @@ from transformd.daemon.assignment import Assignment
 from transformd.daemon.scheduler import Queue, Scheduler
 from transformd.engine.transform import Step, Transform
 from transformd.errors import NotFound
+from transformd.progress.record import Issue, Record
 from transformd.store.connections import Interrupted
 from transformd.store.failures import issue_for
-from transformd.store.progress import Issue, Record
 from transformd.time.instants import SECOND
 
 _FIRST_RETRY_SECONDS = 0.25

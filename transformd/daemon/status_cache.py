@@ -15,11 +15,11 @@ from transformd.engine.monitoring import status
 from transformd.engine.monitoring.status import Status
 from transformd.engine.monitoring.status_cache import StoredStatus, StoredStatuses
 from transformd.errors import Invalid, TransformdError
+from transformd.progress.record import Issue
+from transformd.progress.runs import Run
 from transformd.store import runs
 from transformd.store.connections import Database, Databases
 from transformd.store.failures import issue_for
-from transformd.store.progress import Issue
-from transformd.store.runs import Run
 from transformd.time.instants import SECOND
 
 _FEW = 10
@@ -159,7 +159,10 @@ class StatusCache:
         polled_at = None
         if entry and (outcome := runner.outcome):
             polled_at = stored.now - round((time.monotonic() - outcome.began) * SECOND)
-            is_newer = outcome.record.progress.run_count >= entry.record.progress.run_count
+            is_newer = (
+                outcome.record.progress.counters.run_count
+                >= entry.record.progress.counters.run_count
+            )
             if outcome.ended > stored.read_at and is_newer:
                 entry = replace(entry, record=outcome.record)
         if not runner.is_retired:

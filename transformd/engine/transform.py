@@ -10,26 +10,26 @@ import psycopg
 
 from transformd.compiler.derive import REFUSED
 from transformd.config.models import TransformConfig
-from transformd.engine import durability
 from transformd.engine.backfill.chunks import Chunker
 from transformd.engine.backfill.sweep import Sweeper
 from transformd.engine.backfill.workers import Build, Watcher
 from transformd.engine.checkpoint import issues
-from transformd.engine.checkpoint.apply import Overtaken, checkpoint
 from transformd.engine.checkpoint.poll import poll
-from transformd.engine.compiled import CompiledTransform, Outdated
+from transformd.engine.checkpoint.run import Checkpoint
+from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.deployment import Deployment, locate
 from transformd.engine.retention import clock_skew
 from transformd.engine.storage import destination
 from transformd.errors import TransformdError
+from transformd.progress.record import Record
+from transformd.progress.runs import Run
 from transformd.store import definitions, runs
 from transformd.store import progress as stored
 from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Databases, Interrupted, Silent
 from transformd.store.failures import issue_for
 from transformd.store.locks import Blocked, patiently
-from transformd.store.progress import Record
-from transformd.store.runs import Run
+from transformd.store.transactions import Outdated, Overtaken, Transaction
 
 Result = TypeVar("Result")
 
@@ -107,7 +107,7 @@ class Transform:
                     raise
                 self._allow_long_keys(self._compiled)
             except BaseException as error:
-                # A job may have changed its definition in a transaction that did not commit.
+                # It may have changed its definition in a transaction that did not commit.
                 self._compiled = None
                 if attempt > 1 or not isinstance(error, _CATALOG_ERRORS):
                     raise
@@ -171,40 +171,52 @@ class Transform:
         watcher: Watcher | None,
     ) -> Step:
         if compiled.definition.is_stopped and not self._deployment.is_stored_only:
-            with compiled.dest_database.transaction() as session:
-                compiled.load(session)
+            with compiled.databases.dest.transaction() as session:
+                Transaction.load(session, session, compiled.definition)
             return Step()
-        step = self._checkpoint(compiled, done, follow_clock, sweep)
+        step = self.checkpoint(compiled, done, follow_clock, sweep)
         if step.is_building:
             if watcher and step.record:
                 watcher(step.record)
             Build(compiled, self._chunker, self.databases.stopping, watcher).run(
                 _BUILD_ROUND_SECONDS
             )
-            step = self._checkpoint(compiled, done, follow_clock, sweep)
+            step = self.checkpoint(compiled, done, follow_clock, sweep)
         return step
 
-    def _checkpoint(
+    def checkpoint(
         self, compiled: CompiledTransform, done: list[Run], follow_clock: bool, sweep: bool
     ) -> Step:
+        """Poll, and make one if it is due."""
         began = time.monotonic()
-        found = poll(compiled, self._sweeper if sweep else None, follow_clock=follow_clock)
-        step = Step(found.record, found.now, done)
-        if compiled.plan.sync and compiled.inspection.sync_index is not TimeIndex.ORDERED:
+        polled = poll(compiled, self._sweeper if sweep else None, follow_clock=follow_clock)
+        step = Step(polled.record, polled.found.now, done)
+        if compiled.plan.sync and compiled.source.sync_index is not TimeIndex.ORDERED:
             step.rest = 20 * (time.monotonic() - began)
-        if clock_skew.reopen_the_future(compiled, found.record.progress, found.now):
-            raise Overtaken
-        if not found.is_due:
+        if compiled.feed.reads_raw_rows and clock_skew.has_shut_the_future(
+            polled.record.progress, step.now
+        ):
+            with compiled.transaction() as tx:
+                has_reopened = clock_skew.reopen_the_future(compiled.writer(tx, step.now))
+            if has_reopened:
+                raise Overtaken
+        if not polled.is_due:
             return step
         try:
-            result = checkpoint(compiled, found, self._sweeper, cautious=self._is_cautious)
+            started = time.perf_counter()
+            with compiled.transaction() as tx:
+                result = Checkpoint(compiled, tx, polled, started)
+                result.run(self._sweeper, cautious=self._is_cautious)
         except psycopg.errors.QueryCanceled:
             # Trying the same again would only time out again.
             spent = time.monotonic() - began
             if not self._sweeper.was_cut_off(spent):
                 self._is_cautious = spent >= compiled.config.timeout > 0
             elif self._sweeper.since is None:
-                issues.note_cut_off_sweep(compiled)
+                with compiled.databases.dest.transaction() as session:
+                    stored.set_issue(
+                        session, compiled.definition.number, "sweep", issues.CUT_OFF_SWEEP
+                    )
                 raise Overtaken from None  # the sweep now rests, and the checkpoint goes alone
             raise
         except (psycopg.DatabaseError, TransformdError) as error:
@@ -214,28 +226,28 @@ class Transform:
             self._is_cautious = True
             raise Outdated from error
         self._is_cautious = False
-        if result.progress.beat != found.record.progress.beat:
-            durability.confirm(compiled, result.progress.beat)
+        compiled.feed.confirm(polled.record.progress, tx.progress)
         done += result.runs
-        step.record = result.turn.record
+        step.record = tx.record
         step.record.built = []
-        step.is_building = bool(result.progress.pending)
-        if found.sweeps:
+        step.is_building = bool(tx.progress.pending)
+        if polled.sweeps:
             others = (
                 sum(run.duration_in_ms for run in result.runs if run.kind == "checkpoint") / 1000
             )
             self._sweeper.budget.spend(time.monotonic() - began - others)
-        step.is_sweeping = sweep and self._sweeper.goes_on(result.progress)
+        step.is_sweeping = sweep and self._sweeper.goes_on(tx.progress)
         return step
 
     def _allow_long_keys(self, compiled: CompiledTransform) -> None:
         self._compiled = None
-        with compiled.turn() as turn:
-            compiled.definition.layout.dest.long_keys = True
-            del compiled.publishing
-            if compiled.definition.layout.is_published:
-                destination.reindex(turn.dest, compiled.publishing, compiled.definition.layout)
-            definitions.save(turn.dest, compiled.definition)
+        tables = compiled.tables
+        with compiled.transaction() as tx:
+            tables.layout.dest.long_keys = True
+            tables.follow_layout()
+            if tables.layout.is_published:
+                destination.reindex(tx.dest, tables.publishing, tables.layout)
+            definitions.save(tx.dest, tx.definition)
 
     def _record_failure(self, error: Exception) -> None:
         self.failures += 1

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from transformd.changes.window import aged_before
 from transformd.compiler.plan import Plan
-from transformd.store.progress import Progress
-from transformd.time.instants import EARLIEST, MINUTE
+from transformd.progress.parts import Progress
+from transformd.time.instants import EARLIEST
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
 _FEW_BUCKETS = 4
@@ -20,11 +19,14 @@ class History:
     @property
     def sealed(self) -> Ranges:
         """The bucket with no time has no age, so it is never sealed."""
-        return Ranges.between(EARLIEST, self.progress.sealed_before) - self.progress.forced
+        return (
+            Ranges.between(EARLIEST, self.progress.sealing.sealed_before)
+            - self.progress.backfill.forced
+        )
 
     @property
     def dropped(self) -> Ranges:
-        return Ranges.between(EARLIEST, self.progress.dropped_before)
+        return Ranges.between(EARLIEST, self.progress.sealing.dropped_before)
 
     @property
     def live(self) -> Ranges:
@@ -32,14 +34,32 @@ class History:
         return EVERYTHING - self.sealed - self.dropped - self.progress.brake.held
 
     @property
+    def mergeable(self) -> Ranges:
+        """The live buckets that wait for no build."""
+        return self.live - self.progress.pending
+
+    @property
     def aged_before(self) -> int:
         """The rows of earlier buckets may have been purged."""
-        return aged_before(self.plan, self.progress, self.now)
+        retention, former = self.plan.config.retention, self.progress.sealing.former_retention
+        aged = former[0] if former else EARLIEST
+        if retention is None or self.plan.bucketing is None:
+            return aged
+        return max(aged, self.plan.bucketing.rounding.ceil(self.now - retention))
+
+    @property
+    def kept_before(self) -> int:
+        """Earlier buckets keep their values."""
+        aged = self.aged_before if self.progress.backfill.is_built else EARLIEST
+        return max(self.progress.sealing.sealed_before, aged)
 
     @property
     def overdue(self) -> Ranges:
         """Aged but not yet sealed, as after downtime. A rebuild may only add rows to these."""
-        return Ranges.between(self.progress.sealed_before, self.aged_before) - self.progress.forced
+        return (
+            Ranges.between(self.progress.sealing.sealed_before, self.aged_before)
+            - self.progress.backfill.forced
+        )
 
     @property
     def finished_before(self) -> int:
@@ -52,27 +72,16 @@ class History:
     def sealable_before(self) -> int:
         """Where `sealed_before` should be: no bucket is sealed while it has work outstanding."""
         progress = self.progress
-        target = min(max(self.aged_before, progress.closed_before), self.finished_before)
-        if target <= progress.sealed_before or self.plan.bucketing is None:
-            return progress.sealed_before
-        waiting = progress.pending - TIMELESS - progress.forced
+        target = min(max(self.aged_before, progress.sealing.closed_before), self.finished_before)
+        if target <= progress.sealing.sealed_before or self.plan.bucketing is None:
+            return progress.sealing.sealed_before
+        waiting = progress.pending - TIMELESS - progress.backfill.forced
         starts = [waiting.start] if waiting else []
         if self.plan.follows_buckets:
             starts += [
-                self.plan.bucketing.rounding.floor(window.start) for window in progress.unsettled
+                self.plan.bucketing.rounding.floor(window.start) for window in progress.log.in_doubt
             ]
-        return max(progress.sealed_before, min([target, *starts]))
-
-    @property
-    def last_checks(self) -> Ranges:
-        """When polling: the buckets to read once more, because they are about to be sealed."""
-        config, progress = self.plan.config, self.progress
-        if not (config.polls and progress.is_built):
-            return NOTHING
-        lead = max(3 * config.period, min(MINUTE, (config.retention or 0) // 10))
-        soon_aged = aged_before(self.plan, progress, self.now + lead)
-        start = max(progress.checked_before, progress.sealed_before)
-        return Ranges.between(start, min(soon_aged, self.finished_before))
+        return max(progress.sealing.sealed_before, min([target, *starts]))
 
     @property
     def expired_before(self) -> int:
@@ -86,7 +95,7 @@ class History:
         end = (
             progress.frontier
             if self.plan.config.is_continuous
-            else progress.verified_at or EARLIEST
+            else progress.freshness.verified_at or EARLIEST
         )
         behind = progress.pending - TIMELESS if self.plan.bucketing else progress.pending
         end = min(end, behind.start) if behind else end

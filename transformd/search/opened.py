@@ -7,20 +7,20 @@ from typing import Any
 from transformd import sql
 from transformd.aggregations.core.levels import Level
 from transformd.aggregations.core.scope import Scope
+from transformd.changes.parent.lineage import open_rollup
 from transformd.compiler.plan import Plan
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import Parameters, parameter
-from transformd.engine.deploy.chains import open_rollup
-from transformd.engine.retention import unfilled
 from transformd.errors import NotFound, TransformdError
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Table
 from transformd.progress.history import History
+from transformd.progress.parts import Progress
+from transformd.progress.record import Record
 from transformd.sql import Expr
 from transformd.store import definitions, progress
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition
-from transformd.store.progress import Progress, Record
 from transformd.time.formats import format_date
 from transformd.time.instants import EARLIEST, FOREVER, LATEST, to_sql_text
 from transformd.time.ranges import TIMELESS, Ranges
@@ -86,11 +86,11 @@ class Opened:
         is_current &= raw_table is not None and _has_columns_of(first, raw_table)
         if chain[1:]:
             # A child's build reads its parent past its own frontier, until a checkpoint moves that.
-            is_whole = state.is_built and not state.pending
+            is_whole = state.backfill.is_built and not state.pending
             top = progress.load(session, chain[-1].number)
             is_current &= top is not None and state.frontier >= _rows_from(first, top.progress, now)
         else:  # raw rows can stand in for pending buckets
-            is_whole = is_current or (state.is_built and not record.unbuilt)
+            is_whole = is_current or (state.backfill.is_built and not record.unbuilt)
         if not is_whole:
             raise _unbuilt(transform_id)
         return Opened(rollup, record, chain, first, is_current)
@@ -100,8 +100,10 @@ class Opened:
             return None
         state, bucketing = self.record.progress, self.rollup.plan.bucketing
         assert bucketing
-        kept = Ranges.between(EARLIEST, max(state.sealed_before, state.dropped_before))
-        buckets = self.record.unbuilt - (kept - state.forced) - state.brake.held
+        kept = Ranges.between(
+            EARLIEST, max(state.sealing.sealed_before, state.sealing.dropped_before)
+        )
+        buckets = self.record.unbuilt - (kept - state.backfill.forced) - state.brake.held
         if not all(slot.state.merges for level in levels for slot in level.slots.values()):
             buckets |= Ranges.between(bucketing.rounding.floor(state.frontier), FOREVER)
         return Unread(buckets, state.frontier)
@@ -122,8 +124,16 @@ class Opened:
 
     def summary(self) -> dict[str, Any]:
         state = self.record.progress
-        summary = {"id": self.rollup.id, "checkpoint": state.checkpoint, "current": self.is_current}
-        as_of = state.complete_until or state.checkpoint_at or state.built_at
+        summary = {
+            "id": self.rollup.id,
+            "checkpoint": state.counters.checkpoint,
+            "current": self.is_current,
+        }
+        as_of = (
+            state.freshness.complete_until
+            or state.counters.checkpoint_at
+            or state.backfill.built_at
+        )
         return summary if self.is_current else summary | {"as_of": format_date(as_of)}
 
 
@@ -139,7 +149,7 @@ def _has_columns_of(plan: Plan, table: Table) -> bool:
 def _rows_from(plan: Plan, state: Progress, now: int) -> int:
     """Of the rows that a transform has read, earlier ones may have been purged."""
     held = state.brake.held.end if state.brake.held else EARLIEST
-    return min(max(unfilled.kept_before(History(plan, state, now)), held), state.frontier)
+    return min(max(History(plan, state, now).kept_before, held), state.frontier)
 
 
 def _unbuilt(transform_id: str) -> TransformdError:

@@ -6,7 +6,6 @@ from typing import Any
 from transformd.aggregations.core.answers import View
 from transformd.aggregations.core.levels import Grain, Level
 from transformd.compiler.plan import sql_expressions
-from transformd.engine.deploy.inspection import database_clock
 from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
 from transformd.search.answering import compile_search, respond
@@ -14,6 +13,7 @@ from transformd.search.clock import Clock
 from transformd.search.request import Request, parsed
 from transformd.search.scans import Scans
 from transformd.store import catalog
+from transformd.store.catalog import database_clock
 from transformd.store.connections import Database
 
 

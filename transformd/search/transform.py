@@ -5,9 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from transformd.engine.deploy.chains import open_rollup
+from transformd.changes.parent.lineage import open_rollup
 from transformd.engine.deploy.deployment import locate_lineage
-from transformd.engine.deploy.inspection import database_clock
 from transformd.errors import Invalid
 from transformd.search.answering import respond
 from transformd.search.clock import Clock, MultiValued
@@ -16,7 +15,7 @@ from transformd.search.opened import Opened
 from transformd.search.request import Request, parsed
 from transformd.search.table import check_trust
 from transformd.store import catalog
-from transformd.store.catalog import Relation
+from transformd.store.catalog import Relation, database_clock
 from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition
 from transformd.time.instants import to_iso

@@ -15,6 +15,7 @@ from transformd.expressions.columns import enclose
 from transformd.expressions.types import Column, Table
 from transformd.store.connections import Row, Session
 
+_NOW = Statement("SELECT statement_timestamp()", pinned=True)
 _RELATIONS = """
     SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text, c.relpersistence = 'u',
            row_security_active(c.oid), pg_has_role(c.relowner, 'USAGE'),
@@ -252,6 +253,10 @@ def outside_reads(session: Session, table: Table, text: str) -> list[str]:
         f'function "{name}", which is not IMMUTABLE' for name, _, loose in functions if loose
     ]
     return outside
+
+
+def database_clock(session: Session) -> int:
+    return int(session.value(_NOW))
 
 
 def has_unlogged_partition(session: Session, relation: Relation) -> bool:

@@ -37,7 +37,7 @@ ARE_WAITING = "EXISTS (SELECT FROM transformd.parent_changes WHERE transform = %
 
 
 @dataclass(frozen=True)
-class Notes:
+class ChangeRecords:
     buckets: Ranges
     """Changed as wholes."""
     cell_buckets: Ranges
@@ -63,7 +63,7 @@ def note_parameters(
     ]
 
 
-def take(session: Session, number: int, *, with_parts: bool) -> Notes:
+def take(session: Session, number: int, *, with_parts: bool) -> ChangeRecords:
     """Unless `with_parts`, a part counts only as the keys of its cell."""
     ranges, lists = session.one(_TAKE, {"number": number})
     whole, listed = (
@@ -75,9 +75,9 @@ def take(session: Session, number: int, *, with_parts: bool) -> Notes:
         rows[level if is_parts else ""].append(text[1:-1])
         count += length if is_parts else 0
     arrays = {level: f"[{','.join(texts)}]" for level, texts in rows.items()}
-    return Notes(whole, listed, arrays.pop("", None), arrays, count)
+    return ChangeRecords(whole, listed, arrays.pop("", None), arrays, count)
 
 
 def fold(session: Session, children: list[int]) -> None:
-    """Keep just the buckets for a child that lags far behind, which bounds its notes."""
+    """Keep just the buckets for a child that lags far behind, which bounds its records."""
     session.run(_FOLD, {"children": sql.array_text(map(str, children))})

@@ -3,11 +3,12 @@
 import json
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from transformd import sql
+from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.expressions.types import Table
@@ -39,7 +40,7 @@ class Destination:
 class Member:
     """A table that holds source rows: the source itself, or a partition or child of it."""
 
-    stamp: str
+    fingerprint: Annotated[str, Field(alias="stamp")]
     """Changes whenever its rows may have changed without a trigger firing."""
     start: int
     end: int
@@ -49,7 +50,7 @@ class Member:
 class SourceRecord:
     """The source as it was last seen."""
 
-    stamp: str = ""
+    fingerprint: Annotated[str, Field(alias="stamp")] = ""
     """Sums up the rest, so that each poll can compare it cheaply."""
     shape: str = ""
     """The columns in use, and anything else that bears on every row."""
@@ -102,6 +103,10 @@ class Definition:
     def lock_table(self) -> str:
         """Empty. Unlike a row or advisory lock, locking it takes no snapshot."""
         return sql.quote("transformd", f"{self.prefix}_lock")
+
+    def lock(self, mode: str = "EXCLUSIVE") -> str:
+        """The statement that makes a transaction the transform's one writer."""
+        return f"LOCK {self.lock_table} IN {mode} MODE"
 
 
 _LAYOUT = TypeAdapter(Layout)
@@ -157,9 +162,28 @@ def without_secrets(config: TransformConfig) -> dict[str, Any]:
     return written
 
 
+def differ(config: TransformConfig, other: TransformConfig) -> bool:
+    return without_secrets(config) != without_secrets(other)
+
+
+def meaning_of(plan: Plan) -> str:
+    """Which rows are grouped, and how."""
+    selectors = [
+        plan.meanings[name] for name, node in plan.nodes.items() if node.keeps() is not None
+    ]
+    bucket = plan.bucketing.key.name if plan.bucketing else ""
+    return sql.digest(plan.root.name, bucket, *(c.signature for c in plan.admitted), *selectors)
+
+
 def find(session: Session, transform_id: str) -> Definition | None:
     rows = session.run(_FIND, {"id": transform_id}) if "\0" not in transform_id else []
     return _definition(*rows[0]) if rows else None
+
+
+def locked(session: Session, known: Definition, mode: str = "EXCLUSIVE") -> Definition:
+    """Take a transform's lock, and give its definition as it then is."""
+    session.script(known.lock(mode))
+    return find(session, known.config.id) or known
 
 
 def lineage(session: Session, transform_id: str) -> list[Definition]:
@@ -228,7 +252,7 @@ def _parameters(definition: Definition) -> dict[str, str | int | None]:
         "number": definition.number,
         "id": definition.config.id,
         "config": json.dumps(without_secrets(definition.config)),
-        "layout": _LAYOUT.dump_json(definition.layout).decode(),
+        "layout": _LAYOUT.dump_json(definition.layout, by_alias=True).decode(),
         "refused": json.dumps(without_secrets(definition.refused)) if definition.refused else None,
         "is_stopped": definition.is_stopped,
     }

@@ -5,9 +5,9 @@ import re
 import psycopg
 
 from transformd.errors import Invalid, TransformdError
+from transformd.progress.record import Issue
 from transformd.store.locks import Blocked
 from transformd.store.pool import is_crowded
-from transformd.store.progress import Issue
 
 _FAILURES_UNTIL_RED = 3
 _CURES = {

@@ -1,56 +1,14 @@
-"""What each run did."""
+"""The table of recent runs."""
 
 import json
-from dataclasses import dataclass, field
-from typing import Literal
 
 from transformd.compiler.statement import Parameters, Statement
+from transformd.progress.runs import Run, Statistics
 from transformd.store.connections import Session
 from transformd.time.instants import EARLIEST, to_sql_text
 
 KEPT = 1000
 """Runs kept for each transform."""
-
-Kind = Literal["checkpoint", "build", "sweep", "failure"]
-
-
-@dataclass
-class Statistics:
-    """The first names are Elasticsearch's."""
-
-    documents_processed: int = 0
-    documents_indexed: int = 0
-    documents_deleted: int = 0
-    pages_processed: int = 0
-    search_time_in_ms: float = 0
-    index_time_in_ms: float = 0
-    buckets_merged: int = 0
-    buckets_rebuilt: int = 0
-    documents_swept: int = 0
-    documents_too_late: int = 0
-    values_malformed: int = 0
-    buckets_kept: int = 0
-    """Left as they were, because a rebuild came after their rows were purged."""
-
-    def add(self, other: "Statistics") -> None:
-        for name, amount in vars(other).items():
-            setattr(self, name, round(getattr(self, name) + amount, 3))
-
-    def to_json(self) -> str:
-        return json.dumps({name: round(n, 3) for name, n in vars(self).items() if n})
-
-
-@dataclass
-class Run:
-    kind: Kind
-    checkpoint: int
-    started_at: int
-    duration_in_ms: float
-    lower_bound: int | None = None
-    upper_bound: int | None = None
-    statistics: Statistics = field(default_factory=Statistics)
-    error: str | None = None
-
 
 INSERT = """
     INSERT INTO transformd.runs

@@ -55,7 +55,7 @@ def rows_read(db):
     """By all checkpoints so far."""
     with db.databases.default.transaction() as session:
         number = definitions.find(session, "rollup").number
-        return progress.load(session, number).progress.totals.documents_processed
+        return progress.load(session, number).progress.counters.totals.documents_processed
 
 
 def close_to(expected, rel=1e-9):

@@ -5,15 +5,14 @@ from datetime import UTC, datetime
 from tests.support import events
 from tests.support.daemon import eventually
 from tests.support.schedules import log_size, started, with_and_without
-from transformd.changes import window
-from transformd.engine.checkpoint import poll
+from transformd.changes import table, window
 from transformd.time.instants import DAY, SECOND
 
 
 @with_and_without
 def test_a_feed_that_lags_the_clock_is_not_late(db, monkeypatch, capture, is_kept):
     if not is_kept:
-        monkeypatch.setattr(poll, "next_frontier", lambda plan, progress, now, *_, **__: now)
+        monkeypatch.setattr(table, "next_frontier", lambda history, *_, **__: history.now)
     transform = started(db, events.hourly(capture, frequency="1h"), ("10:05", "a", 1))
     events.add(db, ("10:10", "a", 2))
     if capture == "triggers":
@@ -24,7 +23,7 @@ def test_a_feed_that_lags_the_clock_is_not_late(db, monkeypatch, capture, is_kep
 
 @with_and_without
 def test_a_quiet_feed_finishes_its_last_bucket(db, monkeypatch, is_kept):
-    monkeypatch.setattr(window, "_LEAST_QUIET", 0 if is_kept else DAY)
+    monkeypatch.setattr(window, "LEAST_QUIET", 0 if is_kept else DAY)
     transform = started(db, events.hourly("poll"), ("10:05", "a", 1))
     began = transform.step().now
     eventually(lambda: transform.step().now > began + SECOND // 4)

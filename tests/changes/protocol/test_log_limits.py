@@ -16,8 +16,7 @@ from tests.support.schedules import (
 )
 from transformd.changes.triggers import capture, writers
 from transformd.changes.triggers.ddl import Triggers
-from transformd.engine import transform as transforms
-from transformd.engine.checkpoint import poll
+from transformd.changes.triggers.feed import TriggerFeed
 
 CONFIG = events.hourly("triggers", frequency="1h")
 NEWEST = ("12:00", "z", 0)
@@ -97,13 +96,14 @@ def test_a_daemon_that_was_down_finds_a_bounded_log_and_catches_up(db, monkeypat
     events.add(db, *[("10:05", "a", 1)] * 100)
     assert log_size(db, transform) == 20
 
-    def unaware(*arguments, **options):
-        found = poll.poll(*arguments, **options)
-        found.log_is_lost = False
-        return found
+    prepare = TriggerFeed.prepare
+
+    def unaware(feed, tx, poll):
+        prepare(feed, tx, poll)
+        poll.log_is_lost = False
 
     if not is_kept:
-        monkeypatch.setattr(transforms, "poll", unaware)
+        monkeypatch.setattr(TriggerFeed, "prepare", unaware)
     db.transform(CONFIG).catch_up()
     assert events.totals(db)["10h", "a"] == (100 if is_kept else 20)
     events.add(db, ("10:05", "a", 1))
@@ -116,7 +116,7 @@ def test_an_open_writer_whose_entry_was_dropped_is_noted(db, monkeypatch, is_kep
     leave_out(monkeypatch, writers, "wait_for")
     transform = started(db, CONFIG, NEWEST)
     if not is_kept:
-        leave_out(monkeypatch, poll, "note_writers", set())
+        leave_out(monkeypatch, TriggerFeed, "open_writers", set())
     events.add(db, *[("10:05", "a", 1)] * 20)
     writer = open_writer(db, ("10:05", "a", 100))
     transform.catch_up()
@@ -138,8 +138,8 @@ def test_an_overflow_after_the_poll_is_noticed(db, monkeypatch):
 def test_a_lost_log_is_not_forgotten_when_its_checkpoint_fails(db, monkeypatch, is_kept):
     transform = started(db, CONFIG, NEWEST)
     if not is_kept:
-        leave_out(monkeypatch, poll, "keep_loss_in_sight", 0)
-    db.run("SELECT setval(%s, 0)", [transform.compiled().source.capture.name("watermark")])
+        leave_out(monkeypatch, TriggerFeed, "keep_loss_in_sight", 0)
+    db.run("SELECT setval(%s, 0)", [transform.compiled().feed.capture.name("watermark")])
     events.add(db, ("10:05", "a", 1))
     after_the_poll(monkeypatch, die)
     with pytest.raises(Died):

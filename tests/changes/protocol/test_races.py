@@ -83,7 +83,7 @@ def test_a_refresh_that_overlaps_another_has_all_rows_when_it_returns(db, monkey
         seconds.append(pool.submit(refresh_and_look))
         until_done_or_waiting(db, seconds[0])
 
-    once_after(monkeypatch, Build, "_build", start_second)
+    once_after(monkeypatch, Build, "build_chunk", start_second)
     with ThreadPoolExecutor() as pool:
         operations.refresh(first)
     assert seconds[0].result() == events.totals(db) == {("10h", "a"): 3}

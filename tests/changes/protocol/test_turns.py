@@ -16,24 +16,22 @@ from tests.support.schedules import (
     until_done_or_waiting,
     with_and_without,
 )
-from transformd.changes.source import Source
+from transformd.changes.triggers.feed import TriggerFeed
 from transformd.engine.backfill.workers import Build
-from transformd.engine.checkpoint.apply import Checkpoint
 from transformd.engine.commands import operations
 from transformd.engine.transform import Transform
-from transformd.time.instants import to_sql_text
 
 CONFIG = events.hourly("triggers", frequency="1h", settings={"workers": 1})
 
 
 def change_log_pass(monkeypatch, change):
-    log_pass = Checkpoint._log_pass
+    unread = TriggerFeed.unread
 
-    def changed(checkpoint):
-        read = log_pass(checkpoint)
-        return replace(read, parameters={**read.parameters, **change(checkpoint)})
+    def changed(*arguments):
+        read = unread(*arguments)
+        return replace(read, parameters={**read.parameters, **change})
 
-    monkeypatch.setattr(Checkpoint, "_log_pass", changed)
+    monkeypatch.setattr(TriggerFeed, "unread", changed)
 
 
 @with_and_without
@@ -48,7 +46,7 @@ def test_the_source_is_locked_before_the_snapshot(db, monkeypatch, is_kept):
     if not is_kept:
         leave_out_lock(monkeypatch, "ACCESS SHARE")
     events.add(db, ("10:10", "a", 2))
-    once_after(monkeypatch, Source, "sight", rewrite)
+    once_after(monkeypatch, TriggerFeed, "changes", rewrite)
     transform.step()
     assert events.totals(db) == {("10h", "a"): 3 if is_kept else 1}
 
@@ -57,17 +55,17 @@ def test_the_source_is_locked_before_the_snapshot(db, monkeypatch, is_kept):
 def test_no_checkpoint_runs_during_a_chunk_of_a_build(db, monkeypatch, is_kept):
     """It would drop the log entries of buckets that the chunk has already read."""
     transform, other = started(db, CONFIG, ("10:05", "a", 1)), db.transform(CONFIG)
-    job, futures = other.compiled(), []
+    compiled, futures = other.compiled(), []
     if not is_kept:
         leave_out_lock(monkeypatch, "EXCLUSIVE", "ROW SHARE")
 
     def write_and_checkpoint():
         events.add(db, ("10:01", "a", 2))
-        futures.append(pool.submit(other._checkpoint, job, [], False, False))
+        futures.append(pool.submit(other.checkpoint, compiled, [], False, False))
         until_done_or_waiting(db, futures[0])
 
     operations.request_refresh(transform)
-    once_after(monkeypatch, Build, "_build", write_and_checkpoint)
+    once_after(monkeypatch, Build, "build_chunk", write_and_checkpoint)
     with ThreadPoolExecutor() as pool:
         transform.catch_up()
     futures[0].result()
@@ -78,7 +76,7 @@ def test_no_checkpoint_runs_during_a_chunk_of_a_build(db, monkeypatch, is_kept):
 def test_log_entries_in_the_new_window_are_left_to_it(db, monkeypatch, is_kept):
     transform = started(db, CONFIG, ("10:05", "a", 1))
     if not is_kept:
-        change_log_pass(monkeypatch, lambda c: {"frontier": to_sql_text(c.progress.frontier)})
+        change_log_pass(monkeypatch, {"frontier": "infinity"})
     events.add(db, ("10:30", "a", 2))
     after_the_poll(monkeypatch, lambda: events.add(db, ("10:10", "a", 4)))
     transform.catch_up()
@@ -89,10 +87,10 @@ def test_log_entries_in_the_new_window_are_left_to_it(db, monkeypatch, is_kept):
 def test_log_entries_that_a_build_saw_are_skipped(db, monkeypatch, is_kept):
     transform = started(db, CONFIG, ("10:05", "a", 1))
     if not is_kept:
-        change_log_pass(monkeypatch, lambda _: {"built_ranges": "{}", "built_snapshots": "{}"})
+        change_log_pass(monkeypatch, {"built_ranges": "{}", "built_snapshots": "{}"})
     operations.request_refresh(transform)
-    once_after(monkeypatch, Transform, "_checkpoint", lambda: events.add(db, ("10:01", "a", 2)))
-    once_after(monkeypatch, Build, "_build", lambda: events.add(db, ("10:02", "a", 4)))
+    once_after(monkeypatch, Transform, "checkpoint", lambda: events.add(db, ("10:01", "a", 2)))
+    once_after(monkeypatch, Build, "build_chunk", lambda: events.add(db, ("10:02", "a", 4)))
     transform.catch_up()
     assert events.totals(db) == {("10h", "a"): 7 if is_kept else 9}
 

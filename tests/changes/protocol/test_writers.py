@@ -13,10 +13,9 @@ from tests.support.schedules import (
     started,
     with_and_without,
 )
-from transformd.changes.triggers import writers
+from transformd.changes.triggers import in_doubt, writers
+from transformd.changes.triggers.feed import TriggerFeed
 from transformd.compiler.statement import Statement
-from transformd.engine.checkpoint import poll
-from transformd.engine.checkpoint.apply import Checkpoint
 
 # With a long period, the frontier does not go off to follow the clock in a slow test.
 CONFIG = events.hourly("triggers", frequency="1h")
@@ -44,16 +43,18 @@ def finish(db, transform, commit):
 
 
 def change_query(monkeypatch, old, new):
-    assert old in writers._OPEN.marked_text
-    monkeypatch.setattr(writers, "_OPEN", Statement.of(writers._OPEN.marked_text.replace(old, new)))
+    assert old in writers.OPEN.marked_text
+    monkeypatch.setattr(writers, "OPEN", Statement.of(writers.OPEN.marked_text.replace(old, new)))
 
 
 @with_and_without
 def test_the_watermark_has_late_rows_logged(db, monkeypatch, is_kept):
     transform = started(db, CONFIG, FIRST)
     if not is_kept:
-        leave_out(monkeypatch, poll, "raise_watermark")
-        leave_out(monkeypatch, poll, "_log_is_lost", False)  # which would notice, and rebuild
+        leave_out(monkeypatch, TriggerFeed, "raise_watermark")
+        leave_out(
+            monkeypatch, TriggerFeed, "is_out_of_step", False
+        )  # which would notice, and rebuild
     events.add(db, NEWEST)
     # Its snapshot is older than the new watermark, which it must see all the same.
     writer = db.connect()
@@ -65,16 +66,20 @@ def test_the_watermark_has_late_rows_logged(db, monkeypatch, is_kept):
 @with_and_without
 def test_writers_are_noted_after_the_watermark_has_moved(db, monkeypatch, no_wait, is_kept):
     transform, writer = started(db, CONFIG, FIRST), open_writer(db)
-    raise_watermark, note_writers, noted = poll.raise_watermark, poll.note_writers, set()
+    raise_watermark, open_writers, noted = (
+        TriggerFeed.raise_watermark,
+        TriggerFeed.open_writers,
+        set(),
+    )
 
-    def raise_late(job, turn, frontier):
-        noted.update(note_writers(job, turn))
+    def raise_late(feed, tx, frontier):
+        noted.update(open_writers(feed, tx))
         events.add(writer, BETWEEN)
-        raise_watermark(job, turn, frontier)
+        raise_watermark(feed, tx, frontier)
 
-    monkeypatch.setattr(poll, "raise_watermark", raise_late)
+    monkeypatch.setattr(TriggerFeed, "raise_watermark", raise_late)
     if not is_kept:
-        leave_out(monkeypatch, poll, "note_writers", noted)
+        leave_out(monkeypatch, TriggerFeed, "open_writers", noted)
     events.add(db, NEWEST)
     assert finish(db, transform, writer.commit) == (7 if is_kept else 3)
 
@@ -104,7 +109,7 @@ def test_a_prepared_transaction_is_noted(db, monkeypatch, no_wait, is_kept):
 def test_a_writer_in_a_savepoint_is_noted_by_its_transaction(db, monkeypatch, no_wait, is_kept):
     transform, writer = started(db, CONFIG, FIRST), open_writer(db)
     if not is_kept:
-        monkeypatch.setattr(writers, "min", max, raising=False)  # the savepoint's own id
+        monkeypatch.setattr(writers, "top_level", max)  # the savepoint's own id
     writer.execute("SAVEPOINT part")
     events.add(writer, BETWEEN)
     events.add(db, NEWEST)
@@ -121,7 +126,7 @@ def test_writers_are_noted_though_an_earlier_attempt_raised_the_watermark(
     with pytest.raises(Died):
         transform.step()
     if not is_kept:
-        leave_out(monkeypatch, poll, "note_writers", set())
+        leave_out(monkeypatch, TriggerFeed, "open_writers", set())
     assert finish(db, transform, writer.commit) == (7 if is_kept else 3)
 
 
@@ -132,7 +137,7 @@ def test_the_wait_spares_a_second_read(db, monkeypatch, is_kept):
     if is_kept:
         once_after(monkeypatch, writers, "unseen", writer.commit)
     else:
-        leave_out(monkeypatch, poll, "wait_for_writers")
+        leave_out(monkeypatch, TriggerFeed, "wait_for_writers")
     runs = transform.catch_up().runs
     writer.commit()
     runs += transform.catch_up().runs
@@ -154,7 +159,7 @@ def test_no_writer_is_waited_for_twice(db, monkeypatch):
 def test_a_window_is_read_again_for_each_of_its_writers(db, monkeypatch, no_wait, is_kept):
     transform = started(db, CONFIG, FIRST)
     if not is_kept:
-        leave_out(monkeypatch, Checkpoint, "_note_open_writers")
+        leave_out(monkeypatch, TriggerFeed, "applied")
     first, second = open_writer(db, BETWEEN), open_writer(db, ("10:20", "a", 8))
     events.add(db, NEWEST)
     assert finish(db, transform, first.commit) == (7 if is_kept else 3)
@@ -183,7 +188,7 @@ class TestSyncFieldIsNotTheBuckets:
     @with_and_without
     def test_the_cell_that_a_row_left_is_rebuilt(self, db, monkeypatch, transform, is_kept):
         if not is_kept:
-            leave_out(monkeypatch, Checkpoint, "_remember_rows")
+            monkeypatch.setattr(in_doubt, "with_rows", lambda source, window, touched: window)
         db.run("SELECT pg_sleep(0.002)")
         events.add(db, ("10:10", "a", 2))
         writer = open_writer(db)

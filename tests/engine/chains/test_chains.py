@@ -198,7 +198,7 @@ def test_child_keeps_what_its_parents_policy_drops(db, monkeypatch):
     parent.compiled(), child.compiled()
     for transform in (parent, parent, child, parent, child):
         transform.catch_up(follow_clock=True)
-    cells = f"SELECT count(*) FROM {parent.compiled().root.qualified}"
+    cells = f"SELECT count(*) FROM {parent.compiled().tables.root.qualified}"
     assert (db.value("SELECT count(*) FROM rollup"), db.value(cells)) == (0, 0)
     operations.reset(child, force=True)
     assert db.run("SELECT total FROM daily") == [(3,)]

@@ -1,6 +1,6 @@
 """Triggers that log the changes which a window of the sync field can't find.
 
-Rows at or after the *watermark* are not logged: a later window reads them. For the others the log
+GroupBy at or after the *watermark* are not logged: a later window reads them. For the others the log
 holds the columns in use, as text, from before and after the change. Nothing here may fail the
 application's write, and two limits keep the log small:
 
@@ -9,14 +9,21 @@ application's write, and two limits keep the log small:
   limit on as it reads. If the number passes the limit that it last stored, it rebuilds everything.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+import sqlalchemy as sa
+
+from transformd import sql
 from transformd.changes.triggers.ddl import Triggers, last_value, object_name, trigger_prefix
+from transformd.compiler.grouping import GroupBy
 from transformd.compiler.logged import OWN_COLUMNS
-from transformd.compiler.reading import Reading
+from transformd.compiler.reading import Form, Read, Reading
 from transformd.compiler.statement import Statement, marker
 from transformd.errors import Invalid
+from transformd.progress.parts import LogCursor
+from transformd.sql import Expr
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.locks import lock_briefly
@@ -92,12 +99,11 @@ class Capture:
                 raise Invalid(f'triggers reserve the name "{column.name}"; rename it, or {poll}')
 
     def install(self, session: Session) -> None:
-        """Replace any earlier triggers and log. It waits for open writers, but only briefly."""
+        """It waits for open writers, but only briefly."""
         had_schema = session.value(_HAS_SCHEMA)
         if not had_schema:
             ensure_schema(session)
             session.script("COMMENT ON SCHEMA transformd IS 'Created by transformd for capture'")
-        remove(session, self.token)
         lock_briefly(session, self.relation.table.qualified, "SHARE ROW EXCLUSIVE")
         session.script(*self.statements)
         revokes = session.run(_GRANTS, {"prefix": f"capture_{self.token}_"})
@@ -149,8 +155,30 @@ class Capture:
         is_junk = "NOT pg_visible_in_snapshot(xid, pg_current_snapshot())"
         return f"DELETE FROM {self.name('log')} WHERE {seen} OR {is_junk}"
 
-    def raise_to(self, part: str) -> str:
+    def blank(
+        self, session: Session, in_group: Callable[[GroupBy], list[Expr]]
+    ) -> tuple[int, list[int]]:
+        """Remove a group's images. Gives how many entries had one, and their buckets."""
+        log, rows = self.name("log"), self.reading.rows(self.reading.plan.root, Read(Form.LOG))
+        images = sa.select(*map(sql.ref, ("_entry", "_sign", "_origin"))).select_from(rows.relation)
+        images = images.where(*in_group(rows))
+        scrub = f"""
+            WITH images AS ({sql.render(images)}), scrubbed AS (
+                UPDATE {log} SET old = CASE WHEN NOT has_old THEN old END,
+                                 new = CASE WHEN NOT has_new THEN new END
+                FROM (SELECT _entry, bool_or(_sign < 0) AS has_old, bool_or(_sign > 0) AS has_new
+                      FROM images GROUP BY 1) entries
+                WHERE ctid = _entry RETURNING 1
+            )
+            SELECT (SELECT count(*) FROM scrubbed), ARRAY(SELECT DISTINCT _origin FROM images)
+        """
+        entries, starts = session.one(Statement.of(scrub), {"snapshot": LogCursor.snapshot})
+        session.script(f"DELETE FROM {log} WHERE num_nonnulls(old, new, buckets) = 0")
+        return entries, starts
+
+    def raise_to(self, session: Session, part: str, value: int) -> int:
         """Sequences change at once, for every isolation level. This one must never move back."""
         lock = f"SELECT pg_advisory_xact_lock(hashtextextended('{self.name(part)}', 0)) OFFSET 0"
-        value = f"greatest({self.last_value(part)}, {marker('value', 'bigint')})"
-        return f"SELECT setval('{self.name(part)}', {value}) FROM ({lock}) l"
+        raised = f"greatest({self.last_value(part)}, $1::bigint)"
+        text = f"SELECT setval('{self.name(part)}', {raised}) FROM ({lock}) l"
+        return int(session.value(Statement(text, ("value",), pinned=True), {"value": value}))

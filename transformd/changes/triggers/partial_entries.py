@@ -8,13 +8,12 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.states import SIGN
 from transformd.changes.catalog import TREE
-from transformd.changes.window import aged_before
 from transformd.compiler import logged
 from transformd.compiler.reading import Form, Read, Reading, bounds
 from transformd.compiler.statement import Statement, parameter
+from transformd.progress.history import History
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
-from transformd.store.progress import Progress
 from transformd.time.instants import to_sql_text
 from transformd.time.ranges import Ranges
 
@@ -22,24 +21,28 @@ _START, _END = parameter("start", "timestamptz"), parameter("end", "timestamptz"
 
 
 @dataclass(frozen=True)
-class Doubts:
+class PartialEntries:
     reading: Reading
     relation: Relation
 
-    def find(self, session: Session, progress: Progress, now: int) -> tuple[Ranges, bool]:
+    def find(self, session: Session, history: History) -> tuple[Ranges, bool]:
         """The buckets to rebuild rather than merge into, and whether a row was purged unread."""
         plan, starts, has_missed = self.reading.plan, [], False
-        aged = aged_before(plan, progress, now)
+        progress, aged = history.progress, history.aged_before
         parameters = {
             "table": plan.table.qualified,
-            "snapshot": progress.snapshot,
+            "snapshot": progress.log.snapshot,
             "frontier": to_sql_text(progress.frontier),
-            **logged.ages(plan.config.retention, progress.former_retention),
-            **bounds(progress.sealed_before, aged),
+            **logged.ages(plan.config.retention, progress.sealing.former_retention),
+            **bounds(progress.sealing.sealed_before, aged),
         }
         if self.relation.kind == "p":
             starts += session.value(self._orphaned, parameters)
-        if plan.moves_rows_ahead and progress.is_built and progress.sealed_before < aged:
+        if (
+            plan.moves_rows_ahead
+            and progress.backfill.is_built
+            and progress.sealing.sealed_before < aged
+        ):
             has_missed = session.value(self._purged_unread, parameters)
             moved = session.run(self._moved, parameters)
             ahead: dict[int, int] = dict(session.run(self._ahead, parameters)) if moved else {}

@@ -1,7 +1,7 @@
 """Transactions that may have passed the old watermark without logging their rows."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from transformd.changes.catalog import TREE
 from transformd.compiler.statement import Statement
@@ -9,7 +9,7 @@ from transformd.store.connections import Session
 
 # Locks are joined by virtual transaction, as a prepared one has no process. A writer with no
 # transaction id has written no row yet, so it will see the new watermark.
-_OPEN = Statement.fixed(
+OPEN = Statement.fixed(
     f"""
     {TREE}, locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted)
     SELECT ARRAY(
@@ -29,13 +29,17 @@ _WRAP = 2**32
 
 def open_writers(session: Session, table: str) -> set[int]:
     """The full ids of the transactions that are writing to a table or its partitions."""
-    transactions, near = session.one(_OPEN, {"table": table})
+    transactions, near = session.one(OPEN, {"table": table})
 
     def widen(xid: str) -> int:
         return int(near + (int(xid) - near + _WRAP // 2) % _WRAP - _WRAP // 2)
 
-    # Savepoints have ids too, all later than their transaction's.
-    return {min(map(widen, ids.split())) for ids in transactions}
+    return {top_level(map(widen, ids.split())) for ids in transactions}
+
+
+def top_level(ids: Iterable[int]) -> int:
+    """Savepoints have ids too, all later than their transaction's."""
+    return min(ids)
 
 
 def wait_for(session: Session, writers: Collection[int], seconds: float) -> None:

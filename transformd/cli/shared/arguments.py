@@ -69,4 +69,4 @@ def time_of(transform: "Transform", option: str, text: str) -> int:
     with at(option):
         refuse_vague_date(text)
         local = bucketing.rounding.zone if bucketing else zone("UTC")
-        return parse_date(text, local, compiled.inspection.now)
+        return parse_date(text, local, compiled.source.inspected_at)

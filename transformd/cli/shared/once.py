@@ -52,7 +52,7 @@ def _run(transform: Transform) -> int:
     say(f"{name}: {work_done(step)} in {time.monotonic() - began:.1f}s{_waiting(transform)}")
     issues = step.record.issues
     if issues.pop("file", None):  # a daemon could not apply the file, but now it has been
-        status.set_issue(transform.compiled().dest_database, name, "file", None)
+        status.set_issue(transform.compiled().databases.dest, name, "file", None)
     for issue in issues.values():
         (complain if issue.health == "red" else warn)(f"{name}: {issue.message}")
     # A refused definition is only yellow, yet what was asked for has not been done.

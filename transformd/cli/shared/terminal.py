@@ -15,7 +15,7 @@ import typer
 
 if TYPE_CHECKING:
     from transformd.engine.backfill.workers import Watcher
-    from transformd.store.progress import Record
+    from transformd.progress.record import Record
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -3,9 +3,8 @@
 import time
 from dataclasses import dataclass
 
+from transformd.changes.source import Source
 from transformd.changes.window import widening
-from transformd.compiler.reading import bounds
-from transformd.engine.compiled import CompiledTransform
 from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Session
 from transformd.time.instants import EARLIEST, FOREVER, LATEST, NO_TIME, SECOND
@@ -41,22 +40,22 @@ class Chunker:
 
     def next(
         self,
-        compiled: CompiledTransform,
-        source: Session,
+        source: Source,
+        session: Session,
         wanted: Ranges,
         frontier: int,
         most: int = FOREVER,
     ) -> Chunk:
         """`most` is a span to keep to, unless that would make the chunk very small."""
         start, end = wanted.parts[-1]
-        bucketing = compiled.plan.bucketing
-        if bucketing is None or not compiled.inspection.bucket_index:
+        bucketing = source.plan.bucketing
+        if bucketing is None or not source.bucket_index:
             return Chunk((start, end), end)  # every piece would scan the whole table
-        last = max(min(end, compiled.reading.clip(frontier)), EARLIEST)
-        if compiled.inspection.bucket_index is TimeIndex.ORDERED:
-            newest, scale = source.value(compiled.newest_row, bounds(start, last)), 1.0
+        last = max(min(end, source.reading.clip(frontier)), EARLIEST)
+        if source.bucket_index is TimeIndex.ORDERED:
+            newest, scale = source.newest_row(session, start, last), 1.0
         else:
-            newest, scale = _newest_by_ranges(compiled, source, start, last)
+            newest, scale = _newest_by_ranges(source, session, start, last)
         if newest is None:
             return Chunk((start, end), end)
         rows_end = min(bucketing.rounding.next(newest), end)
@@ -85,15 +84,15 @@ class Chunker:
 
 
 def _newest_by_ranges(
-    compiled: CompiledTransform, source: Session, start: int, end: int
+    source: Source, session: Session, start: int, end: int
 ) -> tuple[int | None, float]:
     """Also gives a chunk's scale: BRIN reads pages that are unsummarized or out of order each time."""
     overhead = float("inf")
     for first in widening(start, end if end < LATEST else int(time.time() * SECOND)):
         began = time.monotonic()
-        newest = source.value(compiled.newest_row, bounds(first, end))
+        newest = source.newest_row(session, first, end)
         overhead = min(overhead, time.monotonic() - began)
         if newest is not None:
             break
-    seconds = min(10 * overhead, compiled.config.timeout / 4 or float("inf"))
+    seconds = min(10 * overhead, source.plan.config.timeout / 4 or float("inf"))
     return newest, max(1, seconds / _SECONDS)

@@ -1,14 +1,38 @@
 """The sweep: one cursor over the unsealed buckets, which finds changes that no window did."""
 
+import time
 from dataclasses import dataclass, field
+from typing import Any
 
-from transformd.changes.polling import counters
-from transformd.changes.polling.counters import Budget
-from transformd.engine.backfill.chunks import Chunk, Chunker
-from transformd.engine.compiled import CompiledTransform, Transaction
-from transformd.progress.history import History
-from transformd.store.progress import Progress, Sweep
-from transformd.time.ranges import Ranges
+from transformd.changes.feed import ChangeFeed
+from transformd.compiler.selection import Selection
+from transformd.engine.backfill.chunks import Chunker
+from transformd.engine.retention import brake
+from transformd.engine.storage.cells import CellWriter
+from transformd.progress.parts import Progress, Sweep
+from transformd.store.transactions import Transaction
+from transformd.time.ranges import NOTHING, Ranges
+
+_MOST_SAVED_SECONDS = 60.0
+
+
+@dataclass
+class Budget:
+    """Time that the sweep may spend. It is earned as a share of the time that passes."""
+
+    share: float
+    _credit: float = 0.0
+    _since: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds(self) -> float:
+        now = time.monotonic()
+        earned = self._credit + (now - self._since) * self.share
+        self._credit, self._since = min(earned, _MOST_SAVED_SECONDS * self.share), now
+        return self._credit
+
+    def spend(self, seconds: float) -> None:
+        self._credit -= seconds
 
 
 @dataclass
@@ -17,22 +41,19 @@ class Sweeper:
     chunker: Chunker = field(default_factory=Chunker)
     since: int | None = None
     """When set, a pass that began earlier does not count, and the sweep does not rest."""
-    _chunk: Chunk | None = None
-    """The one being read."""
+    _is_reading: bool = False
     _now: int = 0
 
-    def is_due(self, compiled: CompiledTransform, turn: Transaction, now: int) -> bool:
-        progress, self._now, self._chunk = turn.record.progress, now, None
-        if progress.pending or not progress.is_built:
+    def is_due(self, feed: ChangeFeed[Any], tx: Transaction, now: int) -> bool:
+        progress, self._now, self._is_reading = tx.progress, now, False
+        if progress.is_building:
             return False
         if self.since is not None:
             return self.goes_on(progress)
-        self.budget.share = compiled.config.sweep_share
+        self.budget.share = tx.definition.config.sweep_share
         if self.budget.seconds <= 0:
             return False
-        return bool(progress.sweep.unswept) or not counters.can_rest(
-            turn.source, compiled.source, progress, now
-        )
+        return bool(progress.sweep.unswept) or not feed.can_rest(tx, now)
 
     def goes_on(self, progress: Progress) -> bool:
         """Whether to take the next step at once."""
@@ -50,35 +71,38 @@ class Sweeper:
         self.since = min(self.since, self._now)
         return not self.since <= progress.sweep.started_at <= self._now
 
-    def next(
-        self,
-        compiled: CompiledTransform,
-        turn: Transaction,
-        history: History,
-        new_pass: Sweep | None,
-    ) -> list[Ranges]:
-        """The buckets to read next."""
-        progress = history.progress
+    def step(self, cells: CellWriter, new_pass: Sweep | None, *, has_brake: bool) -> Ranges:
+        """Read the next buckets again, and give them."""
+        began, history, progress = time.perf_counter(), cells.history, cells.tx.progress
         if new_pass and self.needs_new_pass(progress):
-            progress.sweep = new_pass
-        progress.sweep.unswept &= history.live
+            progress.sweep.begin(new_pass)
+        progress.sweep.skip(~history.live)
         if not progress.sweep.unswept:
-            return []
-        self._chunk = self.chunker.next(
-            compiled, turn.source, progress.sweep.unswept, progress.frontier
+            return NOTHING
+        chunk = self.chunker.next(
+            cells.source, cells.tx.source, progress.sweep.unswept, progress.frontier
         )
-        return self._chunk.parts
-
-    def learn(self, rows: int, seconds: float) -> None:
-        assert self._chunk
-        self.chunker.learn(self._chunk, rows, seconds)
-        self._chunk = None
+        self._is_reading = True
+        released, emptied = brake.apply(cells) if has_brake else (NOTHING, NOTHING)
+        progress.backfill.defer(released - emptied)
+        for part in [*chunk.parts, emptied]:
+            cells.rebuild(Selection(part & history.live))
+        cells.publish()
+        statistics, swept = cells.statistics, Ranges.between(*chunk.buckets)
+        statistics.documents_swept, statistics.documents_processed = (
+            statistics.documents_processed,
+            0,
+        )
+        progress.sweep.skip(swept)
+        self.chunker.learn(chunk, statistics.documents_swept, time.perf_counter() - began)
+        self._is_reading = False
+        return swept
 
     def was_cut_off(self, seconds: float) -> bool:
         """After a checkpoint has timed out: whether that was in the sweep, which then pays for it."""
-        if self._chunk is None:
+        if not self._is_reading:
             return False
-        self._chunk = None
+        self._is_reading = False
         self.chunker.forget()
         self.budget.spend(seconds)
         return True

@@ -16,14 +16,12 @@ import sqlalchemy as sa
 
 from transformd.compiler.selection import Selection, range_parameters
 from transformd.config.models import parse_share
-from transformd.engine import durability
 from transformd.engine.backfill.chunks import Chunk, Chunker
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.retention import brake
 from transformd.engine.storage.cells import CellWriter
-from transformd.progress.history import History
+from transformd.progress.record import Built, Record
 from transformd.store import progress
-from transformd.store.progress import Built, Record
 from transformd.time.instants import FOREVER
 from transformd.time.ranges import NOTHING, Ranges
 
@@ -42,7 +40,7 @@ class Build:
     _over: threading.Event = field(default_factory=threading.Event)
 
     def run(self, seconds: float) -> None:
-        """Until nothing is pending, or the time is up and a checkpoint should have its turn."""
+        """Until nothing is pending, or the time is up and a checkpoint should have its tx."""
         deadline = time.monotonic() + seconds
         with ThreadPoolExecutor(self._workers, "build") as pool:
             futures = [pool.submit(self._work, deadline) for _ in range(self._workers)]
@@ -59,14 +57,14 @@ class Build:
     @property
     def _is_parallel(self) -> bool:
         # A shifted level publishes into other buckets than the ones that it reads.
-        return bool(self.compiled.inspection.bucket_index) and not self.compiled.plan.is_shifted
+        return bool(self.compiled.source.bucket_index) and not self.compiled.plan.is_shifted
 
     def _work(self, deadline: float) -> None:
         idle_share = 1 / parse_share(self.compiled.config.settings.max_load) - 1
         try:
             while not (self._over.is_set() or self.stopping.is_set()):
                 began = time.monotonic()
-                if not self._one_chunk():
+                if not self.next_chunk():
                     return
                 self.stopping.wait((time.monotonic() - began) * idle_share)
                 if time.monotonic() > deadline:
@@ -78,55 +76,51 @@ class Build:
             self.chunker.forget()
             raise
 
-    def _one_chunk(self) -> bool:
-        compiled, began = self.compiled, time.monotonic()
-        with compiled.turn(shared=self._is_parallel) as turn:
-            record = turn.record
-            sighting = compiled.source.sight(turn.source, record.progress, with_log=False)
-            compiled.check_stamp(sighting.stamp)
-            following = compiled.following(sighting.parent, sighting.now)
-            if following and following.must_wait:
+    def next_chunk(self) -> bool:
+        """Gives whether there was one."""
+        feed, began = self.compiled.feed, time.monotonic()
+        with self.compiled.transaction(shared=self._is_parallel) as tx:
+            record, number = tx.record, tx.definition.number
+            if (snapshot := feed.begin_chunk(tx)) is None:
                 return False
-            if following:
-                following.apply_to(record.progress)  # the parent may have dropped more by now
-            cells = CellWriter(
-                compiled, turn, History(compiled.plan, record.progress, sighting.now)
-            )
+            cells = self.compiled.writer(tx, snapshot.now)
             with self._lock:
                 if not (wanted := (record.unbuilt & cells.history.live) - self._taken):
                     return False
                 share = self._fair_share(record, wanted)
                 chunk = self.chunker.next(
-                    compiled, turn.source, wanted, record.progress.frontier, share
+                    cells.source, tx.source, wanted, record.progress.frontier, share
                 )
                 self._taken |= Ranges.between(*chunk.buckets)
             is_new = not cells.has_cells(Ranges.between(*chunk.buckets))
-            if not is_new and brake.emptied(cells) - record.progress.brake.held:
+            if (
+                not is_new
+                and feed.reads_raw_rows
+                and brake.emptied(cells) - record.progress.brake.held
+            ):
                 self._over.set()  # only a checkpoint can apply the brake
                 return False
-            if not progress.claim(
-                turn.dest, compiled.definition.number, chunk.buckets, sighting.snapshot
-            ):
+            if not progress.claim(tx.dest, number, chunk.buckets, snapshot.id):
                 return False
-            self._build(cells, chunk, is_new=is_new)
-            progress.report(turn.dest, compiled.definition.number, chunk.buckets, cells.statistics)
+            self.build_chunk(cells, chunk, is_new=is_new)
+            progress.report(tx.dest, number, chunk.buckets, cells.statistics)
             # Nothing relies on a chunk until the next checkpoint, whose commit makes it durable.
-            turn.dest.script("SET LOCAL synchronous_commit = off")
-            durability.secure(compiled, turn)
+            tx.dest.script("SET LOCAL synchronous_commit = off")
+            feed.end_chunk(tx)
         self.chunker.learn(chunk, cells.statistics.documents_processed, time.monotonic() - began)
         if self.watcher:
-            record.built.append(Built(chunk.buckets, sighting.snapshot, cells.statistics))
+            record.built.append(Built(chunk.buckets, snapshot.id, cells.statistics))
             self.watcher(record)
         return True
 
     def _fair_share(self, record: Record, wanted: Ranges) -> int:
         """Chunks shrink towards the end, so that the workers finish together."""
-        if record.progress.extent is None or self._workers == 1:
+        if record.progress.backfill.extent is None or self._workers == 1:
             return FOREVER
-        left = wanted & Ranges.between(*record.progress.extent)
+        left = wanted & Ranges.between(*record.progress.backfill.extent)
         return sum(end - start for start, end in left) // (self._workers + 1)
 
-    def _build(self, cells: CellWriter, chunk: Chunk, *, is_new: bool) -> None:
+    def build_chunk(self, cells: CellWriter, chunk: Chunk, *, is_new: bool) -> None:
         buckets = Ranges.between(*chunk.buckets)
         is_new &= not self.compiled.plan.is_shifted
         only_adds = is_new and not self._has_rows_shown(cells, buckets)
@@ -138,11 +132,11 @@ class Build:
         cells.publish(buckets, is_new=only_adds)
 
     def _has_rows_shown(self, cells: CellWriter, buckets: Ranges) -> bool:
-        if not self.compiled.definition.layout.is_published:
+        if not cells.tables.layout.is_published:
             return True
-        query = self.compiled.statement(
+        query = cells.tables.statement(
             "has rows shown",
-            lambda: sa.select(self.compiled.publishing.shown().exists()),
+            lambda: sa.select(cells.tables.publishing.shown().exists()),
             pinned=True,
         )
-        return bool(cells.turn.dest.value(query, range_parameters(buckets)))
+        return bool(cells.tx.dest.value(query, range_parameters(buckets)))

@@ -1,41 +1,39 @@
 """Removing a group from all that transformd keeps, in one transaction for a whole chain."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 import psycopg
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT, Key, Level
+from transformd.compiler.grouping import GroupBy
+from transformd.compiler.plan import Plan
 from transformd.compiler.reading import Form, Read
 from transformd.compiler.selection import MOST_LISTED, Selection, cell_parameters
 from transformd.compiler.statement import Statement, parameter
 from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
-from transformd.engine.checkpoint.finish import state_of
-from transformd.engine.compiled import CompiledTransform, Transaction
-from transformd.engine.deploy import install
+from transformd.engine.compiled import CompiledTransform
 from transformd.engine.storage.cells import CellWriter
+from transformd.engine.storage.tables import Tables
 from transformd.engine.transform import Transform
 from transformd.errors import Invalid, suggest
 from transformd.expressions.signatures import Signature
 from transformd.expressions.sources import DEFAULT
 from transformd.expressions.types import Type
 from transformd.expressions.values import json_text
-from transformd.progress.history import History
+from transformd.progress.parts import Progress
+from transformd.progress.runs import Statistics
 from transformd.sql import Expr
-from transformd.store import progress as stored
-from transformd.store.connections import Session
-from transformd.store.progress import Progress
+from transformd.store.connections import Database, Session
+from transformd.store.transactions import Transaction
 from transformd.time.instants import EARLIEST
 from transformd.time.ranges import NOTHING, Ranges
 
 _MOST_RANGES = 1000
 _ONE_SPELLING = (Type.TEXT, Type.INTEGER, Type.UUID)
-_FORGET_NOTED_KEYS = Statement.fixed(
-    "UPDATE transformd.parent_changes SET cells = NULL WHERE transform = %(number)s::int"
-)
 
 
 @dataclass
@@ -85,6 +83,9 @@ class _Group:
             return json_text(value) == sql.literal(text)
         return value == sql.literal(text, key.type.value)
 
+    def matches(self, level: Level, rows: GroupBy) -> list[Expr]:
+        return [self.test(key, rows.keys[key.name]) for key in self.keys_in(level)]
+
     def _stands_for(self, key: Key) -> Signature:
         """A child may give a key a `missing` value, and still names every other group as it is."""
         own = key.meaning
@@ -107,10 +108,9 @@ def erase(transform: Transform, keys: Mapping[str, str | None]) -> Erased:
 
     def apply(compiled: CompiledTransform) -> Erased:
         family = {member.config.id: member for member in _family(transform, compiled)}
-        group = _group(compiled, keys)
-        with _turn(compiled, family) as turn:
-            now = compiled.source.sight(turn.source, turn.record.progress, with_log=False).now
-            return _Eraser(group, family, turn, now).run(compiled)
+        group = _group(compiled.databases.dest, compiled.plan, keys)
+        with compiled.transaction(*(member.definition for member in family.values())) as tx:
+            return _Eraser(group, family, compiled.writer(tx)).run(compiled)
 
     return transform.with_compiled(apply)
 
@@ -122,17 +122,17 @@ def _family(transform: Transform, compiled: CompiledTransform) -> Iterator[Compi
         yield from _family(child, child.compiled())
 
 
-def _group(compiled: CompiledTransform, keys: Mapping[str, str | None]) -> _Group:
-    known = compiled.plan.keys
+def _group(database: Database, plan: Plan, keys: Mapping[str, str | None]) -> _Group:
+    known = plan.keys
     if not keys:
         raise Invalid(f"name the group by one or more of its keys: {', '.join(known)}")
     values = {}
     for name, text in keys.items():
         if name not in known:
-            raise Invalid(f'"{compiled.config.id}" has no key "{name}"{suggest(name, known)}')
+            raise Invalid(f'"{plan.config.id}" has no key "{name}"{suggest(name, known)}')
         kind = Type.TEXT if known[name].type is Type.JSON else known[name].type
         try:
-            with compiled.dest_database.transaction() as session:
+            with database.transaction() as session:
                 spelled = sa.select(sql.cast(sql.literal(text, kind.value), "text"))
                 values[known[name].meaning] = session.value(Statement.of(spelled))
         except psycopg.DataError:
@@ -143,93 +143,70 @@ def _group(compiled: CompiledTransform, keys: Mapping[str, str | None]) -> _Grou
     return _Group(values)
 
 
-@contextmanager
-def _turn(
-    compiled: CompiledTransform, family: Mapping[str, CompiledTransform]
-) -> Iterator[Transaction]:
-    """As `CompiledTransform.turn`, but with every transform of the chain locked before the snapshot."""
-    ours = [f"LOCK {member.definition.lock_table} IN EXCLUSIVE MODE" for member in family.values()]
-    sides = {compiled.source_database: list(compiled.source.relation.lock)}
-    sides[compiled.dest_database] = [*ours, *sides.get(compiled.dest_database, [])]
-    with ExitStack() as stack:
-        sessions = {
-            database: stack.enter_context(
-                database.transaction(
-                    *locks, snapshot=True, timeout=compiled.config.timeout, pauses=True
-                )
-            )
-            for database, locks in sides.items()
-        }
-        dest = sessions[compiled.dest_database]
-        yield Transaction(dest, sessions[compiled.source_database], compiled.load(dest))
-
-
 @dataclass
 class _Eraser:
     group: _Group
     family: Mapping[str, CompiledTransform]
-    turn: Transaction
-    now: int
-
-    @property
-    def _frontier(self) -> int:
-        """No cell in the chain has later rows."""
-        return self.turn.record.progress.frontier
+    top: CellWriter
+    """Of the transform that was named. No cell in the chain has rows past its frontier."""
 
     def run(self, compiled: CompiledTransform) -> Erased:
-        cells, result = self._cells(compiled, self.turn), Erased(compiled.config.id)
+        cells, result = self.top, Erased(compiled.config.id)
         change = self._remove(cells, result)
         result.source_rows, remaining = self._remaining(cells)
-        logged = self._scrub_log(compiled, result) if compiled.source.capture else NOTHING
-        result.pending = cells.history.cover(remaining | logged)
-        install.mark_pending(self.turn.dest, compiled, self.turn.record, result.pending)
-        self._finish(cells, change, result)
-        return result
-
-    def _cells(self, compiled: CompiledTransform, turn: Transaction) -> CellWriter:
-        return CellWriter(compiled, turn, History(compiled.plan, turn.record.progress, self.now))
+        result.pending = cells.history.cover(remaining)
+        return self._finish(cells, change, result)
 
     def _descend(self, compiled: CompiledTransform, above: _Change, parent: Progress) -> Erased:
-        dest, result = self.turn.dest, Erased(compiled.config.id)
-        cells = self._cells(compiled, Transaction(dest, dest, compiled.load(dest)))
+        dest, result = self.top.tx.dest, Erased(compiled.config.id)
+        cells = compiled.writer(
+            Transaction.load(dest, dest, compiled.definition), self.top.history.now
+        )
         change = self._remove(cells, result)
         # A parent in its first build has too few cells to recount from, and the child waits for it.
-        if not self.group.keys_in(compiled.plan.root) and parent.is_built:
-            change = self._recount(cells, above, parent, result)
-        self._finish(cells, change, result)
+        if not self.group.keys_in(compiled.plan.root) and parent.backfill.is_built:
+            touched = compiled.feed.fed_by(dest, above.cells) if above.cells else None
+            change = self._recount(cells, touched, above.buckets, parent, result)
+        return self._finish(cells, change, result)
+
+    def _finish(self, cells: CellWriter, change: _Change, result: Erased) -> Erased:
+        tx, progress, in_group = (
+            cells.tx,
+            cells.tx.progress,
+            partial(self.group.matches, cells.tables.plan.root),
+        )
+        result.log_entries, fed_others = self.family[result.id].feed.erase(tx, in_group)
+        result.pending |= cells.history.cover(_coarse(fed_others))
+        tx.mark_pending(cells.history, result.pending)
+        progress.log.forget_cells(cells.source.reading.buckets_at)
+        progress.brake.excuse_losses()  # these rows are no purge
+        progress.counters.totals.add(Statistics(documents_deleted=result.rows))
+        tx.save()
+        children = tx.definition.layout.children
+        result.children = [
+            self._descend(self.family[child], change, progress) for child in children
+        ]
         return result
 
-    def _finish(self, cells: CellWriter, change: _Change, result: Erased) -> None:
-        compiled, dest, progress = cells.compiled, cells.turn.dest, cells.history.progress
-        install.forget_noted_cells(compiled, progress)
-        progress.brake.oldest_rows = 0  # these rows are no purge
-        progress.totals.documents_deleted += result.rows
-        dest.run(_FORGET_NOTED_KEYS, {"number": compiled.definition.number})
-        stored.save(dest, compiled.definition.number, progress, state_of(compiled, progress), [])
-        result.children = [
-            self._descend(self.family[child], change, progress)
-            for child in compiled.definition.layout.children
-        ]
-
     def _remove(self, cells: CellWriter, result: Erased) -> _Change:
-        compiled, dest, change = cells.compiled, cells.turn.dest, _Change()
-        for table in compiled.tables.values():
+        tables, dest, change = cells.tables, cells.tx.dest, _Change()
+        for table in tables.cells.values():
             if keys := self.group.keys_in(table.level):
                 tests = (self.group.test(key, _stored_key(table, key)) for key in keys)
                 gone = sa.delete(table.relation).where(*tests).returning(*_key_columns(table))
                 count, buckets, listed = dest.one(Statement.of(_summary(gone.cte("_gone"))))
                 result.cells += count
                 if table.is_root:
-                    change = _Change(compiled.reading.buckets_at(buckets), listed)
-                elif not self.group.keys_in(compiled.plan.root):
+                    change = _Change(cells.source.reading.buckets_at(buckets), listed)
+                elif not self.group.keys_in(tables.plan.root):
                     # The key is inside the row, as with an inner `terms`.
-                    cells.changed.add(Selection(compiled.reading.buckets_at(buckets)))
-        result.rows = self._remove_rows(compiled, dest)
+                    cells.changed.add(Selection(cells.source.reading.buckets_at(buckets)))
+        result.rows = self._remove_rows(tables, dest)
         return change
 
-    def _remove_rows(self, compiled: CompiledTransform, dest: Session) -> int:
-        place, keys = compiled.definition.layout.dest, self.group.keys_in(compiled.plan.root)
-        names = {key.name: name for name, key in compiled.plan.keys.items()}
+    def _remove_rows(self, tables: Tables, dest: Session) -> int:
+        place, keys = tables.layout.dest, self.group.keys_in(tables.plan.root)
+        names = {key.name: name for name, key in tables.plan.keys.items()}
         if not keys or not all(names[key.name] in place.columns for key in keys):
             return 0
         tests = (
@@ -237,81 +214,69 @@ class _Eraser:
             for key in keys
             for name in [names[key.name]]
         )
-        gone = sa.delete(compiled.publishing.relation).where(*tests).returning(sql.literal(1))
+        gone = sa.delete(tables.publishing.relation).where(*tests).returning(sql.literal(1))
         count = sa.select(sa.func.count()).select_from(gone.cte("_gone"))
         return int(dest.value(Statement.of(count)))
 
     def _recount(
-        self, cells: CellWriter, above: _Change, parent: Progress, result: Erased
+        self,
+        cells: CellWriter,
+        touched: Selection | None,
+        above: Ranges,
+        parent: Progress,
+        result: Erased,
     ) -> _Change:
         """Rebuild the cells that the parent's fed, sealed or not, where it has all their parts."""
-        compiled, history, bucketing = cells.compiled, cells.history, cells.compiled.plan.bucketing
+        tables, history, bucketing = cells.tables, cells.history, cells.tables.plan.bucketing
         orphaned = NOTHING
-        if bucketing and parent.dropped_before > EARLIEST:
-            orphaned = Ranges.between(EARLIEST, bucketing.rounding.ceil(parent.dropped_before))
+        if bucketing and parent.sealing.dropped_before > EARLIEST:
+            orphaned = Ranges.between(
+                EARLIEST, bucketing.rounding.ceil(parent.sealing.dropped_before)
+            )
             result.still_counted_before = orphaned.end
-        touched = cells.noted(above.cells) if above.cells else None
         if touched is None:
-            whole = bucketing.rounding.cover(above.buckets) if bucketing else ~NOTHING
-            touched = Selection(whole if above.buckets else NOTHING)
+            whole = bucketing.rounding.cover(above) if bucketing else ~NOTHING
+            touched = Selection(whole if above else NOTHING)
         touched = touched.within(~(orphaned | history.dropped))
         listed = None
         if touched.cells and not touched.buckets:
-            found = compiled.root.selected(listed=True, by=BUCKET).subquery("_cells")
-            keys = sa.select(*_key_columns(compiled.root)).select_from(found).cte("_keys")
+            found = tables.root.selected(listed=True, by=BUCKET).subquery("_cells")
+            keys = sa.select(*_key_columns(tables.root)).select_from(found).cte("_keys")
             query = Statement.of(_summary(keys))
-            listed = cells.turn.dest.one(query, cell_parameters(touched.cells))[2]
+            listed = cells.tx.dest.one(query, cell_parameters(touched.cells))[2]
         cells.rebuild(touched)
         cells.publish()
-        buckets = touched.buckets | compiled.reading.buckets_of(touched)
+        buckets = touched.buckets | cells.source.reading.buckets_of(touched)
         # They now have rows past the child's frontier, which a search would add a second time.
-        ahead = history.cover(Ranges.between(history.progress.frontier, self._frontier)) & buckets
-        if bucketing and not compiled.config.settings.align_checkpoints:
-            install.mark_pending(cells.turn.dest, compiled, cells.turn.record, ahead)
+        ahead = (
+            history.cover(Ranges.between(history.progress.frontier, self.top.tx.progress.frontier))
+            & buckets
+        )
+        if bucketing and not tables.plan.config.settings.align_checkpoints:
+            cells.tx.mark_pending(history, ahead)
         result.rows_recounted = cells.statistics.documents_indexed
         result.rows += cells.statistics.documents_deleted
         return _Change(buckets, listed)
 
     def _remaining(self, cells: CellWriter) -> tuple[int, Ranges]:
         """How many of the group's rows the source has in buckets that follow it, and where."""
-        compiled, root = cells.compiled, cells.compiled.plan.root
-        rows, origin = compiled.reading.rows(root, Read(Form.SCAN)), compiled.reading.origin()
-        tests = [self.group.test(key, rows.keys[key.name]) for key in self.group.keys_in(root)]
+        root = cells.tables.plan.root
+        rows, origin = (
+            cells.source.reading.rows(root, Read(Form.SCAN)),
+            cells.source.reading.origin(),
+        )
         is_live = sql.op(origin, "<@", parameter("live", "tstzmultirange"))
         found = (
             sa.select(sql.label(origin, BUCKET), sql.label(rows.states[ROW_COUNT], ROW_COUNT))
             .select_from(rows.relation)
-            .where(*rows.conditions, *tests, is_live)
+            .where(*rows.conditions, *self.group.matches(root, rows), is_live)
             .group_by(sql.raw("1"))
             .cte("_found")
         )
         total = sql.cast(sa.func.coalesce(sa.func.sum(found.c[ROW_COUNT]), 0), "bigint")
         query = Statement.of(sa.select(total, sa.func.array_agg(found.c[BUCKET])))
-        count, starts = cells.turn.source.one(query, {"live": cells.history.live.to_sql_text()})
-        return count, _coarse(compiled.reading.buckets_at(starts or []))
-
-    def _scrub_log(self, compiled: CompiledTransform, result: Erased) -> Ranges:
-        """Blank the group's images. Gives the buckets in which they fed other groups too."""
-        assert compiled.source.capture
-        log, root = compiled.source.capture.name("log"), compiled.plan.root
-        rows, keys = compiled.reading.rows(root, Read(Form.LOG)), self.group.keys_in(root)
-        images = sa.select(*map(sql.ref, ("_entry", "_sign", "_origin"))).select_from(rows.relation)
-        images = images.where(*(self.group.test(key, rows.keys[key.name]) for key in keys))
-        scrub = f"""
-            WITH images AS ({sql.render(images)}), scrubbed AS (
-                UPDATE {log} SET old = CASE WHEN NOT has_old THEN old END,
-                                 new = CASE WHEN NOT has_new THEN new END
-                FROM (SELECT _entry, bool_or(_sign < 0) AS has_old, bool_or(_sign > 0) AS has_new
-                      FROM images GROUP BY 1) entries
-                WHERE ctid = _entry RETURNING 1
-            )
-            SELECT (SELECT count(*) FROM scrubbed), ARRAY(SELECT DISTINCT _origin FROM images)
-        """
-        sees_nothing = {"snapshot": Progress().snapshot}
-        result.log_entries, starts = self.turn.source.one(Statement.of(scrub), sees_nothing)
-        self.turn.source.script(f"DELETE FROM {log} WHERE num_nonnulls(old, new, buckets) = 0")
-        feeds_others = root.joins or compiled.plan.is_shifted
-        return _coarse(compiled.reading.buckets_at(starts)) if feeds_others else NOTHING
+        count, starts = cells.tx.source.one(query, {"live": cells.history.live.to_sql_text()})
+        return count, _coarse(cells.source.reading.buckets_at(starts or []))
 
 
 def _stored_key(table: CellTable, key: Key) -> Expr:

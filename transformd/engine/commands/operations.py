@@ -5,24 +5,22 @@ from dataclasses import replace
 
 import psycopg
 
+from transformd.changes import feeds
 from transformd.engine.backfill.workers import Watcher
-from transformd.engine.checkpoint.finish import state_of
 from transformd.engine.commands.erase import erase as erase
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import batch, install
+from transformd.engine.deploy import batch
 from transformd.engine.deploy.deployment import locate
-from transformd.engine.deploy.inspection import database_clock
-from transformd.engine.deploy.uninstall import remove_capture, remove_state
+from transformd.engine.deploy.uninstall import remove_feed, remove_state
 from transformd.engine.retention import unfilled
 from transformd.engine.transform import Step, Transform
 from transformd.errors import Invalid, TransformdError
 from transformd.progress.history import History
 from transformd.store import definitions
-from transformd.store import progress as stored
+from transformd.store.catalog import database_clock
 from transformd.store.connections import Databases
 from transformd.store.failures import explain
 from transformd.store.locks import patiently
-from transformd.store.progress import Brake
 from transformd.time.instants import EARLIEST, to_iso
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
@@ -38,7 +36,7 @@ def run_once(transform: Transform, watcher: Watcher | None = None) -> Step:
         return compiled
 
     compiled = patiently(prepare, transform.databases.stopping)
-    sweeps = compiled.config.polls or compiled.config.sweep_share > 0
+    sweeps = not compiled.feed.hears_of_every_change or compiled.config.sweep_share > 0
     return transform.catch_up(follow_clock=True, sweep=sweeps, watcher=watcher)
 
 
@@ -46,10 +44,8 @@ def waiting_rows(transform: Transform) -> int:
     """How many rows are newer than the last checkpoint's upper bound."""
 
     def count(compiled: CompiledTransform) -> int:
-        if compiled.plan.sync is None:
-            return 0
-        with compiled.glance() as turn:
-            return compiled.source.rows_from(turn.source, turn.record.progress.frontier)
+        with compiled.glance() as tx:
+            return compiled.source.rows_from(tx.source, tx.progress.frontier)
 
     return transform.with_compiled(count)
 
@@ -58,20 +54,14 @@ def mark(transform: Transform, choose: Callable[[History], Ranges]) -> Ranges:
     """Make buckets pending. `choose` may also change the progress, which commits with them."""
 
     def apply(compiled: CompiledTransform) -> Ranges:
-        with compiled.turn() as turn:
-            progress = turn.record.progress
-            now = compiled.source.sight(turn.source, progress, with_log=False).now
-            history, definition = History(compiled.plan, progress, now), compiled.definition
+        with compiled.transaction() as tx:
+            history, definition = compiled.writer(tx).history, tx.definition
             buckets = choose(history)
-            if (
-                progress.forced
-                and (layout := unfilled.narrowed(definition.layout, history)) != definition.layout
-            ):
-                definitions.save(turn.dest, replace(definition, layout=layout))
-            install.mark_pending(turn.dest, compiled, turn.record, buckets)
-            stored.save(
-                turn.dest, compiled.definition.number, progress, state_of(compiled, progress), []
-            )
+            layout = unfilled.narrowed(definition.layout, history)
+            if tx.progress.backfill.forced and layout != definition.layout:
+                definitions.save(tx.dest, replace(definition, layout=layout))
+            tx.mark_pending(history, buckets)
+            tx.save()
         return buckets
 
     return transform.with_compiled(apply)
@@ -88,14 +78,10 @@ def request_refresh(
         if bucketing is None and times != EVERYTHING:
             raise Invalid("this transform has no date buckets; refresh it without --from and --to")
         buckets = (bucketing.rounding.cover(times) if bucketing else times) - history.dropped
-        buckets -= Ranges.between(EARLIEST, progress.orphaned_before)
+        buckets -= Ranges.between(EARLIEST, progress.sealing.orphaned_before)
         if force:
-            progress.forced |= buckets
-            if progress.oldest_replaced is not None and progress.oldest_replaced in times:
-                progress.oldest_replaced = None
-            progress.brake = Brake(
-                progress.brake.held - buckets, counted_before=progress.brake.counted_before
-            )
+            progress.backfill.force(buckets, times)
+            progress.brake.restart(progress.brake.held - buckets)
         skipped.append(buckets - history.live)
         return buckets & history.live
 
@@ -141,21 +127,21 @@ def seal(transform: Transform, before: int) -> int:
             raise Invalid(
                 f"that period has not ended; the latest that can be sealed is {to_iso(latest)}"
             )
-        progress.closed_before = max(progress.closed_before, end)
-        return _unverified(history, end)
+        progress.sealing.close(end)
+        return _unverified(transform, history, end)
 
     _bring_parents_up_to_date(transform, before)
     mark(transform, choose)
     record = transform.catch_up(follow_clock=True).record
     assert record
-    return record.progress.sealed_before
+    return record.progress.sealing.sealed_before
 
 
 def set_stopped(databases: Databases, transform_id: str, *, stopped: bool) -> None:
     """Starting a batch transform has it built again."""
     database, found = locate(databases, transform_id)
-    with database.transaction(f"LOCK {found.lock_table} IN EXCLUSIVE MODE", timeout=0) as session:
-        definition = definitions.find(session, transform_id) or found
+    with database.transaction(timeout=0) as session:
+        definition = definitions.locked(session, found)
         definition.is_stopped = stopped
         definitions.save(session, definition)
     if not stopped and not definition.config.is_continuous:
@@ -174,7 +160,7 @@ def delete(
     def attempt() -> bool:
         with database.transaction(pinned=False, timeout=0, pauses=True) as session:
             definition = remove_state(session, found, drop_dest=drop_dest)
-            if not (definition.layout.source.capture or definition.config.uses_triggers):
+            if not feeds.may_have_installed(definition):
                 return True
             try:
                 source = databases.at(definition.config.source.url)
@@ -187,7 +173,7 @@ def delete(
                     f"the triggers can't be removed from the source: {explain(error)}; if that "
                     f'database is gone for good, run "transformd delete {transform_id} --force"'
                 ) from None
-            remove_capture(source, definition)
+            remove_feed(source, definition)
             return True
 
     is_clean = patiently(attempt, databases.stopping)
@@ -199,18 +185,17 @@ def delete(
 
 def _request_batch(transform: Transform) -> None:
     def move_clock(compiled: CompiledTransform) -> None:
-        with compiled.source_database.transaction() as session:
+        with compiled.databases.source.transaction() as session:
             now = database_clock(session)
-        batch.move_clock(compiled.dest_database, compiled.definition, now)
+        batch.move_clock(compiled.databases.dest, compiled.definition, now)
 
     transform.with_compiled(move_clock)
     mark(transform, lambda history: history.live)
 
 
-def _unverified(history: History, end: int) -> Ranges:
+def _unverified(transform: Transform, history: History, end: int) -> Ranges:
     """The buckets before `end` in which a change may have gone unseen."""
-    config = history.plan.config
-    hears_of_all = config.uses_triggers or config.source.transform is not None
+    hears_of_all = transform.compiled().feed.hears_of_every_change
     return NOTHING if hears_of_all else history.cover(Ranges.between(EARLIEST, end))
 
 
@@ -218,5 +203,5 @@ def _bring_parents_up_to_date(transform: Transform, end: int) -> None:
     if parent_id := transform.with_compiled(lambda compiled: compiled.config.source.transform):
         parent = Transform.open(transform.databases, parent_id)
         _bring_parents_up_to_date(parent, end)
-        mark(parent, lambda history: _unverified(history, end))
+        mark(parent, lambda history: _unverified(parent, history, end))
         parent.catch_up(follow_clock=True)

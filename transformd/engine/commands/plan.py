@@ -1,11 +1,7 @@
 """What running a config would create, read and lose, and what it lacks. Nothing is changed."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
-
-import psycopg
 
 from transformd import sql
 from transformd.aggregations.core.states import Count, Sum
@@ -14,22 +10,21 @@ from transformd.compiler.statement import Parameters, Statement
 from transformd.config.models import TransformConfig
 from transformd.engine.checkpoint import issues
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import install
-from transformd.engine.deploy.deployment import Deployment, find, locate
+from transformd.engine.deploy import compare, install
+from transformd.engine.deploy.compare import Action, Judgement
+from transformd.engine.deploy.deployment import Deployment, find
 from transformd.engine.storage import destination
-from transformd.errors import Invalid, TransformdError
+from transformd.errors import Invalid
 from transformd.progress.history import History
-from transformd.store import catalog, definitions
+from transformd.progress.parts import Progress
+from transformd.store import catalog
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition
 from transformd.store.profile import estimated_rows
-from transformd.store.progress import Progress
 from transformd.store.urls import without_password
 from transformd.time.instants import EARLIEST, to_iso
 from transformd.time.ranges import EVERYTHING, Ranges
-
-Action = Literal["create", "keep", "adjust", "extend", "rebuild", "refuse"]
 
 _SCHEMA_GRANTS = Statement("""
     SELECT CASE
@@ -67,16 +62,17 @@ class RunPlan:
     warnings: list[str] = field(default_factory=list)
 
 
-def forecast(
+def plan_run(
     databases: Databases, config: TransformConfig, parent: CompiledTransform | None = None
 ) -> tuple[RunPlan, CompiledTransform]:
     """Raises `Invalid` if it could not run, as for want of a grant. `parent` may be a draft."""
-    compiled, before = _draft(Deployment(databases, config, is_stored_only=False), parent)
-    columns = {column.name: column.output.sql_type for column in compiled.publishing.columns}
-    action = _action(compiled, before) if before else _first_action(databases, compiled)
-    found = RunPlan(config.id, *action, compiled.publishing.qualified, columns)
+    deployment = Deployment(databases, config, is_stored_only=False)
+    compiled, before = _draft(deployment, parent)
+    publishing, judgement = compiled.tables.publishing, _judge(deployment, compiled, before)
+    columns = {column.name: column.output.sql_type for column in publishing.columns}
+    found = RunPlan(config.id, judgement.action, judgement.summary, publishing.qualified, columns)
     found.creates = [] if found.action == "refuse" else list(_creations(compiled, before))
-    found.scans = list(_scans(compiled, before, found.action))
+    found.scans = list(_scans(compiled, before, judgement))
     found.loses = list(_losses(compiled, before, found.action))
     found.notes = list(_notes(compiled, before))
     found.warnings = [
@@ -89,35 +85,34 @@ def forecast(
 
 def statements(compiled: CompiledTransform) -> Iterator[tuple[str, str]]:
     """The main SQL, each with its purpose. The reads are ready for `EXPLAIN`."""
-    for table in compiled.tables.values():
+    for table in compiled.tables.cells.values():
         yield from (("create the state", text) for text in table.create())
     for text in destination.create_statements(
-        compiled.publishing, compiled.definition.layout.token
+        compiled.tables.publishing, compiled.definition.layout.token
     ):
         yield "create the destination", text
-    if capture := compiled.source.capture:
-        yield from (("capture changes", text) for text in capture.statements)
-    now, bucketing = compiled.inspection.now, compiled.plan.bucketing
+    yield from (("capture changes", text) for text in compiled.feed.describe().statements)
+    now, bucketing = compiled.source.inspected_at, compiled.plan.bucketing
     buckets = bucketing.rounding.cover(Ranges.between(now - 1, now)) if bucketing else EVERYTHING
-    for read in compiled.reading.passes(Selection(buckets), now):
-        for table in compiled.tables.values():
-            query = Statement.of(compiled.reading.parts(table, read.read))
+    for read in compiled.source.reading.passes(Selection(buckets), now):
+        for table in compiled.tables.cells.values():
+            query = Statement.of(compiled.source.reading.parts(table, read.read))
             yield (
                 f"read {'the current bucket' if bucketing else 'the source'}",
                 query.inline(read.parameters),
             )
-    yield "publish changed buckets", Statement.of(compiled.publishing.publish_buckets()).text
+    yield "publish changed buckets", Statement.of(compiled.tables.publishing.publish_buckets()).text
 
 
 def _draft(
-    preparation: Deployment, parent: CompiledTransform | None
+    deployment: Deployment, parent: CompiledTransform | None
 ) -> tuple[CompiledTransform, Definition | None]:
-    config, dest = preparation.config, preparation.dest_database()
+    config, dest = deployment.config, deployment.dest_database()
     with dest.transaction(pinned=False) as session:
         grants = [grant for grant in session.one(_SCHEMA_GRANTS) if grant]
     try:
         before = None if grants else find(dest, config.id)
-        compiled, _ = preparation.draft(config, before, parent)
+        compiled, _ = deployment.draft(config, before, parent)
     except Invalid as error:
         if grants and "GRANT" in error.reason:
             error.reason += f"; {'; '.join(grants)}"
@@ -131,35 +126,31 @@ def _draft(
 
 
 def _source_grants(compiled: CompiledTransform) -> list[str]:
-    if compiled.config.source.transform:
+    if not compiled.feed.reads_raw_rows:
         return []
     used: Parameters = {
         "oid": compiled.source.relation.oid,
         "columns": sql.array_text(sorted(compiled.plan.fields.used)),
     }
-    with compiled.source_database.transaction(pinned=False) as session:
+    with compiled.databases.source.transaction(pinned=False) as session:
         grants = [grant for (grant,) in session.run(_SOURCE_GRANTS, used)]
         if (
-            compiled.source.capture
-            and not compiled.is_local
+            compiled.feed.describe().creates
+            and compiled.databases.source is not compiled.databases.dest
             and (grant := session.value(_SCHEMA_GRANTS))
         ):
             grants.append(f"{grant} (in the source's database)")
     return grants
 
 
-def _first_action(databases: Databases, compiled: CompiledTransform) -> tuple[Action, str]:
-    """For a transform that its destination's database does not know. Another may."""
-    name = compiled.config.id
-    with suppress(psycopg.Error, TransformdError):
-        if _holds_history(compiled, *locate(databases, name)):
-            return "refuse", (
-                'its sealed history would not follow to the new "dest.url", so the old definition '
-                "keeps running; undo the change, give this config another id, or give up that "
-                f'history with "transformd delete {name}", which leaves its table'
-            )
-        return "create", "it moves to another database and is built anew; the old table stays"
-    return "create", "new"
+def _judge(
+    deployment: Deployment, draft: CompiledTransform, before: Definition | None
+) -> Judgement:
+    if before is None and (found := deployment.stored_elsewhere()):
+        with found[0].transaction(pinned=False) as session:
+            return compare.judge_move(session, draft, found[1])
+    with draft.databases.dest.transaction(pinned=False) as session:
+        return compare.judge(session, draft, before)
 
 
 def _progress(database: Database, definition: Definition) -> Progress:
@@ -168,58 +159,36 @@ def _progress(database: Database, definition: Definition) -> Progress:
     return record.progress if record else Progress()
 
 
-def _holds_history(compiled: CompiledTransform, database: Database, before: Definition) -> bool:
-    history = History(compiled.plan, _progress(database, before), compiled.inspection.now)
-    with database.transaction(pinned=False) as session:
-        return install.holds_history(session, compiled, before, history)
-
-
-def _action(compiled: CompiledTransform, before: Definition) -> tuple[Action, str]:
-    if change := install.change_of_meaning(compiled, before):
-        if _holds_history(compiled, compiled.dest_database, before):
-            return "refuse", install.WouldLoseHistory(change).issue(compiled.config.id).message
-        return "rebuild", f"it {change}, so it is rebuilt; readers see the old result until then"
-    if added := [
-        c.name for c in compiled.publishing.columns if c.name not in before.layout.columns
-    ]:
-        return "extend", f"it adds {', '.join(added)}, filled in place and NULL in sealed buckets"
-    if definitions.without_secrets(compiled.config) != definitions.without_secrets(before.config):
-        return "adjust", "new settings, which apply at once"
-    return "keep", "unchanged"
-
-
 def _creations(compiled: CompiledTransform, before: Definition | None) -> Iterator[str]:
-    with compiled.dest_database.transaction(pinned=False) as session:
-        if not install.check(session, compiled):
-            yield f"the table {compiled.publishing.qualified}, with an index on its keys"
+    with compiled.databases.dest.transaction(pinned=False) as session:
+        if not install.check(session, compiled.tables):
+            yield f"the table {compiled.tables.publishing.qualified}, with an index on its keys"
     if before is None:
         yield 'its state, in the schema "transformd"'
-    if compiled.source.capture and not (before and before.layout.source.capture):
-        yield f"three row triggers on {compiled.plan.table.qualified}, and a log of late changes"
+    if not (before and before.layout.source.capture):
+        yield from compiled.feed.describe().creates
 
 
-def _scans(compiled: CompiledTransform, before: Definition | None, action: Action) -> Iterator[str]:
-    config = compiled.config
-    if action in ("create", "rebuild"):
-        yield f"all of {_source_size(compiled)}"
-    elif action == "extend" or (before and action == "adjust" and _resyncs(config, before.config)):
-        yield f"the unsealed part of {_source_size(compiled)}"
-    if config.source.transform:
-        yield f'what changes in "{config.source.transform}", every {config.frequency}'
-    elif config.polls:
-        sweep = f"{config.sweep_share * 100:g}% of the time"
-        yield f"new rows every {config.frequency}, and old buckets for up to {sweep}"
-    elif config.uses_triggers:
-        yield f"new rows and logged changes every {config.frequency}"
-    else:
-        yield 'a batch: the source again on each "start" and "run --once"'
+def _scans(
+    draft: CompiledTransform, before: Definition | None, judgement: Judgement
+) -> Iterator[str]:
+    has_moved = before and not compare.is_same_database(draft.config, before.config)
+    if judgement.action in ("create", "rebuild"):
+        yield f"all of {_source_size(draft)}"
+    elif (
+        judgement.action == "extend"
+        or judgement.resyncs
+        or (judgement.action == "adjust" and has_moved)
+    ):
+        yield f"the unsealed part of {_source_size(draft)}"
+    yield draft.feed.describe().scans
 
 
 def _source_size(compiled: CompiledTransform) -> str:
     if parent := compiled.config.source.transform:
         return f'the state of "{parent}"'
     relation = compiled.source.relation
-    with compiled.source_database.transaction(pinned=False) as session:
+    with compiled.databases.source.transaction(pinned=False) as session:
         rows = estimated_rows(session, relation)
     return f"{relation.table.qualified}, about {rows:,} {'row' if rows == 1 else 'rows'}"
 
@@ -231,7 +200,7 @@ def _losses(
         yield f'nothing, unless "{"reset --force" if before else "delete"}" gives up the sealed history'
         return
     if before and action == "rebuild":
-        kept = {column.name for column in compiled.publishing.columns}
+        kept = {column.name for column in compiled.tables.publishing.columns}
         yield from (f'the column "{name}"' for name in before.layout.columns if name not in kept)
     if policy := compiled.config.retention_policy:
         yield f'destination rows whose "{policy.time.field}" is older than {policy.time.max_age}'
@@ -239,34 +208,29 @@ def _losses(
 
 def _notes(compiled: CompiledTransform, before: Definition | None) -> Iterator[str]:
     plan, config = compiled.plan, compiled.config
-    aged_before = History(plan, Progress(), compiled.inspection.now).aged_before
-    progress = _progress(compiled.dest_database, before) if before else Progress()
-    if progress.sealed_before > max(aged_before, EARLIEST):
-        yield f"buckets before {to_iso(progress.sealed_before)} are sealed, and stay so"
+    aged_before = History(plan, Progress(), compiled.source.inspected_at).aged_before
+    progress = _progress(compiled.databases.dest, before) if before else Progress()
+    if progress.sealing.sealed_before > max(aged_before, EARLIEST):
+        yield f"buckets before {to_iso(progress.sealing.sealed_before)} are sealed, and stay so"
     if aged_before > EARLIEST:
-        when = "" if progress.is_built else "once built, "
+        when = "" if progress.backfill.is_built else "once built, "
         yield (
             f"{when}buckets older than {config.source.retention} (now those before "
             f"{to_iso(aged_before)}) are sealed: they no longer follow the source"
         )
-    elif plan.bucketing and not config.source.transform:
-        part = "the rest" if progress.sealed_before > EARLIEST else "the destination"
+    elif plan.bucketing and compiled.feed.reads_raw_rows:
+        part = "the rest" if progress.sealing.sealed_before > EARLIEST else "the destination"
         yield f"{part} mirrors the source: rows deleted there leave it too"
-    times = (plan.sync, plan.bucketing.column if plan.bucketing else None)
-    for name in sorted({time.column.name for time in times if time and config.uses_triggers}):
-        yield (
-            f'the triggers\' WHEN clause blocks retyping or dropping the column "{name}"; '
-            'change to "capture: poll" for such a migration'
-        )
+    yield from compiled.feed.describe().notes
     if before and before.is_stopped:
         yield f'it is stopped; "transformd start {config.id}" resumes it'
 
 
 def _missing_indexes(compiled: CompiledTransform) -> Iterator[str]:
     plan = compiled.plan
-    if issue := issues.missing_index(compiled):
+    if issue := issues.missing_index(compiled.source):
         yield issue.message
-    if plan.bucketing and not plan.follows_buckets and not compiled.inspection.bucket_index:
+    if plan.bucketing and not plan.follows_buckets and not compiled.source.bucket_index:
         column = sql.quote(plan.bucketing.column.column.name)
         yield (
             f"no index serves the date bucket's field, so each rebuild reads the whole source; "
@@ -284,7 +248,9 @@ def _unindexed_key(compiled: CompiledTransform) -> str | None:
     """With no date bucket, a group's rows are found by its keys, if they are ever read again."""
     plan, relation = compiled.plan, compiled.source.relation
     states = [slot.state for level in plan.levels for slot in level.slots.values()]
-    only_merges = compiled.config.uses_triggers and all(isinstance(s, Count | Sum) for s in states)
+    only_merges = compiled.feed.hears_of_every_change and all(
+        isinstance(s, Count | Sum) for s in states
+    )
     if plan.bucketing or compiled.config.sync is None or only_merges or relation.kind not in "rpm":
         return None
     columns = [
@@ -293,7 +259,7 @@ def _unindexed_key(compiled: CompiledTransform) -> str | None:
         if (column := key.of.column) and not key.of.many
         if key.sql is key.of.source or key.of.base_type == "varchar"  # else no index would serve
     ]
-    with compiled.source_database.transaction(pinned=False) as session:
+    with compiled.databases.source.transaction(pinned=False) as session:
         if any(catalog.time_index(session, relation, column) for column in columns):
             return None
     return next(iter(columns), None)
@@ -301,7 +267,7 @@ def _unindexed_key(compiled: CompiledTransform) -> str | None:
 
 def _moved_weeks(compiled: CompiledTransform) -> Iterator[str]:
     roundings = {key.rounding for level in compiled.plan.levels for key in level.keys}
-    days = {r.intended_week_start(compiled.inspection.now) for r in roundings if r}
+    days = {r.intended_week_start(compiled.source.inspected_at) for r in roundings if r}
     for day in sorted(filter(None, days)):
         yield (
             "an offset is elapsed time, so weeks around a clock change do not start at midnight; "
@@ -316,10 +282,3 @@ def _unstored_passwords(config: TransformConfig) -> Iterator[str]:
                 f'the password in {key} is not stored, so "status" and other commands that take an '
                 "id will lack it; write it as ${NAME}, or put it in ~/.pgpass"
             )
-
-
-def _resyncs(config: TransformConfig, before: TransformConfig) -> bool:
-    """Whether changes are found in another way, which has all unsealed buckets read again."""
-    new, old = map(install.sync_signature, (config, before))
-    old_url, new_url = (without_password(one.source.url or "") for one in (before, config))
-    return new != old or new_url != old_url

@@ -7,7 +7,7 @@ that is rolled back. If not even one bucket is built in a few seconds, a sample 
 import json
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
@@ -23,13 +23,15 @@ from transformd.compiler.storage import cell_tables
 from transformd.config.files import ConfigFile
 from transformd.config.models import TransformConfig
 from transformd.engine.backfill.chunks import Chunker
-from transformd.engine.compiled import CompiledTransform, Transaction
+from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.deployment import Deployment, find
-from transformd.engine.storage.cells import CellWriter
+from transformd.engine.storage.tables import Tables
 from transformd.progress.history import History
+from transformd.progress.parts import Progress, Window
+from transformd.progress.record import Record
 from transformd.store.connections import Databases
-from transformd.store.definitions import without_secrets
-from transformd.store.progress import Progress, Record
+from transformd.store.definitions import differ
+from transformd.store.transactions import Transaction
 from transformd.time.instants import DAY, FOREVER, LATEST, NO_TIME, to_sql_text
 from transformd.time.ranges import EVERYTHING, Ranges
 
@@ -87,69 +89,68 @@ def preview(
     seconds: float = 4.0,
 ) -> Preview:
     """A parent that is among `others` need not have been run."""
-    jobs = _lineage(databases, config, others or {})
-    columns = {column.name: column.output.sql_type for column in jobs[-1].publishing.columns}
-    key_count = len(jobs[-1].publishing.keys)
-    texts = _from_whole_buckets(jobs, limit, seconds)
+    chain = _lineage(databases, config, others or {})
+    columns = {
+        column.name: column.output.sql_type for column in chain[-1].tables.publishing.columns
+    }
+    key_count = len(chain[-1].tables.publishing.keys)
+    texts = _from_whole_buckets(chain, limit, seconds)
     if texts is not None:
         return Preview(config.id, columns, key_count, texts)
-    jobs = _lineage(databases, config, others or {})
-    is_sample = jobs[0].config.source.transform is None
-    if is_sample:
-        jobs[0].source = replace(jobs[0].source, reading=_Sampling(jobs[0].plan, seeks=False))
-    with _scratch(jobs, config.timeout) as turn:
+    chain = _lineage(databases, config, others or {})
+    if is_sample := chain[0].feed.reads_raw_rows:
+        sample = replace(chain[0].source, reading=_Sampling(chain[0].plan, seeks=False))
+        chain[0] = replace(chain[0], source=sample)
+    with _scratch(chain, config.timeout) as tx:
         # So that each statement reads the same rows.
-        turn.source.script(
+        tx.source.script(
             "SET LOCAL synchronize_seqscans = off", "SET LOCAL max_parallel_workers_per_gather = 0"
         )
-        _fill(jobs, turn, EVERYTHING)
-        texts = _rows(jobs[-1], turn, EVERYTHING, limit)
+        _fill(chain, tx, EVERYTHING)
+        texts = _rows(chain[-1], tx, EVERYTHING, limit)
     return Preview(config.id, columns, key_count, texts, is_sample)
 
 
 def _lineage(
     databases: Databases, config: TransformConfig, others: Mapping[str, ConfigFile]
 ) -> list[CompiledTransform]:
-    """Jobs with temporary cell tables: the config's comes last, after its parents' from files."""
-    jobs = []
+    """With temporary cell tables: the config's comes last, after its parents' from files."""
+    chain = []
     parent = others.get(config.source.transform or "")
     if parent and not _is_stored(databases, parent.config):
         with parent.locating_errors():
-            jobs = _lineage(databases, parent.config, others)
+            chain = _lineage(databases, parent.config, others)
     preparation = Deployment(databases, config, is_stored_only=False)
     before = find(preparation.dest_database(), config.id)
-    draft, _ = preparation.draft(config, before, jobs[-1] if jobs else None)
+    draft, _ = preparation.draft(config, before, chain[-1] if chain else None)
     draft.definition.layout.filled_from.clear()
-    compiled = CompiledTransform(
-        draft.definition, draft.inspection, draft.dest_database, draft.source_database
-    )
-    compiled.tables = cell_tables(compiled.plan, "pg_temp", f"preview{len(jobs)}")
-    return [*jobs, compiled]
+    cells = cell_tables(draft.plan, "pg_temp", f"preview{len(chain)}")
+    return [*chain, replace(draft, tables=Tables(draft.plan, cells, draft.definition.layout))]
 
 
 def _is_stored(databases: Databases, config: TransformConfig) -> bool:
     stored = find(Deployment(databases, config, is_stored_only=False).dest_database(), config.id)
-    return stored is not None and without_secrets(stored.config) == without_secrets(config)
+    return stored is not None and not differ(stored.config, config)
 
 
 def _from_whole_buckets(
-    jobs: list[CompiledTransform], limit: int, seconds: float
+    chain: list[CompiledTransform], limit: int, seconds: float
 ) -> list[str] | None:
     """None if the time ran out before any row was found."""
-    first, last = jobs[0], jobs[-1]
+    first, last = chain[0], chain[-1]
     texts: list[str] = []
     wanted = unfilled = EVERYTHING
     chunker, deadline = Chunker(), time.monotonic() + seconds
     try:
-        with _scratch(jobs, seconds) as turn:
+        with _scratch(chain, seconds) as tx:
             while wanted and len(texts) < limit:
                 if (began := time.monotonic()) > deadline:
                     return texts or None
-                chunk = chunker.next(first, turn.source, wanted, LATEST)
+                chunk = chunker.next(first.source, tx.source, wanted, LATEST)
                 buckets = _whole(last, Ranges.between(*chunk.buckets)) & wanted
                 needed = _looked_at(last, buckets) & unfilled
-                _fill(jobs, turn, needed)
-                texts += _rows(last, turn, buckets, limit - len(texts))
+                _fill(chain, tx, needed)
+                texts += _rows(last, tx, buckets, limit - len(texts))
                 chunker.learn(chunk, 0, 10 * (time.monotonic() - began))  # short chunks
                 wanted, unfilled = wanted - buckets, unfilled - needed
     except psycopg.errors.QueryCanceled:
@@ -176,45 +177,38 @@ def _looked_at(compiled: CompiledTransform, buckets: Ranges) -> Ranges:
 
 
 @contextmanager
-def _scratch(jobs: list[CompiledTransform], timeout: float) -> Iterator[Transaction]:
-    first = jobs[0]
-    with ExitStack() as stack:
-        sessions = {
-            database: stack.enter_context(
-                database.transaction(
-                    *(first.source.relation.lock if database is first.source_database else ()),
-                    snapshot=True,
-                    timeout=timeout,
-                    commit=False,
-                    pinned=False,
-                    pauses=True,
-                )
-            )
-            for database in dict.fromkeys([first.source_database, first.dest_database])
-        }
-        dest, source = sessions[first.dest_database], sessions[first.source_database]
+def _scratch(chain: list[CompiledTransform], timeout: float) -> Iterator[Transaction]:
+    first = chain[0]
+    with first.databases.sessions(
+        [],
+        first.source.relation.lock,
+        snapshot=True,
+        timeout=timeout,
+        commit=False,
+        pinned=False,
+        pauses=True,
+    ) as (dest, source):
         dest.script(
-            *(text for compiled in jobs for t in compiled.tables.values() for text in t.create())
+            *(text for each in chain for t in each.tables.cells.values() for text in t.create())
         )
-        yield Transaction(dest, source, Record(0, Progress(frontier=LATEST), {}, []))
+        yield Transaction(dest, source, first.definition, Record(progress=Progress(Window(LATEST))))
 
 
-def _fill(jobs: list[CompiledTransform], turn: Transaction, buckets: Ranges) -> None:
-    for compiled in jobs:
-        history = History(compiled.plan, turn.record.progress, compiled.inspection.now)
-        CellWriter(compiled, turn, history).fill(buckets)
-        turn = replace(turn, source=turn.dest)  # where a child finds its parent's cells
+def _fill(chain: list[CompiledTransform], tx: Transaction, buckets: Ranges) -> None:
+    for compiled in chain:
+        compiled.writer(tx, compiled.source.inspected_at).fill(buckets)
+        tx = replace(tx, source=tx.dest)  # where a child finds its parent's cells
 
 
-def _rows(compiled: CompiledTransform, turn: Transaction, buckets: Ranges, limit: int) -> list[str]:
-    history = History(compiled.plan, turn.record.progress, compiled.inspection.now)
+def _rows(compiled: CompiledTransform, tx: Transaction, buckets: Ranges, limit: int) -> list[str]:
+    history = History(compiled.plan, tx.progress, compiled.source.inspected_at)
     expiry = {"dropped_before": to_sql_text(history.expired_before)}
     query = Statement.of(_first_rows(compiled, limit))
-    return [text for (text,) in turn.dest.run(query, {**range_parameters(buckets), **expiry})]
+    return [text for (text,) in tx.dest.run(query, {**range_parameters(buckets), **expiry})]
 
 
 def _first_rows(compiled: CompiledTransform, limit: int) -> sql.Select:
-    publishing = compiled.publishing
+    publishing = compiled.tables.publishing
     rows = publishing.rows(listed=False).subquery("_rows")
     values = {column.name: rows.c[f"c{index}"] for index, column in enumerate(publishing.columns)}
     order = [

@@ -8,17 +8,16 @@ from transformd import sql
 from transformd.compiler.derive import count_arrays
 from transformd.compiler.plan import Plan, compile_plan
 from transformd.compiler.storage import CellTable, cell_tables
-from transformd.engine.deploy import install
 from transformd.progress.history import History
 from transformd.store import definitions
-from transformd.store import progress as stored
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition, Layout
+from transformd.store.transactions import Transaction
 
 
 def move_clock(database: Database, known: Definition, now: int) -> Definition:
-    with database.transaction(f"LOCK {known.lock_table} IN EXCLUSIVE MODE") as session:
-        definition = definitions.find(session, known.config.id) or known
+    with database.transaction() as session:
+        definition = definitions.locked(session, known)
         if not definition.config.is_continuous:
             _follow(session, definition, now)
         definition.layout.compiled_at = now
@@ -33,8 +32,11 @@ def _follow(session: Session, definition: Definition, now: int) -> None:
     shapes = [[list(table.columns.values()) for table in side] for side in tables]
     is_as_stored = layout.tables == {table.name: table.columns for table in tables[0]}
     if is_as_stored and shapes[0] == shapes[1] and _rename(session, layout, *tables):
-        layout.meaning = install.meaning_of(new)
-        _mark_all(session, definition, new, now)
+        layout.meaning = definitions.meaning_of(new)
+        tx = Transaction.load(session, session, definition)
+        history = History(new, tx.progress, now)
+        tx.mark_pending(history, history.live)
+        tx.save()
 
 
 def _compile(definition: Definition, now: int) -> Plan:
@@ -59,11 +61,3 @@ def _rename(session: Session, layout: Layout, old: list[CellTable], new: list[Ce
     layout.filled_from = {names.get(name, name): t for name, t in layout.filled_from.items()}
     layout.filling = [names.get(name, name) for name in layout.filling]
     return bool(statements)
-
-
-def _mark_all(session: Session, definition: Definition, plan: Plan, now: int) -> None:
-    record = stored.load(session, definition.number)
-    assert record
-    stored.clear_built(session, definition.number)
-    record.progress.pending |= History(plan, record.progress, now).live
-    stored.save(session, definition.number, record.progress, "indexing", [])

@@ -1,4 +1,4 @@
-"""From a config, or a stored definition, to a job whose tables and triggers are in place."""
+"""From a config, or a stored definition, to a compiled transform whose tables and triggers are in place."""
 
 from contextlib import suppress
 from copy import deepcopy
@@ -7,28 +7,31 @@ from functools import partial
 
 import psycopg
 
-from transformd.changes import catalog
+from transformd.changes import feeds
 from transformd.changes.catalog import Survey
+from transformd.changes.parent import lineage
 from transformd.config.models import TransformConfig
-from transformd.engine.compiled import CompiledTransform, Outdated
-from transformd.engine.deploy import attach, batch, chains, install
-from transformd.engine.deploy.inspection import Inspection, database_clock, inspect
-from transformd.engine.deploy.uninstall import remove_capture, remove_state
+from transformd.engine.compiled import CompiledTransform
+from transformd.engine.deploy import attach, batch, compare, install
+from transformd.engine.deploy.compare import Judgement
+from transformd.engine.deploy.uninstall import remove_feed, remove_state
 from transformd.errors import Invalid, NotFound, TransformdError, at, suggest
-from transformd.progress.history import History
+from transformd.progress.record import Issue
 from transformd.store import definitions
 from transformd.store import progress as stored
+from transformd.store.catalog import database_clock
 from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition
 from transformd.store.locks import patiently
 from transformd.store.migrate import migrate
+from transformd.store.transactions import DatabasePair, Outdated
 from transformd.store.urls import without_password
 
 
 def locate(databases: Databases, transform_id: str) -> tuple[Database, Definition]:
     """Find a stored transform, in the daemon's database or in the one that it points to."""
-    database, lineage = locate_lineage(databases, transform_id)
-    return database, deepcopy(lineage[0])
+    database, line = locate_lineage(databases, transform_id)
+    return database, deepcopy(line[0])
 
 
 def locate_lineage(databases: Databases, transform_id: str) -> tuple[Database, list[Definition]]:
@@ -59,8 +62,16 @@ def find(database: Database, transform_id: str) -> Definition | None:
         return definitions.find(session, transform_id)
 
 
-def _differ(config: TransformConfig, other: TransformConfig) -> bool:
-    return definitions.without_secrets(config) != definitions.without_secrets(other)
+class _Refused(Exception):
+    def __init__(self, judgement: Judgement) -> None:
+        self.judgement = judgement
+
+    def error(self, transform_id: str) -> Invalid:
+        """For when it is the source that changed, so that there is no old config to go on with."""
+        return Invalid(
+            f"a change to the source or the parent {self.judgement.change}, which would lose sealed history; "
+            f'undo it, or give up that history with "transformd reset {transform_id} --force"'
+        )
 
 
 @dataclass
@@ -102,25 +113,25 @@ class Deployment:
 
         `parent` stands in for a parent that is not stored yet.
         """
-        dest, source = self.dest_database(), self.source_database(config)
-        with dest.transaction(pinned=False) as session:
+        databases = DatabasePair(self.dest_database(), self.source_database(config))
+        with databases.dest.transaction(pinned=False) as session:
             definition = install.draft(session, config, before)
-        with source.transaction(snapshot=True, pinned=False, timeout=config.timeout) as session:
-            inspection: Inspection
-            if config.source.transform is None:
-                inspection = inspect(session, config, definition.layout)
-                survey = catalog.survey(
-                    session, inspection.relation, inspection.plan, definition.layout.token
-                )
-            else:
-                unstored = (parent.definition, parent.rollup) if parent else None
-                inspection = chains.inspect_child(session, config, unstored)
-                survey = inspection.survey
-        compiled = CompiledTransform(definition, inspection, dest, source)
-        attach.check(compiled, survey)
-        with dest.transaction(pinned=False) as session:
-            install.check(session, compiled)
-        return compiled, survey
+        with databases.source.transaction(
+            snapshot=True, pinned=False, timeout=config.timeout
+        ) as session:
+            unstored = (parent.definition, parent.rollup) if parent else None
+            source = feeds.feed_for(config).inspect(session, config, definition.layout, unstored)
+            draft = CompiledTransform.of(definition, source, databases)
+            survey = draft.feed.survey(session)
+        with databases.dest.transaction(pinned=False) as session:
+            install.check(session, draft.tables)
+        return draft, survey
+
+    def stored_elsewhere(self) -> tuple[Database, Definition] | None:
+        """For a transform that its destination's database does not know: where it was before."""
+        with suppress(psycopg.Error, TransformdError):  # there is none, or its database has gone
+            return locate(self.databases, self.config.id)
+        return None
 
     def prepare(self) -> CompiledTransform:
         """A file's config is applied once. After that the stored definition rules, so that daemons
@@ -136,18 +147,18 @@ class Deployment:
             refused = None if self.force else before.refused
         else:
             config, refused = self.config, None
-            if before and not config.is_continuous and _differ(config, before.config):
+            if before and not config.is_continuous and definitions.differ(config, before.config):
                 before = batch.move_clock(self.dest_database(), before, self.source_clock())
         try:
             compiled, survey = self._install(config, before, refused)
-        except install.WouldLoseHistory as loss:
+        except _Refused as loss:
             assert before
             compiled, survey = self._refuse(config, before, loss)
         if not (self._is_applied or self.is_stored_only):
             self._note_destination()
         self._is_applied, self.force = True, False
         if not compiled.definition.is_stopped or self.is_stored_only:
-            attach.attach(compiled, survey)
+            attach.attach(compiled.feed, survey)
         return compiled
 
     def _install(
@@ -157,81 +168,67 @@ class Deployment:
         compiled.definition.refused = refused
         if before is None:
             self._leave_old_destination(compiled)
-        migrate(compiled.dest_database)
-        with compiled.dest_database.transaction(pinned=False, timeout=config.timeout) as session:
+        migrate(compiled.databases.dest)
+        with compiled.databases.dest.transaction(pinned=False, timeout=config.timeout) as session:
             definitions.lock_id(session, config.id)
             if before:
-                session.script(f"LOCK {before.lock_table} IN EXCLUSIVE MODE")
+                session.script(before.lock())
             latest = definitions.find(session, config.id)
             if (latest and latest.revision) != (before and before.revision):
                 raise Outdated
+            judgement = compare.judge(session, compiled, before, force=self.force)
+            if judgement.action == "refuse":
+                raise _Refused(judgement)
             if before is None:
                 created = definitions.create(session, config, compiled.definition.layout)
-                compiled = CompiledTransform(
-                    created, compiled.inspection, compiled.dest_database, compiled.source_database
-                )
-            install.install(session, compiled, before, force=self.force)
+                compiled = CompiledTransform.of(created, compiled.source, compiled.databases)
+            install.install(session, compiled, before, judgement, force=self.force)
             old_parent, parent = before and before.config.source.transform, config.source.transform
             if old_parent and old_parent != parent:
-                chains.set_child(session, old_parent, compiled.definition, is_child=False)
+                lineage.set_child(session, old_parent, compiled.definition, is_child=False)
             if parent:
-                chains.set_child(session, parent, compiled.definition, is_child=True)
-        if before:
-            self._leave_old_source(before, config)
+                lineage.set_child(session, parent, compiled.definition, is_child=True)
+        if before and not compare.is_same_database(config, before.config):
+            self._remove_old_feed(before)
         return compiled, survey
 
-    def _leave_old_destination(self, compiled: CompiledTransform) -> None:
-        """With another `dest.url`, the transform starts from nothing. Its state can't follow it."""
-        try:
-            database, old = locate(self.databases, self.config.id)
-        except (psycopg.Error, TransformdError):
-            return  # there is none, or its database has gone
-        if find(compiled.dest_database, self.config.id):
+    def _leave_old_destination(self, draft: CompiledTransform) -> None:
+        if (found := self.stored_elsewhere()) is None:
+            return
+        if find(draft.databases.dest, self.config.id):
             raise Outdated  # another process has just created it
+        database, old = found
         with database.transaction(pinned=False) as session:
-            record = stored.load(session, old.number)
-            history = record and History(compiled.plan, record.progress, compiled.inspection.now)
-            if history and install.holds_history(session, compiled, old, history):
-                raise Invalid(
-                    f'"{old.config.id}" has sealed history in another database, which would not '
-                    "follow; undo the change, give this config another id, or give up that history "
-                    f'with "transformd delete {old.config.id}", which leaves its table',
-                    "dest",
-                    "url",
-                )
+            if (judgement := compare.judge_move(session, draft, old)).action == "refuse":
+                raise Invalid(judgement.summary, "dest", "url")
             remove_state(session, old)
-        self._remove_old_capture(old)
+        self._remove_old_feed(old)
 
-    def _leave_old_source(self, before: Definition, config: TransformConfig) -> None:
-        url = config.source.url
-        if before.config.source.url != (url and without_password(url)):
-            self._remove_old_capture(before)
-
-    def _remove_old_capture(self, old: Definition) -> None:
+    def _remove_old_feed(self, old: Definition) -> None:
         """Take triggers that nothing will read again out of their database, if it is still there."""
-        if old.layout.source.capture:
+        if feeds.may_have_installed(old):
             with suppress(psycopg.Error, TransformdError):
                 source = self.source_database(old.config)
-                patiently(partial(remove_capture, source, old), self.databases.stopping)
+                patiently(partial(remove_feed, source, old), self.databases.stopping)
 
     def _refuse(
-        self, config: TransformConfig, before: Definition, loss: install.WouldLoseHistory
+        self, config: TransformConfig, before: Definition, loss: _Refused
     ) -> tuple[CompiledTransform, Survey]:
         """Keep the config for `reset --force`, and go on with the old one."""
         if config is before.config:
             raise loss.error(config.id)
         with self.dest_database().transaction() as session:
-            session.script(f"LOCK {before.lock_table} IN EXCLUSIVE MODE")
-            latest = definitions.find(session, config.id)
-            if latest is None or latest.revision != before.revision:
+            if definitions.locked(session, before).revision != before.revision:
                 raise Outdated
             before.refused = config
             definitions.save(session, before)
-            stored.set_issue(session, before.number, "definition", loss.issue(config.id))
+            stored.set_issue(
+                session, before.number, "definition", Issue("yellow", loss.judgement.summary)
+            )
         self._is_applied = True
         try:
             return self._install(before.config, before, config)
-        except install.WouldLoseHistory as again:
+        except _Refused as again:
             raise again.error(config.id) from None
 
     def _note_destination(self) -> None:

@@ -1,58 +1,28 @@
-"""Making the stored definition, and the tables behind it, match a config.
-
-Settings apply at once, and added aggregations are filled in place. Any other change of meaning
-starts the cells afresh while the destination keeps the old result, unless sealed history would go.
-"""
+"""Making the stored definition, and the tables behind it, match a config that has been judged."""
 
 import secrets
 from copy import deepcopy
 from dataclasses import replace
 
 from transformd import sql
-from transformd.compiler.chain import ChainReading
-from transformd.compiler.inherited_gaps import follow_gaps
-from transformd.compiler.plan import Plan
-from transformd.compiler.statement import Statement
-from transformd.compiler.storage import BUCKET
 from transformd.config.models import TransformConfig
 from transformd.engine.checkpoint import issues
-from transformd.engine.checkpoint.finish import state_of
-from transformd.engine.compiled import CompiledTransform, Transaction
-from transformd.engine.deploy import widening
-from transformd.engine.deploy.inspection import Inspection
-from transformd.engine.retention import brake, unfilled
+from transformd.engine.compiled import CompiledTransform
+from transformd.engine.deploy import compare, widening
+from transformd.engine.deploy.compare import Judgement
+from transformd.engine.retention import unfilled
 from transformd.engine.storage import destination
 from transformd.engine.storage.cells import CellWriter
-from transformd.errors import Invalid
+from transformd.engine.storage.tables import Tables
 from transformd.progress.history import History
+from transformd.progress.record import Record
 from transformd.store import definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition, Layout
-from transformd.store.progress import Brake, Issue, Progress, Record
-from transformd.store.urls import without_password
+from transformd.store.definitions import Definition, Layout, meaning_of
+from transformd.store.transactions import Transaction
 from transformd.time.instants import EARLIEST
-from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
-
-
-class WouldLoseHistory(Exception):
-    def __init__(self, change: str) -> None:
-        self.change = change
-
-    def error(self, transform_id: str) -> Invalid:
-        """For when it is the source that changed, so that there is no old config to go on with."""
-        return Invalid(
-            f"a change to the source or the parent {self.change}, which would lose sealed history; undo "
-            f'it, or give up that history with "transformd reset {transform_id} --force"'
-        )
-
-    def issue(self, transform_id: str) -> Issue:
-        return Issue(
-            "yellow",
-            f"the new config {self.change}, which would lose sealed history, so the old one keeps "
-            "running; undo the change, give the new config another id and table, or give up that "
-            f'history with "transformd reset {transform_id} --force"',
-        )
+from transformd.time.ranges import EVERYTHING
 
 
 def draft(session: Session, config: TransformConfig, stored_as: Definition | None) -> Definition:
@@ -65,131 +35,66 @@ def draft(session: Session, config: TransformConfig, stored_as: Definition | Non
     return replace(stored_as, config=config, layout=layout)
 
 
-def check(session: Session, compiled: CompiledTransform) -> bool:
+def check(session: Session, tables: Tables) -> bool:
     """Raise what only the destination's columns and place can show. Gives whether it exists."""
-    _ = compiled.publishing.columns, compiled.publishing.expiring_column
-    return destination.exists(
-        session, compiled.definition.layout.dest, compiled.definition.layout.token
-    )
-
-
-def change_of_meaning(compiled: CompiledTransform, before: Definition) -> str | None:
-    """Why the stored cells can't serve the compiled, if they can't."""
-    if not _is_same_source(compiled.inspection, before):
-        return "reads another table"
-    layout, columns = (
-        widening.widened(compiled, before.layout),
-        destination.stored_columns(compiled.publishing),
-    )
-    if meaning_of(compiled.plan) != layout.meaning:
-        return "filters or groups the rows differently"
-    for name, column in layout.columns.items():
-        if columns.get(name) != column:
-            return f'{"changes" if name in columns else "removes"} the column "{name}"'
-    tables = _tables(compiled)
-    for name, types in layout.tables.items():
-        if not types.items() <= tables.get(name, {}).items():
-            return "changes what an aggregation stores"
-    return None
-
-
-def holds_history(
-    session: Session, compiled: CompiledTransform, before: Definition, history: History
-) -> bool:
-    progress = history.progress
-    kept_before = unfilled.kept_before(history)
-    if progress.is_built and before.config.retention is not None:
-        # The old age rules too: its rows may have gone while the daemon was down.
-        kept_before = max(kept_before, history.now - before.config.retention)
-    oldest = _oldest_bucket(session, before)
-    has_sealed = oldest is not None and oldest < kept_before
-    only_children_have = progress.dropped_before > EARLIEST and before.layout.children
-    if has_sealed or progress.brake.held or only_children_have:
-        return True
-    return _is_same_source(compiled.inspection, before) and brake.would_hold(
-        session, compiled, before
-    )
+    _ = tables.publishing.columns, tables.publishing.expiring_column
+    return destination.exists(session, tables.layout.dest, tables.layout.token)
 
 
 def install(
-    session: Session, compiled: CompiledTransform, before: Definition | None, *, force: bool
+    session: Session,
+    draft: CompiledTransform,
+    before: Definition | None,
+    judgement: Judgement,
+    *,
+    force: bool,
 ) -> None:
-    """Under the transform's locks. `compiled.definition` is a draft, which becomes the stored one."""
-    definition, layout = compiled.definition, compiled.definition.layout
-    dest_exists = check(session, compiled)
-    if before is None:
-        record = Record(0, Progress(), {}, [])
+    """Under the transform's locks. The draft's definition becomes the stored one."""
+    definition, source, tables, layout = (
+        draft.definition,
+        draft.source,
+        draft.tables,
+        draft.tables.layout,
+    )
+    dest_exists = check(session, tables)
+    record = (before and stored.load(session, definition.number)) or Record()
+    tx, unchanged = (
+        Transaction(session, session, definition, record),
+        stored.serialize(record.progress),
+    )
+    cells, backfill = draft.writer(tx, source.inspected_at), record.progress.backfill
+    history, kept = cells.history, None if judgement.change else before
+    if before and not kept and (force or backfill.is_built):
+        backfill.replace_result(None if force else compare.oldest_bucket(session, before))
+    if kept is None:
+        _start_afresh(cells, keeps_seal=draft.feed.reads_raw_rows)
     else:
-        record = stored.load(session, definition.number) or Record(0, Progress(), {}, [])
-    progress, unchanged = record.progress, stored.serialize(record.progress)
-    turn, history = (
-        Transaction(session, session, record),
-        History(compiled.plan, progress, compiled.inspection.now),
-    )
-    change = before and change_of_meaning(compiled, before)
-    if before and change and not force and holds_history(session, compiled, before, history):
-        raise WouldLoseHistory(change)
-    if before and change and (force or progress.is_built):
-        progress.oldest_replaced = None if force else _oldest_bucket(session, before)
-    if before is None or change:
-        _start_afresh(session, compiled, record)
-    else:
-        _keep_what_has_aged(compiled, before, progress)
-        if widening.convert(session, compiled, before.layout):
-            forget_noted_cells(compiled, progress)
-        _extend(session, compiled, record, history)
-        _follow_settings(session, compiled, before, record, history)
-    layout.columns, layout.meaning = (
-        destination.stored_columns(compiled.publishing),
-        meaning_of(compiled.plan),
-    )
-    layout.tables, layout.table = _tables(compiled), compiled.plan.table
-    layout.table_oid, layout.compiled_at = (
-        compiled.inspection.relation.oid,
-        layout.compiled_at or compiled.inspection.now,
-    )
+        _keep_what_has_aged(history, kept.config.retention)
+        if widening.convert(session, tables, kept.layout):
+            tx.progress.log.forget_cells(source.reading.buckets_at)
+        _extend(cells)
+    if judgement.resyncs:
+        tx.progress.window.restart()
+        tx.progress.log.doubt([])
+        tx.mark_pending(history, history.live)
+    layout.columns, layout.tables = tables.dest_columns, tables.cell_columns
+    layout.meaning, layout.table = meaning_of(source.plan), source.plan.table
+    layout.table_oid, layout.compiled_at = source.relation.oid, layout.compiled_at or history.now
     outdated = unfilled.update(layout, record, history)
-    if isinstance(compiled.reading, ChainReading):
-        filled = follow_gaps(
-            compiled.reading, compiled.publishing, layout.filled_from, progress.sealed_before
-        )
-        mark_pending(session, compiled, record, history.cover(filled))
-    del compiled.publishing  # it was compiled with the gaps as they were
-    if _fit_destination(session, compiled, before, exists=dest_exists):
+    tx.mark_pending(
+        history, history.cover(draft.feed.follow_definition(history, tables.publishing, kept))
+    )
+    tables.follow_layout()
+    if _fit_destination(session, tables, before, exists=dest_exists):
         outdated = EVERYTHING
-    CellWriter(compiled, turn, history).publish(outdated)
+    cells.publish(outdated)
     if before is None or _as_stored(definition) != _as_stored(before):
         definitions.save(session, definition)
-    if before is None or stored.serialize(progress) != unchanged:
-        stored.save(session, definition.number, progress, state_of(compiled, progress), [])
-    issues.set_all(turn, definition.number, {"index": issues.missing_index(compiled)})
+    if before is None or stored.serialize(tx.progress) != unchanged:
+        tx.save()
+    tx.set_issues({"index": issues.missing_index(source)})
     if definition.refused is None:
-        issues.set_all(turn, definition.number, {"definition": None})
-
-
-def mark_pending(
-    session: Session, compiled: CompiledTransform, record: Record, buckets: Ranges
-) -> None:
-    """Have buckets rebuilt, even those that a build has done since the last checkpoint."""
-    if not buckets:
-        return
-    progress = record.progress
-    # Their log entries are yet to be skipped, which only a checkpoint can do. So they are redone.
-    for part in record.built:
-        progress.totals.add(part.statistics)
-    stored.clear_built(session, compiled.definition.number)
-    record.built = []
-    progress.pending |= buckets
-    progress.extent = None
-    if compiled.definition.layout.is_published:
-        progress.complete_until = History(compiled.plan, progress, 0).complete_until
-
-
-def forget_noted_cells(compiled: CompiledTransform, progress: Progress) -> None:
-    """Have unsettled windows name whole buckets, and so hold no keys or ids."""
-    for window in progress.unsettled:
-        window.buckets |= compiled.reading.buckets_at({bucket for bucket, _, _ in window.cells})
-        window.cells = []
+        tx.set_issues({"definition": None})
 
 
 def drop_cell_tables(session: Session, layout: Layout) -> None:
@@ -198,70 +103,61 @@ def drop_cell_tables(session: Session, layout: Layout) -> None:
     )
 
 
-def _oldest_bucket(session: Session, definition: Definition) -> int | None:
-    root = sql.quote("transformd", next(iter(definition.layout.tables)))
-    query = Statement(f"SELECT min({BUCKET}) FROM {root} WHERE {BUCKET} > '-infinity'")
-    oldest: int | None = session.value(query)
-    return oldest
-
-
 def _fit_destination(
-    session: Session, compiled: CompiledTransform, before: Definition | None, *, exists: bool
+    session: Session, tables: Tables, before: Definition | None, *, exists: bool
 ) -> bool:
     """Gives whether all its rows must be published again."""
-    layout = compiled.definition.layout
+    layout, publishing = tables.layout, tables.publishing
     if before is None or not exists:
-        destination.create(session, compiled.publishing, layout)
+        destination.create(session, publishing, layout)
         layout.is_published = True
         return before is not None
-    lacks_values = destination.mend(session, compiled.publishing, layout)
-    if layout.is_published and compiled.config.retention_policy != before.config.retention_policy:
-        destination.reindex_for_age(session, compiled.publishing, layout)
+    lacks_values = destination.mend(session, publishing, layout)
+    if (
+        layout.is_published
+        and tables.plan.config.retention_policy != before.config.retention_policy
+    ):
+        destination.reindex_for_age(session, publishing, layout)
         return True
     return lacks_values
 
 
-def _start_afresh(session: Session, compiled: CompiledTransform, record: Record) -> None:
-    layout, old = compiled.definition.layout, record.progress
-    drop_cell_tables(session, layout)
-    session.script(
-        *(statement for table in compiled.tables.values() for statement in table.create())
-    )
+def _start_afresh(cells: CellWriter, *, keeps_seal: bool) -> None:
+    """With `keeps_seal`, what `seal` closed is closed again once it is built."""
+    tx, layout, progress = cells.tx, cells.tables.layout, cells.tx.progress
+    drop_cell_tables(tx.dest, layout)
+    tx.dest.script(*(text for table in cells.tables.cells.values() for text in table.create()))
     layout.filled_from, layout.filling = {}, []
     layout.is_published = not layout.meaning
-    old.sealed_before = old.checked_before = old.dropped_before = old.frontier = EARLIEST
-    old.former_retention, old.read_early = None, 0
-    old.orphaned_before, bucketing = EARLIEST, compiled.plan.bucketing
-    # What `seal` closed is closed again once it is built. A child's comes from its parent.
-    if bucketing and old.closed_before > EARLIEST and compiled.config.source.transform is None:
-        old.closed_before = bucketing.rounding.floor(old.closed_before)
-    else:
-        old.closed_before = EARLIEST
-    old.is_built, old.brake, old.forced, old.unsettled = False, Brake(), NOTHING, []
-    mark_pending(session, compiled, record, EVERYTHING)
+    bucketing, closed = cells.tables.plan.bucketing, progress.sealing.closed_before
+    progress.sealing.restart(
+        bucketing.rounding.floor(closed)
+        if bucketing and keeps_seal and closed > EARLIEST
+        else EARLIEST
+    )
+    progress.window.restart()
+    progress.backfill.restart()
+    progress.brake.restart()
+    progress.log.doubt([])
+    tx.mark_pending(cells.history, EVERYTHING)
+    tx.set_issues({"parent": None})
 
 
-def _keep_what_has_aged(
-    compiled: CompiledTransform, before: Definition, progress: Progress
-) -> None:
+def _keep_what_has_aged(history: History, old: int | None) -> None:
     """A longer age comes too late for buckets that passed the old one while nothing ran."""
-    old, new, now = before.config.retention, compiled.config.retention, compiled.inspection.now
-    if old and progress.is_built and compiled.plan.bucketing and (new is None or new > old):
-        aged = compiled.plan.bucketing.rounding.ceil(now - old)
-        if aged > progress.sealed_before:
-            progress.former_retention = progress.former_retention or (aged, old)
+    new, bucketing, progress = (
+        history.plan.config.retention,
+        history.plan.bucketing,
+        history.progress,
+    )
+    if old and progress.backfill.is_built and bucketing and (new is None or new > old):
+        progress.sealing.lengthen_retention(bucketing.rounding.ceil(history.now - old), old)
 
 
-def _extend(
-    session: Session, compiled: CompiledTransform, record: Record, history: History
-) -> None:
-    layout = compiled.definition.layout
-    added = [
-        name
-        for name in destination.stored_columns(compiled.publishing)
-        if name not in layout.columns
-    ]
-    for table in compiled.tables.values():
+def _extend(cells: CellWriter) -> None:
+    session, layout = cells.tx.dest, cells.tables.layout
+    added = [name for name in cells.tables.dest_columns if name not in layout.columns]
+    for table in cells.tables.cells.values():
         had = layout.tables.get(table.name)
         missing = [name for name in table.states if had is None or name not in had]
         if had is None:
@@ -271,57 +167,7 @@ def _extend(
             session.script(f"ALTER TABLE {table.qualified} {', '.join(columns)}")
         added += [f"{table.name}.{name}" for name in missing]
     if added:
-        mark_pending(session, compiled, record, unfilled.begin(layout, added, history))
-
-
-def _follow_settings(
-    session: Session,
-    compiled: CompiledTransform,
-    before: Definition,
-    record: Record,
-    history: History,
-) -> None:
-    config, progress = compiled.config, record.progress
-    if sync_signature(config) != sync_signature(before.config):
-        progress.frontier, progress.unsettled = EARLIEST, []
-        mark_pending(session, compiled, record, history.live)
-    if (
-        config.retention != before.config.retention
-        and config.polls
-        and not progress.former_retention
-    ):
-        # No check can have been missed under an age that was not yet set.
-        progress.checked_before = max(progress.checked_before, history.aged_before)
-        mark_pending(session, compiled, record, history.overdue & history.live)
-
-
-def sync_signature(config: TransformConfig) -> object:
-    time = config.sync.time if config.sync else None
-    field = time and (time.field, time.format, config.source.time_zone)
-    return config.sync and (config.sync.capture, field)
-
-
-def _is_same_source(inspection: Inspection, before: Definition) -> bool:
-    """By name, as after a swap or a move to another server, or by identity, as after a rename."""
-    known, table = before.layout.table, inspection.relation.table
-    assert known
-    urls = (config.source.url for config in (inspection.plan.config, before.config))
-    is_same_database = len({url and without_password(url) for url in urls}) == 1
-    is_renamed = is_same_database and before.layout.table_oid == inspection.relation.oid
-    return is_renamed or known.qualified == table.qualified
-
-
-def meaning_of(plan: Plan) -> str:
-    """Which rows are grouped, and how."""
-    selectors = [
-        plan.meanings[name] for name, node in plan.nodes.items() if node.keeps() is not None
-    ]
-    bucket = plan.bucketing.key.name if plan.bucketing else ""
-    return sql.digest(plan.root.name, bucket, *(c.signature for c in plan.admitted), *selectors)
-
-
-def _tables(compiled: CompiledTransform) -> dict[str, dict[str, str]]:
-    return {table.name: table.columns for table in compiled.tables.values()}
+        cells.tx.mark_pending(cells.history, unfilled.begin(layout, added, cells.history))
 
 
 def _as_stored(definition: Definition) -> object:

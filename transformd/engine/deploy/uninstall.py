@@ -1,8 +1,9 @@
 """Removing what a transform has created. It needs no compiled plan, and so no working source."""
 
 from transformd import sql
-from transformd.changes.triggers import capture
-from transformd.engine.deploy import chains, install
+from transformd.changes import feeds
+from transformd.changes.parent import lineage
+from transformd.engine.deploy import install
 from transformd.engine.storage import destination
 from transformd.errors import Invalid
 from transformd.store import definitions
@@ -15,14 +16,13 @@ def remove_state(session: Session, known: Definition, *, drop_dest: bool = False
     """Gives the definition as it last was."""
     transform_id = known.config.id
     definitions.lock_id(session, transform_id)
-    session.script(f"LOCK {known.lock_table} IN ACCESS EXCLUSIVE MODE")
-    definition = definitions.find(session, transform_id) or known
+    definition = definitions.locked(session, known, "ACCESS EXCLUSIVE")
     layout = definition.layout
     if layout.children:
         names = ", ".join(layout.children)
         raise Invalid(f'other transforms roll up "{transform_id}"; delete them first: {names}')
     if parent := definition.config.source.transform:
-        chains.set_child(session, parent, definition, is_child=False)
+        lineage.set_child(session, parent, definition, is_child=False)
     if drop_dest and destination.is_ours(session, layout):
         table = sql.quote(layout.dest.schema, layout.dest.name)
         lock_briefly(session, table, "ACCESS EXCLUSIVE")
@@ -32,6 +32,6 @@ def remove_state(session: Session, known: Definition, *, drop_dest: bool = False
     return definition
 
 
-def remove_capture(source: Database, definition: Definition) -> None:
+def remove_feed(source: Database, definition: Definition) -> None:
     with source.transaction(pinned=False) as session:
-        capture.remove(session, definition.layout.token, for_good=True)
+        feeds.uninstall(session, definition)

@@ -6,8 +6,7 @@ Other widenings, such as `integer` to `bigint`, change no stored type and need n
 from dataclasses import replace
 
 from transformd import sql
-from transformd.engine.compiled import CompiledTransform
-from transformd.engine.storage import destination
+from transformd.engine.storage.tables import Tables
 from transformd.expressions.types import Type
 from transformd.store.connections import Session
 from transformd.store.definitions import Layout
@@ -17,20 +16,20 @@ _INTEGERS, _WIDER = ("int2", "int4", "int8"), ("numeric", "float4", "float8")
 _NUMBERS = (Type.INTEGER.value, Type.NUMERIC.value, Type.FLOAT.value)
 
 
-def widened(compiled: CompiledTransform, layout: Layout) -> Layout:
+def widened(wanted: Tables, layout: Layout) -> Layout:
     """A stored layout, with the types that it will have once `convert` has run."""
-    if not _has_widened(compiled, layout):
+    if not _has_widened(wanted, layout):
         return layout
-    states = {table.name: table.columns for table in compiled.tables.values()}
+    states = wanted.cell_columns
     tables = {
         table: {
-            name: wanted if _can_cast(had, wanted := states.get(table, {}).get(name, had)) else had
+            name: new if _can_cast(had, new := states.get(table, {}).get(name, had)) else had
             for name, had in types.items()
         }
         for table, types in layout.tables.items()
     }
     # The destination's values are worked out again from the cells, so any type will do.
-    outputs = destination.stored_columns(compiled.publishing)
+    outputs = wanted.dest_columns
     columns = {
         name: replace(column, sql_type=outputs.get(name, column).sql_type)
         for name, column in layout.columns.items()
@@ -38,10 +37,10 @@ def widened(compiled: CompiledTransform, layout: Layout) -> Layout:
     return replace(layout, tables=tables, columns=columns)
 
 
-def convert(session: Session, compiled: CompiledTransform, layout: Layout) -> bool:
-    """Give the cell tables of a stored layout the job's types. Gives whether any had others."""
+def convert(session: Session, wanted: Tables, layout: Layout) -> bool:
+    """Give the cell tables of a stored layout the wanted types. Gives whether any had others."""
     statements = []
-    for table in compiled.tables.values():
+    for table in wanted.cells.values():
         had = layout.tables.get(table.name, {})
         changed = {
             name: kind for name, kind in table.columns.items() if had.get(name, kind) != kind
@@ -58,9 +57,9 @@ def convert(session: Session, compiled: CompiledTransform, layout: Layout) -> bo
     return bool(statements)
 
 
-def _has_widened(compiled: CompiledTransform, layout: Layout) -> bool:
+def _has_widened(wanted: Tables, layout: Layout) -> bool:
     assert layout.table
-    before, now = layout.table.columns, compiled.plan.table.columns
+    before, now = layout.table.columns, wanted.plan.table.columns
     return any(
         before[name].base_type in _INTEGERS and now[name].base_type in _WIDER
         for name in before.keys() & now.keys()

@@ -10,12 +10,12 @@ import psycopg
 from transformd.engine.monitoring.lag import Lag
 from transformd.engine.monitoring.status_cache import StoredStatus, StoredStatuses
 from transformd.errors import NotFound, TransformdError, suggest
+from transformd.progress.record import Issue, Record
+from transformd.progress.runs import Run, Statistics
 from transformd.store import definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Databases
 from transformd.store.failures import explain
-from transformd.store.progress import Issue, Progress, Record
-from transformd.store.runs import Run, Statistics
 from transformd.time.durations import describe
 from transformd.time.instants import EARLIEST, LATEST, MILLISECOND, MINUTE, SECOND, to_iso
 from transformd.time.ranges import Ranges
@@ -56,20 +56,19 @@ class Status:
 
     @property
     def record(self) -> Record:
-        return self.entry.record if self.entry else Record(0, Progress(), {}, [])
+        return self.entry.record if self.entry else Record()
 
     @property
     def backlog(self) -> Lag:
-        checkpoint, measured = self.record.progress.checkpoint, self.entry and self.entry.backlog
+        checkpoint, measured = (
+            self.record.progress.counters.checkpoint,
+            self.entry and self.entry.backlog,
+        )
         return measured if measured and measured.checkpoint == checkpoint else Lag(checkpoint)
 
     @property
     def is_stopped(self) -> bool:
         return bool(self.retired_because or (self.entry and self.entry.definition.is_stopped))
-
-    @property
-    def is_building(self) -> bool:
-        return bool(self.record.progress.pending) or not self.record.progress.is_built
 
     @property
     def lag(self) -> int | None:
@@ -82,7 +81,7 @@ class Status:
         if self.backlog.doubt or "unreachable" in self.own_issues:
             times.append(self._last_sign_of_life)
         if record.unbuilt:
-            rows = record.unbuilt & Ranges.between(*record.progress.extent or (0, 0))
+            rows = record.unbuilt & Ranges.between(*record.progress.backfill.extent or (0, 0))
             delay = self.entry.definition.config.delay
             times.append(rows.start + delay if rows else self._last_sign_of_life)
         return self.now - min(times)
@@ -100,13 +99,18 @@ class Status:
     @property
     def _last_sign_of_life(self) -> int:
         progress = self.record.progress
-        signs = (progress.checkpoint_at, progress.frontier_moved_at, self.polled_at)
+        signs = (progress.counters.checkpoint_at, progress.window.frontier_moved_at, self.polled_at)
         return max(filter(None, signs), default=self.now)
 
     def _stalled(self) -> Issue | None:
         # A source that is locked or silent can't tell what waits, but a daemon knows its polls.
         due_since = self.polled_at if self.backlog.doubt else self.backlog.due_since
-        if self.entry is None or self.is_stopped or self.is_building or due_since is None:
+        if (
+            self.entry is None
+            or self.is_stopped
+            or self.record.progress.is_building
+            or due_since is None
+        ):
             return None
         waited = self.now - max(due_since, self._last_sign_of_life)
         if waited < max(3 * self.entry.definition.config.period, MINUTE):
@@ -131,9 +135,9 @@ class Status:
             },
             "lag_seconds": None if lag is None else round(lag / SECOND, 3),
             **({"lag_doubt": self.backlog.doubt} if self.backlog.doubt else {}),
-            "complete_until": _iso(progress.complete_until),
-            "verified_at": _iso(progress.verified_at),
-            "sealed_before": _iso(progress.sealed_before),
+            "complete_until": _iso(progress.freshness.complete_until),
+            "verified_at": _iso(progress.freshness.verified_at),
+            "sealed_before": _iso(progress.sealing.final_before),
             "stats": self._statistics(),
             "checkpointing": self._checkpointing(),
         }
@@ -146,9 +150,8 @@ class Status:
     def totals(self) -> Statistics:
         """With those of a build that is under way."""
         record = self.record
-        totals = replace(record.progress.totals)
-        for part in record.built:
-            totals.add(part.statistics)
+        totals = replace(record.progress.counters.totals)
+        totals.add(record.built_statistics)
         return totals
 
     @property
@@ -159,9 +162,8 @@ class Status:
         has_failed = "failure" in issues and issues["failure"].health == "red"
         if has_failed or (self.entry is None and issues):
             return "failed"
-        if self.entry is None or self.is_building:
-            return "indexing"
-        return "started" if self.entry.definition.config.is_continuous else "stopped"
+        is_continuous = self.entry is None or self.entry.definition.config.is_continuous
+        return self.record.progress.state(is_continuous=is_continuous)
 
     def _issue(self, kind: str, issue: Issue) -> Document:
         since = self.entry.issues_since.get(kind) if self.entry else None
@@ -175,23 +177,29 @@ class Status:
 
     def _statistics(self) -> Document:
         counts = {name: round(amount) for name, amount in vars(self.totals).items()}
-        return {**counts, "trigger_count": self.record.progress.run_count + self.idle_polls}
+        return {
+            **counts,
+            "trigger_count": self.record.progress.counters.run_count + self.idle_polls,
+        }
 
     def _checkpointing(self) -> Document:
         progress, share = self.record.progress, self.record.share_built
         last = {
-            "checkpoint": progress.checkpoint,
-            "timestamp_millis": _millis(progress.checkpoint_at),
+            "checkpoint": progress.counters.checkpoint,
+            "timestamp_millis": _millis(progress.counters.checkpoint_at),
             "time_upper_bound_millis": _millis(progress.frontier),
         }
         checkpointing = {
             "last": {name: value for name, value in last.items() if value is not None},
             "operations_behind": self.backlog.operations,
         }
-        if self.entry and self.is_building:
+        if self.entry and self.record.progress.is_building:
             done = {} if share is None else {"percent_complete": round(100 * share, 1)}
             return checkpointing | {
-                "next": {"checkpoint": progress.checkpoint + 1, "checkpoint_progress": done}
+                "next": {
+                    "checkpoint": progress.counters.checkpoint + 1,
+                    "checkpoint_progress": done,
+                }
             }
         return checkpointing
 
@@ -233,7 +241,7 @@ def measure(databases: Databases, ledger: StoredStatuses, entry: StoredStatus) -
         source = ledger.database if origin.transform else databases.at(origin.url)
         entry.backlog = entry.gauge.measure(source, progress)
     except TransformdError as error:
-        entry.backlog = Lag(progress.checkpoint, doubt=str(error))
+        entry.backlog = Lag(progress.counters.checkpoint, doubt=str(error))
 
 
 def with_inherited_lag(statuses: Mapping[str, Status]) -> list[Status]:

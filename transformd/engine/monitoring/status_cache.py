@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from transformd.compiler.statement import Statement
 from transformd.engine.monitoring.lag import Lag, LagMeter
+from transformd.progress.record import Record
 from transformd.store import definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition
 from transformd.store.migrate import migrate
-from transformd.store.progress import Record
 from transformd.time.instants import SECOND
 
 _TIMEOUT_SECONDS = 2.0

@@ -1,18 +1,17 @@
-"""Merging, rebuilding and publishing, within one turn."""
+"""Merging, rebuilding and publishing, within one tx."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT
+from transformd.changes.source import Source
 from transformd.compiler import writing
-from transformd.compiler.chain import ChainReading
 from transformd.compiler.change_records import of_cells, of_parts
 from transformd.compiler.reading import SIGNED_FORMS, Form, Pass, Read
 from transformd.compiler.selection import (
@@ -23,13 +22,14 @@ from transformd.compiler.selection import (
 )
 from transformd.compiler.statement import Parameters, Statement
 from transformd.compiler.storage import CellTable
-from transformd.engine.compiled import CompiledTransform, Transaction
 from transformd.engine.storage.staging import FILL, Staging
+from transformd.engine.storage.tables import Tables
 from transformd.progress.history import History
+from transformd.progress.runs import Statistics
 from transformd.sql import Select
 from transformd.store import change_records
 from transformd.store.connections import Row
-from transformd.store.runs import Statistics
+from transformd.store.transactions import Transaction
 from transformd.time.instants import to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
@@ -41,8 +41,9 @@ class _WouldLoseRows(Exception):
 
 @dataclass
 class CellWriter:
-    compiled: CompiledTransform
-    turn: Transaction
+    source: Source
+    tables: Tables
+    tx: Transaction
     history: History
     statistics: Statistics = field(default_factory=Statistics)
     changed: Selection = field(default_factory=Selection)
@@ -53,13 +54,13 @@ class CellWriter:
     def merge(self, read: Pass, open_buckets: Ranges, *, is_last: bool) -> Selection:
         """Apply the rows that a pass reads to their cells. Gives the cells that need a rebuild.
 
-        `is_last` says that nothing else changes those cells in this turn.
+        `is_last` says that nothing else changes those cells in this tx.
         """
-        layout = self.compiled.definition.layout
+        layout = self.tables.layout
         # Other levels would need their own merges first.
-        publishes = is_last and len(self.compiled.tables) == 1 and layout.is_published
+        publishes = is_last and len(self.tables.cells) == 1 and layout.is_published
         # A shifted part changes another bucket than its own, which only a list of cells can say.
-        tells = bool(layout.children) and not self.compiled.plan.is_shifted
+        tells = bool(layout.children) and not self.source.plan.is_shifted
         parameters = {
             "open": open_buckets.to_sql_text(),
             "sealed": self.history.sealed.to_sql_text(),
@@ -67,18 +68,16 @@ class CellWriter:
             **self._expiry,
         }
         read, stale = replace(read, parameters={**read.parameters, **parameters}), Selection()
-        for table in self.compiled.tables.values():
+        for table in self.tables.cells.values():
             with self._timed("search_time_in_ms"):
                 row = writing.Written.of(self._merge_level(table, read, publishes, tells))
             self._note(table, row, self._told if tells else self.changed)
-            stale.add(self.selection_of(*row.stale))
+            stale.add(self.source.selection_of(*row.stale))
             if table.is_root:
                 self.statistics.buckets_merged += row.buckets
                 if read.read.form not in SIGNED_FORMS:
-                    progress = self.history.progress
-                    counted = min(row.sealed_rows, progress.read_early)
-                    progress.read_early -= counted
-                    self.statistics.documents_too_late += row.sealed_rows - counted
+                    late = self.tx.progress.sealing.meet_again(row.sealed_rows)
+                    self.statistics.documents_too_late += late
         return stale
 
     def rebuild(self, selection: Selection, frontier: int | None = None) -> None:
@@ -90,7 +89,7 @@ class CellWriter:
             return
         before = Statistics(**vars(self.statistics))
         try:
-            with self.turn.dest.savepoint():
+            with self.tx.dest.savepoint():
                 self._rebuild(selection, frontier, overdue)
         except _WouldLoseRows as purged:
             self.statistics = before
@@ -99,10 +98,8 @@ class CellWriter:
 
     def fill(self, buckets: Ranges) -> None:
         """`rebuild`, for buckets that have no cells."""
-        for read in self.compiled.reading.passes(
-            Selection(buckets), self.history.progress.frontier
-        ):
-            for table in self.compiled.tables.values():
+        for read in self.source.reading.passes(Selection(buckets), self.history.progress.frontier):
+            for table in self.tables.cells.values():
                 build = partial(writing.fill, table, in_order=read.read.form is not Form.SEEK)
                 with self._timed("search_time_in_ms"):
                     rows, filled, malformed = self._staging.run(table, read, FILL, build)
@@ -118,7 +115,7 @@ class CellWriter:
         self._tell_children(self.changed)
         self.changed.add(self._told)
         changed = self.changed.within(~self.history.dropped)
-        self.changed, self._told, publishing = Selection(), Selection(), self.compiled.publishing
+        self.changed, self._told, publishing = Selection(), Selection(), self.tables.publishing
         if changed.buckets:
             build = publishing.publish_new_buckets if is_new else publishing.publish_buckets
             deleted = self._publish(build, range_parameters(changed.buckets), listed=False)
@@ -132,88 +129,53 @@ class CellWriter:
                 )
         return changed
 
-    def touched_by(self, read: Pass) -> Selection:
-        """The cells that a pass's rows belong to."""
-        touched, reading = Selection(), self.compiled.reading
-        for table in self.compiled.tables.values():
-            if table.is_root or table.level.shifted:
-                query = self.compiled.statement(
-                    ("touched", table, read.read), partial(reading.cells, table, read.read)
-                )
-                with self._timed("search_time_in_ms"):
-                    touched.add(self.selection_of(*self.turn.source.one(query, read.parameters)))
-        return touched
-
-    def noted(self, cells: str) -> Selection | None:
-        """The cells that some of the parent's belong to, if their keys can tell."""
-        reading = self.compiled.reading
-        assert isinstance(reading, ChainReading)
-        if not reading.can_map_cells:
-            return None
-        query = self.compiled.statement(
-            "noted", partial(reading.noted_cells, self.compiled.root), pinned=True
-        )
-        return self.selection_of(*self.turn.dest.one(query, {"cells": cells}))
-
     def stored_rows(self, buckets: Ranges) -> int:
         """How many source rows the cells of some buckets stand for."""
-        root = self.compiled.root
-        query = self.compiled.statement(
+        root = self.tables.root
+        query = self.tables.statement(
             "stored rows",
             lambda: _rows_in(root.selected(listed=False, by=root.origin)),
             pinned=True,
         )
-        return int(self.turn.dest.value(query, range_parameters(buckets)))
+        return int(self.tx.dest.value(query, range_parameters(buckets)))
 
     def source_rows(self, buckets: Ranges) -> int:
         """What `stored_rows` would be after a rebuild."""
-        total, reading = 0, self.compiled.reading
+        total, reading = 0, self.source.reading
 
         def build(read: Read) -> Select:
-            return _rows_in(reading.parts(self.compiled.root, read))
+            return _rows_in(reading.parts(self.tables.root, read))
 
         for read in reading.passes(Selection(buckets), self.history.progress.frontier):
-            query = self.compiled.statement(
+            query = self.tables.statement(
                 ("source rows", read.read),
                 partial(build, read.read),
             )
-            total += self.turn.source.value(query, read.parameters)
+            total += self.tx.source.value(query, read.parameters)
         return total
 
     def has_cells(self, buckets: Ranges) -> bool:
         def build() -> Select:
-            tables = self.compiled.tables.values()
+            tables = self.tables.cells.values()
             return sa.select(
                 sql.any_of(t.selected(listed=False, by=t.origin).exists() for t in tables)
             )
 
-        query = self.compiled.statement("has cells", build, pinned=True)
-        return bool(self.turn.dest.value(query, range_parameters(buckets)))
+        query = self.tables.statement("has cells", build, pinned=True)
+        return bool(self.tx.dest.value(query, range_parameters(buckets)))
 
     def differing(self, table: CellTable, read: Pass) -> list[int]:
         """The buckets in which a rebuild would change some cell. It writes no cell."""
         build = partial(writing.compare, table, listed=read.read.listed)
         return list(self._staging.run(table, read, "compare", build)[0])
 
-    def selection_of(
-        self,
-        buckets: Sequence[int],
-        starts: Sequence[int],
-        ids: Sequence[bytes],
-        keys: Sequence[Any] | None = None,
-    ) -> Selection:
-        if len(ids) > MOST_LISTED:
-            return Selection(self.compiled.reading.buckets_at(buckets))
-        texts = map(tuple, keys) if keys else [()] * len(ids)
-        return Selection(cells=dict(zip(zip(starts, ids, strict=True), texts, strict=True)))
-
     def _rebuild(self, selection: Selection, frontier: int, guarded: Ranges) -> None:
-        for read in self.compiled.reading.passes(selection, frontier):
-            for table in self.compiled.tables.values():
+        for read in self.source.reading.passes(selection, frontier):
+            for table in self.tables.cells.values():
                 build = partial(writing.rebuild, table, listed=read.read.listed)
                 with self._timed("search_time_in_ms"):
                     row = writing.Written.of(self._staging.run(table, read, "rebuild", build))
-                lost = self.compiled.reading.buckets_at(row.lost) & guarded if guarded else NOTHING
+                lost = self.source.reading.buckets_at(row.lost) & guarded if guarded else NOTHING
                 if lost and (table.is_root or table.level.shifted):
                     raise _WouldLoseRows(lost)
                 self._note(table, row, self.changed)
@@ -222,7 +184,7 @@ class CellWriter:
 
     def _merge_level(self, table: CellTable, read: Pass, publishes: bool, tells: bool) -> Row:
         def write(outcome: Select, parts: sa.CTE) -> Select:
-            shortcut = self.compiled.publishing if publishes else None
+            shortcut = self.tables.publishing if publishes else None
             written = writing.write(table, outcome, parts, shortcut)
             if not tells:
                 return written
@@ -233,14 +195,14 @@ class CellWriter:
 
     @property
     def _staging(self) -> Staging:
-        compiled, turn = self.compiled, self.turn
-        is_distributed = turn.dest.connection.is_distributed and not compiled.inspection.is_plain
-        return Staging(compiled.reading, turn.source, turn.dest, is_distributed, compiled.queries)
+        tx, source = self.tx, self.source
+        is_distributed = tx.dest.connection.is_distributed and not source.is_plain
+        return Staging(source.reading, tx.source, tx.dest, is_distributed, self.tables.queries)
 
     def _note(self, table: CellTable, row: writing.Written, changed: Selection) -> None:
-        changed.add(self.selection_of(*row.changed))
+        changed.add(self.source.selection_of(*row.changed))
         if len(changed.cells) > 2 * MOST_LISTED:
-            changed.buckets |= self.compiled.reading.buckets_of(changed)
+            changed.buckets |= self.source.reading.buckets_of(changed)
             changed.cells.clear()
         self.statistics.values_malformed += max(row.malformed, 0)
         self.statistics.documents_indexed += row.published
@@ -251,27 +213,25 @@ class CellWriter:
             self.statistics.pages_processed += 1
 
     def _tell_children(self, changed: Selection) -> None:
-        compiled = self.compiled
-        if children := list(compiled.definition.layout.children.values()):
-            note = compiled.statement("note", partial(of_cells, compiled.root), pinned=True)
+        if children := list(self.tables.layout.children.values()):
+            note = self.tables.statement("note", partial(of_cells, self.tables.root), pinned=True)
             changed = changed.within(~self.history.dropped)
             for parameters in change_records.note_parameters(
-                children, changed, compiled.reading.buckets_of(changed)
+                children, changed, self.source.reading.buckets_of(changed)
             ):
-                self.turn.dest.run(note, parameters)
+                self.tx.dest.run(note, parameters)
 
     def _publish(self, build: Callable[[], Select], selected: Parameters, *, listed: bool) -> int:
         """Counts the rows written, and gives the statement's other number."""
-        compiled = self.compiled
-        if not compiled.definition.layout.is_published:
-            clear = compiled.statement(
-                ("clear", listed), lambda: compiled.publishing.clear_emptied(listed=listed)
+        if not self.tables.layout.is_published:
+            clear = self.tables.statement(
+                ("clear", listed), lambda: self.tables.publishing.clear_emptied(listed=listed)
             )
-            self.turn.dest.run(clear, selected)
+            self.tx.dest.run(clear, selected)
             return 0
-        statement: Statement = compiled.statement(build.__name__, build, pinned=True)
+        statement: Statement = self.tables.statement(build.__name__, build, pinned=True)
         with self._timed("index_time_in_ms"):
-            written, others = self.turn.dest.one(statement, {**selected, **self._expiry})
+            written, others = self.tx.dest.one(statement, {**selected, **self._expiry})
         self.statistics.documents_indexed += written
         return int(others)
 

@@ -11,15 +11,14 @@ from transformd.compiler.publishing import Publishing
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import FILL_FACTOR
 from transformd.config.models import TransformConfig
-from transformd.engine.compiled import CompiledTransform, Outdated, Transaction
-from transformd.engine.retention import unfilled
 from transformd.engine.storage.cells import CellWriter
 from transformd.errors import Invalid, TransformdError, at
 from transformd.store import definitions
 from transformd.store.catalog import split_name
 from transformd.store.connections import Row, Session
-from transformd.store.definitions import Destination, Layout, StoredColumn
+from transformd.store.definitions import Destination, Layout
 from transformd.store.locks import lock_briefly
+from transformd.store.transactions import Outdated
 from transformd.time.ranges import EVERYTHING
 
 _DEFAULT_SCHEMA = Statement(
@@ -93,13 +92,6 @@ def is_ours(session: Session, layout: Layout) -> bool:
         return False
 
 
-def stored_columns(publishing: Publishing) -> dict[str, StoredColumn]:
-    return {
-        column.name: StoredColumn(column.output.sql_type, column.meaning, column.key is not None)
-        for column in publishing.columns
-    }
-
-
 def create_statements(publishing: Publishing, token: str) -> list[str]:
     columns = ", ".join(f"{sql.quote(c.name)} {c.output.sql_type}" for c in publishing.columns)
     return [
@@ -123,13 +115,9 @@ def reindex(session: Session, publishing: Publishing, layout: Layout) -> None:
     session.script(*_index_statements(publishing, layout.token))
 
 
-def check_in_place(compiled: CompiledTransform, turn: Transaction) -> None:
-    """For each poll: have the job made again if the table was dropped, truncated or just filled."""
-    unfilled.check(compiled, turn.record)
-    if (
-        turn.dest.value(_FILE, {"table": compiled.publishing.qualified})
-        != compiled.definition.layout.dest.file
-    ):
+def check_in_place(session: Session, dest: Destination) -> None:
+    """For each poll: have the transform deployed again if the table was dropped or truncated."""
+    if session.value(_FILE, {"table": sql.quote(dest.schema, dest.name)}) != dest.file:
         raise Outdated
 
 
@@ -151,27 +139,29 @@ def mend(session: Session, publishing: Publishing, layout: Layout) -> bool:
 
 def switch(cells: CellWriter) -> None:
     """Replace an older definition's result with the new one, now that it is whole."""
-    compiled, session = cells.compiled, cells.turn.dest
-    progress = cells.history.progress
-    if (oldest := progress.oldest_replaced) is not None and oldest < cells.history.aged_before:
+    session, definition, publishing = cells.tx.dest, cells.tx.definition, cells.tables.publishing
+    backfill = cells.tx.progress.backfill
+    if (oldest := backfill.oldest_replaced) is not None and oldest < cells.history.aged_before:
         raise TransformdError(
             "buckets of the old result passed source.retention before the new config was built, so "
             "their rows may be gone, and the old result stays; copy what you need from it, then run "
-            f'"transformd reset {compiled.config.id} --force"'
+            f'"transformd reset {definition.config.id} --force"'
         )
-    progress.oldest_replaced = None
-    layout, before = compiled.definition.layout, deepcopy(compiled.definition.layout)
+    backfill.replace_result(None)
+    layout, before = definition.layout, deepcopy(definition.layout)
     try:
         layout.is_published = True
-        mend(session, compiled.publishing, layout)
+        mend(session, publishing, layout)
         if layout.dest.long_keys:  # perhaps only since the old result's index was made
-            reindex(session, compiled.publishing, layout)
+            reindex(session, publishing, layout)
         else:
-            reindex_for_age(session, compiled.publishing, layout)
+            reindex_for_age(session, publishing, layout)
         cells.publish(EVERYTHING)
-        definitions.save(session, compiled.definition)
+        definitions.save(session, definition)
     except BaseException:
-        vars(layout).update(vars(before))  # the job may be used again, and even saved
+        vars(layout).update(
+            vars(before)
+        )  # the compiled transform may be used again, and even saved
         raise
 
 

@@ -1,50 +1,22 @@
-"""Rollups of rollups: opening a stored transform as a parent, and following it."""
+"""Rollups of rollups: opening a stored transform as a parent, and joining its children."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from transformd import sql
-from transformd.changes.catalog import Survey
-from transformd.changes.parent import ParentSource
-from transformd.compiler.chain import ChainReading, compile_child
+from transformd.compiler.chain import compile_child
 from transformd.compiler.derive import count_arrays
 from transformd.compiler.plan import compile_plan
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.storage import cell_tables
 from transformd.config.models import TransformConfig
-from transformd.engine.deploy.inspection import Inspection, database_clock
-from transformd.engine.deploy.install import meaning_of
 from transformd.errors import Invalid, TransformdError, at, suggest
 from transformd.store import definitions
-from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition
+from transformd.store.definitions import Definition, meaning_of
 from transformd.store.locks import Blocked
 from transformd.store.migrate import has_schema
 
 _OPENED: dict[str, tuple[Definition, Rollup | None, Rollup]] = {}
 """By token: the last rollup compiled, and from what. Compiling takes as long as a search."""
-
-
-@dataclass(frozen=True)
-class ChildInspection(Inspection):
-    reading: ChainReading
-    parent: Definition
-
-    def source(self, token: str, number: int) -> ParentSource:
-        return ParentSource(
-            self.relation, self.reading, token, None, self.sync_index, number=number
-        )
-
-    @property
-    def survey(self) -> Survey:
-        """Any change to the parent's definition has the child compiled again.
-
-        Another shape has it rebuilt. Alignment is part of that, as it empties the open bucket.
-        """
-        aligned = ["aligned"] * self.plan.config.settings.align_checkpoints
-        shape = sql.digest(str(self.parent.number), self.parent.layout.meaning, *aligned)
-        return Survey(str(self.parent.revision), shape, {})
 
 
 def open_rollup(lineage: Sequence[Definition]) -> Rollup:
@@ -102,38 +74,12 @@ def ancestors_of(session: Session, config: TransformConfig) -> list[Definition]:
     return ancestors
 
 
-def inspect_child(
-    session: Session, config: TransformConfig, unstored: tuple[Definition, Rollup] | None = None
-) -> ChildInspection:
-    """`unstored` is the parent, if that is not stored yet."""
-    if unstored:
-        parent, rollup = unstored
-    else:
-        ancestors = ancestors_of(session, config)
-        parent, rollup = ancestors[0], open_rollup(ancestors)
-    reading = compile_child(config, rollup)
-    plan = reading.plan
-    relation = Relation(plan.table, parent.number, "transform", is_unlogged=False, is_owned=True)
-    return ChildInspection(
-        relation,
-        plan,
-        database_clock(session),
-        sync_index=TimeIndex.ORDERED,
-        bucket_index=TimeIndex.ORDERED if plan.bucketing else TimeIndex.NONE,
-        is_plain=True,
-        reads_elsewhere=False,
-        reading=reading,
-        parent=parent,
-    )
-
-
 def set_child(session: Session, parent_id: str, child: Definition, *, is_child: bool) -> None:
-    """Have a parent start or stop leaving notes for a child. The lock orders this with its writes."""
+    """Have a parent start or stop recording changes for a child. The lock orders this with its writes."""
     parent = definitions.find(session, parent_id)
     if parent is None or (child.config.id in parent.layout.children) == is_child:
         return
-    session.script(f"LOCK {parent.lock_table} IN EXCLUSIVE MODE")
-    parent = definitions.find(session, parent_id) or parent
+    parent = definitions.locked(session, parent)
     parent.layout.children.pop(child.config.id, None)
     parent.layout.children |= {child.config.id: child.number} if is_child else {}
     definitions.save(session, parent)

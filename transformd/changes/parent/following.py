@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from transformd.compiler.chain import ChainReading, parent_max_age
-from transformd.store.progress import Progress
+from transformd.progress.parts import Progress
 from transformd.time.instants import EARLIEST
 from transformd.time.ranges import Ranges
 
@@ -17,11 +17,11 @@ class Following:
     @property
     def must_wait(self) -> bool:
         """Until its build is done, the parent's cells are no whole to roll up."""
-        return bool(self.parent.pending) or not self.parent.is_built
+        return self.parent.is_building
 
     @property
     def frontier(self) -> int:
-        plan, end = self.reading.plan, self.parent.complete_until or EARLIEST
+        plan, end = self.reading.plan, self.parent.freshness.complete_until or EARLIEST
         if plan.config.settings.align_checkpoints and plan.bucketing:
             return max(plan.bucketing.rounding.floor(end), EARLIEST)
         return end
@@ -36,22 +36,21 @@ class Following:
     def is_ahead_of(self, progress: Progress) -> bool:
         return (
             self.frontier != progress.frontier
-            or self.closed_before > progress.closed_before
-            or self.parent.verified_at != progress.verified_at
-            or self._sealed_above != progress.sealed_above
+            or self.closed_before > progress.sealing.closed_before
+            or self.parent.freshness.verified_at != progress.freshness.verified_at
+            or self._sealed_above != progress.sealing.sealed_above
         )
 
     def apply_to(self, progress: Progress) -> None:
-        progress.closed_before = max(progress.closed_before, self.closed_before)
-        progress.orphaned_before = self._ceil(self.parent.dropped_before)
-        progress.sealed_before = max(progress.sealed_before, progress.orphaned_before)
-        progress.forced -= Ranges.between(EARLIEST, progress.orphaned_before)
-        progress.sealed_above = self._sealed_above
+        orphaned = self._ceil(self.parent.sealing.dropped_before)
+        progress.sealing.close(self.closed_before)
+        progress.sealing.follow_parent(orphaned_before=orphaned, sealed_above=self._sealed_above)
+        progress.backfill.spare(Ranges.between(EARLIEST, orphaned))
 
     @property
     def _sealed_above(self) -> int:
         bucketing = self.reading.plan.bucketing
-        sealed = max(self.parent.sealed_before, self.parent.sealed_above)
+        sealed = self.parent.sealing.final_before
         return max(bucketing.rounding.floor(sealed), EARLIEST) if bucketing else EARLIEST
 
     def _ceil(self, instant: int) -> int:

@@ -1,0 +1,216 @@
+"""The one interface for finding changes. The engine does not know which feed it has.
+
+For a checkpoint it calls `poll`, then `prepare` if there is work, and in the checkpoint's own
+transaction `changes`, `applied` and `acknowledge`. `confirm` follows the commit.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Generic, TypeVar
+
+from transformd.changes.catalog import Survey
+from transformd.changes.source import Source
+from transformd.compiler.grouping import GroupBy
+from transformd.compiler.publishing import Publishing
+from transformd.compiler.reading import Pass
+from transformd.compiler.rollup import Rollup
+from transformd.compiler.selection import Selection
+from transformd.config.models import TransformConfig
+from transformd.progress.history import History
+from transformd.progress.parts import Progress, Sweep
+from transformd.progress.record import Issue, Record
+from transformd.sql import Expr
+from transformd.store.connections import Session
+from transformd.store.definitions import Definition, Layout
+from transformd.store.transactions import DatabasePair, Outdated, Transaction
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
+
+
+@dataclass
+class Poll:
+    """What a feed found without locks."""
+
+    now: int
+    frontier: int
+    """Where the next checkpoint should put it."""
+    has_changes: bool = False
+    must_wait: bool = False
+    """The source is in no state to be read, so no work is due."""
+    issues: Mapping[str, Issue | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    now: int
+    id: str
+
+
+@dataclass(frozen=True)
+class Delta:
+    """GroupBy or states that were added and removed, to merge into some buckets."""
+
+    read: Pass
+    buckets: Ranges = EVERYTHING
+
+
+@dataclass
+class Changes:
+    """What has changed since the last checkpoint, as this one's snapshot sees it."""
+
+    snapshot: Snapshot
+    window: Ranges = NOTHING
+    """The sync times of the new rows."""
+    deltas: list[Delta] = field(default_factory=list)
+    rereads: list[Selection] = field(default_factory=list)
+    """Cells to read again, and times whose buckets are to be. The most urgent come first."""
+    has_removals: bool = False
+    is_news: bool = False
+    """Whether they make a checkpoint even if they change no cell."""
+    needs_acknowledging: bool = False
+    too_late: int = 0
+    has_missed: bool = False
+    """Whether a row was purged before it had been read."""
+    unchecked: Ranges = NOTHING
+    """Buckets that aged before their last check."""
+    complete_at: int | None = None
+    """A time before which every change is among these, or was among earlier ones."""
+
+    def reread(self, times: Ranges) -> None:
+        self.rereads.append(Selection(times))
+
+
+@dataclass(frozen=True)
+class Description:
+    """What `plan` says of a feed."""
+
+    scans: str
+    creates: Sequence[str] = ()
+    """In the source's database."""
+    statements: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+AnyPoll = TypeVar("AnyPoll", bound=Poll)
+
+
+@dataclass(frozen=True)
+class ChangeFeed(ABC, Generic[AnyPoll]):
+    definition: Definition
+    source: Source
+    databases: DatabasePair
+
+    hears_of_every_change: ClassVar[bool] = False
+    """If not, only reading a bucket again shows that it is right."""
+    reads_raw_rows: ClassVar[bool] = True
+    """If not, its source guards history itself: against purges, and against a wrong clock."""
+    keeps_log: ClassVar[bool] = False
+    """If so, the source is ahead of the cells by what `unread` gives."""
+
+    # Deploying
+
+    @classmethod
+    @abstractmethod
+    def inspect(
+        cls,
+        session: Session,
+        config: TransformConfig,
+        layout: Layout,
+        parent: tuple[Definition, Rollup] | None = None,
+    ) -> Source:
+        """Check a config against its source. `parent` stands in for one that is not stored yet."""
+
+    @abstractmethod
+    def survey(self, session: Session) -> Survey:
+        """The source's catalog now. It raises `Invalid` if this feed can't follow that."""
+
+    @abstractmethod
+    def describe(self) -> Description: ...
+
+    def installation(self, survey: Survey) -> str:
+        """A digest of what the feed keeps in the source. It changes when that must be made anew."""
+        return ""
+
+    def install(self, session: Session, progress: Progress) -> None:
+        progress.log.restart()
+
+    def unseen_changes(self, survey: Survey) -> Ranges:
+        """The times whose rows may have changed along with the catalog."""
+        known = self.definition.layout.source
+        return survey.changed_since(known, survey.unused_since(known))
+
+    def follow_definition(
+        self, history: History, publishing: Publishing, before: Definition | None
+    ) -> Ranges:
+        """After a deployment: the times to read again. `before` is None if all are."""
+        return NOTHING
+
+    # A checkpoint
+
+    @abstractmethod
+    def poll(self, tx: Transaction, *, follow_clock: bool) -> AnyPoll:
+        """It writes nothing."""
+
+    def prepare(self, tx: Transaction, poll: AnyPoll) -> None:
+        """A checkpoint will follow, once the poll's transaction has committed."""
+        return
+
+    @abstractmethod
+    def changes(self, tx: Transaction, poll: AnyPoll, *, cautious: bool) -> Changes:
+        """It moves the frontier. With `cautious` it gives no delta, as one may fail to merge."""
+
+    def applied(self, tx: Transaction, poll: AnyPoll, changes: Changes) -> None:
+        """The changes are in the cells, and nothing has been sealed yet."""
+        return
+
+    def acknowledge(self, tx: Transaction, changes: Changes) -> None:
+        """The checkpoint is about to commit. Nothing reads the source after this."""
+        return
+
+    def confirm(self, before: Progress, after: Progress) -> None:
+        """The checkpoint has committed."""
+        return
+
+    # Builds and sweeps
+
+    @abstractmethod
+    def begin_chunk(self, tx: Transaction) -> Snapshot | None:
+        """None if the source is in no state to be read."""
+
+    def end_chunk(self, tx: Transaction) -> None:
+        return None
+
+    def new_pass(self, tx: Transaction, now: int, frontier: int) -> Sweep | None:
+        """The start of a sweep. Windows will explain the rows from `frontier` on."""
+        return Sweep(now, EVERYTHING, is_open=True)
+
+    def can_rest(self, tx: Transaction, now: int) -> bool:
+        """Whether another pass of the sweep would find nothing."""
+        return False
+
+    # Commands
+
+    @classmethod
+    def waiting(
+        cls, session: Session, definition: Definition, progress: Progress
+    ) -> tuple[int | None, int]:
+        """Since when changes other than new rows have waited, and how many."""
+        return None, 0
+
+    def unread(self, record: Record, history: History) -> Pass | None:
+        """The deltas that the next checkpoint will merge."""
+        return None
+
+    def erase(
+        self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]
+    ) -> tuple[int, Ranges]:
+        """Forget a group's changes. Gives how many there were, and buckets to rebuild for it."""
+        return 0, NOTHING
+
+    def fed_by(self, session: Session, parent_cells: str) -> Selection | None:
+        """The cells that some of a parent's belong to, if their keys can tell."""
+        return None
+
+    def _check_fingerprint(self, fingerprint: str) -> None:
+        if fingerprint != self.definition.layout.source.fingerprint:
+            raise Outdated

@@ -1,0 +1,63 @@
+"""Checking a config against its live table, and compiling it. Nothing is changed."""
+
+from dataclasses import replace
+
+from transformd.changes.source import Source
+from transformd.compiler.derive import count_arrays
+from transformd.compiler.plan import compile_plan, sql_expressions
+from transformd.compiler.reading import Reading
+from transformd.compiler.statement import Statement
+from transformd.config.models import TransformConfig
+from transformd.errors import Location, at
+from transformd.store import catalog
+from transformd.store.catalog import Relation, TimeIndex
+from transformd.store.connections import Session
+from transformd.store.definitions import Layout
+
+_IS_DISTRIBUTED = Statement("SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL")
+
+
+def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> Source:
+    """`layout` has the source as it was last seen, by which renamed columns are recognized."""
+    assert config.source.table
+    with at("source", "table"):
+        relation = catalog.describe(session, config.source.table)
+    expressions = list(sql_expressions(config.written()))
+    table = catalog.with_sql_results(session, relation.table, expressions)
+    if config.source.where:
+        with at("source", "where"):
+            catalog.check_condition(session, table, config.source.where)
+        expressions.append((config.source.where, ("source", "where")))
+    outside_reads: list[tuple[str, Location]] = []
+    for text, location in expressions if config.is_continuous else ():
+        with at(*location):
+            outside_reads += (
+                (what, location) for what in catalog.outside_reads(session, table, text)
+            )
+    relation = replace(relation, table=replace(table, former_names=_former_names(relation, layout)))
+    now = catalog.database_clock(session)
+    plan = compile_plan(config, relation.table, layout.compiled_at or now)
+    count_arrays(plan)
+    sync_index, bucket_index = (
+        catalog.time_index(session, relation, time.column.name) if time else TimeIndex.NONE
+        for time in (plan.sync, plan.bucketing.column if plan.bucketing else None)
+    )
+    is_plain = relation.kind in ("r", "p", "m") and not session.value(_IS_DISTRIBUTED)
+    reading = Reading(plan, seeks=bucket_index is TimeIndex.ORDERED and is_plain)
+    return Source(
+        relation, reading, plan.fields, now, sync_index, bucket_index, is_plain, outside_reads
+    )
+
+
+def _former_names(relation: Relation, layout: Layout) -> dict[str, str]:
+    """A column keeps the name that it first had, unless another column now has that name."""
+    columns, known = relation.table.columns, layout.table
+    if known is None:
+        return {}
+    # In another table, as after a swap or a restore, numbers mean nothing.
+    by_number = {
+        c.number: name for name, c in known.columns.items() if layout.table_oid == relation.oid
+    }
+    last_names = {name: by_number.get(column.number, name) for name, column in columns.items()}
+    first_names = {name: known.former_names.get(last, last) for name, last in last_names.items()}
+    return {name: first for name, first in first_names.items() if first not in columns}

@@ -1,0 +1,1 @@
+"""Finding changes in another transform, which records them for its children."""

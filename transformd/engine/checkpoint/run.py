@@ -1,0 +1,111 @@
+"""One checkpoint: everything that happens at its snapshot, in one transaction.
+
+The invariant with triggers: outside pending, held and sealed buckets, the cells equal the aggregate
+of the rows that the last checkpoint's snapshot saw and whose sync time is before its frontier.
+"""
+
+import time
+from dataclasses import dataclass, field
+
+from transformd.changes.feed import Changes
+from transformd.engine.backfill.sweep import Sweeper
+from transformd.engine.checkpoint import finish, issues
+from transformd.engine.checkpoint.apply import apply
+from transformd.engine.checkpoint.plan import plan_checkpoint
+from transformd.engine.checkpoint.poll import Polled
+from transformd.engine.compiled import CompiledTransform
+from transformd.engine.storage.cells import CellWriter
+from transformd.progress.runs import Kind, Run, Statistics
+from transformd.store import change_records
+from transformd.store import progress as stored
+from transformd.store.transactions import Transaction
+from transformd.time.ranges import Ranges
+
+
+@dataclass
+class Checkpoint:
+    compiled: CompiledTransform
+    tx: Transaction
+    polled: Polled
+    began: float
+    runs: list[Run] = field(default_factory=list)
+
+    def run(self, sweeper: Sweeper, *, cautious: bool) -> None:
+        tx, feed, progress, polled = self.tx, self.compiled.feed, self.tx.progress, self.polled
+        before, start = stored.serialize(progress), progress.frontier
+        self._take_in_builds()
+        changes = feed.changes(tx, polled.found, cautious=cautious)
+        cells = self.compiled.writer(tx, changes.snapshot.now)
+        cells.statistics.documents_too_late = changes.too_late
+        if polled.next_pass and not cells.history.mergeable:
+            progress.sweep.begin(polled.next_pass)  # a build of all finds what a sweep would
+        missed = bool(changes.unchecked) and cells.has_cells(changes.unchecked)
+
+        work = plan_checkpoint(cells.history, changes, cautious=cautious)
+        apply(cells, work, has_brake=feed.reads_raw_rows)
+        feed.applied(tx, polled.found, changes)
+        self._record_work(changes, cells.statistics, start)
+        if polled.sweeps and not progress.pending:
+            self._sweep(sweeper, self.compiled.writer(tx, changes.snapshot.now))
+        self.finish(self.compiled.writer(tx, changes.snapshot.now), changes)
+
+        found = issues.after_checkpoint(
+            cells.history, self.runs, missed_check=missed or work.missed_check
+        )
+        tx.set_issues({**found, **polled.found.issues})
+        if self.runs or changes.needs_acknowledging or stored.serialize(progress) != before:
+            feed.acknowledge(tx, changes)
+            if (
+                children := tx.definition.layout.children
+            ) and progress.counters.checkpoint % 100 == 0:
+                change_records.fold(tx.dest, list(children.values()))
+            tx.save(self.runs)
+
+    def finish(self, cells: CellWriter, changes: Changes) -> None:
+        finish.conclude(cells)
+        if cells.statistics != Statistics():
+            frontier = self.tx.progress.frontier
+            self._record("checkpoint", cells.statistics, frontier, frontier, self.began)
+        if self.tx.definition.layout.is_published:
+            finish.report_freshness(cells.history, changes.complete_at if self.runs else None)
+
+    def _take_in_builds(self) -> None:
+        record, progress = self.tx.record, self.tx.progress
+        if record.built:
+            progress.sweep.skip(progress.pending - record.unbuilt)
+            progress.backfill.leave(record.unbuilt)
+            stored.clear_built(self.tx.dest, self.tx.definition.number)
+
+    def _sweep(self, sweeper: Sweeper, cells: CellWriter) -> None:
+        began = time.perf_counter()
+        if swept := sweeper.step(
+            cells, self.polled.next_pass, has_brake=self.compiled.feed.reads_raw_rows
+        ):
+            end = min(swept.end, self.tx.progress.frontier)
+            self._record("sweep", cells.statistics, swept.start, end, began)
+
+    def _record_work(self, changes: Changes, statistics: Statistics, start: int) -> None:
+        record, progress, now = self.tx.record, self.tx.progress, self.polled.found.now
+        has_worked = progress.frontier != start or statistics.pages_processed
+        if not (has_worked or record.built or changes.is_news):
+            return
+        progress.counters.count_checkpoint(now)
+        if record.built:
+            buckets, built = (
+                Ranges.of(chunk.buckets for chunk in record.built),
+                record.built_statistics,
+            )
+            end = min(buckets.end, start if self.compiled.plan.follows_buckets else now)
+            self._record("build", built, buckets.start, end, self.began)
+            self.runs[-1].duration_in_ms = round(
+                built.search_time_in_ms + built.index_time_in_ms, 3
+            )
+        if has_worked or statistics.documents_too_late or not record.built:
+            self._record("checkpoint", statistics, start, progress.frontier, self.began)
+
+    def _record(
+        self, kind: Kind, statistics: Statistics, start: int, end: int, began: float
+    ) -> None:
+        spent = round((time.perf_counter() - began) * 1000, 3)
+        number = self.tx.progress.counters.checkpoint
+        self.runs.append(Run(kind, number, self.polled.found.now, spent, start, end, statistics))

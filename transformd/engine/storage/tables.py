@@ -1,0 +1,71 @@
+"""A transform's cell tables and destination, as one revision of its definition has them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.core.levels import Level
+from transformd.compiler.plan import Plan
+from transformd.compiler.publishing import Publishing
+from transformd.compiler.round_trips import CompiledQuery
+from transformd.compiler.statement import StatementCache, parameter
+from transformd.compiler.storage import BUCKET, CellTable
+from transformd.store.connections import Session
+from transformd.store.definitions import Layout, StoredColumn
+from transformd.time.instants import to_sql_text
+
+
+@dataclass(eq=False)
+class Tables:
+    plan: Plan
+    cells: dict[Level, CellTable]
+    layout: Layout
+    statement: StatementCache = field(default_factory=StatementCache)
+    queries: dict[Hashable, CompiledQuery] = field(default_factory=dict)
+
+    @property
+    def root(self) -> CellTable:
+        return self.cells[self.plan.root]
+
+    @cached_property
+    def publishing(self) -> Publishing:
+        dest = self.layout.dest
+        return Publishing(
+            self.plan, self.cells, dest.schema, dest.name, dest.long_keys, self.layout.filled_from
+        )
+
+    @property
+    def cell_columns(self) -> dict[str, dict[str, str]]:
+        """As `Layout.tables` should be."""
+        return {table.name: table.columns for table in self.cells.values()}
+
+    @property
+    def dest_columns(self) -> dict[str, StoredColumn]:
+        """As `Layout.columns` should be."""
+        return {
+            column.name: StoredColumn(
+                column.output.sql_type, column.meaning, column.key is not None
+            )
+            for column in self.publishing.columns
+        }
+
+    def follow_layout(self) -> None:
+        """After the layout has changed, as what was compiled from it no longer holds."""
+        vars(self).pop("publishing", None)
+        self.statement, self.queries = StatementCache(), {}
+
+    def edges(self, session: Session, start: int, end: int) -> tuple[int | None, int | None]:
+        """The first and the last bucket in a range that has cells."""
+
+        def build() -> sql.Select:
+            bucket = self.root.relation.c[BUCKET]
+            first, last = parameter("start", "timestamptz"), parameter("end", "timestamptz")
+            edges = sa.select(sa.func.min(bucket), sa.func.max(bucket))
+            return edges.where(bucket >= first, bucket < last)
+
+        span = {"start": to_sql_text(start), "end": to_sql_text(end)}
+        oldest, newest = session.one(self.statement("edges", build, pinned=True), span)
+        return oldest, newest

@@ -1,0 +1,337 @@
+"""A transform's progress, by concern. Anyone reads a part, and only its own methods change it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import Field
+
+from transformd.progress.runs import Run, Statistics
+from transformd.time.instants import DAY, EARLIEST, FOREVER, HOUR
+from transformd.time.ranges import NOTHING, Range, Ranges
+
+StoredCell = tuple[int, str, tuple[str | None, ...]]
+"""Its bucket, its id in hex, and its keys."""
+
+
+@dataclass
+class Window:
+    """How far new rows have been read."""
+
+    frontier: int = EARLIEST
+    """Rows with an earlier sync time have been read."""
+    frontier_moved_at: int = 0
+    window_rows: int = 0
+
+    def move(self, frontier: int, now: int) -> None:
+        if frontier != self.frontier or not self.frontier_moved_at:
+            self.frontier, self.frontier_moved_at = frontier, now
+
+    def count(self, rows: int) -> None:
+        self.window_rows += rows
+
+    def restart(self) -> None:
+        self.frontier = EARLIEST
+
+
+@dataclass(frozen=True)
+class InDoubt:
+    """A window that was read while some writers, who may have skipped the log, were still open."""
+
+    start: int
+    end: int
+    writers: list[int]
+    buckets: Ranges = NOTHING
+    cells: list[StoredCell] = field(default_factory=list)
+    """With `buckets`, where the window's rows were then."""
+
+    def without_cells(self, buckets_at: Callable[[set[int]], Ranges]) -> "InDoubt":
+        """It names their whole buckets instead."""
+        buckets = self.buckets | buckets_at({bucket for bucket, _, _ in self.cells})
+        return InDoubt(self.start, self.end, self.writers, buckets)
+
+
+@dataclass
+class LogCursor:
+    """How far the triggers' log has been read."""
+
+    snapshot: str = "1:1:"
+    """The last checkpoint's. A log entry is new if this does not see it."""
+    log_limit: int = 0
+    beat: int = 0
+    in_doubt: Annotated[list[InDoubt], Field(alias="unsettled")] = field(default_factory=list)
+
+    def restart(self, log_limit: int = 0) -> None:
+        self.snapshot, self.log_limit, self.beat = LogCursor.snapshot, log_limit, 0
+        self.in_doubt = []
+
+    def raise_limit(self, log_limit: int) -> None:
+        self.log_limit = max(self.log_limit, log_limit)
+
+    def advance(self, snapshot: str, beat: int) -> None:
+        self.snapshot, self.beat = snapshot, beat
+
+    def doubt(self, windows: Iterable[InDoubt]) -> None:
+        """From now on, just these are in doubt."""
+        self.in_doubt = list(windows)
+
+    def forget_cells(self, buckets_at: Callable[[set[int]], Ranges]) -> None:
+        """So that it holds no keys or ids."""
+        self.doubt(window.without_cells(buckets_at) for window in self.in_doubt)
+
+
+@dataclass
+class Backfill:
+    """The buckets that wait for a build."""
+
+    pending: Ranges = NOTHING
+    """Nothing merges into these until they are rebuilt."""
+    extent: Range | None = None
+    """The times of their first and last rows, if known."""
+    forced: Ranges = NOTHING
+    """Pending buckets to rebuild even if they are sealed or held."""
+    is_built: bool = False
+    """Whether the first build is done."""
+    built_at: int = 0
+    oldest_replaced: int | None = None
+    """While a new definition is built: the first bucket of the result that readers still see."""
+
+    def request(self, buckets: Ranges) -> None:
+        self.pending, self.extent = self.pending | buckets, None
+
+    def force(self, buckets: Ranges, asked_for: Ranges) -> None:
+        self.forced |= buckets
+        if self.oldest_replaced is not None and self.oldest_replaced in asked_for:
+            self.oldest_replaced = None
+
+    def spare(self, buckets: Ranges) -> None:
+        self.forced -= buckets
+
+    def leave(self, pending: Ranges) -> None:
+        """From now on, just these wait."""
+        self.pending = pending
+        self.forced &= pending
+
+    def defer(self, pending: Ranges) -> None:
+        """As `leave`, within a checkpoint that has yet to rebuild the other forced buckets."""
+        self.pending = pending
+
+    def measure(self, extent: Callable[[], Range | None]) -> None:
+        self.extent = (self.extent or extent()) if self.pending else None
+
+    def finish(self, now: int) -> None:
+        self.is_built, self.built_at = True, now
+
+    def replace_result(self, oldest: int | None) -> None:
+        self.oldest_replaced = oldest
+
+    def restart(self) -> None:
+        self.is_built, self.forced = False, NOTHING
+
+
+@dataclass
+class Sealing:
+    """Which buckets no longer follow the source."""
+
+    sealed_before: int = EARLIEST
+    closed_before: int = EARLIEST
+    """What `seal` has asked for."""
+    checked_before: int = EARLIEST
+    """When polling: older buckets have had their last check before sealing."""
+    former_retention: tuple[int, int] | None = None
+    """After a change to a longer age: before when buckets had aged unsealed, and the old age."""
+    read_early: int = 0
+    read_early_at: int = 0
+    """The rows past the frontier that sealing has counted, and when it last did."""
+    dropped_before: int = EARLIEST
+    orphaned_before: int = EARLIEST
+    """In a chain: the parent has dropped cells of earlier buckets, so they can't be rebuilt."""
+    sealed_above: int = EARLIEST
+    """In a chain: earlier buckets are sealed in an ancestor, and change only if it is forced to."""
+
+    @property
+    def shut_before(self) -> int:
+        return max(self.sealed_before, self.dropped_before)
+
+    @property
+    def final_before(self) -> int:
+        """`sealed_before` as users see it."""
+        return max(self.sealed_before, self.sealed_above)
+
+    def seal(self, before: int) -> None:
+        self.sealed_before = before
+        if self.former_retention and self.former_retention[0] <= before:
+            self.former_retention = None
+
+    def close(self, before: int) -> None:
+        self.closed_before = max(self.closed_before, before)
+
+    def check(self, before: int) -> None:
+        self.checked_before = max(self.checked_before, before)
+
+    def drop(self, before: int) -> None:
+        self.dropped_before = before
+
+    def lengthen_retention(self, aged_before: int, old_age: int) -> None:
+        if aged_before > self.sealed_before:
+            self.former_retention = self.former_retention or (aged_before, old_age)
+
+    def follow_parent(self, *, orphaned_before: int, sealed_above: int) -> None:
+        self.orphaned_before, self.sealed_above = orphaned_before, sealed_above
+        self.sealed_before = max(self.sealed_before, orphaned_before)
+
+    def count_early(self, rows: int, now: int) -> None:
+        self.read_early, self.read_early_at = self.read_early + rows, now
+
+    def meet_again(self, rows: int) -> int:
+        """Of a window's rows in sealed buckets, gives how many were not counted early."""
+        counted = min(rows, self.read_early)
+        self.read_early -= counted
+        return rows - counted
+
+    def reach(self, frontier: int) -> None:
+        if frontier > self.read_early_at:
+            self.read_early = 0
+
+    def reopen(self, start: int) -> None:
+        self.sealed_before = min(self.sealed_before, start)
+        self.dropped_before = min(self.dropped_before, start)
+        self.checked_before = min(self.checked_before, start)
+
+    def restart(self, closed_before: int) -> None:
+        vars(self).update(vars(Sealing(closed_before=closed_before)))
+
+
+@dataclass(frozen=True)
+class Activity:
+    """The source's own counts of writes."""
+
+    inserted: int
+    """Less the rows that windows have read or are yet to reach."""
+    changed: int
+
+
+@dataclass
+class Sweep:
+    """One pass over the unsealed buckets."""
+
+    started_at: int = 0
+    unswept: Ranges = NOTHING
+    activity: Activity | None = None
+    """When this pass began."""
+    is_open: bool = False
+
+    def begin(self, new_pass: "Sweep") -> None:
+        vars(self).update(vars(new_pass))
+
+    def skip(self, buckets: Ranges) -> None:
+        """They have been read, or need not be."""
+        self.unswept -= buckets
+
+    def end(self) -> int | None:
+        """If the pass has just read its last bucket, gives when it began."""
+        if not self.is_open or self.unswept:
+            return None
+        self.is_open = False
+        return self.started_at
+
+
+@dataclass
+class Brake:
+    """The buckets that keep their values because they look purged."""
+
+    held: Ranges = NOTHING
+    counted_before: int = FOREVER
+    """Later rows came after the brake tripped, so they are not the held ones come back."""
+    losses: list[tuple[int, int]] = field(default_factory=list)
+    """When, and how many rows, for the oldest buckets that were emptied in the last day."""
+    oldest_bucket: int = EARLIEST
+    oldest_rows: int = 0
+    """The most rows that the oldest bucket was seen to have."""
+
+    def hold(self, buckets: Ranges, counted_before: int) -> None:
+        if buckets - self.held:
+            self.held, self.counted_before = self.held | buckets, counted_before
+
+    def release(self, buckets: Ranges) -> None:
+        self.held -= buckets
+
+    def watch(self, oldest: int, rows: int) -> int:
+        """Gives how many rows the oldest bucket has lost since it was fullest."""
+        peak = max(rows, self.oldest_rows if oldest == self.oldest_bucket else 0)
+        self.oldest_bucket, self.oldest_rows = oldest, peak
+        return peak - rows
+
+    def excuse_losses(self) -> None:
+        self.oldest_rows = 0
+
+    def recent_losses(self, now: int) -> int:
+        if not self.held:
+            self.losses = [(at, rows) for at, rows in self.losses if now - at < DAY]
+        return sum(rows for _, rows in self.losses)
+
+    def let_through(self, rows: int, now: int) -> None:
+        # Losses within an hour share an entry, which keeps the list short.
+        is_same_hour = self.losses and now - self.losses[-1][0] < HOUR
+        at, earlier = self.losses.pop() if is_same_hour else (now, 0)
+        self.losses.append((at, earlier + rows))
+
+    def restart(self, held: Ranges = NOTHING) -> None:
+        vars(self).update(vars(Brake(held, self.counted_before)))
+
+
+@dataclass
+class Freshness:
+    """What readers may rely on."""
+
+    verified_at: int | None = None
+    complete_until: int | None = None
+
+    def verify(self, at: int | None) -> None:
+        self.verified_at = at
+
+    def complete(self, until: int | None) -> None:
+        self.complete_until = until
+
+
+@dataclass
+class Counters:
+    checkpoint: int = 0
+    checkpoint_at: int | None = None
+    totals: Statistics = field(default_factory=Statistics)
+    run_count: int = 0
+
+    def count_checkpoint(self, now: int) -> None:
+        self.checkpoint, self.checkpoint_at = self.checkpoint + 1, now
+
+    def count_run(self, run: Run) -> None:
+        self.totals.add(run.statistics)
+        self.run_count += 1
+
+
+@dataclass(frozen=True)
+class Progress:
+    window: Window = field(default_factory=Window)
+    log: LogCursor = field(default_factory=LogCursor)
+    backfill: Backfill = field(default_factory=Backfill)
+    sealing: Sealing = field(default_factory=Sealing)
+    sweep: Sweep = field(default_factory=Sweep)
+    brake: Brake = field(default_factory=Brake)
+    freshness: Freshness = field(default_factory=Freshness)
+    counters: Counters = field(default_factory=Counters)
+
+    @property
+    def frontier(self) -> int:
+        return self.window.frontier
+
+    @property
+    def pending(self) -> Ranges:
+        return self.backfill.pending
+
+    @property
+    def is_building(self) -> bool:
+        return bool(self.pending) or not self.backfill.is_built
+
+    def state(self, *, is_continuous: bool) -> str:
+        """In Elasticsearch's words."""
+        return "indexing" if self.is_building else "started" if is_continuous else "stopped"

@@ -43,7 +43,7 @@ _GAUGES: dict[str, tuple[str, Callable[[Status], float | None]]] = {
     ),
     "verified_timestamp_seconds": (
         "Every change committed before this is in the destination.",
-        lambda s: _seconds(s.record.progress.freshness.verified_at),
+        lambda s: _seconds(s.verified_at),
     ),
     "sealed_before_timestamp_seconds": (
         "Earlier buckets are sealed.",

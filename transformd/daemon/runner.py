@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from transformd.config.models import TransformConfig
 from transformd.daemon import logs
 from transformd.daemon.assignment import Assignment
 from transformd.daemon.scheduler import Queue, Scheduler
@@ -15,7 +16,7 @@ from transformd.errors import NotFound
 from transformd.progress.record import Issue, Record
 from transformd.store.connections import Interrupted
 from transformd.store.failures import issue_for
-from transformd.time.instants import SECOND
+from transformd.time.instants import FOREVER, SECOND
 
 _FIRST_RETRY_SECONDS = 0.25
 _LONGEST_RETRY_SECONDS = 3.0
@@ -32,7 +33,10 @@ class Outcome:
 
 
 class Runner:
-    def __init__(self, scheduler: Scheduler, assignment: Assignment) -> None:
+    def __init__(
+        self, scheduler: Scheduler, assignment: Assignment, announce: Callable[[str], None]
+    ) -> None:
+        """`announce` gets the id once the transform is stored, before its first step."""
         self.id, self.assignment = assignment.id, assignment
         self.parent: Runner | None = None
         self.children: list[Runner] = []
@@ -42,10 +46,16 @@ class Runner:
         self.is_retired = self.is_deleted = False
         self.revision: int | None = None
         """Of the definition that the last step saw."""
-        self._scheduler = scheduler
+        self.config: TransformConfig | None = None
+        """The one that runs."""
+        self.created_at, self.stepped_at, self.rest = time.monotonic(), 0.0, 0.0
+        """Of the last step that went through: when it ended, and the least pause after it."""
+        self.verified_at: int | None = None
+        """As far as polls that found nothing have shown."""
+        self._scheduler, self._announce = scheduler, announce
         self._transform: Transform | None = None
         self._tried: Assignment | None = None
-        self._failures_in_a_row, self._period, self.is_building = 0, 0.0, True
+        self._failures_in_a_row, self.is_building = 0, True
         self._in_use = threading.Lock()
         self._guard = threading.Lock()
         self._is_stepping = self._steps_again = self._is_woken = self._is_staggered = False
@@ -123,7 +133,8 @@ class Runner:
     def _pause_after(self, step: Step, spent: float) -> float:
         if step.is_building or step.is_sweeping:
             return 0 if step.runs else _FIRST_RETRY_SECONDS  # another daemon has the work
-        period = self._period
+        assert self.config
+        period = self.config.period / SECOND
         if self.assignment.issue:
             period = min(period, _LONGEST_RETRY_SECONDS)
         tick = period / _TICKS_IN_A_PERIOD
@@ -137,12 +148,18 @@ class Runner:
     def _take(self, action: Callable[[Transform], Step]) -> Step:
         try:
             with self.transform() as transform:
-                began = time.monotonic()
+                if self.config is None:
+                    with transform.recording_failure():
+                        self.config = transform.with_compiled(lambda compiled: compiled.config)
+                    self._announce(self.id)
+                began, source_verified_at = time.monotonic(), self._source_verified_at()
                 step = action(transform)
                 definition = transform.compiled().definition
                 if definition.revision != self.revision:
                     self.assignment.compare_with(definition)
-                self.revision, self._period = definition.revision, definition.config.period / SECOND
+                self.revision, self.config = definition.revision, definition.config
+                if step.is_caught_up and source_verified_at:
+                    self.verified_at = min(step.now, source_verified_at)
                 self._succeeded(step, began)
         except Interrupted:
             raise
@@ -151,11 +168,18 @@ class Runner:
             raise
         return step
 
+    def _source_verified_at(self) -> int | None:
+        """A child is as well verified as its parent, and no better."""
+        if self.config and self.config.source.transform:
+            is_parent = self.parent and self.parent.id == self.config.source.transform
+            return self.parent.verified_at if self.parent and is_parent else None
+        return FOREVER
+
     def _succeeded(self, step: Step, began: float) -> None:
         if self.failure:
             logs.inform("working again", transform=self.id)
         self.failure, self._failures_in_a_row = None, 0
-        self.is_building = step.is_building
+        self.is_building, self.stepped_at, self.rest = step.is_building, time.monotonic(), step.rest
         if step.record:
             self.outcome = Outcome(step.record, began, time.monotonic())
             self.idle_polls += not step.runs

@@ -127,7 +127,8 @@ class Daemon:
         entries = self.status_cache.entries()
         for name, given in wanted.items():
             assignment = Assignment(self.databases, name, given)
-            runner = runners.setdefault(name, Runner(self._scheduler, assignment))
+            new = Runner(self._scheduler, assignment, self.status_cache.announce)
+            runner = runners.setdefault(name, new)
             if name in entries and runner.assignment.keep_for(given, entries[name]):
                 assignment = runner.assignment
             parent = assignment.file and assignment.file.config.source.transform
@@ -174,6 +175,7 @@ class Daemon:
         self._beaten_at = time.monotonic()
         systemd.alive()
         self.status_cache.read(_BEAT_SECONDS / 4)
+        self.status_cache.send_heartbeats()
         entries, runners = self.status_cache.entries(), self.runners
         for name, runner in runners.items():
             if runner.is_busy or runner.failure or runner.revision is None:

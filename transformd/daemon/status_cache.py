@@ -10,6 +10,7 @@ from functools import partial
 import psycopg
 
 from transformd.daemon.background_reads import BackgroundRead, BackgroundReads, wait_for
+from transformd.daemon.heartbeat import Heartbeat
 from transformd.daemon.runner import Runner
 from transformd.engine.monitoring import status
 from transformd.engine.monitoring.status import Status
@@ -43,6 +44,7 @@ class StatusCache:
         self._stored = {databases.default: self._home}
         self._troubles: dict[StoredStatuses, Issue | None] = {}
         self._misses: Counter[StoredStatuses] = Counter()
+        self._heartbeats: dict[StoredStatuses, Heartbeat] = {}
         self._reads = BackgroundReads()
         self._rests_until: dict[str, float] = {}
         self._runs: dict[str, list[Run]] = {}
@@ -65,6 +67,17 @@ class StatusCache:
         """After a change of our own, which a read that is already out would miss."""
         for _ in range(2):
             self.read(_PATIENT_SECONDS)
+
+    def send_heartbeats(self) -> None:
+        """To each database where one is due, without waiting."""
+        for stored, runners in self._runners_by_place().items():
+            if (heartbeat := self._heartbeat(stored)).is_due(runners):
+                self._reads.start(heartbeat, partial(heartbeat.send, runners))
+
+    def announce(self, name: str) -> None:
+        """At once, so that a daemon is missed however soon it dies."""
+        if (stored := self._places().get(name)) and name not in stored.signs:
+            self._heartbeat(stored).send(self._runners_by_place()[stored])
 
     def entries(self) -> dict[str, StoredStatus]:
         places = self._places().items()
@@ -124,6 +137,18 @@ class StatusCache:
         places = {url: self._stored_at(url) for url in set(urls.values())}
         return {name: places[url] for name, url in urls.items()} | older
 
+    def _runners_by_place(self) -> dict[StoredStatuses, list[Runner]]:
+        by_place, runners = defaultdict(list), self._runners()
+        for name, stored in self._places().items():
+            if name in runners and not runners[name].is_retired:
+                by_place[stored].append(runners[name])
+        return by_place
+
+    def _heartbeat(self, stored: StoredStatuses) -> Heartbeat:
+        return self._heartbeats.get(stored) or self._heartbeats.setdefault(
+            stored, Heartbeat(stored)
+        )
+
     def _stored_at(self, url: str | None) -> StoredStatuses:
         try:
             return self._stored_of(self._databases.at(url))
@@ -154,8 +179,11 @@ class StatusCache:
     def _status(self, name: str, stored: StoredStatuses, runner: Runner | None) -> Status:
         entry, trouble = stored.entries.get(name), self._trouble_with(stored)
         issues = {"unreachable": trouble} if trouble else {}
+        sign = stored.signs.get(name)
         if runner is None:
-            return Status(name, stored.now, entry, issues)
+            return Status(name, stored.now, entry, issues, sign)
+        if sign and (latest := self._heartbeat(stored).sign_of(runner)):
+            sign = sign._replace(overdue_at=max(sign.overdue_at, latest.overdue_at))
         polled_at = None
         if entry and (outcome := runner.outcome):
             polled_at = stored.now - round((time.monotonic() - outcome.began) * SECOND)
@@ -169,21 +197,17 @@ class StatusCache:
             own = {"failure": runner.failure, "file": runner.assignment.issue}
             issues |= {kind: issue for kind, issue in own.items() if issue}
         reason = _GONE if runner.is_retired else None
-        return Status(name, stored.now, entry, issues, runner.idle_polls, polled_at, reason)
+        return Status(name, stored.now, entry, issues, sign, runner.idle_polls, polled_at, reason)
 
     def _read(self, stored: StoredStatuses) -> None:
         try:
             stored.read()
-            if stored.database.pool.is_read_only and self._runs_any_of(stored):
+            if stored.database.pool.is_read_only and stored in self._runners_by_place():
                 raise TransformdError(_READ_ONLY)
             self._troubles[stored], self._misses[stored] = None, 0
         except (psycopg.Error, TransformdError) as error:
             self._misses[stored] += 1
             self._troubles[stored] = issue_for(error, self._misses[stored])
-
-    def _runs_any_of(self, stored: StoredStatuses) -> bool:
-        runners = self._runners()
-        return any(place is stored and name in runners for name, place in self._places().items())
 
     def _measure(self, stored: StoredStatuses, names: list[str]) -> None:
         for name in names:

@@ -57,6 +57,8 @@ class Step:
     """Buckets are pending, so the next step should follow at once."""
     is_sweeping: bool = False
     """The sweep has more to do and the time for it, so the next step may follow at once."""
+    is_caught_up: bool = False
+    """The poll showed that every change which the source had committed before `now` is applied."""
     rest: float = 0.0
     """Seconds that should pass before the next poll, to spare a source with no B-tree."""
 
@@ -201,6 +203,7 @@ class Transform:
             if has_reopened:
                 raise Overtaken
         if not polled.is_due:
+            step.is_caught_up = compiled.feed.hears_of_every_change and not polled.found.must_wait
             return step
         try:
             started = time.perf_counter()

@@ -13,6 +13,7 @@ from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.expressions.types import Table
 from transformd.options import validate
+from transformd.store import heartbeat
 from transformd.store.connections import Session
 from transformd.store.urls import without_password
 
@@ -144,7 +145,9 @@ _UPDATE = Statement.fixed("""
     WHERE number = %(number)s::int RETURNING revision
 """)
 _DELETE = Statement.fixed("DELETE FROM transformd.definitions WHERE number = %(number)s::int")
-_REMOTES = Statement("SELECT id, url FROM transformd.remote_destinations", pinned=True)
+_REMOTES = Statement(
+    f"SELECT id, url FROM transformd.remote_destinations WHERE id <> '{heartbeat.KEY}'", pinned=True
+)
 _SET_REMOTE = Statement.fixed("""
     INSERT INTO transformd.remote_destinations AS r VALUES (%(id)s, %(url)s)
     ON CONFLICT (id) DO UPDATE SET url = excluded.url WHERE r.url <> excluded.url

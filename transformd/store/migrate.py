@@ -12,7 +12,7 @@ from transformd.errors import TransformdError
 from transformd.store.connections import Database
 from transformd.store.session import Connection, Session
 
-NEWEST = "0001"
+NEWEST = "0002"
 
 _IN_ALEMBIC = threading.Lock()  # it keeps its context in a global
 _LOCK = Statement("SELECT pg_advisory_xact_lock(hashtextextended('transformd schema', 0))")

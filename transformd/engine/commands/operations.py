@@ -16,7 +16,7 @@ from transformd.engine.retention import unfilled
 from transformd.engine.transform import Step, Transform
 from transformd.errors import Invalid, TransformdError
 from transformd.progress.history import History
-from transformd.store import definitions
+from transformd.store import definitions, heartbeat
 from transformd.store.catalog import database_clock
 from transformd.store.connections import Databases
 from transformd.store.failures import explain
@@ -36,6 +36,8 @@ def run_once(transform: Transform, watcher: Watcher | None = None) -> Step:
         return compiled
 
     compiled = patiently(prepare, transform.databases.stopping)
+    with compiled.databases.dest.transaction() as session:
+        heartbeat.forget(session, transform.id)  # cron may have taken over from a daemon
     sweeps = not compiled.feed.hears_of_every_change or compiled.config.sweep_share > 0
     return transform.catch_up(follow_clock=True, sweep=sweeps, watcher=watcher)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import psycopg
 
+from transformd.config.models import TransformConfig
 from transformd.engine.monitoring.lag import Lag
 from transformd.engine.monitoring.status_cache import StoredStatus, StoredStatuses
 from transformd.errors import NotFound, TransformdError, suggest
@@ -16,6 +17,7 @@ from transformd.store import definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Databases
 from transformd.store.failures import explain
+from transformd.store.heartbeat import Sign
 from transformd.time.durations import describe
 from transformd.time.instants import EARLIEST, LATEST, MILLISECOND, MINUTE, SECOND, to_iso
 from transformd.time.ranges import Ranges
@@ -40,13 +42,15 @@ _TITLES = {
 
 @dataclass(frozen=True)
 class Status:
-    """All that is known of a transform. A daemon knows the fields after `entry` of its own."""
+    """All that is known of a transform. A daemon knows `own_issues` and the fields after `sign`."""
 
     id: str
     now: int
     entry: StoredStatus | None = None
     """None if nothing is stored, or it can't be read."""
     own_issues: Mapping[str, Issue] = field(default_factory=dict)
+    sign: Sign | None = None
+    """The last heartbeat's."""
     idle_polls: int = 0
     polled_at: int | None = None
     """When the last poll began that went through."""
@@ -86,13 +90,18 @@ class Status:
             times.append(rows.start + delay if rows else self._last_sign_of_life)
         return self.now - min(times)
 
+    @property
+    def verified_at(self) -> int | None:
+        stored_at = self.record.progress.freshness.verified_at
+        return stored_at and max(stored_at, (self.sign and self.sign.verified_at) or stored_at)
+
     @cached_property
     def issues(self) -> dict[str, Issue]:
         """The worst first."""
         issues = {**self.record.issues, **self.own_issues}
         if "failure" in issues:
             issues.pop("unreachable", None)
-        elif "unreachable" not in issues and (stalled := self._stalled()):
+        elif "unreachable" not in issues and (stalled := self._stalled() or self._unattended()):
             issues["stalled"] = stalled
         return dict(sorted(issues.items(), key=lambda pair: pair[1].health != "red"))
 
@@ -113,12 +122,24 @@ class Status:
         ):
             return None
         waited = self.now - max(due_since, self._last_sign_of_life)
-        if waited < max(3 * self.entry.definition.config.period, MINUTE):
+        if waited < patience(self.entry.definition.config):
             return None
         return Issue(
             "yellow",
             f"changes have waited for a checkpoint for over {describe(waited)}; check "
             'that "transformd run" is running with this transform, and that no lock holds it up',
+        )
+
+    def _unattended(self) -> Issue | None:
+        """The view `transformd.status` has the same rule."""
+        if not (self.entry and self.sign and self.sign.overdue_at < self.now) or self.is_stopped:
+            return None
+        if not (self.entry.definition.config.is_continuous or self.record.progress.is_building):
+            return None
+        return Issue(
+            "yellow",
+            'its daemon has stopped polling; check that "transformd run" is running with this '
+            f'transform and that no lock holds it up, or pause it with "transformd stop {self.id}"',
         )
 
     def document(self) -> Document:
@@ -136,7 +157,7 @@ class Status:
             "lag_seconds": None if lag is None else round(lag / SECOND, 3),
             **({"lag_doubt": self.backlog.doubt} if self.backlog.doubt else {}),
             "complete_until": _iso(progress.freshness.complete_until),
-            "verified_at": _iso(progress.freshness.verified_at),
+            "verified_at": _iso(self.verified_at),
             "sealed_before": _iso(progress.sealing.final_before),
             "stats": self._statistics(),
             "checkpointing": self._checkpointing(),
@@ -204,6 +225,11 @@ class Status:
         return checkpointing
 
 
+def patience(config: TransformConfig) -> int:
+    """For how long work may wait before that is an issue."""
+    return max(3 * config.period, MINUTE)
+
+
 def read(databases: Databases, transform_id: str | None = None) -> list[Status]:
     """From the databases alone, for one transform or all. No daemon need run."""
     home = StoredStatuses(databases.default)
@@ -229,16 +255,19 @@ def read(databases: Databases, transform_id: str | None = None) -> list[Status]:
     return wanted
 
 
-def _measured(databases: Databases, ledger: StoredStatuses, names: set[str]) -> dict[str, Status]:
+def _measured(databases: Databases, statuses: StoredStatuses, names: set[str]) -> dict[str, Status]:
     for name in names:
-        measure(databases, ledger, ledger.entries[name])
-    return {name: Status(name, ledger.now, ledger.entries[name]) for name in names}
+        measure(databases, statuses, statuses.entries[name])
+    return {
+        name: Status(name, statuses.now, statuses.entries[name], sign=statuses.signs.get(name))
+        for name in names
+    }
 
 
-def measure(databases: Databases, ledger: StoredStatuses, entry: StoredStatus) -> None:
+def measure(databases: Databases, statuses: StoredStatuses, entry: StoredStatus) -> None:
     progress, origin = entry.record.progress, entry.definition.config.source
     try:
-        source = ledger.database if origin.transform else databases.at(origin.url)
+        source = statuses.database if origin.transform else databases.at(origin.url)
         entry.backlog = entry.gauge.measure(source, progress)
     except TransformdError as error:
         entry.backlog = Lag(progress.counters.checkpoint, doubt=str(error))

@@ -1,12 +1,13 @@
 """What one database has stored about its transforms, kept in memory and cheap to read again."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from transformd.compiler.statement import Statement
 from transformd.engine.monitoring.lag import Lag, LagMeter
 from transformd.progress.record import Record
-from transformd.store import definitions
+from transformd.store import definitions, heartbeat
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition
@@ -14,7 +15,6 @@ from transformd.store.migrate import migrate
 from transformd.time.instants import SECOND
 
 _TIMEOUT_SECONDS = 2.0
-_NOW = Statement("SELECT statement_timestamp()")
 # A row's `xmin` changes whenever the row does.
 _VERSIONS = Statement("""
     SELECT d.id, d.xmin::text, concat_ws(' ', p.xmin, i.versions, b.parts)
@@ -50,6 +50,7 @@ class StoredStatuses:
         self.entries: dict[str, StoredStatus] = {}
         self.remotes: dict[str, str] = {}
         """The URLs of the transforms that are kept elsewhere."""
+        self.signs: Mapping[str, heartbeat.Sign] = {}
         self.read_at = 0.0
         """When the last whole read began, on the monotonic clock."""
         self._clock = (time.time_ns() // 1000, time.monotonic())
@@ -67,11 +68,12 @@ class StoredStatuses:
         had_schema, self._has_schema = self._has_schema, False
         if not (had_schema or migrate(self.database, create=False)):
             self.ids, self.entries, self.remotes, self.read_at = [], {}, {}, began
+            self.signs = {}
             return
         with self.database.transaction(
             snapshot=True, timeout=_TIMEOUT_SECONDS, pinned=False
         ) as session:
-            self._clock = (session.value(_NOW), time.monotonic())
+            self.read_signs(session)
             self.remotes = definitions.remote_destinations(session)
             versions = {name: (first, second) for name, first, second in session.run(_VERSIONS)}
             entries: dict[str, StoredStatus] = {}
@@ -81,6 +83,11 @@ class StoredStatuses:
                     name = entries[name].definition.config.source.transform
             self.ids, self.entries = list(versions), entries
         self.read_at, self._has_schema = began, True
+
+    def read_signs(self, session: Session) -> None:
+        """And the clock."""
+        now, self.signs = heartbeat.read(session)
+        self._clock = (now, time.monotonic())
 
     def _entry(self, session: Session, name: str, versions: tuple[str, str]) -> StoredStatus:
         known = self.entries.get(name)

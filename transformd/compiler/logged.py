@@ -4,11 +4,9 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.states import SIGN
-from transformd.compiler.statement import Parameters, parameter
-from transformd.compiler.storage import NO_BUCKET
+from transformd.compiler.statement import parameter
 from transformd.expressions.types import Column
 from transformd.sql import Expr
-from transformd.time.instants import interval_text, to_sql_text
 
 ORIGIN = sql.ref("_origin")
 """The bucket in which a logged row lies."""
@@ -50,25 +48,6 @@ def rows(log: str, table_name: str, logged_columns: list[Column], origin: Expr) 
     ).select_from(decoded)
     row = sa.select(*(sql.label(sql.ref(alias), column) for alias, column in aliases.items()))
     return located.offset(sql.raw("0")).subquery(log).join(row.lateral(name), sa.true())
-
-
-def has_aged() -> Expr:
-    """Whether an entry came after its bucket was due to be sealed. A purge looks like this."""
-    retention = sa.case(
-        (parameter("formerly_aged", "timestamptz") > ORIGIN, parameter("former_age", "interval")),
-        else_=parameter("retention", "interval"),
-    )
-    aged_before = sql.ref("_logged_at") - retention
-    return sa.and_(ORIGIN > NO_BUCKET, aged_before > ORIGIN).is_(True)
-
-
-def ages(retention: int | None, former: tuple[int, int] | None) -> Parameters:
-    """For `has_aged`. `former` is `Progress.former_retention`."""
-    return {
-        "retention": interval_text(retention) if retention else None,
-        "formerly_aged": to_sql_text(former[0]) if former else None,
-        "former_age": interval_text(former[1]) if former else None,
-    }
 
 
 def was_built_in() -> Expr:

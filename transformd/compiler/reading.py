@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.levels import Level
 from transformd.aggregations.core.states import SIGN
-from transformd.compiler import logged, narrowing
+from transformd.compiler import aging, logged, narrowing
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Plan
@@ -180,7 +180,7 @@ class Reading:
         """How many new log entries are inserts or updates that reach a sealed bucket."""
         root = self.plan.root
         late = sa.or_(
-            sql.op(logged.ORIGIN, "<@", parameter("sealed", "tstzmultirange")), logged.has_aged()
+            sql.op(logged.ORIGIN, "<@", parameter("sealed", "tstzmultirange")), aging.has_aged()
         )
         left_to_window = sa.and_(SIGN > 0, late, sa.not_(self.before_frontier()))
         entries = (
@@ -317,7 +317,7 @@ class Reading:
         if form is Form.LOG:
             return [
                 self.before_frontier(),
-                sa.not_(logged.has_aged()),
+                sa.not_(aging.has_aged()),
                 sa.not_(logged.was_built_in()),
             ]
         clipped = self.plan.is_clipped and not self.plan.follows_buckets

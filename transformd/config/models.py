@@ -12,7 +12,7 @@ from transformd.errors import Invalid
 from transformd.expressions.queries import Query
 from transformd.expressions.times import EpochFormat
 from transformd.options import Options, checked_by, refusal
-from transformd.time.durations import DurationText, number_as_text, parse_duration
+from transformd.time.durations import DurationText, Span, number_as_text, parse_duration, parse_span
 from transformd.time.instants import MILLISECOND, SECOND
 from transformd.time.zones import ZoneName
 
@@ -233,7 +233,12 @@ class TransformConfig(Options):
 
     @property
     def retention(self) -> int | None:
+        """At its longest."""
         return parse_retention(self.source.retention or "forever")
+
+    @property
+    def retention_span(self) -> Span | None:
+        return None if self.retention is None else parse_span(self.source.retention or "")
 
     @property
     def max_age(self) -> int | None:

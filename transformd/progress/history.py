@@ -1,10 +1,13 @@
 """Which buckets may still change, and when they stop. Pure functions of a plan and its progress."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from transformd.compiler import aging
 from transformd.compiler.plan import Plan
+from transformd.compiler.statement import Parameters
+from transformd.config.models import TransformConfig
 from transformd.progress.parts import Progress
-from transformd.time.instants import EARLIEST
+from transformd.time.instants import DAY, EARLIEST
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
 _FEW_BUCKETS = 4
@@ -41,11 +44,30 @@ class History:
     @property
     def aged_before(self) -> int:
         """The rows of earlier buckets may have been purged."""
-        retention, former = self.plan.config.retention, self.progress.sealing.former_retention
-        aged = former[0] if former else EARLIEST
-        if retention is None or self.plan.bucketing is None:
-            return aged
-        return max(aged, self.plan.bucketing.rounding.ceil(self.now - retention))
+        former = self.progress.sealing.former_retention
+        return max(former[0] if former else EARLIEST, self.aged_under(self.plan.config))
+
+    def aged_under(self, config: TransformConfig) -> int:
+        """`aged_before`, by the `source.retention` of some config alone."""
+        if (age := aging.age_of(self.plan, config)) is None or self.plan.bucketing is None:
+            return EARLIEST
+        return self.plan.bucketing.rounding.ceil(self.now - age.at(self.now))
+
+    def recent_ages(self, config: TransformConfig) -> dict[int, int]:
+        """`Age.steps` for the time in which unread changes were made.
+
+        There are none during the first build, which reads all rows, however old.
+        """
+        if not (age := aging.age_of(self.plan, config)) or not self.progress.backfill.is_built:
+            return {}
+        read_at = min(self.progress.counters.checkpoint_at or self.now, self.now)
+        return age.steps(read_at - DAY, self.now)
+
+    @property
+    def log_ages(self) -> Parameters:
+        """For `aging.has_aged`."""
+        steps = self.recent_ages(self.plan.config)
+        return aging.parameters(steps, self.progress.sealing.former_retention)
 
     @property
     def kept_before(self) -> int:
@@ -59,6 +81,14 @@ class History:
         return (
             Ranges.between(self.progress.sealing.sealed_before, self.aged_before)
             - self.progress.backfill.forced
+        )
+
+    @property
+    def newly_overdue(self) -> Ranges:
+        """Those that aged after the last checkpoint. The rest had another age then."""
+        then = replace(self, now=self.progress.counters.checkpoint_at or 0)
+        return (self.overdue & self.live) - Ranges.between(
+            EARLIEST, then.aged_under(self.plan.config)
         )
 
     @property

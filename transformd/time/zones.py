@@ -17,6 +17,9 @@ from transformd.options import checked_by
 from transformd.sql import Expr, literal
 from transformd.time.instants import DAY, HOUR, MINUTE, NO_TIME, SECOND, interval_sql, month_start
 
+MOST_AHEAD, MOST_BEHIND = 14 * HOUR, 12 * HOUR
+"""Of UTC, in any zone."""
+
 _FIXED = re.compile(r"(?:UTC|GMT)?([+-])(\d{1,2})(?::?([0-5]\d)(?::?([0-5]\d))?)?", re.ASCII)
 _FIRST_CHANGE = month_start((1840 - 1970) * 12)
 _LAST_CHANGE = month_start((2100 - 1970) * 12)  # later years keep the offset of this January
@@ -71,6 +74,17 @@ def zone(name: str) -> Zone:
 def fixed_zone(offset: int) -> Zone:
     hours, minutes = divmod(abs(offset) // MINUTE, 60)
     return zone(f"{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}" if offset else "UTC")
+
+
+def offsets_everywhere(instant: int) -> list[int]:
+    """In all zones, always in the same order."""
+    moments = (datetime.fromtimestamp(instant // SECOND, rules) for rules in _all_rules())
+    return [int((moment.utcoffset() or timedelta()).total_seconds()) * SECOND for moment in moments]
+
+
+@cache
+def _all_rules() -> list[ZoneInfo]:
+    return [ZoneInfo(name) for name in _zone_names().values() if "/" in name]
 
 
 @cache

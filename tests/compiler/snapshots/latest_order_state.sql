@@ -53,8 +53,8 @@ WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND NOT pg_v
 (SELECT "_log_1" AS "id", "_log_2" AS "order_id", "_log_3" AS "happened_at", "_log_4" AS "status", "_log_5" AS
     "details") AS "order_events" ON true
 WHERE ("_origin" > CAST('-infinity' AS timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS timestamptz) >
-    "_origin") THEN CAST(:former_age AS interval) ELSE CAST(:retention AS interval) END > "_origin") IS NOT true AND NOT
-    (EXISTS
+    "_origin") THEN CAST(:former_age AS interval) ELSE (CAST(:ages AS interval[]))[width_bucket("_logged_at",
+    CAST(:ages_from AS timestamptz[]))] END > "_origin") IS NOT true AND NOT (EXISTS
 (SELECT *
 FROM unnest(CAST(:built_ranges AS tstzmultirange[]), CAST(:built_snapshots AS pg_snapshot[])) AS _built(_range,
     _snapshot)

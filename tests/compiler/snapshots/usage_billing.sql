@@ -102,7 +102,8 @@ WHERE (("usage_events"."billable") = (CAST('True' AS boolean))) AND (NOT ("usage
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS
     timestamptz)) OR "usage_events"."used_at" < CAST(:frontier AS timestamptz)) AND ("_origin" > CAST('-infinity' AS
     timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS timestamptz) > "_origin") THEN CAST(:former_age AS
-    interval) ELSE CAST(:retention AS interval) END > "_origin") IS NOT true AND NOT (EXISTS
+    interval) ELSE (CAST(:ages AS interval[]))[width_bucket("_logged_at", CAST(:ages_from AS timestamptz[]))] END >
+    "_origin") IS NOT true AND NOT (EXISTS
 (SELECT *
 FROM unnest(CAST(:built_ranges AS tstzmultirange[]), CAST(:built_snapshots AS pg_snapshot[])) AS _built(_range,
     _snapshot)

@@ -52,7 +52,7 @@ class PollingFeed(TableFeed[Poll]):
                 changes.reread(Ranges.between(start, closed))  # once, as it closes
         if due := last_checks(history):
             changes.reread(due)
-            changes.unchecked = due & history.overdue & history.live
+            changes.unchecked = due & history.newly_overdue
             tx.progress.sealing.check(due.end)
         return changes
 

@@ -16,7 +16,6 @@ from transformd.changes.triggers import durability, in_doubt, writers
 from transformd.changes.triggers.capture import MOST_ENTRIES, Capture, log_name
 from transformd.changes.triggers.ddl import trigger_prefix
 from transformd.changes.triggers.partial_entries import PartialEntries
-from transformd.compiler import logged
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.reading import Form, Pass, Read
 from transformd.compiler.rollup import Rollup
@@ -238,16 +237,13 @@ class TriggerFeed(TableFeed[LogPoll]):
 
     def unread(self, record: Record, history: History) -> Pass:
         """The entries that neither the last checkpoint nor a build has seen. Later rows are a window's."""
-        progress, retention = record.progress, self.definition.config.retention
+        progress = record.progress
         ranges = (Ranges.between(*chunk.buckets).to_sql_text() for chunk in record.built)
         parameters = {
             "snapshot": progress.log.snapshot,
             "frontier": to_sql_text(progress.frontier),
             "sealed": history.sealed.to_sql_text(),
-            # The first build reads all rows, however old.
-            **logged.ages(
-                retention if progress.backfill.is_built else None, progress.sealing.former_retention
-            ),
+            **history.log_ages,
             "built_ranges": sql.array_text(ranges),
             "built_snapshots": sql.array_text(chunk.snapshot for chunk in record.built),
         }

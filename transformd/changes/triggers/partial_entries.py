@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.states import SIGN
 from transformd.changes.catalog import TREE
-from transformd.compiler import logged
+from transformd.compiler import aging, logged
 from transformd.compiler.reading import Form, Read, Reading, bounds
 from transformd.compiler.statement import Statement, parameter
 from transformd.progress.history import History
@@ -33,7 +33,7 @@ class PartialEntries:
             "table": plan.table.qualified,
             "snapshot": progress.log.snapshot,
             "frontier": to_sql_text(progress.frontier),
-            **logged.ages(plan.config.retention, progress.sealing.former_retention),
+            **history.log_ages,
             **bounds(progress.sealing.sealed_before, aged),
         }
         if self.relation.kind == "p":
@@ -53,7 +53,7 @@ class PartialEntries:
     def _purged_unread(self) -> Statement:
         rows = self.reading.rows(self.reading.plan.root, Read(Form.LOG))
         is_unread = sa.and_(logged.ORIGIN >= _START, sa.not_(self.reading.before_frontier()))
-        purged = sa.exists().select_from(rows.relation).where(*rows.conditions, logged.has_aged())
+        purged = sa.exists().select_from(rows.relation).where(*rows.conditions, aging.has_aged())
         return Statement.of(
             sa.select(purged.where(sa.not_(sql.ref("_kept")), is_unread)), pinned=True
         )
@@ -77,7 +77,7 @@ class PartialEntries:
         entries = (
             sa.select(
                 sa.func.min(logged.ORIGIN).filter(leaves).label("bucket"),
-                sa.func.bool_or(sa.and_(leaves, logged.has_aged())).label("is_late"),
+                sa.func.bool_or(sa.and_(leaves, aging.has_aged())).label("is_late"),
             )
             .select_from(self.reading.logged_rows())
             .group_by(sql.ref("_entry"))

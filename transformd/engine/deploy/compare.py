@@ -9,6 +9,7 @@ from typing import Literal
 
 from transformd import sql
 from transformd.changes.source import Source
+from transformd.compiler import aging
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
 from transformd.config.models import TransformConfig
@@ -22,6 +23,7 @@ from transformd.store import progress as stored
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, meaning_of
 from transformd.store.urls import without_password
+from transformd.time.ages import Age
 from transformd.time.instants import EARLIEST
 
 Action = Literal["create", "keep", "adjust", "extend", "rebuild", "refuse"]
@@ -109,10 +111,12 @@ def _holds_history(dest: Session, draft: CompiledTransform, before: Definition) 
     if (record := stored.load(dest, before.number)) is None:
         return False
     progress, source = record.progress, draft.source
-    kept_before = History(draft.plan, progress, source.inspected_at).kept_before
-    if progress.backfill.is_built and before.config.retention is not None:
+    history = History(draft.plan, progress, source.inspected_at)
+    kept_before = history.kept_before
+    if progress.backfill.is_built and (span := before.config.retention_span):
         # The old age rules too: its rows may have gone while the daemon was down.
-        kept_before = max(kept_before, source.inspected_at - before.config.retention)
+        age = aging.age_of(draft.plan, before.config) or Age(span)
+        kept_before = max(kept_before, history.now - age.at(history.now))
     oldest = oldest_bucket(dest, before)
     has_sealed = oldest is not None and oldest < kept_before
     only_children_have = progress.sealing.dropped_before > EARLIEST and before.layout.children

@@ -69,7 +69,7 @@ def install(
     if kept is None:
         _start_afresh(cells, keeps_seal=draft.feed.reads_raw_rows)
     else:
-        _keep_what_has_aged(history, kept.config.retention)
+        _keep_what_has_aged(history, kept.config)
         if widening.convert(session, tables, kept.layout):
             tx.progress.log.forget_cells(source.reading.buckets_at)
         _extend(cells)
@@ -143,15 +143,11 @@ def _start_afresh(cells: CellWriter, *, keeps_seal: bool) -> None:
     tx.set_issues({"parent": None})
 
 
-def _keep_what_has_aged(history: History, old: int | None) -> None:
+def _keep_what_has_aged(history: History, old: TransformConfig) -> None:
     """A longer age comes too late for buckets that passed the old one while nothing ran."""
-    new, bucketing, progress = (
-        history.plan.config.retention,
-        history.plan.bucketing,
-        history.progress,
-    )
-    if old and progress.backfill.is_built and bucketing and (new is None or new > old):
-        progress.sealing.lengthen_retention(bucketing.rounding.ceil(history.now - old), old)
+    before, now = history.recent_ages(old), history.recent_ages(history.plan.config)
+    if before and (not now or min(now.values()) > min(before.values())):
+        history.progress.sealing.lengthen_retention(history.aged_under(old), min(before.values()))
 
 
 def _extend(cells: CellWriter) -> None:

@@ -83,7 +83,7 @@ class Run:
                 numbers, since = newest, time.monotonic()
 
     def _checkpoint_numbers(self) -> list[int]:
-        return [self.oracle.latest[name].checkpoint for name in SUBJECTS]
+        return [self.oracle.latest[name].counters.checkpoint for name in SUBJECTS]
 
     def _check(self, chance: random.Random, *, prepared_age: float) -> None:
         source, remote = self.stage.source, self.stage.remote

@@ -108,7 +108,7 @@ def test_ctrl_c_ends_a_waiting_command_and_its_statement(db, cli, daily, command
     ) as process:
         eventually(lambda: db.value(waiting))
         process.send_signal(signal.SIGINT)
-        assert process.communicate()[1].partition(b" ")[0] in (b"", b"stopped")
+        assert process.communicate()[1].partition(b";")[0] in (b"", b"stopped")
     assert process.returncode == 130
     eventually(lambda: not db.value(waiting))
 

@@ -1,8 +1,13 @@
-"""Real data, kept up to date by a running daemon with an ordinary role."""
+"""Real data, kept up to date by a running daemon with an ordinary role, installed from a wheel."""
+
+import subprocess
+import sys
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
 from tests.support import conformance
+from tests.support.commands import ROOT
 from tests.support.daemon import Daemon, eventually
 
 pytestmark = pytest.mark.skipif(
@@ -47,6 +52,14 @@ CHANGES = {
 }
 
 
+def installed(folder):
+    """Outside the checkout, with this environment's libraries."""
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index"]
+    subprocess.run([*install, "--no-compile", "--target", folder / "site", wheel], check=True)
+    return folder / "site"
+
+
 def test_flights_by_new_york_day_equal_a_plain_group_by_in_both_modes(db, tmp_path):
     conformance.load(db.connection, "flights")
     assert db.value("SELECT count(*) FROM flights") == 336_776
@@ -64,7 +77,10 @@ def test_flights_by_new_york_day_equal_a_plain_group_by_in_both_modes(db, tmp_pa
         for capture in ("poll", "triggers")
     }
     configs["poll"]["sync"]["sweep"] = "100%"
-    with Daemon(db.url, tmp_path, configs) as daemon:
+    site = installed(tmp_path)
+    daemon = Daemon(db.url, tmp_path, configs, env={"PYTHONPATH": site})
+    daemon.command = [site / "bin" / "transformd"]
+    with daemon:
         for name, change in {"first build": "SELECT", **CHANGES}.items():
             db.run(change)
             daemon.catch_up("triggers")

@@ -99,7 +99,7 @@ def test_a_destination_that_commits_lazily_loses_nothing(db, spare_db):
 @with_and_without
 def test_a_destination_that_is_restored_from_a_backup(db, spare_db, monkeypatch, is_kept):
     def as_admin(*statements):
-        db.databases.at(spare_db.url).close()
+        db.databases.at(spare_db.url).pool.close()
         spare_db.connection.close()
         with psycopg.connect(spare_db.server.url(), autocommit=True) as admin:
             for statement in statements:

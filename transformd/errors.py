@@ -33,6 +33,10 @@ class Invalid(TransformdError):
         return _PASSWORD.sub(r"\1\2***", message)
 
 
+class Refused(Invalid):
+    """A config is sound, but applying it would lose history. Exit status 1."""
+
+
 class NotFound(Invalid):
     """No transform has that id."""
 

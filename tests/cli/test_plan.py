@@ -93,7 +93,7 @@ def test_a_move_to_another_database_is_foreseen(cli, daily, other_db):
     cli("seal", "daily", "--before", "2024-02-01").ok()
     found = planned(cli, "daily.yaml")
     assert (found["action"], found["creates"]) == ("refuse", [])
-    assert cli("run", "daily.yaml", "--once").status == 2
+    assert cli("run", "daily.yaml", "--once").status == 1
     assert "before 2024-02-01T05:00:00Z are sealed" in planned(cli, daily())["notes"][0]
 
 
@@ -104,11 +104,10 @@ def test_the_advised_grants_are_enough(db, cli, daily):
         REVOKE TEMPORARY ON DATABASE {db.name} FROM PUBLIC; GRANT SELECT (at) ON sales TO {role}
     """)
     as_role = ("--database", db.server.url(db.name, role))
-    for _ in range(2):
-        result = cli("plan", daily(), *as_role)
-        assert result.status == 2
-        db.as_admin(result.err.split("run: ")[1])
-    cli("plan", "daily.yaml", *as_role).ok()
+    result = cli("plan", daily(), *as_role)
+    assert result.status == 2
+    db.as_admin(result.err.split("run: ")[1])
+    assert "GRANT" not in cli("plan", "daily.yaml", *as_role).ok().out
     cli("run", "daily.yaml", "--once", *as_role).ok()
 
 

@@ -6,9 +6,10 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.clock import set_clock
 from tests.support.commands import PROGRAM, invoke
 from tests.support.daemon import environment, eventually, write_configs
-from tests.support.events import TABLE, add, hourly, totals
+from tests.support.events import TABLE, add, hourly, merged, totals
 from tests.support.rollups import child
 from tests.support.schedules import waiting_backends
 
@@ -85,3 +86,23 @@ def test_a_signal_says_that_finished_work_is_kept(db, tmp_path):
         process.terminate()
         assert b"what was finished is kept" in process.communicate()[1]
     assert process.returncode == 1
+
+
+def test_the_last_good_definition_runs_when_the_file_does_not_apply(db, other_db, tmp_path):
+    set_clock(db, "2025-01-05 12:00")
+    db.run(TABLE)
+    add(db, ("10:05", "a", 1))
+    good = hourly("triggers", source={"retention": "1d"})
+    cases = [
+        (good, 0, "green"),
+        (merged(good, {"dest": {"url": other_db.url}}), 1, "yellow"),
+        (merged(good, {"source": {"table": "evv"}}), 2, "yellow"),
+        (good, 0, "green"),
+        (good | {"frequncy": "1s"}, 2, "green"),
+    ]
+    for total, (config, status, health) in enumerate(cases, start=1):
+        add(db, ("2025-01-05 10:05", "a", 1))
+        write_configs(tmp_path, {"rollup": config})
+        done = invoke("-d", db.url, "run", tmp_path, "--once")
+        assert (done.status, db.status("rollup")["health"]) == (status, health), done.err
+        assert totals(db) == {("10h", "a"): 1, ("2025-01-05 10h", "a"): total}

@@ -14,7 +14,7 @@ def set_read_only(db, value):
 
 
 def test_connections_that_were_left_read_only_are_replaced(db):
-    transform = db.transform(started(db, hourly("poll"), ("10:05", "a", 1)))
+    transform = db.transform(started(db, hourly("triggers"), ("10:05", "a", 1)))
     transform.step()
     set_read_only(db, "on")
     db.databases.close()

@@ -80,3 +80,32 @@ def test_a_running_daemon_follows_a_new_password_and_a_new_login(db, tmp_path):
         add(db, ("10:10", "a", 2))
         eventually(lambda: totals(db) == {("10h", "a"): 3})
         eventually(lambda: daemon.health() == "green")
+
+
+def plan_as(db, role, folder, config):
+    write_configs(folder, {"rollup": config})
+    return invoke("plan", folder, "--json", "-d", db.server.url(db.name, role))
+
+
+def test_a_read_only_role_plans_and_is_told_what_a_run_needs(db, tmp_path, capture):
+    db.run(TABLE)
+    reader = member(db, "reader", "IN ROLE pg_read_all_data")
+    db.as_admin(f"ALTER ROLE {reader} SET default_transaction_read_only = on")
+    for action in ("create", "keep"):
+        (found,) = plan_as(db, reader, tmp_path, hourly(capture)).ok().json()["transforms"]
+        assert found["action"] == action
+        assert "can plan it, but not run it" in found["warnings"][0]
+        db.run_once(hourly(capture))
+
+
+def test_a_stranger_is_told_the_grants_to_plan_and_to_run(db, tmp_path):
+    db.run(TABLE)
+    db.run_once(hourly("triggers"))
+    role = member(db, "stranger", "")
+    db.run(f"GRANT SELECT ON ev TO {role}")
+    refused = plan_as(db, role, tmp_path, hourly("triggers"))
+    assert refused.status == 2
+    db.as_admin(refused.err.split("plan: ")[1].split(". ")[0])
+    plan_as(db, role, tmp_path, hourly("triggers")).ok()
+    db.as_admin(refused.err.split("run: ")[1])
+    run_as(db, role, tmp_path, {}).ok()

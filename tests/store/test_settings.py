@@ -9,10 +9,11 @@ from tests.support.commands import invoke
 from tests.support.daemon import eventually, write_configs
 from tests.support.events import TABLE, add, hourly, totals
 from tests.support.rollups import is_exact, started
+from transformd.store import settings
 
 
-def set_for_role(db, *settings):
-    for setting in settings:
+def set_for_role(db, *assignments):
+    for setting in assignments:
         db.as_admin(f"ALTER ROLE app IN DATABASE {db.name} SET {setting}")
     db.databases.close()
 
@@ -84,7 +85,7 @@ def test_our_tables_are_heaps_and_other_defaults_do_no_harm(db, capture):
 
 
 def test_a_roles_timeouts_do_not_cut_a_wait_short(db):
-    transform = db.transform(started(db, hourly("poll"), ("10:05", "a", 1)))
+    transform = db.transform(started(db, hourly("triggers"), ("10:05", "a", 1)))
     timeouts = ["lock", "statement", "idle_in_transaction_session", "idle_session"]
     timeouts += ["transaction"] * (db.connection.info.server_version >= 170000)
     set_for_role(db, *(f"{name}_timeout = '300ms'" for name in timeouts))
@@ -111,3 +112,38 @@ def test_workers_share_the_connections_that_a_role_may_have(db, tmp_path):
     write_configs(tmp_path, {"rollup": hourly("poll", settings={"workers": 4})})
     invoke("run", tmp_path, "--once", "-d", db.server.url(db.name, role)).ok()
     assert is_exact(db)
+
+
+def test_a_transform_keeps_what_its_names_meant_at_first(db, capture):
+    db.run(f"""{TABLE}; CREATE FUNCTION label(text) RETURNS text IMMUTABLE RETURN 'one ' || $1;
+        CREATE SCHEMA other; CREATE TABLE other.ev (LIKE ev INCLUDING ALL);
+        CREATE FUNCTION other.label(text) RETURNS text IMMUTABLE RETURN 'other ' || $1""")
+    config = keyed_by(capture, "label(to_tsvector(k)::text)")
+    for path, language in (("public", "english"), ("other", "simple"), ("''", "french")):
+        set_for_role(db, f"search_path = {path}", f"default_text_search_config = {language}")
+        add(db, ("10:05", "cats", 1))
+        db.run_once(config)
+    assert totals(db) == {("10h", "one 'cat':1"): 3}
+
+
+def test_a_table_that_moves_along_with_the_path_is_still_found(db):
+    config = started(db, hourly("poll"), ("10:05", "a", 1))
+    db.run('UPDATE ev SET v = 2; CREATE SCHEMA "New, home"; ALTER TABLE ev SET SCHEMA "New, home"')
+    set_for_role(db, 'search_path = "New, home"')
+    db.run_once(config)
+    assert totals(db) == {("10h", "a"): 2}
+
+
+@pytest.mark.parametrize(("setting", "key"), [("escape", "a"), ("hex", r"\x61")])
+def test_keys_from_before_settings_were_kept_go_on_in_one_spelling(db, monkeypatch, setting, key):
+    db.run(f"{TABLE}; ALTER TABLE ev ALTER k TYPE bytea USING k::bytea")
+    add(db, ("10:05", "a", 1))
+    with monkeypatch.context() as as_it_was:
+        as_it_was.setitem(settings.FIXED, "bytea_output", "escape")
+        db.run_once(hourly("triggers"))
+    db.run("UPDATE transformd.definitions SET layout = layout::jsonb - 'settings'")
+    for later in (setting, "hex"):
+        set_for_role(db, f"bytea_output = {later}")
+        add(db, ("10:05", "a", 1))
+        db.run_once(hourly("triggers"))
+    assert totals(db) == {("10h", key): 3}

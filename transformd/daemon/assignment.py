@@ -16,7 +16,7 @@ from transformd.engine.transform import Transform
 from transformd.errors import Invalid, NotFound, TransformdError
 from transformd.progress.record import Issue
 from transformd.store.connections import Database, Databases, Interrupted
-from transformd.store.definitions import Definition, without_secrets
+from transformd.store.definitions import Definition, differ, without_secrets
 from transformd.store.failures import explain
 from transformd.store.urls import without_password
 
@@ -99,39 +99,19 @@ class Assignment:
         return self._candidate
 
     def _fall_back(self, earlier: Transform | None, error: Exception) -> Transform:
-        found = self._find_stored()
+        found = last_good(self._databases, self.id, self.file)
         if found is None:
             # With nothing stored, "not found" can only be of something that the config names.
             raise Invalid(str(error)) if isinstance(error, NotFound) else error
-        database, stored = found[0], found[1].config
-        if self.file and self._candidate and without_secrets(self.file.config) == stored.written():
+        database, stored = found
+        if self.file and self._candidate and not differ(self.file.config, stored):
             # The file is not at fault, so the engine's own record of the failure will do.
             self.is_applied = True
             self._report(database, None)
             return self._candidate
-        self._running = earlier or Transform(self._databases, self._with_password(stored))
-        message = f"{explain(error)} (until then, the last definition that worked keeps running)"
-        self._report(database, Issue("yellow", message))
+        self._running = earlier or Transform(self._databases, stored)
+        self._report(database, not_applied(error))
         return self._running
-
-    def _with_password(self, stored: TransformConfig) -> TransformConfig:
-        """None is stored, but the file may have the source's."""
-        url = self.file.config.source.url if self.file else None
-        if not url or without_password(url) != stored.source.url:
-            return stored
-        return stored.model_copy(update={"source": stored.source.model_copy(update={"url": url})})
-
-    def _find_stored(self) -> tuple[Database, Definition] | None:
-        """At the file's `dest.url`, or else where it was kept before that changed."""
-        with suppress(psycopg.Error, TransformdError):
-            database = self._databases.at(self.file.config.dest.url if self.file else None)
-            # Asking again of one that has just refused would only double the wait.
-            if database.pool.could_connect and (found := deployment.find(database, self.id)):
-                return database, found
-        # With a file, its own error says more than that of a database which it has left.
-        with suppress(*(psycopg.Error, TransformdError) if self.file else (NotFound,)):
-            return deployment.locate(self._databases, self.id)
-        return None
 
     def _report(self, database: Database, issue: Issue | None) -> None:
         """Also in the running definition's database, for `status` and the view."""
@@ -141,3 +121,35 @@ class Assignment:
             with suppress(psycopg.Error, TransformdError):
                 status.set_issue(database, self.id, "file", issue)
         self.issue, self.older_database = issue, database if issue else None
+
+
+def not_applied(error: Exception) -> Issue:
+    message = f"{explain(error)} (until then, the last definition that worked keeps running)"
+    return Issue("yellow", message)
+
+
+def last_good(
+    databases: Databases, name: str, file: ConfigFile | None
+) -> tuple[Database, TransformConfig] | None:
+    """The stored config and where it is kept. It has no password, but the file may have the source's."""
+    if (found := _find_stored(databases, name, file)) is None:
+        return None
+    stored, url = found[1].config, file.config.source.url if file else None
+    if url and without_password(url) == stored.source.url:
+        stored = stored.model_copy(update={"source": stored.source.model_copy(update={"url": url})})
+    return found[0], stored
+
+
+def _find_stored(
+    databases: Databases, name: str, file: ConfigFile | None
+) -> tuple[Database, Definition] | None:
+    """At the file's `dest.url`, or else where it was kept before that changed."""
+    with suppress(psycopg.Error, TransformdError):
+        database = databases.at(file.config.dest.url if file else None)
+        # Asking again of one that has just refused would only double the wait.
+        if database.pool.could_connect and (found := deployment.find(database, name)):
+            return database, found
+    # With a file, its own error says more than that of a database which it has left.
+    with suppress(*(psycopg.Error, TransformdError) if file else (NotFound,)):
+        return deployment.locate(databases, name)
+    return None

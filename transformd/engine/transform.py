@@ -160,7 +160,7 @@ class Transform:
                     step.runs = done
                     return step
                 if self.databases.stopping.is_set():
-                    raise Interrupted("stopped; the rest of the work will be done by the next run")
+                    raise Interrupted
         finally:
             self._sweeper.since = None
 

@@ -18,6 +18,7 @@ from transformd.store import catalog
 from transformd.store.catalog import Relation, database_clock
 from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition
+from transformd.store.transactions import DatabasePair
 from transformd.time.instants import to_iso
 
 
@@ -57,6 +58,8 @@ def _answer(
         database, lineage = locate_lineage(databases, transform_id)
         source, raw = _raw_table(databases, clock, lineage[-1]) or (database, None)
         is_local, locks = source is database, raw.lock if raw else []
+        pair = DatabasePair(database, source).under(lineage[-1].layout.settings)
+        database, source = pair.dest, pair.source
         here = there = stack.enter_context(clock.reading(database, *locks * is_local))
         now = database_clock(here)
         opened = Opened.of(here, transform_id, raw.table if raw else None, now)

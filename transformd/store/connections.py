@@ -8,8 +8,10 @@ from typing import Self
 import psycopg
 from psycopg.errors import InsufficientPrivilege
 
+from transformd.store import settings
 from transformd.store.pool import Pool
-from transformd.store.session import Interrupted, Row, Session, Silent
+from transformd.store.session import Connection, Interrupted, Row, Session, Silent
+from transformd.store.settings import Settings
 from transformd.store.urls import expand, without_password
 
 __all__ = ["Database", "Databases", "Interrupted", "Row", "Session", "Silent"]
@@ -20,8 +22,15 @@ _IDLE_SECONDS = 20
 
 
 class Database:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, kept: Settings | None = None) -> None:
         self.pool = pool
+        others = dict(kept or {})
+        self._search_path = others.pop("search_path", None)
+        self._settings = settings.statements(others)
+
+    def under(self, kept: Settings | None) -> "Database":
+        """On the same connections, with the settings that a transform keeps."""
+        return Database(self.pool, kept)
 
     @contextmanager
     def transaction(
@@ -51,7 +60,7 @@ class Database:
             for is_retry in (False, True):
                 connection = stack.enter_context(self.pool.connection())
                 connection.patience = patience if opening else min(patience, _BEGIN_SECONDS)
-                session = Session(connection, begin, pinned=pinned)
+                session = Session(connection, begin, self._settings_on(connection), pinned=pinned)
                 try:
                     session.begin(*opening)
                     break
@@ -66,6 +75,11 @@ class Database:
             connection.patience = patience
             yield session
             session.script("COMMIT" if commit else "ROLLBACK")
+
+    def _settings_on(self, connection: Connection) -> tuple[str, ...]:
+        if self._search_path is None:
+            return self._settings
+        return (*self._settings, settings.search_path(self._search_path, connection.search_path))
 
 
 class Databases:

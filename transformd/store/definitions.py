@@ -84,6 +84,8 @@ class Layout:
     source: SourceRecord = field(default_factory=SourceRecord)
     children: dict[str, int] = field(default_factory=dict)
     """The transforms that roll this one up: their numbers, by id."""
+    settings: dict[str, str] | None = None
+    """Those of PostgreSQL that it keeps from its first run. 0.2.0 stored none."""
 
 
 @dataclass

@@ -144,9 +144,16 @@ class Connection(psycopg.Connection[Row]):
 class Session:
     """One transaction. Times come back as instants."""
 
-    def __init__(self, connection: Connection, begin: Sequence[str], *, pinned: bool) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        begin: Sequence[str],
+        settings: Sequence[str] = (),
+        *,
+        pinned: bool,
+    ) -> None:
         self.connection = connection
-        self._begin = (*begin, _PLANNING[pinned], *connection.own_settings)
+        self._begin = (*begin, _PLANNING[pinned], *connection.own_settings, *settings)
         self._cursor = psycopg.RawCursor(connection)
         self._pinned: bool | None = pinned
 

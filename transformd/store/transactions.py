@@ -12,6 +12,7 @@ from transformd.progress.runs import Run
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition
+from transformd.store.settings import Settings
 from transformd.time.ranges import Ranges
 
 
@@ -75,6 +76,11 @@ class Transaction:
 class DatabasePair:
     dest: Database
     source: Database
+
+    def under(self, kept: Settings | None) -> "DatabasePair":
+        """With a transform's settings on the source's database."""
+        source = self.source.under(kept)
+        return DatabasePair(source if self.source is self.dest else self.dest, source)
 
     @contextmanager
     def sessions(

@@ -90,8 +90,6 @@ class Capture:
         table, poll = self.relation.table, 'use "capture: poll"'
         if not self.relation.is_table:
             raise Invalid(f"{table.qualified} is not a table, so it takes no triggers; {poll}")
-        if not self.relation.is_owned:
-            raise Invalid(f"triggers need the owner of {table.qualified}; connect as it, or {poll}")
         for column in self.reading.logged_columns:
             if column.is_virtual:
                 raise Invalid(f'triggers can\'t see the virtual column "{column.name}"; {poll}')

@@ -7,7 +7,7 @@ import psycopg
 
 from transformd.cli.shared.terminal import complain
 from transformd.config.files import ConfigFile, Fault
-from transformd.errors import Invalid, TransformdError
+from transformd.errors import Invalid, Refused, TransformdError
 from transformd.store.connections import Interrupted
 from transformd.store.failures import explain
 
@@ -23,15 +23,19 @@ class Failures:
 
     @contextmanager
     def of(self, file: ConfigFile) -> Iterator[None]:
+        with self.of_id(file.config.id), file.locating_errors():
+            yield
+
+    @contextmanager
+    def of_id(self, name: str) -> Iterator[None]:
         try:
-            with file.locating_errors():
-                yield
+            yield
         except Interrupted:
             raise
         except Invalid as error:
-            self._add(str(error), 2)
+            self._add(str(error), 1 if isinstance(error, Refused) else 2)
         except (TransformdError, psycopg.Error) as error:
-            self._add(f"{file.config.id}: {explain(error)}", 1)
+            self._add(f"{name}: {explain(error)}", 1)
 
     def _add(self, message: str, status: int) -> None:
         complain(message)

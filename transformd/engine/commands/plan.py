@@ -10,7 +10,7 @@ from transformd.compiler.statement import Parameters, Statement
 from transformd.config.models import TransformConfig
 from transformd.engine.checkpoint import issues
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import compare, install
+from transformd.engine.deploy import compare, grants, install
 from transformd.engine.deploy.compare import Action, Judgement
 from transformd.engine.deploy.deployment import Deployment, find
 from transformd.engine.storage import destination
@@ -22,23 +22,11 @@ from transformd.store import progress as stored
 from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition
 from transformd.store.profile import estimated_rows
+from transformd.store.transactions import DatabasePair
 from transformd.store.urls import without_password
 from transformd.time.instants import EARLIEST, to_iso
 from transformd.time.ranges import EVERYTHING, Ranges
 
-_SCHEMA_GRANTS = Statement("""
-    SELECT CASE
-        WHEN n.oid IS NULL AND NOT has_database_privilege(current_database(), 'CREATE')
-        THEN format('CREATE SCHEMA transformd AUTHORIZATION %I', current_user)
-        WHEN NOT (has_schema_privilege(n.oid, 'USAGE') AND has_schema_privilege(n.oid, 'CREATE'))
-        THEN format('GRANT USAGE, CREATE ON SCHEMA transformd TO %I', current_user)
-        ELSE (SELECT format('GRANT %s TO %I', c.relowner::regrole, current_user) FROM pg_class c
-              WHERE c.relnamespace = n.oid AND c.relname = 'definitions'
-                AND NOT pg_has_role(c.relowner, 'USAGE')) END,
-        CASE WHEN NOT has_database_privilege(current_database(), 'TEMPORARY')
-        THEN format('GRANT TEMPORARY ON DATABASE %I TO %I', current_database(), current_user) END
-    FROM (SELECT) one LEFT JOIN pg_namespace n ON n.nspname = 'transformd'
-""")
 # A table is locked before it is read, for which grants on its columns are not enough.
 _SOURCE_GRANTS = Statement.fixed("""
     SELECT format('GRANT SELECT ON %s TO %I', oid::regclass, current_user) FROM pg_class
@@ -65,9 +53,9 @@ class RunPlan:
 def plan_run(
     databases: Databases, config: TransformConfig, parent: CompiledTransform | None = None
 ) -> tuple[RunPlan, CompiledTransform]:
-    """Raises `Invalid` if it could not run, as for want of a grant. `parent` may be a draft."""
+    """Raises `Invalid` if it could not run, or the role may not read all it needs. `parent` may be a draft."""
     deployment = Deployment(databases, config, is_stored_only=False)
-    compiled, before = _draft(deployment, parent)
+    compiled, before, lacking = _draft(deployment, parent)
     publishing, judgement = compiled.tables.publishing, _judge(deployment, compiled, before)
     columns = {column.name: column.output.sql_type for column in publishing.columns}
     found = RunPlan(config.id, judgement.action, judgement.summary, publishing.qualified, columns)
@@ -80,6 +68,9 @@ def plan_run(
         *_unstored_passwords(config),
         *_moved_weeks(compiled),
     ]
+    if lacking:
+        cure = f"have the owner run: {'; '.join(lacking)}"
+        found.warnings.append(f"this role can plan it, but not run it; for that, {cure}")
     return found, compiled
 
 
@@ -106,23 +97,27 @@ def statements(compiled: CompiledTransform) -> Iterator[tuple[str, str]]:
 
 def _draft(
     deployment: Deployment, parent: CompiledTransform | None
-) -> tuple[CompiledTransform, Definition | None]:
-    config, dest = deployment.config, deployment.dest_database()
-    with dest.transaction(pinned=False) as session:
-        grants = [grant for grant in session.one(_SCHEMA_GRANTS) if grant]
+) -> tuple[CompiledTransform, Definition | None, list[str]]:
+    """Also the grants that a run would need. Planning needs only the right to read."""
+    config = deployment.config
+    databases = DatabasePair(deployment.dest_database(), deployment.source_database(config))
+    to_plan = grants.to_read_stored(databases)
+    before = None if to_plan else find(databases.dest, config.id)
+    to_run = grants.to_run(databases, config, before)
+    if to_plan:
+        raise Invalid(
+            f"this role can't read what is stored. To let it plan: {'; '.join(to_plan)}. "
+            f"To let it run too, have the owner run: {'; '.join(to_run or to_plan)}"
+        )
     try:
-        before = None if grants else find(dest, config.id)
         compiled, _ = deployment.draft(config, before, parent)
     except Invalid as error:
-        if grants and "GRANT" in error.reason:
-            error.reason += f"; {'; '.join(grants)}"
-        if not grants or "GRANT" in error.reason:
-            raise
-    else:
-        grants += _source_grants(compiled)
-    if grants:
-        raise Invalid(f"this role lacks rights; have the owner run: {'; '.join(grants)}")
-    return compiled, before
+        if "GRANT" in error.reason:
+            error.reason = "; ".join([error.reason, *to_run])
+        raise
+    if to_read := _source_grants(compiled):
+        raise Invalid(f"this role lacks rights; have the owner run: {'; '.join(to_read + to_run)}")
+    return compiled, before, to_run
 
 
 def _source_grants(compiled: CompiledTransform) -> list[str]:
@@ -133,14 +128,7 @@ def _source_grants(compiled: CompiledTransform) -> list[str]:
         "columns": sql.array_text(sorted(compiled.plan.fields.used)),
     }
     with compiled.databases.source.transaction(pinned=False) as session:
-        grants = [grant for (grant,) in session.run(_SOURCE_GRANTS, used)]
-        if (
-            compiled.feed.describe().creates
-            and compiled.databases.source is not compiled.databases.dest
-            and (grant := session.value(_SCHEMA_GRANTS))
-        ):
-            grants.append(f"{grant} (in the source's database)")
-    return grants
+        return [grant for (grant,) in session.run(_SOURCE_GRANTS, used)]
 
 
 def _judge(

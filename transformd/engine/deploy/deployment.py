@@ -12,10 +12,10 @@ from transformd.changes.catalog import Survey
 from transformd.changes.parent import lineage
 from transformd.config.models import TransformConfig
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import attach, batch, compare, install
+from transformd.engine.deploy import attach, batch, compare, grants, install, kept_settings
 from transformd.engine.deploy.compare import Judgement
 from transformd.engine.deploy.uninstall import remove_feed, remove_state
-from transformd.errors import Invalid, NotFound, TransformdError, at, suggest
+from transformd.errors import Invalid, NotFound, Refused, TransformdError, at, suggest
 from transformd.progress.record import Issue
 from transformd.store import definitions
 from transformd.store import progress as stored
@@ -113,9 +113,12 @@ class Deployment:
 
         `parent` stands in for a parent that is not stored yet.
         """
-        databases = DatabasePair(self.dest_database(), self.source_database(config))
-        with databases.dest.transaction(pinned=False) as session:
+        plain = DatabasePair(self.dest_database(), self.source_database(config))
+        with plain.dest.transaction(pinned=False) as session:
             definition = install.draft(session, config, before)
+        if definition.layout.settings is None:
+            kept_settings.choose(plain.source, definition, is_new=before is None)
+        databases = plain.under(definition.layout.settings)
         with databases.source.transaction(
             snapshot=True, pinned=False, timeout=config.timeout
         ) as session:
@@ -165,6 +168,7 @@ class Deployment:
         self, config: TransformConfig, before: Definition | None, refused: TransformConfig | None
     ) -> tuple[CompiledTransform, Survey]:
         compiled, survey = self.draft(config, before)
+        grants.check(compiled)
         compiled.definition.refused = refused
         if before is None:
             self._leave_old_destination(compiled)
@@ -200,7 +204,7 @@ class Deployment:
         database, old = found
         with database.transaction(pinned=False) as session:
             if (judgement := compare.judge_move(session, draft, old)).action == "refuse":
-                raise Invalid(judgement.summary, "dest", "url")
+                raise Refused(judgement.summary, "dest", "url")
             remove_state(session, old)
         self._remove_old_feed(old)
 

@@ -268,7 +268,9 @@ def measure(databases: Databases, statuses: StoredStatuses, entry: StoredStatus)
     progress, origin = entry.record.progress, entry.definition.config.source
     try:
         source = statuses.database if origin.transform else databases.at(origin.url)
-        entry.backlog = entry.gauge.measure(source, progress)
+        entry.backlog = entry.gauge.measure(
+            source.under(entry.definition.layout.settings), progress
+        )
     except TransformdError as error:
         entry.backlog = Lag(progress.counters.checkpoint, doubt=str(error))
 

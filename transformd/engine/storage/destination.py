@@ -24,10 +24,7 @@ from transformd.time.ranges import EVERYTHING
 _DEFAULT_SCHEMA = Statement(
     "SELECT (array_remove(current_schemas(false)::text[], 'transformd'))[1]"
 )
-_SCHEMA = Statement.fixed("""
-    SELECT has_schema_privilege(oid, 'CREATE'), current_user::text FROM pg_namespace
-    WHERE nspname = %(schema)s::text
-""")
+_SCHEMA = Statement.fixed("SELECT oid FROM pg_namespace WHERE nspname = %(schema)s::text")
 _EXISTING = Statement.fixed("""
     SELECT c.oid, EXISTS (SELECT FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
                           WHERE i.indrelid = c.oid AND x.relname = %(index)s::text)
@@ -63,7 +60,7 @@ def locate(session: Session, config: TransformConfig, known: Destination | None)
 
 
 def exists(session: Session, dest: Destination, token: str) -> bool:
-    """Whether our table is there. If it is not, that it can be created."""
+    """Whether our table is there. If it is not, that there is a place for it."""
     place = {"schema": dest.schema, "name": dest.name, "index": _index(token)}
     with at("dest", "table"):
         for oid, has_our_index in session.run(_EXISTING, place):
@@ -73,15 +70,8 @@ def exists(session: Session, dest: Destination, token: str) -> bool:
                 f"{sql.quote(dest.schema, dest.name)} exists, and is not this transform's; "
                 "name another table, or drop or rename that one"
             )
-        found = session.run(_SCHEMA, place)
-        if not found:
+        if not session.run(_SCHEMA, place):
             raise Invalid(f'there is no schema "{dest.schema}"; create it, or name another')
-        can_create, role = found[0]
-        if not can_create:
-            raise Invalid(
-                f'role "{role}" can\'t create tables there; run: '
-                f"GRANT CREATE ON SCHEMA {sql.quote(dest.schema)} TO {sql.quote(role)}"
-            )
     return False
 
 

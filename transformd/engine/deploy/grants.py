@@ -1,0 +1,84 @@
+"""The rights that a role lacks for a config, as statements that would give them.
+
+Only catalogs are read, so this works however few rights the role has.
+"""
+
+from transformd.compiler.statement import Statement
+from transformd.config.models import TransformConfig
+from transformd.engine.compiled import CompiledTransform
+from transformd.engine.storage import destination
+from transformd.errors import Invalid, at
+from transformd.store.catalog import split_name
+from transformd.store.definitions import Definition
+from transformd.store.transactions import DatabasePair
+
+_OUR_SCHEMA = Statement("""
+    SELECT CASE
+        WHEN n.oid IS NULL AND NOT has_database_privilege(current_database(), 'CREATE')
+        THEN format('CREATE SCHEMA transformd AUTHORIZATION %I', current_user)
+        WHEN NOT pg_has_role(c.relowner, 'USAGE')
+        THEN format('GRANT %s TO %I', c.relowner::regrole, session_user)
+        WHEN NOT (has_schema_privilege(n.oid, 'USAGE') AND has_schema_privilege(n.oid, 'CREATE'))
+        THEN format('GRANT USAGE, CREATE ON SCHEMA transformd TO %I', current_user) END,
+        CASE WHEN NOT has_database_privilege(current_database(), 'TEMPORARY')
+        THEN format('GRANT TEMPORARY ON DATABASE %I TO %I', current_database(), current_user) END
+    FROM (SELECT) one LEFT JOIN pg_namespace n ON n.nspname = 'transformd'
+    LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'definitions'
+""")
+_STORED = Statement("""
+    SELECT format('GRANT USAGE ON SCHEMA transformd TO %1$I; '
+                  'GRANT SELECT ON ALL TABLES IN SCHEMA transformd TO %1$I', current_user)
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE n.nspname = 'transformd' AND c.relname = 'definitions'
+      AND NOT (has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'))
+""")
+_DESTINATION = Statement.fixed("""
+    SELECT format('GRANT USAGE, CREATE ON SCHEMA %I TO %I', nspname, current_user)
+    FROM pg_namespace n
+    WHERE nspname = %(schema)s::text
+      AND NOT (has_schema_privilege(oid, 'USAGE') AND has_schema_privilege(oid, 'CREATE'))
+      AND NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = %(name)s::text)
+""")
+_SOURCE_OWNER = Statement.fixed("""
+    SELECT format('GRANT %s TO %I', c.relowner::regrole, current_user)
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relname = %(name)s::text AND NOT pg_has_role(c.relowner, 'USAGE')
+      AND coalesce(n.nspname = %(schema)s::text, pg_table_is_visible(c.oid))
+""")
+
+
+def to_read_stored(databases: DatabasePair) -> list[str]:
+    with databases.dest.transaction(pinned=False) as session:
+        return [grant for (grant,) in session.run(_STORED)]
+
+
+def to_run(
+    databases: DatabasePair, config: TransformConfig, before: Definition | None
+) -> list[str]:
+    """Beyond reading the source."""
+    with databases.dest.transaction(pinned=False) as session:
+        dest = destination.locate(session, config, before.layout.dest if before else None)
+        place = {"schema": dest.schema, "name": dest.name}
+        found = [*session.one(_OUR_SCHEMA), *(row[0] for row in session.run(_DESTINATION, place))]
+    if config.uses_triggers and config.source.table:
+        with databases.source.transaction(pinned=False) as session, at("source", "table"):
+            schema, name = split_name(config.source.table)
+            there = [row[0] for row in session.run(_SOURCE_OWNER, {"schema": schema, "name": name})]
+            if databases.source is databases.dest:
+                found += there
+            else:
+                there.append(session.value(_OUR_SCHEMA))
+                found += [f"{grant} /* in the source's database */" for grant in there if grant]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def check(draft: CompiledTransform) -> None:
+    """Before a run creates anything, raise if it could not create all."""
+    dest, relation = draft.definition.layout.dest, draft.source.relation
+    if draft.config.uses_triggers and not relation.is_owned:
+        cure = 'connect as it, or use "capture: poll"'
+        table = relation.table.qualified
+        raise Invalid(f"triggers need the owner of {table}; {cure}", "sync", "capture")
+    with draft.databases.dest.transaction(pinned=False) as session:
+        for (grant,) in session.run(_DESTINATION, {"schema": dest.schema, "name": dest.name}):
+            raise Invalid(f"this role can't create tables there; run: {grant}", "dest", "table")

@@ -161,7 +161,13 @@ def test_odd_rows_come_and_go_in_a_pivot(db):
 
 
 def test_every_jsonb_value_that_a_metric_leaves_out_is_counted(db):
-    left_out = ['{"p": "1"}', '{"p": [1]}', '[{"p": 1}]', '{"p": 9e131071}', '{"p": 9e131071}']
+    left_out = [
+        '{"p": "one"}',
+        '{"p": [true]}',
+        '[{"p": {}}]',
+        '{"p": 9e131071}',
+        '{"p": 9e131071}',
+    ]
     table = create(db, "jsonb", ['{"p": 2}', '{"p": null}', "{}", "[]", None, *left_out])
     db.run_once(pivot(table, {"total": {"sum": {"field": "v.p"}}}))
     assert db.value("SELECT total FROM rollup") == 2

@@ -59,6 +59,25 @@ def test_a_database_that_is_not_in_utf8(db, encoding):
         assert is_exact(other)
 
 
+def test_a_key_with_bytes_that_are_not_utf8(db, capture):
+    name = f"{db.name}_raw"
+    db.as_admin(
+        f"CREATE DATABASE {name} OWNER app TEMPLATE template0 ENCODING SQL_ASCII LOCALE 'C'"
+    )
+    with ExitStack() as stack:
+        other = Db(db.server, name, stack)
+        other.run("SET client_encoding = utf8")
+        least = {"aggregations": {"least": {"min": {"field": "v"}}}}
+        config = started(other, hourly(capture, pivot=least), ("10:05", "é☃😀", 1))
+        other.run(
+            "INSERT INTO ev (ts, k, v) SELECT ts, 'caf' || chr(233), generate_series(2, 3) FROM ev"
+        )
+        other.run_once(config)
+        other.run("DELETE FROM ev WHERE v = 2")
+        other.run_once(config)
+        assert totals(other) == {("10h", "é☃😀"): 1, ("10h", r"caf\351"): 3}
+
+
 def test_a_new_zone_for_the_sync_field_moves_the_start(db):
     db.run(f"{events.TABLE}; ALTER TABLE ev ADD seen timestamp DEFAULT '2025-01-01 12:00'")
     add(db, ("10:05", "a", 1))

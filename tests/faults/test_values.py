@@ -233,3 +233,16 @@ def test_group_leaves_a_having_filter_and_comes_back(db, capture):
         add(db, ("10:10", "a", change))
         db.run_once(config)
         assert (totals(db), is_exact(db)) == (shown, True)
+
+
+@pytest.mark.parametrize(
+    "days", [{"field": "days"}, {"field": "day", "missing": "2025-01-09"}, {"sql": "days[1]"}]
+)
+def test_buckets_of_dates_are_dates(db, days):
+    db.run("CREATE TABLE stays AS SELECT NULL::date AS day, '{2025-01-09}'::date[] AS days")
+    weeks = {**days, "calendar_interval": "1w", "time_zone": "America/New_York"}
+    db.run_once(
+        {"source": {"table": "stays"}, "pivot": {"group_by": {"week": {"date_histogram": weeks}}}}
+    )
+    assert db.run("SELECT week::text, doc_count FROM rollup") == [("2025-01-06", 1)]
+    assert is_exact(db)

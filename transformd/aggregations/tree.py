@@ -4,7 +4,7 @@ import importlib
 import json
 import pkgutil
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import create_model, model_validator
@@ -129,13 +129,15 @@ def lower(entries: Mapping[str, Entry], scope: Scope) -> dict[str, Node]:
 
 
 def _lower_one(name: str, entry: Entry, scope: Scope) -> Node:
-    children = _Children(entry.aggregations)
+    children, fields = _Children(entry.aggregations), scope.fields.noting()
     try:
-        return entry.options.lower(scope, children)
+        node = entry.options.lower(replace(scope, fields=fields), children)
     except Invalid as error:
         step = "aggregations" if error is children.failure else entry.options.type_name
         error.location = (name, step, *error.location)
         raise
+    scope.watch(fields.unreadable)
+    return node
 
 
 def _in_turn(pipelines: Mapping[str, Pipeline], entries: Mapping[str, Entry]) -> Iterator[str]:

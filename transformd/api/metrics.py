@@ -56,7 +56,7 @@ _COUNTS = {
     "documents_deleted": "Destination rows deleted.",
     "documents_swept": "Source rows that the sweep read.",
     "documents_too_late": "Changes that reached a sealed bucket.",
-    "values_malformed": "Values that a metric could not read as numbers.",
+    "values_malformed": "Values that could not be read as the type that was wanted.",
     "buckets_merged": "Buckets into which changes were merged.",
     "buckets_rebuilt": "Buckets that were aggregated again.",
 }

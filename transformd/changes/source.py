@@ -76,7 +76,7 @@ class Source:
         """The cells that a pass's rows belong to."""
         touched = Selection()
         for table in self.levels:
-            if table.is_root or table.level.shifted:
+            if table.is_root or table.level.has_other_rows:
                 build = partial(self.reading.cells, table, read.read)
                 query = self.statement(("touched", table, read.read), build)
                 touched.add(self.selection_of(*session.one(query, read.parameters)))

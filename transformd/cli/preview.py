@@ -46,8 +46,8 @@ def command(
                     typer.echo(found.to_json())
                 else:
                     _show(found)
-                if found.note:
-                    warn(f"{found.id}: {found.note}")
+                for note in filter(None, [found.note, *found.warnings]):
+                    warn(f"{found.id}: {note}")
     raise typer.Exit(failures.status)
 
 

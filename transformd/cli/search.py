@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from transformd.cli.shared.arguments import DatabaseUrl, connected
-from transformd.cli.shared.terminal import print_json
+from transformd.cli.shared.terminal import print_json, warn
 from transformd.errors import Invalid
 
 
@@ -60,3 +60,5 @@ def command(
         except Invalid as error:
             raise body.locate(error) if error.location else error from None
     print_json(response)
+    for warning in response.get("warnings", ()):
+        warn(warning)

@@ -122,11 +122,10 @@ def derive(level: Level, rollup: Rollup) -> Derivation:
 def count_arrays(plan: Plan) -> None:
     """A `jsonb` key is multi-valued only if its rows say so. Count them, for `derive` to check."""
     for key in plan.other_keys:
-        if key.of.json is not None:
-            is_scalar = sa.func.jsonb_typeof(key.of.json) != sql.literal("array")
-            several = sa.case((is_scalar, None), (sa.func.cardinality(key.of.source) > 1, 1))
+        if key.of.is_usually_single:
+            several = sa.case((key.of.several, 1))
             state = Count(Values(several, key.type, key.of.signature.under("several")))
-            plan.root.slots[_array_counter(key)] = Slot(state)
+            plan.root.slots[_array_counter(key)] = Slot(state, is_check=True)
 
 
 def _array_counter(key: Key) -> str:
@@ -155,7 +154,8 @@ class _Deriver:
         # Counts last, so that a refusal names the state that was asked for.
         slots = self.level.slots
         for name in sorted(slots, key=lambda n: n != ROW_COUNT and type(slots[n].state) is Count):
-            self.result.states[name] = self._state(name, slots[name])
+            derived = self._check if slots[name].is_check else self._state
+            self.result.states[name] = derived(name, slots[name])
         self._filter()
         root = self.rollup.tables[self.rollup.plan.root]
         shifts = tuple(self._shifting.shifts)
@@ -265,7 +265,7 @@ class _Deriver:
                 continue
             if key.name in {inner.name for inner in table.inner_keys}:
                 raise _Mismatch(0, f'"{self.rollup.id}" does not store this grouping; add it there')
-            if key.of.json is None and key.name in joined:
+            if not key.of.is_usually_single and key.name in joined:
                 raise _Mismatch(8, self._is_multi_valued(key))
 
     def _filter(self) -> None:
@@ -274,7 +274,8 @@ class _Deriver:
         computed = sql.find(CellColumn, *filters, *self._computed)
         for key in self.rollup.plan.other_keys:
             column = CellColumn(key.name)
-            if key.of.json is None or (key.name in self.result.kept and column not in computed):
+            is_whole = key.name in self.result.kept and column not in computed
+            if is_whole or not key.of.is_usually_single:
                 continue
             # The check goes before the key's filters, which might hide the very cells that fail it.
             own = [condition for condition in filters if sql.reads(condition, column.sql)]
@@ -300,6 +301,15 @@ class _Deriver:
             f'the key "{name}" of "{self.rollup.id}" is multi-valued, so a row could count more '
             "than once; group by it as it is and filter only on other keys, or use the raw table"
         )
+
+    def _check(self, name: str, slot: Slot) -> Expr:
+        """It counts what the stored cells can tell of, and is never a reason to refuse them."""
+        try:
+            return self._state(name, slot)
+        except _Mismatch:
+            return sql.literal(None, slot.state.sql_type)
+        finally:
+            self.result.filled_from.pop(name, None)
 
     def _state(self, name: str, slot: Slot) -> Expr:
         if slot.state.is_derived:

@@ -30,10 +30,14 @@ class GroupBy:
         level: Level, source: sa.FromClause, where: Iterable[Expr] = (), *, signed: bool = False
     ) -> "GroupBy":
         """Aggregates raw rows. States that ship whole rows come in parts of a bounded size."""
+        is_spread = bool(level.spreads)
         return GroupBy(
-            level.rows(source),
+            level.spread_rows(source),
             {key.name: key.sql for key in level.keys},
-            {name: slot.aggregate(signed=signed) for name, slot in level.slots.items()},
+            {
+                name: slot.aggregate(signed=signed, is_spread=is_spread)
+                for name, slot in level.slots.items()
+            },
             [*where, *(condition.sql for condition in level.where)],
             [_MOMENT] * any(slot.state.ships_rows for slot in level.slots.values()),
         )

@@ -89,7 +89,7 @@ def dest_columns(plan: Plan, reader: StoredReader) -> list[DestColumn]:
         columns[column.name] = column
 
     for name, key in plan.keys.items():
-        output = _key_output(plan, key)
+        output = _key_output(plan, key, is_typed=name in plan.key_types)
         output = Output(output.sql, plan.key_types.get(name, output.sql_type))
         add(DestColumn(name, output, key.signature.text, key), *_place(plan, "group_by", name))
     if plan.counts_rows:
@@ -108,10 +108,10 @@ def _place(plan: Plan, section: str, name: str) -> tuple[str, ...]:
     return ("pivot", section, name) if plan.counts_rows else ("latest",)
 
 
-def _key_output(plan: Plan, key: Key) -> Output:
+def _key_output(plan: Plan, key: Key, *, is_typed: bool) -> Output:
     is_bucket = plan.bucketing is not None and key is plan.bucketing.key
     value = sa.func.nullif(sql.ref(BUCKET), NO_BUCKET) if is_bucket else key.column
-    if key.time is not None and key.time.is_date:
+    if key.rounding and key.of.are_days and key.rounding.is_whole_days and not is_typed:
         return Output.of(sql.cast(sa.func.timezone(sql.literal("UTC"), value), "date"), Type.DATE)
     return Output.of(value, key.type)
 

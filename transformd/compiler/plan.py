@@ -1,13 +1,13 @@
 """A transform's config, checked against its table and lowered to levels and columns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from transformd import sql
 from transformd.aggregations import tree
 from transformd.aggregations.core.base import Node
-from transformd.aggregations.core.levels import Grain, Key, Level
+from transformd.aggregations.core.levels import Grain, Key, Level, StateColumn
 from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.python.scripted_metric import MEANING
 from transformd.compiler.latest import Lowered, lower_latest
@@ -17,7 +17,8 @@ from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Table
-from transformd.expressions.values import Condition
+from transformd.expressions.unreadable import Unreadable
+from transformd.expressions.values import Condition, among_rows
 from transformd.time import instants
 from transformd.time.datemath import parse_date
 from transformd.time.durations import describe
@@ -56,7 +57,9 @@ class Plan:
     counts_rows: bool = True
     """Whether the destination has `doc_count`."""
     key_types: Mapping[str, str] = field(default_factory=dict)
-    """For keys that have a narrower type in the destination than in cells, by column."""
+    """For keys that have another type in the destination than in cells, by column."""
+    declared: Sequence[StateColumn] = ()
+    """Its states in the order in which the config asks for them, whatever the edition."""
 
     @property
     def table(self) -> Table:
@@ -106,16 +109,19 @@ def compile_plan(
     with at("sync", "time", "field"):
         fields, sync = _with_sync(config, fields)
     with at("source", "query"):
-        where = (config.source.query.condition(fields),) if config.source.query else ()
+        left_out = fields.noting()
+        where = (config.source.query.condition(left_out),) if config.source.query else ()
     scope = Scope.root(fields, where, in_pivot=True)
     if config.pivot:
-        lowered = _lower_pivot(config.pivot, scope)
+        lowered = _lower_pivot(config.pivot, scope, left_out.unreadable)
     else:
         assert config.latest
         with at("latest"):
             is_local = config.source.url == config.dest.url
             lowered = lower_latest(config.latest, scope, is_local=is_local)
     scope = lowered.scope
+    if config.source.transform is None:
+        scope.watch_left_out(left_out.unreadable)
     bucketing = _bucketing(scope.grain, sync)
     plan = Plan(
         config,
@@ -129,20 +135,28 @@ def compile_plan(
         bucketing,
         counts_rows=config.pivot is not None,
         key_types=lowered.key_types,
+        declared=scope.declared,
     )
     _check_history(plan)
     return plan
 
 
-def _lower_pivot(pivot: Pivot, scope: Scope) -> Lowered:
-    groupings = []
+def _lower_pivot(pivot: Pivot, scope: Scope, left_out: list[Unreadable]) -> Lowered:
+    """Adds to `left_out` the unreadable values for which a row is in no group."""
+    groupings, unreadable = [], []
     for name, entry in pivot.group_by.items():
         with at("pivot", "group_by", name):
             if entry.aggregations:
                 raise Invalid('a group takes no sub-aggregations; put them in "aggregations"')
             with at(entry.options.type_name):
-                groupings.append(entry.options.grouping(scope))
+                fields = scope.fields.noting()
+                groupings.append(entry.options.grouping(replace(scope, fields=fields)))
+        if groupings[-1].keeps_missing:
+            unreadable += fields.unreadable
+        else:
+            left_out += (among_rows(note, scope.where) for note in fields.unreadable)
     scope = scope.group(*groupings)
+    scope.watch(unreadable)
     with at("pivot", "aggregations"):
         nodes = tree.lower(pivot.entries, scope)
     meanings = {

@@ -14,7 +14,7 @@ from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import EpochFormat, TimeColumn
-from transformd.expressions.values import Values
+from transformd.expressions.values import Lone, Values
 from transformd.sql import Expr
 from transformd.time import instants
 from transformd.time.rounding import Rounding
@@ -104,9 +104,12 @@ class KeyFields(Fields):
 def _as_stored(values: Values, key: Expr) -> Values:
     """A key must compare as its column does, be that a `real` or a `date`."""
     if values.json is not None:  # `derive` checks that no row had several
-        return replace(values, source=sa.func.array_remove(sql.array_of(key), sa.null()))
+        source = sa.func.array_remove(sql.array_of(key), sa.null())
+        return replace(values, source=source, lone=Lone(sa.true(), key), contents=None)
     time = values.time.reading(key) if values.time and values.time.is_date else None
-    return Values(key, values.type, values.signature, time=time, column=values.column)
+    return Values(
+        key, values.type, values.signature, time=time, column=values.column, origin=values.origin
+    )
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ A cell is found by `bucket` and `id`, never by its keys, which may be NULL or to
 A level inside a pivot's row adds `inner_id`, and a shifted level the `origin` bucket of its rows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,8 +14,8 @@ from transformd import sql
 from transformd.aggregations.core.levels import Key, Level
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import parameter
+from transformd.expressions import jsonb
 from transformd.expressions.types import Type
-from transformd.expressions.values import json_number
 from transformd.sql import Expr, Select
 from transformd.time.instants import NO_TIME, to_sql
 
@@ -45,7 +45,7 @@ def _canonical(value: Expr, kind: Type) -> Expr:
     if kind is Type.FLOAT:  # -0 is 0, and NaN has many bit patterns
         return sql.cast(value + sql.literal(0.0), "text")
     if kind is Type.JSON:
-        return sa.func.coalesce(sa.func.to_jsonb(sa.func.trim_scale(json_number(value))), value)
+        return sa.func.coalesce(sa.func.to_jsonb(sa.func.trim_scale(jsonb.if_number(value))), value)
     return value
 
 
@@ -152,7 +152,15 @@ class CellTable:
             )
         if self.origin == ORIGIN:
             statements.append(f"CREATE INDEX ON {self.qualified} ({ORIGIN}, {ID})")
-        return statements
+        return [*statements, *self.index_warnings(self.states)]
+
+    def index_warnings(self, states: Iterable[str]) -> list[str]:
+        """So that health finds the few cells with unreadable values, or that there are none."""
+        return [
+            f"CREATE INDEX ON {self.qualified} ({self.origin}) WHERE {sql.quote(name)} > 0"
+            for name in states
+            if name in self.level.warnings
+        ]
 
 
 def listed_cells() -> sa.FromClause:

@@ -219,7 +219,7 @@ def _extras(*values: Expr) -> list[Expr]:
 def _malformed(table: CellTable, relation: str) -> Expr:
     counts = (
         sa.func.coalesce(sql.ref(relation, name), sql.literal(0))
-        for name in sorted(table.level.malformed)
+        for name in sorted(table.level.warnings)
     )
     return sum(counts, start=sql.literal(0))
 

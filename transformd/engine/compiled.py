@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
+from transformd.changes.arrivals import ArrivalWatch
 from transformd.changes.feed import ChangeFeed
 from transformd.changes.feeds import feed_for
 from transformd.changes.source import Source
@@ -35,6 +37,10 @@ class CompiledTransform:
         return cls(
             definition, source, feed, Tables(source.plan, cells, definition.layout), databases
         )
+
+    @cached_property
+    def arrivals(self) -> ArrivalWatch:
+        return ArrivalWatch(self.source)
 
     @property
     def config(self) -> TransformConfig:

@@ -25,6 +25,14 @@ def parse_addresses(text: str) -> tuple[int, int]:
     return base + int(network.network_address), base + int(network.broadcast_address)
 
 
+def is_address(value: object) -> bool:
+    """Whether a constant spells an address or a block."""
+    try:
+        return isinstance(value, str) and bool(parse_addresses(value))
+    except Invalid:
+        return False
+
+
 def address_text(number: int) -> str:
     is_v4 = _V4_FIRST <= number <= _V4_LAST
     return str(IPv4Address(number - _V4_FIRST) if is_v4 else IPv6Address(number))

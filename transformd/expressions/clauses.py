@@ -153,7 +153,8 @@ class Range(FieldClause):
 
     def times(self, fields: Fields, name: str) -> tuple[Values, Ranges] | None:
         dated = any(_LOOKS_LIKE_DATE.match(str(bound)) for bound in self.bounds.values())
-        times = _times(fields, name, in_json=dated or bool(self.format or self.time_zone))
+        in_json = dated or bool(self.format or self.time_zone)
+        times = _times(fields, name, in_json=in_json, in_seconds=self.format == "epoch_second")
         if times is None:
             return None
         cuts = {}
@@ -169,11 +170,15 @@ class Range(FieldClause):
         return matching.within_bounds(values, self.bounds)
 
 
-def _times(fields: Fields, name: str, *, in_json: bool = False) -> Values | None:
+def _times(
+    fields: Fields, name: str, *, in_json: bool = False, in_seconds: bool = False
+) -> Values | None:
     if fields.epoch(name):
         return fields.time(name)
     kind = fields.values(name).type
-    return fields.time(name) if kind.is_time or (in_json and kind is Type.JSON) else None
+    if in_json and kind is Type.JSON:
+        return fields.time(name, "epoch_second" if in_seconds else None)
+    return fields.time(name) if kind.is_time else None
 
 
 def _covered(fields: Fields, name: str, dates: list[Constant]) -> tuple[Values, Ranges] | None:

@@ -3,17 +3,19 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.errors import Invalid, at, suggest
+from transformd.expressions import jsonb
 from transformd.expressions.columns import SourceColumn, UserSql, enclose, mentioned
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import EpochFormat, TimeColumn
 from transformd.expressions.types import Column, Table, Type
-from transformd.expressions.values import Function, Values, is_json_scalar, to_float, unchanged
+from transformd.expressions.unreadable import Origin, Unreadable
+from transformd.expressions.values import Function, Lone, Values, to_float, unchanged
 from transformd.options import Options
 from transformd.sql import Expr
 from transformd.time.zones import Zone, zone
@@ -68,6 +70,15 @@ class Fields:
     """Inside `nested`: the current item of each path."""
     used: set[str] = field(default_factory=set)
     """Every column resolved so far, here or in a copy."""
+    unreadable: list[Unreadable] = field(default_factory=list)
+    """Tests for the values that could not be read, as conversions are compiled."""
+
+    def noting(self) -> Self:
+        """A copy whose `unreadable` has only what is compiled with it."""
+        return replace(self, unreadable=[])
+
+    def origin(self, subject: str) -> Origin:
+        return Origin(subject, self.unreadable, self.table.edition)
 
     def column(self, name: str) -> Column:
         """The column of that name, or the only one that has it in another letter case."""
@@ -89,6 +100,9 @@ class Fields:
         return ".".join([column.name, *steps])
 
     def values(self, name: str) -> Values:
+        return replace(self._values(name), origin=self.origin(f'"{name}"'))
+
+    def _values(self, name: str) -> Values:
         exact = self.spelled(name)
         for path in sorted(self.nested, key=len, reverse=True):
             if f"{exact}.".startswith(f"{path}."):
@@ -139,7 +153,7 @@ class Fields:
         return Values(point, Type.POINT, Signature.of("point", x.signature, y.signature))
 
     def _coordinate(self, name: str) -> Values:
-        values = self.values(name).numbers()
+        values = self.values(name).numbers().single()
         if values.many:
             raise Invalid(f'"{name}" is an array; use one number, or an array of points')
         return values
@@ -152,8 +166,8 @@ class Fields:
             expression = sql.cast(expression, "text")  # a bare constant has no type yet
         values = self._typed(expression, result, Signature(f"sql {json.dumps(text)}"))
         if values.type is Type.JSON and not values.many:
-            return _json_values(values.one, [], values.signature)
-        return replace(values, time=None, column=None)
+            values = _json_values(values.one, [], values.signature)
+        return replace(values, time=None, column=None, origin=self.origin('an "sql" expression'))
 
     def trusted_sql(self, text: str) -> Expr:
         if not self.trusted:
@@ -220,14 +234,7 @@ def _caster(type_name: str) -> Function:
 
 
 def _as_jsonb(value: Expr) -> Expr:
-    """`json` takes the escapes of NUL and of half a surrogate pair, but `jsonb` would fail."""
-    escapes = r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\u(0000|d[89a-f]..)"
-    arguments = map(sql.literal, (escapes, r"\1", "gi"))
-    text = _as_bytewise_text(value)
-    # A pattern is far slower than a plain search.
-    is_suspect = sql.template("({} LIKE {})", text, sql.literal(r"%\\u%"))
-    mended = sql.cast(sa.func.regexp_replace(text, *arguments), "jsonb")
-    return sa.case((is_suspect, mended), else_=sql.cast(value, "jsonb"))
+    return jsonb.from_json(_as_bytewise_text(value), value)
 
 
 def _as_bytewise_text(value: Expr) -> Expr:
@@ -244,15 +251,26 @@ def _time_reader(time: TimeColumn) -> Function:
 
 def _json_values(document: Expr, steps: list[str], signature: Signature) -> Values:
     """Every scalar at the path. Arrays on the way are opened; null and objects are missing."""
-    whole = document
+    places = [document]
     for step in steps:
-        whole = sql.op(whole, "->", sql.literal(step, "text"))
+        places.append(sql.op(places[-1], "->", sql.literal(step, "text")))
+    whole = places[-1]
     path = "lax $" + "".join(f".{json.dumps(step, ensure_ascii=False)}" for step in steps)
     searched = sa.func.jsonb_path_query(document, sql.literal(f"{path}[*] ? ({_IS_SCALAR})"))
     # A lone scalar is by far the commonest case, and needs no path search.
-    found = sa.case(
-        (is_json_scalar(whole), sql.array_of(whole)), else_=sql.collect(sa.select(searched))
-    )
+    lone = Lone(jsonb.is_scalar(whole), whole)
+    found = sa.case((lone.holds, sql.array_of(whole)), else_=sql.collect(sa.select(searched)))
+    # The path stops at the first array on its way.
+    last_type = sa.func.coalesce(*map(sa.func.jsonb_typeof, reversed(places)), sql.literal("null"))
+    items = sql.collect(sa.select(sa.func.jsonb_path_query(document, sql.literal(f"{path}[*][*]"))))
+    flat = Lone(last_type != sql.literal("array"), whole)
     below = sa.func.jsonb_path_exists(document, sql.literal(f"{path}.** ? ({_IS_SCALAR})"))
-    has_leaf = sql.is_true(below)
-    return Values(found, Type.JSON, signature, many=True, json=whole, has_leaf=has_leaf)
+    contents = Values(items, Type.JSON, signature, many=True, lone=flat)
+    return replace(
+        contents,
+        source=found,
+        lone=lone,
+        json=whole,
+        contents=contents,
+        has_leaf=sql.is_true(below),
+    )

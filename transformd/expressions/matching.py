@@ -12,18 +12,10 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.errors import Invalid, at
-from transformd.expressions import addresses, constants
+from transformd.expressions import addresses, constants, jsonb
 from transformd.expressions.constants import Constant
 from transformd.expressions.types import Type
-from transformd.expressions.values import (
-    Condition,
-    Values,
-    json_number,
-    json_string,
-    json_text,
-    sort_terms,
-    unchanged,
-)
+from transformd.expressions.values import Condition, Values, sort_terms, unchanged
 from transformd.sql import Expr
 from transformd.time.instants import EARLIEST, LATEST, to_sql
 from transformd.time.ranges import Ranges
@@ -53,6 +45,9 @@ def equal_to_any(values: Values, wanted: Sequence[Constant]) -> Condition:
         array = sql.cast(values.source, "text[]")
         return Condition(sql.op(array, "&&", sql.array_literal(texts, "text")), meaning)
     test = _uncast(values).any(lambda value: sql.among(value, texts, values.type.value))
+    if values.type is Type.JSON and (written := list(filter(addresses.is_address, wanted))):
+        as_addresses = equal_to_any(values.map(jsonb.address, Type.IP, "ip"), written)
+        test = sa.or_(test, as_addresses.sql)
     if not values.many and kind in ("bpchar", "citext"):
         # The type's own equality is looser, but its index serves it.
         test = sa.and_(sql.among(values.source, texts), test)
@@ -65,9 +60,12 @@ def within_bounds(values: Values, bounds: Mapping[str, Constant]) -> Condition:
         return _in_blocks(values, [_address_bounds(bounds)])
     if values.type is Type.JSON:
         if all(map(constants.is_number, bounds.values())):
-            values = values.map(json_number, Type.NUMERIC, "each number")
+            values = values.read_as(jsonb.number, Type.NUMERIC, "each number")
+        elif all(map(addresses.is_address, bounds.values())):
+            signature = values.signature.under("each string").under("range", dict(bounds))
+            return replace(within_bounds(values.addresses(), bounds), signature=signature)
         else:
-            values = values.map(json_string, Type.TEXT, "each string")
+            values = values.map(jsonb.if_string, Type.TEXT, "each string")
     limits = {}
     for key, bound in bounds.items():
         with at(key):
@@ -110,7 +108,7 @@ def during(times: Values, ranges: Ranges) -> Condition:
 def like(values: Values, pattern: str, *, any_case: bool) -> Condition:
     """As in Elasticsearch, only ASCII letters have another case."""
     if values.type is Type.JSON:
-        values = values.map(json_text, Type.TEXT, "string")
+        values = values.map(jsonb.text, Type.TEXT, "string")
     elif values.type is Type.UUID:
         values = values.map(lambda value: sql.cast(value, "text"), Type.TEXT, "string")
     elif values.type is not Type.TEXT:

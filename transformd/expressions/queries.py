@@ -22,7 +22,7 @@ from transformd.expressions.clauses import (
 from transformd.expressions.fields import Fields
 from transformd.expressions.scripts import Script
 from transformd.expressions.signatures import Signature
-from transformd.expressions.values import Condition
+from transformd.expressions.values import Condition, among_rows
 from transformd.options import Options, checked_by, refusal
 from transformd.time.instants import EARLIEST, LATEST
 
@@ -83,9 +83,16 @@ class Bool(Clause):
 
     def condition(self, fields: Fields) -> Condition:
         found: dict[str | int, list[Condition]] = {occurrence: [] for occurrence in _OCCURRENCES}
+        unreadable, certain = [], []
         for location, query in self.children():
             with at(*location):
-                found[location[0]].append(query.condition(fields))
+                condition = query.condition(own := fields.noting())
+            found[location[0]].append(condition)
+            unreadable += own.unreadable
+            if location[0] != "should" and not own.unreadable:
+                certain.append(_negated(condition) if location[0] == "must_not" else condition)
+        # A value does not matter in a row that the other clauses rule out.
+        fields.unreadable.extend(among_rows(note, certain) for note in unreadable)
         parts = [*found["must"], *found["filter"], *map(_negated, found["must_not"])]
         if self.required:
             parts.append(_at_least(self.required, found["should"]))

@@ -1,6 +1,8 @@
 """The `script` option: one Painless expression, with its parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -16,6 +18,7 @@ from transformd.expressions.painless.operands import Operand
 from transformd.expressions.painless.syntax import parse, unquote
 from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
+from transformd.expressions.unreadable import Unreadable
 from transformd.expressions.values import Condition, Values
 from transformd.options import Options, checked_by, refusal
 from transformd.sql import Expr
@@ -61,9 +64,9 @@ class Script(Options):
                 names |= {name} if step.kind in ("string", "member") else set()
         return names
 
-    def values(self, fields: Fields) -> Values:
-        """One value for each row."""
-        return self._result(Evaluation(self.params, fields))
+    def values(self, fields: Fields, *, adds: bool = False) -> Values:
+        """One value for each row. `adds` says that a `+` of `jsonb` values never joins text."""
+        return self._result(Evaluation(self.params, fields), adds=adds)
 
     def over(self, variables: Variables) -> Values:
         """One value from named SQL, such as a bucket's metrics. Its SQL is `.one`."""
@@ -77,30 +80,51 @@ class Script(Options):
             self._result(Evaluation(self.params, variables=variables), Type.BOOLEAN)
         )
 
-    def applied_to(self, values: Values, fields: Fields) -> Values:
+    def applied_to(self, values: Values, fields: Fields, *, adds: bool = False) -> Values:
         """The result for each of `values`, which the script reads as `_value`."""
         evaluation = Evaluation(self.params, fields)
         evaluation.bind_value(values)
-        result, kind, name = self._run(evaluation)
+        result, kind, name = self._run(evaluation, adds=adds)
 
-        def apply(value: Expr) -> Expr:
-            computed = operands.filled(result, [value, *evaluation.expressions[1:]])
+        def apply(operand: Operand, value: Expr) -> Expr:
+            computed = operands.filled(operand, [value, *evaluation.expressions[1:]])
             return sa.case((value.is_not(None), computed))
 
-        return values.map(apply, kind, name)
+        mapped = values.map(partial(apply, result), kind, name)
+        _note_failures(result, mapped, fields, lambda test: values.any(partial(apply, test)))
+        return mapped
 
-    def _result(self, evaluation: Evaluation, to: Type | None = None) -> Values:
-        result, kind, name = self._run(evaluation, to)
-        return Values(operands.filled(result, evaluation.expressions), kind, Signature(name))
+    def _result(
+        self, evaluation: Evaluation, to: Type | None = None, *, adds: bool = False
+    ) -> Values:
+        result, kind, name = self._run(evaluation, to, adds=adds)
+        as_sql = partial(operands.filled, expressions=evaluation.expressions)
+        values = Values(as_sql(result), kind, Signature(name))
+        if evaluation.fields is None:
+            return values
+        _note_failures(result, values, evaluation.fields, as_sql)
+        return replace(values, origin=evaluation.fields.origin(result.subject))
 
-    def _run(self, evaluation: Evaluation, to: Type | None = None) -> tuple[Operand, Type, str]:
+    def _run(
+        self, evaluation: Evaluation, to: Type | None = None, *, adds: bool
+    ) -> tuple[Operand, Type, str]:
         result = evaluation.run(self.source)
+        if adds and result.type is Type.JSON and result.exact:
+            result = operands.convert(result.exact, Type.JSON)
         if to is Type.BOOLEAN and result.type not in (to, Type.JSON):
             raise Invalid(
                 f"the script must give true or false, but gives {result}; add a comparison"
             )
         kind = to or result.type or Type.FLOAT
         return operands.convert(result, kind), kind, f"script {sql.digest(*evaluation.meaning)}"
+
+
+def _note_failures(
+    result: Operand, values: Values, fields: Fields, as_sql: Callable[[Operand], Expr]
+) -> None:
+    for number, failure in enumerate(operands.merged(result.all_failures)):
+        signature = values.signature.under("fails", number)
+        fields.unreadable.append(Unreadable(failure.message, as_sql(failure.test), signature))
 
 
 def _as_condition(values: Values) -> Condition:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, Self
 
 import sqlalchemy as sa
@@ -9,21 +10,21 @@ from pydantic import model_validator
 
 from transformd import sql
 from transformd.errors import Invalid, at
-from transformd.expressions import addresses, constants
+from transformd.expressions import addresses, constants, jsonb
 from transformd.expressions.constants import Constant
 from transformd.expressions.fields import Fields
 from transformd.expressions.painless import arithmetic, operands
 from transformd.expressions.scripts import Script
-from transformd.expressions.times import EpochFormat
+from transformd.expressions.times import EpochFormat, from_millis
 from transformd.expressions.types import Type
-from transformd.expressions.values import Values, from_millis, json_boolean, json_text
+from transformd.expressions.values import Values
 from transformd.options import Options, refusal
 from transformd.sql import Expr
 from transformd.time import instants
 from transformd.time.datemath import parse_date
 from transformd.time.zones import zone
 
-Wanted = Literal["any", "numbers", "times", "ordered"]
+Wanted = Literal["any", "numbers", "times", "addresses", "ordered"]
 """`ordered` is times if they are times, else numbers."""
 DEFAULT = "or"
 """In a signature: `missing`, with its value as the constant."""
@@ -77,6 +78,8 @@ class ValueSource(Options):
         with at("script" if self.script else "sql" if self.sql is not None else "field"):
             if wanted == "times":
                 values = values.instants(epoch)
+            elif wanted == "addresses":
+                values = values.addresses()
             elif wanted == "numbers" or (wanted == "ordered" and not values.type.is_time):
                 values = values.numbers()
         if self.missing is None:
@@ -102,7 +105,9 @@ class ValueSource(Options):
     def _scripted(
         self, script: Script, values: Values | None, fields: Fields, wanted: Wanted
     ) -> Values:
-        result = script.values(fields) if values is None else script.applied_to(values, fields)
+        adds = wanted != "any" or self.value_type in ("long", "double", "number")
+        compute = script.values if values is None else partial(script.applied_to, values)
+        result = compute(fields, adds=adds)
         was_time = values is not None and values.type.is_time
         if result.type.is_number and (wanted == "times" or (wanted == "ordered" and was_time)):
             return _converted(result, "date")
@@ -175,8 +180,10 @@ def _converted(values: Values, value_type: str) -> Values:
     to = _VALUE_TYPES[value_type]
     if kind is to or (kind is Type.NUMERIC and to is Type.FLOAT):
         return values
-    if kind is Type.JSON and to in (Type.TEXT, Type.BOOLEAN):
-        return values.map(json_text if to is Type.TEXT else json_boolean, to, value_type)
+    if kind is Type.JSON and to is Type.TEXT:
+        return values.map(jsonb.text, to, value_type)
+    if kind is Type.JSON and to in (Type.BOOLEAN, Type.IP):
+        return values.read_as(jsonb.address if to is Type.IP else jsonb.boolean, to, value_type)
     if to is Type.TEXT and kind in (Type.IP, Type.UUID, Type.DATE, Type.POINT):
         return values.map(sa.func.host if kind is Type.IP else _as_text, to, value_type)
     if to is not Type.TEXT and not (
@@ -195,7 +202,7 @@ def _converted(values: Values, value_type: str) -> Values:
             (operands.as_text if to is Type.TEXT else arithmetic.to_long)(operand), [value]
         )
 
-    return source.map(convert, to, value_type)
+    return (source.read_as if kind is Type.JSON else source.map)(convert, to, value_type)
 
 
 def _as_text(value: Expr) -> Expr:

@@ -29,6 +29,11 @@ class TimeColumn:
         return self.column.base_type == "date"
 
     @property
+    def is_local(self) -> bool:
+        """Whether it holds times on the wall clock of `zone`."""
+        return self.column.base_type == "timestamp"
+
+    @property
     def instant(self) -> Expr:
         """The time, or NULL if it is NULL, infinite or out of range."""
         return sa.case((self.is_usable, self.to_instant(self.native)))
@@ -89,7 +94,7 @@ class TimeColumn:
 
     @property
     def _local_zone(self) -> Zone:
-        return self.zone if self.column.base_type == "timestamp" else zone("UTC")
+        return self.zone if self.is_local else zone("UTC")
 
     def _to_native(self, bound: Expr, fixed_zone: Zone) -> Expr:
         if self.epoch:
@@ -103,3 +108,12 @@ class TimeColumn:
         """`bound` under each offset in force near it: wall clocks are not in order at a change."""
         shifts = [interval_sql(days * DAY) for days in (-1, 0, 1)]
         return [sa.func.timezone(self.zone.sql, bound + shift) - shift for shift in shifts]
+
+
+def from_millis(number: Expr, unit: int = 1) -> Expr:
+    """A time from a count of `unit` milliseconds since 1970. One that is out of range is missing."""
+    whole = sql.cast(sa.func.floor(sql.cast(number, "numeric") * sql.literal(unit)), "bigint")
+    seconds = sa.func.to_timestamp(sql.op(whole, "/", sql.literal(1000)))
+    time = seconds + sql.op(whole, "%", sql.literal(1000)) * sql.literal("1 ms", "interval")
+    low, high = sql.literal(-(10**14) // unit), sql.literal(10**15 // unit)
+    return sa.case((number.between(low, high), time))

@@ -6,6 +6,14 @@ from enum import Enum
 
 from transformd import sql
 
+EDITION = 2
+"""Of what values mean. A fix that changes what stored cells should hold starts the next one.
+
+1. Up to 0.2.0.
+2. In `jsonb`, text counts as the number, time, boolean or address that it spells, arrays give all
+   their numbers, and `epoch_second` applies. Values that can't be read are counted wherever they are.
+"""
+
 
 class Type(Enum):
     """The types that values take in states and destinations. The value is the SQL name.
@@ -61,6 +69,10 @@ class Table:
     """What each `sql` expression of the config or request returns, by its text."""
     former_names: Mapping[str, str] = field(default_factory=dict)
     """For renamed columns, the name under which their states were first stored."""
+    holds_raw_bytes: bool = False
+    """Whether its database is SQL_ASCII, whose text need not be valid in any encoding."""
+    edition: int = 1
+    """In which its values are read. Stored tables of the first do not say."""
 
     @property
     def qualified(self) -> str:

@@ -2,30 +2,29 @@
 
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.errors import Invalid
+from transformd.expressions import jsonb
 from transformd.expressions.signatures import Signature
-from transformd.expressions.times import EpochFormat, TimeColumn
+from transformd.expressions.times import EpochFormat, TimeColumn, from_millis
 from transformd.expressions.types import Column, Type
+from transformd.expressions.unreadable import Origin, Unreadable, not_of_type
 from transformd.sql import Expr
 
 Function = Callable[[Expr], Expr]
 
 _LARGEST_REAL = 3.4028234663852886e38
-USUAL_DIGITS = 1000
-"""Before the point: the most that a declared precision allows."""
 MOST_DIGITS = 30_000
 """Sums of products of such numbers still fit in a `numeric`."""
-# A number of more digits is missing. This form reads it only once.
-JSON_TO_NUMERIC = (
-    "CASE jsonb_typeof({0}) WHEN 'number' THEN "
-    "nullif(nullif(greatest(least(CAST({0} AS numeric), #), -#), #), -#) END"
-).replace("#", f"1e{USUAL_DIGITS}")
+_UTF8 = (
+    r"^([\x01-\x7f]|[\xc2-\xdf]@|(\xe0[\xa0-\xbf]|[\xe1-\xec\xee\xef]@|\xed[\x80-\x9f])@"
+    r"|(\xf0[\x90-\xbf]|[\xf1-\xf3]@|\xf4[\x80-\x8f])@@)*$"
+).replace("@", r"[\x80-\xbf]")
 NUMERIC_TO_FLOAT = (
     "CASE width_bucket(abs({0}), CAST('{{5e-324,1.7976931348623158e308,Infinity}}' AS numeric[])) "
     "WHEN 0 THEN 0 WHEN 2 THEN NULL ELSE CAST({0} AS float8) END"
@@ -49,6 +48,15 @@ class Condition:
 
 
 @dataclass(frozen=True)
+class Lone:
+    """The usual row of `jsonb`, which has no array to open, so that no subquery is needed."""
+
+    holds: Expr
+    item: Expr
+    """Its only item, which may be NULL."""
+
+
+@dataclass(frozen=True)
 class Values:
     """`read` applied to `source`, or to each of its items if `many`. NULL is a missing value."""
 
@@ -62,8 +70,14 @@ class Values:
     """Set when this is a plain time column."""
     json: Expr | None = None
     """Set for a path into `jsonb`: what stands there, arrays and all."""
-    malformed: Condition | None = None
-    """True for a row that has something here, but not of this type."""
+    contents: "Values | None" = None
+    """Set for a path into `jsonb`: its items, with the objects and nulls among them."""
+    lone: Lone | None = None
+    shares_scan: bool = False
+    """Whether rows so seldom have several that metrics need no level of their own for them."""
+    origin: Origin | None = None
+    counted_as: Signature | None = None
+    """In the first edition: the filter under which metrics counted the unreadable ones."""
     column: Column | None = None
     """Set when `source` is a plain column."""
     has_leaf: Expr | None = None
@@ -83,12 +97,21 @@ class Values:
         return self.base_type == "date"
 
     @property
+    def is_usually_single(self) -> bool:
+        """Whether only the rows can tell if there are several."""
+        return self.json is not None or self.shares_scan
+
+    @property
+    def _is_first_edition(self) -> bool:
+        return self.origin is not None and self.origin.edition == 1
+
+    @property
     def digits(self) -> float:
         """Of exact numbers: the most that one can have before the point."""
         declared = self.column.declared_type if self.column else ""
         is_bounded = self.type is Type.INTEGER or "(" in declared or declared == "money"
         # A negative scale adds as many digits again.
-        return 2 * USUAL_DIGITS if is_bounded else math.inf
+        return 2 * jsonb.USUAL_DIGITS if is_bounded else math.inf
 
     def nearest(self, number: float) -> float:
         """A written number as these values hold it, so that 19.99 equals the `real` 19.99."""
@@ -103,10 +126,13 @@ class Values:
             return self.read(self.source)
         items, value = self.items()
         smallest = sa.select(value).select_from(items).where(value.is_not(None))
-        smallest = smallest.order_by(*sort_terms(value, self.type)).limit(sql.raw("1"))
-        if self.json is None:
-            return smallest.scalar_subquery()
-        return sa.case((is_json_scalar(self.json), self.json), else_=smallest.scalar_subquery())
+        smallest = smallest.order_by(*size_terms(value, self.type)).limit(sql.raw("1"))
+        return self._unless_lone(unchanged, smallest.scalar_subquery())
+
+    def _unless_lone(self, of_lone: Function, of_several: Expr) -> Expr:
+        if self.lone is None:
+            return of_several
+        return sa.case((self.lone.holds, of_lone(self.read(self.lone.item))), else_=of_several)
 
     def items(self, tag: str = "") -> tuple[sa.FromClause, Expr]:
         """For `many`: a relation with a row for each item, and the value in it."""
@@ -117,14 +143,18 @@ class Values:
         """For `many`: the values that are not missing."""
         items, value = self.items()
         present = sa.select(value).select_from(items).where(value.is_not(None))
-        return sql.collect(present.distinct() if distinct else present)
+        return self._unless_lone(
+            lambda lone: sa.func.array_remove(sql.array_of(lone), sa.null()),
+            sql.collect(present.distinct() if distinct else present),
+        )
 
     def any(self, test: Function) -> Expr:
         """Whether some value passes."""
         if not self.many:
             return test(self.one)
         items, value = self.items()
-        return sa.exists().select_from(items).where(test(value))
+        some = sa.exists().select_from(items).where(test(value))
+        return self._unless_lone(lambda lone: sql.is_true(test(lone)), some)
 
     @property
     def exists(self) -> Expr:
@@ -137,14 +167,55 @@ class Values:
 
     def map(self, function: Function, to: Type, operation: str) -> "Values":
         """`function` must give NULL for NULL."""
+        signature = self.signature.under(operation)
+        mapped = self.reading(lambda item: function(self.read(item)), to, signature)
+        return replace(mapped, base_type=None)
+
+    def reading(self, read: Function, to: Type, signature: Signature) -> "Values":
+        """The same items, read in another way."""
         return Values(
             self.source,
             to,
-            self.signature.under(operation),
+            signature,
             self.many,
-            lambda item: function(self.read(item)),
-            malformed=self.malformed,
+            read,
+            base_type=self.base_type,
+            lone=self.lone,
+            shares_scan=self.shares_scan,
+            origin=self.origin,
+            counted_as=self.counted_as,
         )
+
+    def read_as(self, read: Function, to: Type, operation: str) -> "Values":
+        """Of `jsonb` values: `map`, with a note of the rows in which `read` gives NULL for one."""
+        contents = self.contents or self
+        values = replace(contents.map(read, to, operation), origin=self.origin)
+        if self.origin:
+            fails = contents.any(lambda item: sa.and_(read(item).is_(None), jsonb.is_filled(item)))
+            message = not_of_type(self.origin.subject, to)
+            self.origin.notes.append(Unreadable(message, fails, values.signature.under("fails")))
+        return values
+
+    def single(self) -> "Values":
+        """For where a row must have one value. In `jsonb`, a row with several has none."""
+        if not self.shares_scan:
+            return self
+        items, value = self.items()
+        only = sa.case((sa.func.count(value.distinct()) == 1, sa.func.min(value)))
+        one = self._unless_lone(unchanged, sa.select(only).select_from(items).scalar_subquery())
+        if self.origin:
+            message = f"{self.origin.subject} has several values in rows that must have one"
+            self.origin.notes.append(
+                Unreadable(message, self.several, self.signature.under("many"))
+            )
+        return self.read_from(one, self.signature)
+
+    @property
+    def several(self) -> Expr:
+        """For `many`: whether a row has more than one different value."""
+        items, value = self.items()
+        are_several = sa.select(sa.func.count(value.distinct()) > 1).select_from(items)
+        return self._unless_lone(lambda _: sa.false(), are_several.scalar_subquery())
 
     def only(self, test: Function, operation: str) -> "Values":
         """Values that fail the test become missing."""
@@ -173,28 +244,25 @@ class Values:
         else:
             source = sa.func.coalesce(self.one, default)
         signature = self.signature.under(operation, constant)
-        return replace(self.read_from(source, signature, many=self.many), malformed=self.malformed)
+        lone = self.lone and Lone(
+            self.lone.holds, sa.func.coalesce(self.read(self.lone.item), default)
+        )
+        return replace(self.reading(unchanged, self.type, signature), source=source, lone=lone)
 
     def numbers(self) -> "Values":
-        """For arithmetic. Booleans are 0 and 1, and in `jsonb` only a number is a number."""
+        """For arithmetic. Booleans are 0 and 1, but not in `jsonb`."""
         if self.type.is_number:
             return self
         if self.type is Type.BOOLEAN:
             return self.map(lambda value: sql.cast(value, "int"), Type.INTEGER, "number")
-        if self.json is not None:
-            # Nothing stands at a path that leads through an array, yet there are values.
-            is_other = sql.template(
-                "(CASE WHEN {0} IS NOT NULL THEN FALSE WHEN ({1}) IS NULL THEN {2} "
-                "ELSE jsonb_typeof({1}) <> 'null' END)",
-                _summable(self.json),
-                self.json,
-                self.is_present,
-            )
-            malformed = Condition(is_other, self.signature.under("not a number"))
-            whole = Values(self.json, Type.JSON, self.signature, malformed=malformed)
-            return whole.map(_summable, Type.NUMERIC, "number")
         if self.type is Type.JSON:
-            return self.map(_summable, Type.NUMERIC, "number")
+            numbers = self.read_as(jsonb.number, Type.NUMERIC, "number")
+            if self.json is None:
+                return numbers
+            numbers = replace(numbers, shares_scan=True)
+            if self._is_first_edition:
+                return replace(numbers.single(), counted_as=self.signature.under("not a number"))
+            return numbers
         if self.base_type == "interval":
             raise Invalid(
                 "this needs numbers, but the values are intervals; for seconds, write "
@@ -206,7 +274,7 @@ class Values:
         )
 
     def instants(self, epoch: EpochFormat | None = None) -> "Values":
-        """As `timestamptz`. In `jsonb`, a time is ISO 8601 text or milliseconds since 1970."""
+        """As `timestamptz`."""
         if epoch and self.type.is_number:
             unit = 1000 if epoch == "epoch_second" else 1
             return self.map(lambda number: from_millis(number, unit), Type.TIME, epoch)
@@ -219,11 +287,31 @@ class Values:
             )
             return replace(midnights, time=self.time, base_type=self.base_type)
         if self.type is Type.JSON:
-            return self.map(json_time, Type.TIME, "instant")
+            if epoch == "epoch_second" and not self._is_first_edition:
+                return self.read_as(lambda value: jsonb.time(value, epoch), Type.TIME, epoch)
+            return self.read_as(jsonb.time, Type.TIME, "instant")
         raise Invalid(
             f"this needs times, but the values are {self.type.value}; use a timestamp or date "
             "field, or for an integer add format: epoch_millis or epoch_second"
         )
+
+    def addresses(self) -> "Values":
+        if self.type is Type.JSON:
+            return self.read_as(jsonb.address, Type.IP, "ip")
+        if self.type is Type.IP:
+            return self
+        raise Invalid(
+            f"this needs IP addresses, but the values are {self.type.value}; use an inet or jsonb "
+            'field, or convert it with "sql"'
+        )
+
+
+def among_rows(note: Unreadable, conditions: Sequence[Condition]) -> Unreadable:
+    """Narrowed to the rows that meet some conditions."""
+    if not conditions:
+        return note
+    signature = Signature.of("among", note.signature, *sorted(c.signature for c in conditions))
+    return Unreadable(note.message, sa.and_(*(c.sql for c in conditions), note.sql), signature)
 
 
 def to_float(value: Expr, of_type: Type) -> Expr:
@@ -233,63 +321,21 @@ def to_float(value: Expr, of_type: Type) -> Expr:
     return sql.cast(value, "float8")
 
 
-def from_millis(number: Expr, unit: int = 1) -> Expr:
-    """A time from a count of `unit` milliseconds since 1970. One that is out of range is missing."""
-    whole = sql.cast(sa.func.floor(sql.cast(number, "numeric") * sql.literal(unit)), "bigint")
-    seconds = sa.func.to_timestamp(sql.op(whole, "/", sql.literal(1000)))
-    time = seconds + sql.op(whole, "%", sql.literal(1000)) * sql.literal("1 ms", "interval")
-    low, high = sql.literal(-(10**14) // unit), sql.literal(10**15 // unit)
-    return sa.case((number.between(low, high), time))
+def as_utf8(value: Expr, of_type: Type) -> Expr:
+    """In SQL_ASCII: text that is not UTF-8 can't be sent to us, so it is escaped as `bytea` is."""
+    if of_type not in (Type.TEXT, Type.JSON):
+        return value
+    text = jsonb.text(value) if of_type is Type.JSON else value
+    raw = sa.func.convert_to(text, sql.literal("SQL_ASCII"))
+    escaped: Expr = sa.func.encode(raw, sql.literal("escape"))
+    escaped = sa.func.to_jsonb(escaped) if of_type is Type.JSON else escaped
+    return sa.case((sql.op(text, "!~", sql.literal(_UTF8)), escaped), else_=value)
 
 
-def json_number(value: Expr) -> Expr:
-    return sa.case((_is_json(value, "number"), sql.cast(value, "numeric")))
-
-
-def _summable(value: Expr) -> Expr:
-    return sql.template(JSON_TO_NUMERIC, value)
-
-
-def json_text(value: Expr) -> Expr:
-    return sql.op(value, "#>>", sql.literal("{}", "text[]"))
-
-
-def json_string(value: Expr) -> Expr:
-    return sa.case((_is_json(value, "string"), json_text(value)))
-
-
-def is_json_scalar(value: Expr) -> Expr:
-    kinds = [sql.literal(kind) for kind in ("string", "number", "boolean")]
-    return sa.func.jsonb_typeof(value).in_(kinds)
-
-
-def json_boolean(value: Expr) -> Expr:
-    return sa.case((_is_json(value, "boolean"), sql.cast(value, "boolean")))
-
-
-def _is_json(value: Expr, kind: str) -> Expr:
-    return sa.func.jsonb_typeof(value) == sql.literal(kind)
-
-
-_ISO_TIME = (
-    r"^(?!0000)\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
-    r"([T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?(Z|[+-](0\d|1[0-5])(:?[0-5]\d)?)?)?$"
-).replace(r"\d", "[0-9]")  # in an ICU locale, other scripts have digits too
-
-
-def json_time(value: Expr) -> Expr:
-    """One bad value must not fail the statement, and PostgreSQL 15 has no cast that gives NULL."""
-    text, number = json_text(value), json_number(value)
-    first_day = sql.cast(sa.func.left(text, 8).concat(sql.literal("01")), "date")
-    day = first_day + sql.cast(sa.func.substr(text, 9, 2), "int") - sql.literal(1)
-    exists = sa.func.to_char(day, sql.literal("MM")) == sa.func.substr(text, 6, 2)
-    return sa.case(
-        (_is_json(value, "number"), from_millis(number)),
-        (
-            sql.op(text, "~", sql.literal(_ISO_TIME)),
-            sa.case((exists, sql.cast(text, "timestamptz"))),
-        ),
-    )
+def size_terms(value: Expr, of_type: Type) -> list[Expr]:
+    """What tells the least and the greatest of some values. In `jsonb`, "9" is less than 10."""
+    terms = sort_terms(value, of_type)
+    return [jsonb.number(value), *terms] if of_type is Type.JSON else terms
 
 
 def sort_terms(value: Expr, of_type: Type, collation: str = "C") -> list[Expr]:
@@ -298,5 +344,5 @@ def sort_terms(value: Expr, of_type: Type, collation: str = "C") -> list[Expr]:
     if of_type is Type.TEXT:
         return [sql.template(collated, value)]
     if of_type is Type.JSON:
-        return [json_number(value), sql.template(collated, json_text(value))]
+        return [jsonb.if_number(value), sql.template(collated, jsonb.text(value))]
     return [value]

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from transformd.progress.runs import Run, Statistics
 from transformd.time.instants import DAY, EARLIEST, FOREVER, HOUR
+from transformd.time.newest_rows import NewestRows
 from transformd.time.ranges import NOTHING, Range, Ranges
 
 StoredCell = tuple[int, str, tuple[str | None, ...]]
@@ -22,6 +23,11 @@ class Window:
     """Rows with an earlier sync time have been read."""
     frontier_moved_at: int = 0
     window_rows: int = 0
+    newest_rows: NewestRows | None = None
+    """As last seen, where they may show that the column is written by another clock."""
+
+    def note(self, rows: NewestRows) -> None:
+        self.newest_rows = rows
 
     def move(self, frontier: int, now: int) -> None:
         if frontier != self.frontier or not self.frontier_moved_at:

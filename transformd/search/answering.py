@@ -15,6 +15,7 @@ from transformd.compiler.grouping import GroupBy, column_types
 from transformd.compiler.round_trips import CompiledQuery, QueryBuilder
 from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid
+from transformd.expressions.unreadable import explained
 from transformd.search.clock import Clock
 from transformd.search.request import Request
 from transformd.search.scans import Scans
@@ -93,12 +94,14 @@ def respond(
     whole = Bucket(cell, root.nodes, cell.count, {})
     answer_inside([[whole]], fetched)
     run_pipelines([[whole]], fetched)
+    warnings = sorted(compiled.buckets.warnings(fetched.found))
     return {
         "took": round(clock.elapsed * 1000),
         "timed_out": False,
         "_shards": {"total": 1, "successful": 1, "skipped": 0, "failed": 0},
         "hits": {**_total(request.track_total_hits, cell.count), "max_score": None, "hits": []},
         **({"aggregations": whole.body} if root.nodes else {}),
+        **({"warnings": [explained([each]) for each in warnings]} if warnings else {}),
     }
 
 

@@ -125,7 +125,8 @@ def _derivations(
     whole, *others = levels
     found = {level: derive(level, rollup) for level in others}
     # With a multi-valued key the total is unknown, but the buckets of that key are exact.
-    is_needed = not others or len(whole.slots) > 1 or request.reads_count
+    states = [slot for slot in whole.slots.values() if not slot.is_check]
+    is_needed = not others or len(states) > 1 or request.reads_count
     try:
         if is_needed or request.counts_rows:
             found[whole] = derive(whole, rollup)

@@ -63,14 +63,18 @@ class Request(Options):
     def lower(self, fields: Fields, *, folds: bool | None = None) -> View:
         conjuncts = self.query.conjuncts() if self.query else []
         with at("query"):
+            apart, whole = fields.noting(), fields.noting()
             try:
-                where = tuple(query.condition(fields) for query in conjuncts)
+                where = tuple(query.condition(apart) for query in conjuncts)
             except Invalid:
                 assert self.query
-                self.query.condition(fields)  # its errors point at what was written
+                self.query.condition(whole)  # its errors point at what was written
                 raise
         scope = replace(Scope.root(fields, where, in_pivot=False), folds=folds)
         scope.level()
+        if self.query and apart.unreadable and folds is None:  # a rollup has no rows to look at
+            self.query.condition(whole)
+            scope.watch_left_out(whole.unreadable)
         with at("aggregations"):
             return View(scope.grain, tree.lower(self.aggregations, scope))
 

@@ -71,6 +71,7 @@ class Scans:
         slot = level.slots[exact[0]] if len(exact) == 1 and not level.in_python else None
         if (
             not (slot and isinstance(slot.state, DistinctCount))
+            or slot.spread
             or slot.state.values.type is Type.POINT
         ):
             return self._grouped(level)
@@ -85,7 +86,8 @@ class Scans:
         table = self.fields.table
         rows = GroupBy.of_rows(level, sql.table(table.schema, table.name), self.where)
         rows = replace(rows, keys=rows.keys | more_keys)
-        if level.joins or table.sql_results or not any(key.rounding for key in level.keys):
+        is_plain = not (level.joins or level.spreads or table.sql_results)
+        if not is_plain or not any(key.rounding for key in level.keys):
             return rows.select()
         # The planner expects as many date buckets as there are times, and so sees no gain in
         # parallel workers. Behind a fence it has no statistics, and expects a few. The fence

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.core.levels import ROW_COUNT, Level
+from transformd.aggregations.core.levels import Level
 from transformd.aggregations.python.finishing import Finisher
 from transformd.compiler.derive import ORIGIN, PLACE, Derivation
 from transformd.compiler.grouping import GroupBy, column_types, with_types
@@ -42,7 +42,7 @@ class Stored:
         return {
             level: GroupBy.of_parts(level, self._parts(level, fresh.get(level, []))).select()
             if level in self.derivations
-            else sa.select(sql.label(sql.literal(0, "bigint"), ROW_COUNT))
+            else sa.select(*(sql.label(sql.literal(0, "bigint"), name) for name in level.slots))
             for level in levels
         }
 

@@ -38,10 +38,11 @@ class BucketRows:
         self._columns: dict[tuple[str, int], int] = {}
         self.positions: dict[View, dict[Output, int]] = {view: {} for view in all_views(root)}
         """In a row, of each view's own keys and then of its outputs."""
+        self._warnings = {view: _warnings_of(view) for view in self.positions}
         for view, positions in self.positions.items():
             keys = [Output.of(key.column, key.type) for key in view.grain.own_keys]
             taken: Counter[str] = Counter()
-            for output in dict.fromkeys([*keys, *needs_of(view.nodes)]):
+            for output in dict.fromkeys([*keys, *needs_of(view.nodes), *self._warnings[view]]):
                 taken[kind := output.sql_type] += 1
                 end = 1 + len(_FIXED) + len(self._columns)
                 positions[output] = self._columns.setdefault((kind, taken[kind]), end)
@@ -74,6 +75,23 @@ class BucketRows:
             cell = Cell(cell_id, [row[at] for at in keys], count, total, row, positions)
             found[view, None if cell_id == _EMPTY else parent].append(cell)
         return found
+
+    def warnings(self, found: Mapping[tuple[View, int | None], list[Cell]]) -> set[str]:
+        """About the unreadable values in the buckets that `read` gave."""
+        return {
+            warning
+            for (view, _), cells in found.items()
+            for count, warning in self._warnings[view].items()
+            if any(cell.row[cell.positions[count]] for cell in cells)
+        }
+
+
+def _warnings_of(view: View) -> dict[Output, str]:
+    return {
+        Output(level.column(name), "bigint"): warning
+        for level in view.grain.levels.values()
+        for name, warning in level.warnings.items()
+    }
 
 
 def _shown(view: View, candidates: Select, outputs: Mapping[str, Output]) -> Select:

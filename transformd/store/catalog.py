@@ -12,7 +12,7 @@ from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid, Location, at, suggest
 from transformd.expressions.columns import enclose
-from transformd.expressions.types import Column, Table
+from transformd.expressions.types import EDITION, Column, Table
 from transformd.store.connections import Row, Session
 
 _NOW = Statement("SELECT statement_timestamp()", pinned=True)
@@ -20,7 +20,8 @@ _RELATIONS = """
     SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text, c.relpersistence = 'u',
            row_security_active(c.oid), pg_has_role(c.relowner, 'USAGE'),
            has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
-           current_user::text, c.relkind IN ('r', 'p', 'v') AND has_table_privilege(c.oid, 'SELECT')
+           current_user::text, c.relkind IN ('r', 'p', 'v') AND has_table_privilege(c.oid, 'SELECT'),
+           getdatabaseencoding() = 'SQL_ASCII'
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
 """
@@ -167,7 +168,8 @@ def find_again(session: Session, table: Table) -> Relation | None:
 
 
 def _readable(row: Row) -> Relation:
-    oid, schema_name, table_name, kind, unlogged, has_policy, owned, readable, role, lockable = row
+    oid, schema_name, table_name, kind, unlogged, has_policy, owned, readable, role, *rest = row
+    lockable, is_raw = rest
     qualified = sql.quote(schema_name, table_name)
     if not readable:
         raise Invalid(
@@ -180,7 +182,8 @@ def _readable(row: Row) -> Relation:
             f'row security would hide rows of {qualified} from role "{role}"; connect as a role '
             "that it does not apply to, such as the owner or one with BYPASSRLS"
         )
-    return Relation(Table(schema_name, table_name, {}), oid, kind, unlogged, owned, lockable)
+    table = Table(schema_name, table_name, {}, holds_raw_bytes=is_raw, edition=EDITION)
+    return Relation(table, oid, kind, unlogged, owned, lockable)
 
 
 def _with_columns(session: Session, relation: Relation) -> Relation:

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 
 import sqlalchemy as sa
 
@@ -12,13 +11,9 @@ from transformd.errors import Invalid
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Table
 from transformd.store.connections import Session
-from transformd.time.instants import HOUR, MINUTE, SECOND, interval_sql
+from transformd.time.instants import SECOND, interval_sql
+from transformd.time.newest_rows import MANY_ROWS, REACH
 from transformd.time.zones import Zone, fixed_zone, zone
-
-MANY_ROWS = 10
-"""Fewer rows than this in the future are strays, and say nothing of the clock."""
-_REACH = 27 * HOUR  # no two zones are further apart
-_FRESH, _SKEW = 15 * MINUTE, 2 * MINUTE
 
 _DEFAULT = Statement.fixed("""
     SELECT (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
@@ -42,29 +37,13 @@ _OFFSET = Statement.fixed("""
 _NAMED_ZONE = re.compile(r"(?:timezone\(|AT TIME ZONE )'([^']+)'::text")
 
 
-@dataclass(frozen=True)
-class NewestRows:
-    """The last few times of a column, of those within about a day of the clock."""
-
-    now: int
-    times: list[int]
-
-    def run_ahead(self, lead: int) -> bool:
-        """Whether many rows are later than a clock that is `lead` ahead."""
-        return sum(time > self.now + lead + _SKEW for time in self.times) >= MANY_ROWS
-
-    def follow(self, lead: int) -> bool:
-        """Whether they look just written by a clock that is `lead` ahead."""
-        is_fresh = any(-_FRESH < time - self.now - lead <= _SKEW for time in self.times)
-        return is_fresh and not self.run_ahead(lead)
-
-
-def newest_rows_query(table: Table, time: TimeColumn) -> Statement:
-    """Its row makes a `NewestRows`."""
-    now, reach = sql.raw("statement_timestamp()"), interval_sql(_REACH)
+def newest_rows(table: Table, time: TimeColumn) -> sql.Select:
+    """Gives what makes a `NewestRows`, and when it had found that."""
+    now, reach = sql.raw("statement_timestamp()"), interval_sql(REACH)
     rows = sa.select(time.to_instant(time.native)).select_from(sql.table(table.schema, table.name))
     rows = rows.where(time.within(now - reach, now + reach)).order_by(time.native.desc())
-    return Statement.of(sa.select(now, sql.collect(rows.limit(sql.literal(MANY_ROWS)))))
+    times = sql.collect(rows.limit(sql.literal(MANY_ROWS)))
+    return sa.select(now, times, sql.raw("clock_timestamp()"))
 
 
 def default_zone(session: Session, oid: int, time: TimeColumn) -> Zone:

@@ -13,6 +13,7 @@ from transformd.store import catalog, clocks
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.time.instants import HOUR
+from transformd.time.newest_rows import NewestRows
 from transformd.time.zones import Zone, fixed_zone, zone
 
 TIMES = ("timestamptz", "timestamp", "date")
@@ -100,7 +101,7 @@ def written_zone(session: Session, relation: Relation, column: Column) -> tuple[
     time = TimeColumn(column, sql.ref(column.name), zone("UTC"))
     zones, rows = [clocks.default_zone(session, relation.oid, time), time.zone], None
     with suppress(psycopg.errors.QueryCanceled), session.savepoint():
-        rows = clocks.NewestRows(*session.one(clocks.newest_rows_query(relation.table, time)))
+        rows = NewestRows(*session.one(Statement.of(clocks.newest_rows(relation.table, time)))[:2])
     if rows is None:
         return zones[0], False
     # Rails, Django and Prisma write UTC, whatever the default and the database's zone.

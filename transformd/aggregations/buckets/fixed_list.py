@@ -7,6 +7,7 @@ inside, become a key, so that a search needs one `GROUP BY` for all of them.
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -39,8 +40,14 @@ class Choice:
 class Choices:
     members: Sequence[Choice]
     values: Values | None = None
-    locator: Expr | None = None
-    """If no row can be in two buckets: the position of the one that it is in, from 1."""
+    locate: Function | None = None
+    """If no value can be in two buckets: the position of the one that it is in, from 1."""
+
+    @property
+    def positions(self) -> Values | None:
+        if self.values is None or self.locate is None:
+            return None
+        return self.values.map(self.locate, Type.INTEGER, "position")
 
     @property
     def repeated_name(self) -> str | None:
@@ -55,13 +62,15 @@ class Choices:
         """By name, as a pivot stores them."""
         meaning = json.dumps(sorted((c.name, c.condition.signature.text) for c in self.members))
         signature = Signature(sql.digest(meaning)).under("which")
-        if self.locator is not None:
+        if positions := self.positions:
             listed = sql.array_literal((choice.name for choice in self.members), "text")
-            keys = Values(sql.item(listed, self.locator), Type.TEXT, signature)
-        else:
-            names = (sa.case((c.condition.sql, sql.literal(c.name, "text"))) for c in self.members)
-            found = sa.func.array_remove(sql.array_of(*names), sql.literal(None))
-            keys = Values(found, Type.TEXT, signature, many=True)
+            keys = replace(
+                positions.map(partial(sql.item, listed), Type.TEXT, ""), signature=signature
+            )
+            return Grouping(keys, keys, keeps_missing)
+        names = (sa.case((c.condition.sql, sql.literal(c.name, "text"))) for c in self.members)
+        found = sa.func.array_remove(sql.array_of(*names), sql.literal(None))
+        keys = Values(found, Type.TEXT, signature, many=True)
         return Grouping(keys, keys, keeps_missing, is_distinct=True)
 
     def folded(self, scope: Scope, children: Children) -> list[Fold]:
@@ -83,11 +92,9 @@ class Choices:
     def keyed(self, scope: Scope, children: Children, layout: Layout) -> Node:
         grouping = self.grouping(keeps_missing=False)
         members: dict[int | str, Choice] = {choice.name: choice for choice in self.members}
-        if self.locator is not None and scope.folds is None:  # numbers group faster than names
+        if (positions := self.positions) and scope.folds is None:  # numbers group faster than names
             order = sql.digest(*members)
-            positions = Values(
-                self.locator, Type.INTEGER, grouping.keys.signature.under(f"at {order}")
-            )
+            positions = replace(positions, signature=grouping.keys.signature.under(f"at {order}"))
             grouping, members = Grouping(positions, positions), dict(enumerate(self.members, 1))
         inner = scope.group(grouping)
         key = inner.keys[-1]
@@ -126,7 +133,7 @@ class Choosing(Grouper):
         choices = self.choices(scope)
         if scope.in_pivot or self.layout == "keyed":
             _check_names(choices)
-        few = _FEW_OVERLAPPING if choices.locator is None else _FEW_DISJOINT
+        few = _FEW_OVERLAPPING if choices.locate is None else _FEW_DISJOINT
         is_small = children.are_metrics and len(choices.members) <= few
         if (is_small if scope.folds is None else scope.folds) or choices.repeated_name is not None:
             return Folded(choices.folded(scope, children), self.layout)

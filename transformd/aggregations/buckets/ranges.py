@@ -113,8 +113,8 @@ class Ranged(Choosing):
                 )
             test = partial(_between, stretch, partial(_number_literal, values))
             members.append(self.choice(stretch.name(spell), values, stretch, test, ends))
-        is_apart = _is_disjoint(values, stretches)
-        return Choices(members, values, _searched(values, stretches) if is_apart else None)
+        locate = partial(_searched, values, stretches)
+        return Choices(members, values, locate if _is_disjoint(stretches) else None)
 
 
 class Range(Ranged, ValueSource):
@@ -163,13 +163,7 @@ class IpRange(Ranged, ValueSource):
     ranges: Annotated[list[AddressBounds], SOME]
 
     def choices(self, scope: Scope) -> Choices:
-        values = self.values(scope.fields, "any", scope.inherited)
-        if values.type is not Type.IP:
-            raise Invalid(
-                f"this needs IP addresses, but the values are {values.type.value}; use an inet "
-                'field, or convert it with "sql"',
-                "field",
-            )
+        values = self.values(scope.fields, "addresses", scope.inherited)
         stretches, members = _sorted(self.ranges, _address), []
         for stretch in stretches:
             ends = {side: addresses.address_text(bound) for side, bound in stretch.ends.items()}
@@ -242,25 +236,27 @@ def _during(values: Values, stretch: Stretch, value: Expr) -> Expr:
     )
 
 
-def _is_disjoint(values: Values, stretches: Sequence[Stretch]) -> bool:
-    return not values.many and all(
-        a.edges[0] <= a.edges[1] <= b.edges[0] for a, b in pairwise(stretches)
-    )
+def _is_disjoint(stretches: Sequence[Stretch]) -> bool:
+    return all(a.edges[0] <= a.edges[1] <= b.edges[0] for a, b in pairwise(stretches))
 
 
 def _tested_in_turn(values: Values, stretches: Sequence[Stretch], members: list[Choice]) -> Choices:
-    locator = sa.case(*((c.condition.sql, sql.literal(n)) for n, c in enumerate(members, 1)))
-    return Choices(members, values, locator if _is_disjoint(values, stretches) else None)
+    def locate(value: Expr) -> Expr:
+        return sa.case(
+            *((c.test(value), sql.literal(n)) for n, c in enumerate(members, 1) if c.test)
+        )
+
+    return Choices(members, values, locate if _is_disjoint(stretches) else None)
 
 
-def _searched(values: Values, stretches: Sequence[Stretch]) -> Expr:
+def _searched(values: Values, stretches: Sequence[Stretch], value: Expr) -> Expr:
     """A binary search among the bounds, which computes the value once however many there are."""
     edges = sorted({bound for stretch in stretches for bound in stretch.ends.values()})
     if not edges:
-        return sa.case((values.exists, sql.literal(1)))
+        return sa.case((value.is_not(None), sql.literal(1)))
     starting = {s.edges[0]: str(n) for n, s in enumerate(stretches, 1) if s.edges[0] < s.edges[1]}
     bounds = sql.array_of(*(_number_literal(values, edge) for edge in edges))
-    found: Expr = sa.func.width_bucket(values.one, bounds) + sql.literal(1)
+    found: Expr = sa.func.width_bucket(value, bounds) + sql.literal(1)
     slices = [starting.get(edge) for edge in (-math.inf, *edges)]
     if None not in slices and len(slices) == len(stretches):
         return found

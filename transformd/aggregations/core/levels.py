@@ -22,6 +22,13 @@ GLOBAL = Signature("global")
 """In a lineage: the query no longer applies."""
 
 
+LEFT_OUT = Signature("left out")
+"""The lineage of the level that counts unreadable values in rows that no other level has."""
+SPREAD = "_spread"
+IS_ROW = sql.raw(f"coalesce({SPREAD}._position, 1) = 1")
+"""True for one of the copies that spreading makes of a row."""
+
+
 @dataclass(frozen=True)
 class Key:
     """One expression of a `GROUP BY`."""
@@ -67,18 +74,40 @@ class Join:
 
 
 @dataclass(frozen=True)
+class Spread:
+    """A row's values, side by side with those of its level's other spreads.
+
+    So metrics of several `jsonb` fields share a scan, and yet their sums never multiply.
+    """
+
+    name: str
+    array: Expr
+
+    @property
+    def item(self) -> Expr:
+        return sql.ref(SPREAD, self.name)
+
+
+@dataclass(frozen=True)
 class Slot:
     """A state, and the filters that enclose it."""
 
     state: State
     filters: tuple[Condition, ...] = ()
+    spread: Spread | None = None
+    """Set if the state reads its items, rather than rows."""
+    is_check: bool = False
+    """Whether it only counts rows that need care. No result reads it, so cells may lack it."""
+    warning: str | None = None
+    """For a check: what it means if it counts any."""
 
     @property
     def condition(self) -> Expr | None:
         return sql.all_of(f.sql for f in self.filters) if self.filters else None
 
-    def aggregate(self, *, signed: bool) -> Expr:
-        value = self.state.aggregate(Rows(self.condition, signed))
+    def aggregate(self, *, signed: bool, is_spread: bool) -> Expr:
+        tests = [IS_ROW] * (is_spread and not self.spread) + [f.sql for f in self.filters]
+        value = self.state.aggregate(Rows(sql.all_of(tests) if tests else None, signed))
         return sql.cast(value, self.state.sql_type)
 
 
@@ -128,8 +157,20 @@ class Level:
     """The enclosing `time_shift`s, outermost first."""
     slots: dict[str, Slot] = field(default_factory=dict)
     """By column name. A name means the same in every level and every transform."""
-    malformed: set[str] = field(default_factory=set)
-    """The slots that count values of the wrong type."""
+
+    @property
+    def warnings(self) -> dict[str, str]:
+        """By the slots that count unreadable values."""
+        return {name: slot.warning for name, slot in self.slots.items() if slot.warning}
+
+    @property
+    def spreads(self) -> dict[str, Expr]:
+        return {s.spread.name: s.spread.array for s in self.slots.values() if s.spread}
+
+    @property
+    def has_other_rows(self) -> bool:
+        """Whether a cell's rows may be in no cell of the root with the same keys."""
+        return self.shifted or LEFT_OUT in self.lineage
 
     @property
     def shifted(self) -> bool:
@@ -147,6 +188,15 @@ class Level:
         for join in self.joins:
             source = source.join(join.relation, sa.true(), isouter=join.keeps_row)
         return source
+
+    def spread_rows(self, source: sa.FromClause) -> sa.FromClause:
+        """`rows`, as its states aggregate them."""
+        if not (spreads := self.spreads):
+            return self.rows(source)
+        items = sa.func.unnest(*spreads.values()).table_valued(
+            *spreads, with_ordinality="_position"
+        )
+        return self.rows(source).outerjoin(items.render_derived(name=SPREAD), sa.true())
 
 
 @dataclass(eq=False)

@@ -11,10 +11,11 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.states import Parts, Rows, State
+from transformd.expressions import jsonb
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Column, Type
-from transformd.expressions.values import Values, json_number, json_text, sort_terms
+from transformd.expressions.values import Values, sort_terms
 from transformd.sql import Expr
 
 # Column types that sort, and that come back from `jsonb` unchanged. Others are kept as text.
@@ -70,8 +71,8 @@ def sort_items(values: Values, *, descending: bool, missing_last: bool = True) -
     if descending == missing_last:  # by itself, NULL is the greatest
         items.append(Item(value.is_not(None), Type.BOOLEAN, name.under("has")))
     if values.type is Type.JSON:
-        items.append(Item(json_number(value), Type.NUMERIC, name.under("number")))
-        items.append(Item(json_text(value), Type.TEXT, name.under("text")))
+        items.append(Item(jsonb.number(value), Type.NUMERIC, name.under("number")))
+        items.append(Item(jsonb.text(value), Type.TEXT, name.under("text")))
     if values.base_type in _QUANTITIES:
         quantity = sql.template(_QUANTITIES[values.base_type], value)
         items.append(Item(quantity, Type.NUMERIC, name.under("quantity")))

@@ -1,16 +1,29 @@
 """A place in an aggregation tree: the rows that reach it, and how they are grouped there."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.core.levels import ROW_COUNT, Grain, Join, Key, Level, Shift, Slot
+from transformd.aggregations.core.levels import (
+    LEFT_OUT,
+    ROW_COUNT,
+    Grain,
+    Join,
+    Key,
+    Level,
+    Shift,
+    Slot,
+    Spread,
+    StateColumn,
+)
 from transformd.aggregations.core.states import Count, State
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
-from transformd.expressions.values import Condition, Values
+from transformd.expressions.unreadable import Unreadable
+from transformd.expressions.values import Condition, Values, as_utf8
 from transformd.sql import Expr
 from transformd.time.rounding import Rounding
 
@@ -64,6 +77,9 @@ class Scope:
     """How many times the enclosing folded buckets repeat this place."""
     inherited: Values | None = None
     """For a metric with no field: the parent's values that fall in this bucket."""
+    spread: Spread | None = None
+    declared: list[StateColumn] = field(default_factory=list)
+    """Every state of the whole tree, each time that it was asked for. Checks are left out."""
 
     @staticmethod
     def root(fields: Fields, where: tuple[Condition, ...], *, in_pivot: bool) -> "Scope":
@@ -71,11 +87,30 @@ class Scope:
 
     def state(self, state: State) -> Expr:
         """Have a state computed for this scope's rows, and get its column."""
-        level = self.level()
-        filters = sorted(condition.signature for condition in self.filters)
-        name = f"s_{sql.digest(*self.lineage, *filters, state.signature)}"
-        level.slots.setdefault(name, Slot(state, self.filters))
-        return level.column(name)
+        name = self._add(Slot(state, self.filters, self.spread))
+        self.declared.append(StateColumn(self.level(), name))
+        return self.level().column(name)
+
+    def watch(self, unreadable: Sequence[Unreadable]) -> None:
+        """Have the rows here counted that have such values."""
+        for note in unreadable if self.fields.table.edition > 1 else ():
+            self._check(Condition(note.sql, note.signature), note.message)
+
+    def watch_left_out(self, unreadable: Sequence[Unreadable]) -> None:
+        """`watch`, for values that keep their rows from getting here. It takes another scan."""
+        tests = sql.any_of(note.sql for note in unreadable)
+        some = Condition(tests, Signature.of("any", *(note.signature for note in unreadable)))
+        joins = tuple(replace(join, keeps_row=True) for join in self.joins)
+        replace(self, where=(some,), joins=joins, lineage=(LEFT_OUT,)).watch(unreadable)
+
+    def _check(self, condition: Condition, warning: str | None) -> None:
+        self._add(Slot(Count(), (*self.filters, condition), is_check=True, warning=warning))
+
+    def _add(self, slot: Slot) -> str:
+        filters = sorted(condition.signature for condition in slot.filters)
+        name = f"s_{sql.digest(*self.lineage, *filters, slot.state.signature)}"
+        self.level().slots.setdefault(name, slot)
+        return name
 
     def count(self) -> Expr:
         """The number of rows here."""
@@ -103,11 +138,13 @@ class Scope:
 
     def each(self, values: Values) -> tuple["Scope", Values]:
         """A scope with a row for each value, and that one value. Metrics start here."""
-        if values.malformed is not None:
-            counter = self.filter(values.malformed).state(Count())
-            self.level().malformed.add(column_name(counter))
+        if values.counted_as:
+            self._check(Condition(sa.false(), values.counted_as), None)
         if not values.many:
             return self, values
+        if values.shares_scan:
+            spread = Spread(f"_{sql.digest(*self.lineage, values.signature)}", values.array())
+            return replace(self, spread=spread), values.read_from(spread.item, values.signature)
         items, value = values.items(tag=f"each {len(self.joins)}")
         scope = self.join(Join(items, values.signature.under("each")))
         return scope, values.read_from(value, values.signature)
@@ -119,6 +156,7 @@ class Scope:
             scope = scope._with_key(grouping)
         scope = replace(scope, grain=Grain(scope.keys, self.grain), holder="many")
         name = scope.level().name
+        self.declared.append(StateColumn(scope.level(), ROW_COUNT))
         for sibling in self.grain.children:
             if sibling.main.name == name:
                 return replace(scope, grain=sibling)
@@ -135,8 +173,7 @@ class Scope:
         def read(item: Expr) -> Expr:
             return sa.case((keys.read(item) == key.sql, values.read(item)))
 
-        inside = values.read_from(values.source, key.signature.under("in bucket"), many=True)
-        return scope.inheriting(replace(inside, read=read))
+        return scope.inheriting(values.reading(read, values.type, key.signature.under("in bucket")))
 
     def level(self) -> Level:
         parts: tuple[Key | Join | Condition, ...] = (*self.keys, *self.joins, *self.where)
@@ -153,6 +190,8 @@ class Scope:
         if self.nestings:
             meaning = meaning.qualified(f"in {self.nestings[-1].path}")
         value = sql.ref(f"_{name}", "_item") if values.many else values.one
+        if self.fields.table.holds_raw_bytes:
+            value = as_utf8(value, values.type)
         key = Key(name, value, values.type, meaning, grouping.of, keeps_missing, grouping.rounding)
         joins, where = self.joins, self.where
         if values.many:

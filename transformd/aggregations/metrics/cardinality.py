@@ -11,9 +11,10 @@ from transformd.aggregations.core.frames import Framed, framed, joined
 from transformd.aggregations.core.scope import Scope, column_name
 from transformd.aggregations.core.states import Columns, Derived, Opaque, Rows
 from transformd.aggregations.response.figures import counted
+from transformd.expressions import jsonb
 from transformd.expressions.sources import Wanted
 from transformd.expressions.types import Type
-from transformd.expressions.values import Values, json_number, sort_terms
+from transformd.expressions.values import Values, sort_terms
 from transformd.sql import Expr
 
 
@@ -60,7 +61,7 @@ def _one_spelling(values: Values) -> Expr:
     """Values are hashed as text, which is the same for integers of any width, but not for 1 and 1.0."""
     value = values.one
     if values.type is Type.JSON:
-        number = sql.cast(sa.func.trim_scale(json_number(value)), "text")
+        number = sql.cast(sa.func.trim_scale(jsonb.if_number(value)), "text")
         return sa.func.coalesce(number, sql.cast(value, "text"))
     if values.type is Type.NUMERIC:
         return sa.func.trim_scale(value)

@@ -16,9 +16,10 @@ from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.core.states import Rows
 from transformd.aggregations.response.figures import Body, Figures, json_figure, milliseconds
 from transformd.errors import Invalid, at
+from transformd.expressions import jsonb
 from transformd.expressions.sources import ValueSource
 from transformd.expressions.types import Type
-from transformd.expressions.values import Values, json_number, sort_terms
+from transformd.expressions.values import Values, size_terms
 from transformd.options import refusal
 
 Mode = Literal["min", "max", "sum", "avg"]
@@ -159,9 +160,12 @@ def _collapsed(values: Values, mode: Mode | None) -> Values:
     if not values.many:
         return values
     kind, (items, value) = values.type, values.items()
-    mode = mode or ("avg" if kind.is_number or kind is Type.JSON else "min")
+    is_asked, mode = (
+        mode is not None,
+        mode or ("avg" if kind.is_number or kind is Type.JSON else "min"),
+    )
     present = sa.select().select_from(items).where(value.is_not(None))
-    terms = [sql.cast(value, "text")] if kind is Type.POINT else sort_terms(value, kind)
+    terms = [sql.cast(value, "text")] if kind is Type.POINT else size_terms(value, kind)
     ordered = present.add_columns(value).order_by(
         *(t.desc() if mode == "max" else t for t in terms)
     )
@@ -169,8 +173,11 @@ def _collapsed(values: Values, mode: Mode | None) -> Values:
     if mode in ("sum", "avg"):
         if not (kind.is_number or kind is Type.JSON):
             raise Invalid(f'"{mode}" needs numbers, but these are {kind.value}; use min or max')
-        number = json_number(value) if kind is Type.JSON else value
-        found = present.add_columns(_total(number, kind, mode)).scalar_subquery()
+        number = jsonb.number(value) if kind is Type.JSON else value
+        total = present.add_columns(_total(number, kind, mode))
+        if kind is Type.JSON and not is_asked:  # text alone, such as "007", is shown as it is
+            total = total.having(sa.func.count(jsonb.if_number(value)) > 0)
+        found = total.scalar_subquery()
         if kind is Type.INTEGER:
             kind = Type.NUMERIC if mode == "sum" else Type.FLOAT
         is_json = kind is Type.JSON

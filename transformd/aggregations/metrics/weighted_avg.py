@@ -23,7 +23,7 @@ class WeightedAvg(Aggregation):
 
     def lower(self, scope: Scope, children: Children) -> Node:
         with at("weight"):
-            weights = self.weight.values(scope.fields, "numbers")
+            weights = self.weight.values(scope.fields, "numbers").single()
             if weights.many:
                 raise Invalid("a row must have one weight, but this is an array; use another field")
             scope, weights = scope.each(weights)

@@ -14,8 +14,9 @@ from transformd.aggregations.core.base import Node, Output, Pipeline, PipelineNo
 from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.response.figures import Figures
 from transformd.errors import Invalid, at
+from transformd.expressions import jsonb
 from transformd.expressions.types import Type
-from transformd.expressions.values import json_number, to_float
+from transformd.expressions.values import to_float
 from transformd.sql import Expr
 from transformd.time.instants import MILLISECOND
 
@@ -58,7 +59,7 @@ class Input:
         if output.sql_type in _TIMES:
             value = sql.template("extract(epoch FROM {}) * 1000", value)
         if output.sql_type == Type.JSON.value:
-            value = json_number(value)
+            value = jsonb.number(value)
         is_exact = output.sql_type in (Type.NUMERIC.value, Type.JSON.value)
         value = to_float(value, Type.NUMERIC if is_exact else Type.FLOAT)
         usable = [

@@ -13,9 +13,9 @@ from transformd.aggregations.core.levels import Key
 from transformd.aggregations.response.figures import json_figure
 from transformd.aggregations.response.number_formats import number_format
 from transformd.errors import at
+from transformd.expressions import jsonb
 from transformd.expressions.addresses import parse_addresses
 from transformd.expressions.types import Type
-from transformd.expressions.values import json_number, json_text
 from transformd.sql import Expr
 from transformd.time.formats import date_format
 from transformd.time.instants import MILLISECOND
@@ -98,7 +98,7 @@ def value_text(value: Expr, kind: Type) -> Expr:
     if kind is Type.IP:
         return sa.func.abbrev(value)
     if kind is Type.JSON:
-        return sa.func.coalesce(value_text(json_number(value), Type.NUMERIC), json_text(value))
+        return sa.func.coalesce(value_text(jsonb.if_number(value), Type.NUMERIC), jsonb.text(value))
     if kind is Type.FLOAT:
         text = sql.cast(value + sql.literal(0.0), "text")  # -0 is 0
         return sa.func.regexp_replace(text, sql.literal(r"^-?\d+$"), sql.literal(r"\&.0"))

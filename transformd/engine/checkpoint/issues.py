@@ -2,7 +2,10 @@
 
 from transformd import sql
 from transformd.changes.source import Source
+from transformd.compiler.rollup import KeyFields
 from transformd.engine.retention import brake, clock_skew
+from transformd.engine.storage.cells import CellWriter
+from transformd.expressions.unreadable import explained
 from transformd.progress.history import History
 from transformd.progress.record import Issue
 from transformd.progress.runs import Run
@@ -46,6 +49,19 @@ def after_checkpoint(
             tomorrow,
         )
     return current
+
+
+def unreadable(cells: CellWriter, runs: list[Run]) -> dict[str, Issue | None]:
+    """It stands while an unsealed bucket has a value that can't be read."""
+    may_be_new = any(run.kind == "build" or run.statistics.values_malformed for run in runs)
+    if not (may_be_new or "unreadable" in cells.tx.record.issues):
+        return {}
+    found = cells.tables.warnings(cells.tx.dest, cells.history.progress.sealing.final_before)
+    if isinstance(fields := cells.tables.plan.fields, KeyFields) and fields.rollup:
+        # The parent answers for its own, and its buckets are sealed sooner.
+        theirs = {text for level in fields.rollup.tables for text in level.warnings.values()}
+        found = [text for text in found if text not in theirs]
+    return {"unreadable": Issue("yellow", explained(found)) if found else None}
 
 
 def missing_index(source: Source) -> Issue | None:

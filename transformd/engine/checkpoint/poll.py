@@ -1,7 +1,8 @@
 """The steps of a checkpoint that come before its snapshot: is there any work?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from transformd.changes.arrivals import Finding
 from transformd.changes.feed import Poll
 from transformd.engine.backfill.sweep import Sweeper
 from transformd.engine.compiled import CompiledTransform
@@ -18,6 +19,7 @@ class Polled:
     found: Poll
     is_due: bool = False
     sweeps: bool = False
+    arrivals: Finding = field(default_factory=Finding)
     next_pass: Sweep | None = None
     """The start of a pass of the sweep, which must be noted before any snapshot that it reads."""
 
@@ -33,8 +35,14 @@ def poll(compiled: CompiledTransform, sweeper: Sweeper | None, *, follow_clock: 
         if found.must_wait:
             return polled
         polled.sweeps = sweeper is not None and sweeper.is_due(feed, tx, found.now)
+        if feed.reads_raw_rows:
+            polled.arrivals = compiled.arrivals.look(
+                tx.source, progress.window.newest_rows, found.now
+            )
+            found.issues = {**found.issues, **polled.arrivals.issues}
         polled.is_due = (
             polled.sweeps
+            or polled.arrivals.is_news
             or has_work(record, history, found)
             or expiry.is_due(tables, tx.dest, history)
         )

@@ -52,7 +52,10 @@ class Checkpoint:
         found = issues.after_checkpoint(
             cells.history, self.runs, missed_check=missed or work.missed_check
         )
+        found |= issues.unreadable(cells, self.runs)
         tx.set_issues({**found, **polled.found.issues})
+        if polled.arrivals.rows:
+            progress.window.note(polled.arrivals.rows)
         if self.runs or changes.needs_acknowledging or stored.serialize(progress) != before:
             feed.acknowledge(tx, changes)
             if (

@@ -20,10 +20,10 @@ from transformd.engine.storage.cells import CellWriter
 from transformd.engine.storage.tables import Tables
 from transformd.engine.transform import Transform
 from transformd.errors import Invalid, suggest
+from transformd.expressions import jsonb
 from transformd.expressions.signatures import Signature
 from transformd.expressions.sources import DEFAULT
 from transformd.expressions.types import Type
-from transformd.expressions.values import json_text
 from transformd.progress.parts import Progress
 from transformd.progress.runs import Statistics
 from transformd.sql import Expr
@@ -80,7 +80,7 @@ class _Group:
         if sql_type not in (None, key.type.value, Type.DATE.value):
             return sql.cast(value, "text") == sql.literal(text)  # an older definition's column
         if key.type is Type.JSON:
-            return json_text(value) == sql.literal(text)
+            return jsonb.text(value) == sql.literal(text)
         return value == sql.literal(text, key.type.value)
 
     def matches(self, level: Level, rows: GroupBy) -> list[Expr]:

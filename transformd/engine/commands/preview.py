@@ -26,6 +26,7 @@ from transformd.engine.backfill.chunks import Chunker
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.deployment import Deployment, find
 from transformd.engine.storage.tables import Tables
+from transformd.expressions.unreadable import explained
 from transformd.progress.history import History
 from transformd.progress.parts import Progress, Window
 from transformd.progress.record import Record
@@ -49,6 +50,8 @@ class Preview:
     """How many of the first columns are its keys."""
     texts: list[str]
     """Each row as PostgreSQL writes it in JSON, with every digit of a `numeric`."""
+    warnings: list[str]
+    """About values that could not be read."""
     is_sample: bool = False
 
     def rows(self, *, exact: bool = False) -> list[dict[str, Any]]:
@@ -65,7 +68,8 @@ class Preview:
         return None if self.texts else "no rows; the source is empty, or the filters match nothing"
 
     def to_json(self) -> str:
-        head = json.dumps({"id": self.id, "columns": self.columns, "is_sample": self.is_sample})
+        about = {"id": self.id, "columns": self.columns, "is_sample": self.is_sample}
+        head = json.dumps(about | ({"warnings": self.warnings} if self.warnings else {}))
         return head[:-1] + ', "preview": [\n' + ",\n".join(self.texts) + "\n]}"
 
 
@@ -94,9 +98,8 @@ def preview(
         column.name: column.output.sql_type for column in chain[-1].tables.publishing.columns
     }
     key_count = len(chain[-1].tables.publishing.keys)
-    texts = _from_whole_buckets(chain, limit, seconds)
-    if texts is not None:
-        return Preview(config.id, columns, key_count, texts)
+    if found := _from_whole_buckets(chain, limit, seconds):
+        return Preview(config.id, columns, key_count, *found)
     chain = _lineage(databases, config, others or {})
     if is_sample := chain[0].feed.reads_raw_rows:
         sample = replace(chain[0].source, reading=_Sampling(chain[0].plan, seeks=False))
@@ -108,7 +111,7 @@ def preview(
         )
         _fill(chain, tx, EVERYTHING)
         texts = _rows(chain[-1], tx, EVERYTHING, limit)
-    return Preview(config.id, columns, key_count, texts, is_sample)
+        return Preview(config.id, columns, key_count, texts, _warnings(chain, tx), is_sample)
 
 
 def _lineage(
@@ -135,27 +138,34 @@ def _is_stored(databases: Databases, config: TransformConfig) -> bool:
 
 def _from_whole_buckets(
     chain: list[CompiledTransform], limit: int, seconds: float
-) -> list[str] | None:
-    """None if the time ran out before any row was found."""
+) -> tuple[list[str], list[str]] | None:
+    """The rows and warnings. None if the time ran out before any row was found."""
     first, last = chain[0], chain[-1]
     texts: list[str] = []
+    warnings: list[str] = []
     wanted = unfilled = EVERYTHING
     chunker, deadline = Chunker(), time.monotonic() + seconds
     try:
         with _scratch(chain, seconds) as tx:
             while wanted and len(texts) < limit:
                 if (began := time.monotonic()) > deadline:
-                    return texts or None
+                    return (texts, warnings) if texts else None
                 chunk = chunker.next(first.source, tx.source, wanted, LATEST)
                 buckets = _whole(last, Ranges.between(*chunk.buckets)) & wanted
                 needed = _looked_at(last, buckets) & unfilled
                 _fill(chain, tx, needed)
+                warnings = _warnings(chain, tx)
                 texts += _rows(last, tx, buckets, limit - len(texts))
                 chunker.learn(chunk, 0, 10 * (time.monotonic() - began))  # short chunks
                 wanted, unfilled = wanted - buckets, unfilled - needed
     except psycopg.errors.QueryCanceled:
-        return texts or None
-    return texts
+        return (texts, warnings) if texts else None
+    return texts, warnings
+
+
+def _warnings(chain: list[CompiledTransform], tx: Transaction) -> list[str]:
+    found = {text for each in chain for text in each.tables.warnings(tx.dest, NO_TIME)}
+    return [explained([text]) for text in sorted(found)]
 
 
 def _whole(compiled: CompiledTransform, times: Ranges) -> Ranges:

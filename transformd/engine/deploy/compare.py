@@ -4,7 +4,7 @@ Settings apply at once, and added aggregations are filled in place. Any other ch
 starts the cells afresh while the destination keeps the old result, unless sealed history would go.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from transformd import sql
@@ -15,6 +15,7 @@ from transformd.compiler.storage import BUCKET
 from transformd.config.models import TransformConfig
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy import widening
+from transformd.engine.deploy.upgrading import upgrade
 from transformd.engine.retention import brake
 from transformd.engine.storage.tables import Tables
 from transformd.progress.history import History
@@ -46,7 +47,10 @@ def judge(
     if before is None:
         return Judgement("create", "new")
     config = draft.config
-    if change := _change_of_meaning(draft.source, draft.tables, before):
+    upgraded = upgrade(draft.tables, before.layout)
+    if change := _change_of_meaning(
+        draft.source, draft.tables, replace(before, layout=upgraded.layout)
+    ):
         if not force and _holds_history(dest, draft, before):
             refusal = (
                 f"the new config {change}, which would lose sealed history, so the old one keeps "
@@ -59,6 +63,9 @@ def judge(
     resyncs = _sync_of(config) != _sync_of(before.config)
     if added := [name for name in draft.tables.dest_columns if name not in before.layout.columns]:
         summary = f"it adds {', '.join(added)}, filled in place and NULL in sealed buckets"
+        return Judgement("extend", summary, resyncs=resyncs)
+    if upgraded.rereads:
+        summary = "this version reads more values in jsonb, so unsealed buckets are read again"
         return Judgement("extend", summary, resyncs=resyncs)
     if definitions.differ(config, before.config):
         return Judgement("adjust", "new settings, which apply at once", resyncs=resyncs)

@@ -10,6 +10,7 @@ from transformd.engine.checkpoint import issues
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy import compare, widening
 from transformd.engine.deploy.compare import Judgement
+from transformd.engine.deploy.upgrading import upgrade
 from transformd.engine.retention import unfilled
 from transformd.engine.storage import destination
 from transformd.engine.storage.cells import CellWriter
@@ -22,7 +23,7 @@ from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout, meaning_of
 from transformd.store.transactions import Transaction
 from transformd.time.instants import EARLIEST
-from transformd.time.ranges import EVERYTHING
+from transformd.time.ranges import EVERYTHING, Ranges
 
 
 def draft(session: Session, config: TransformConfig, stored_as: Definition | None) -> Definition:
@@ -70,7 +71,8 @@ def install(
         _start_afresh(cells, keeps_seal=draft.feed.reads_raw_rows)
     else:
         _keep_what_has_aged(history, kept.config)
-        if widening.convert(session, tables, kept.layout):
+        _upgrade(cells)
+        if widening.convert(session, tables, layout):
             tx.progress.log.forget_cells(source.reading.buckets_at)
         _extend(cells)
     if judgement.resyncs:
@@ -150,6 +152,16 @@ def _keep_what_has_aged(history: History, old: TransformConfig) -> None:
         history.progress.sealing.lengthen_retention(history.aged_under(old), min(before.values()))
 
 
+def _upgrade(cells: CellWriter) -> None:
+    layout, history = cells.tables.layout, cells.history
+    upgraded = upgrade(cells.tables, layout)
+    cells.tx.dest.script(*upgraded.statements)
+    vars(layout).update(vars(upgraded.layout))
+    if upgraded.rereads:
+        kept_before = max(history.kept_before, history.progress.sealing.final_before)
+        cells.tx.mark_pending(history, history.live - Ranges.between(EARLIEST, kept_before))
+
+
 def _extend(cells: CellWriter) -> None:
     session, layout = cells.tx.dest, cells.tables.layout
     added = [name for name in cells.tables.dest_columns if name not in layout.columns]
@@ -161,6 +173,7 @@ def _extend(cells: CellWriter) -> None:
         elif missing:
             columns = (f"ADD COLUMN {sql.quote(name)} {table.states[name]}" for name in missing)
             session.script(f"ALTER TABLE {table.qualified} {', '.join(columns)}")
+            session.script(*table.index_warnings(missing))
         added += [f"{table.name}.{name}" for name in missing]
     if added:
         cells.tx.mark_pending(cells.history, unfilled.begin(layout, added, cells.history))

@@ -1,7 +1,7 @@
 """A transform's cell tables and destination, as one revision of its definition has them."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import sqlalchemy as sa
@@ -12,7 +12,8 @@ from transformd.compiler.plan import Plan
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.round_trips import CompiledQuery
 from transformd.compiler.statement import StatementCache, parameter
-from transformd.compiler.storage import BUCKET, CellTable
+from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
+from transformd.expressions.types import Type
 from transformd.store.connections import Session
 from transformd.store.definitions import Layout, StoredColumn
 from transformd.time.instants import to_sql_text
@@ -32,9 +33,17 @@ class Tables:
 
     @cached_property
     def publishing(self) -> Publishing:
-        dest = self.layout.dest
+        dest, stored = self.layout.dest, self.layout.columns
+        # Up to 0.2.0, some buckets of dates were times. Views may depend on that, so it stays.
+        kept = {
+            name: Type.TIME.value
+            for name, key in self.plan.keys.items()
+            if key.of.are_days
+            and stored.get(name) == StoredColumn(Type.TIME.value, key.signature.text, is_key=True)
+        }
+        plan = replace(self.plan, key_types={**self.plan.key_types, **kept})
         return Publishing(
-            self.plan, self.cells, dest.schema, dest.name, dest.long_keys, self.layout.filled_from
+            plan, self.cells, dest.schema, dest.name, dest.long_keys, self.layout.filled_from
         )
 
     @property
@@ -56,6 +65,27 @@ class Tables:
         """After the layout has changed, as what was compiled from it no longer holds."""
         vars(self).pop("publishing", None)
         self.statement, self.queries = StatementCache(), {}
+
+    def warnings(self, session: Session, start: int) -> list[str]:
+        """About the unreadable values in buckets from `start` on, and in the one with no time."""
+        checks = [(t, *check) for t in self.cells.values() for check in t.level.warnings.items()]
+
+        def has_any(table: CellTable, name: str) -> sql.Expr:
+            origin = table.relation.c[table.origin]
+            cells = sa.exists().where(table.relation.c[name] > sql.literal(0))
+            return sa.or_(
+                cells.where(origin >= parameter("start", "timestamptz")),
+                cells.where(origin == NO_BUCKET),
+            )
+
+        def build() -> sql.Select:
+            return sa.select(sql.array_of(*(has_any(table, name) for table, name, _ in checks)))
+
+        if not checks:
+            return []
+        query = self.statement("warnings", build, pinned=True)
+        found = session.value(query, {"start": to_sql_text(start)})
+        return sorted({text for (_, _, text), is_due in zip(checks, found, strict=True) if is_due})
 
     def edges(self, session: Session, start: int, end: int) -> tuple[int | None, int | None]:
         """The first and the last bucket in a range that has cells."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from transformd.errors import Invalid
+from transformd.expressions.jsonb import USUAL_DIGITS
 from transformd.expressions.painless.operands import (
     Operand,
     alike,
@@ -14,10 +15,11 @@ from transformd.expressions.painless.operands import (
     convert,
     exact_form,
     fractional,
+    guarded,
     number,
 )
 from transformd.expressions.types import Type
-from transformd.expressions.values import MOST_DIGITS, USUAL_DIGITS
+from transformd.expressions.values import MOST_DIGITS
 
 _MOST_DECIMALS = 16_383
 _BOUNDED = (
@@ -70,10 +72,31 @@ _OF_DOUBLE = {
     **{f: f"CASE WHEN abs({{0}}) <= 1 THEN {f}({{0}}) END" for f in ("asin", "acos")},
     **{f: f"CASE WHEN abs({{0}}) < 'Infinity' THEN {f}({{0}}) END" for f in ("sin", "cos", "tan")},
 }
+_GROWING = {
+    _OF_DOUBLE["exp"]: "TRUE",
+    _POWER: "NOT ({0} < 0 AND {1} <> trunc({1}) OR {0} = 0 AND {1} < 0)",
+}
+"""The functions that can overflow, with their domains."""
 
 
 def calculate(operator: str, left: Operand, right: Operand) -> Operand:
     left, right = alike(number(left), number(right))
+    if left.type is Type.NUMERIC:
+        may_overflow = max(left.digits, right.digits) > MOST_DIGITS
+    elif left.type is Type.INTEGER:
+        may_overflow = operator in "+-*" and _top(operator, left, right, least_divisor=0) >= 63
+    else:
+        may_overflow = not _top(operator, left, right, least_divisor=right.bottom) < 1000
+    return guarded(
+        partial(_calculated, operator),
+        left,
+        right,
+        may_overflow=may_overflow,
+        domain="{1} <> 0" if operator in "/%" else "TRUE",
+    )
+
+
+def _calculated(operator: str, left: Operand, right: Operand) -> Operand:
     plain = f"{{0}} {operator} " + ("nullif({1}, 0)" if operator in "/%" else "{1}")
     if left.type is Type.NUMERIC:
         return _of_numerics(operator, plain, left, right)
@@ -86,6 +109,11 @@ def calculate(operator: str, left: Operand, right: Operand) -> Operand:
 def to_long(value: Operand, bits: int = 64) -> Operand:
     """Toward zero. What does not fit is missing."""
     value = number(value)
+    fits = value.top < bits - 1 or (value.type is Type.INTEGER and bits == 64)
+    return guarded(partial(_whole, bits=bits), value, may_overflow=not fits)
+
+
+def _whole(value: Operand, bits: int) -> Operand:
     if value.type is not Type.INTEGER:
         whole = build("trunc({0})", value.type, value)
         form = "CAST({0} AS bigint)" if value.top < 63 else _AS_LONG
@@ -177,7 +205,9 @@ def one_of(form: str, *values: Operand, given: tuple[Operand, ...] = ()) -> Oper
         raise Invalid("these dates are in different zones; read the part you need from each one")
     result = build(form, same[0].type, *same, *given, top=top, bottom=bottom, zone=zones.pop())
     exact = [found for value in same if (found := exact_form(value))]
-    if result.type is Type.FLOAT and len(exact) == len(same):
+    if result.type is Type.JSON and exact:
+        exact = list(map(number, same))
+    if result.type in (Type.FLOAT, Type.JSON) and len(exact) == len(same):
         return replace(result, exact=build(form, Type.NUMERIC, *exact, *given))
     return result
 
@@ -210,9 +240,14 @@ def _extreme(comparison: str) -> Callable[[Operand, Operand], Operand]:
 
 
 def _of_double(form: str) -> Callable[..., Operand]:
-    return lambda *inputs: build(
-        form, Type.FLOAT, *(convert(number(x), Type.FLOAT) for x in inputs)
-    )
+    def apply(*inputs: Operand) -> Operand:
+        doubles = [convert(number(x), Type.FLOAT) for x in inputs]
+        operation = partial(build, form, Type.FLOAT)
+        if form not in _GROWING:
+            return operation(*doubles)
+        return guarded(operation, *doubles, may_overflow=True, domain=_GROWING[form])
+
+    return apply
 
 
 def _unary(form: str) -> Callable[[Operand], Operand]:

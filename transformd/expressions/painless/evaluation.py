@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -214,7 +214,8 @@ class Evaluation:
 
 
 def _typed(text: str, values: Values) -> Operand:
-    value = Operand(text, values.type, digits=values.digits)
+    subjects = (values.origin.subject,) if values.origin else ()
+    value = Operand(text, values.type, digits=values.digits, subjects=subjects)
     match values.type:
         case Type.INTEGER:
             bits = _BITS.get(values.column.base_type, 63) if values.column else 63
@@ -261,7 +262,7 @@ def _mapped(mapping: dict[str, Any], key: Operand) -> Operand:
     if result.type is not Type.FLOAT:
         return result
     exact = [convert(constant(value), Type.NUMERIC) for value in mapping.values()]
-    return Operand(result.text, Type.FLOAT, exact=chosen(exact))
+    return replace(result, exact=chosen(exact))
 
 
 def _look_up(known: Mapping[str, Any], name: str, what: str) -> Any:

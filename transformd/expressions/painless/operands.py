@@ -6,14 +6,18 @@ through `constant`, which quotes it.
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from transformd import sql
 from transformd.errors import Invalid
+from transformd.expressions import jsonb
 from transformd.expressions.types import Type
-from transformd.expressions.values import JSON_TO_NUMERIC, NUMERIC_TO_FLOAT, USUAL_DIGITS, json_time
+from transformd.expressions.unreadable import not_of_type
+from transformd.expressions.values import NUMERIC_TO_FLOAT, Function
 from transformd.sql import Expr
 from transformd.time.zones import zone
 
@@ -29,14 +33,18 @@ _NAMES = {
     Type.TIME: "a date",
     None: "null",
 }
+
+
+def _form(function: Function) -> str:
+    return re.sub("[{}]", r"\g<0>\g<0>", sql.render(function(sql.raw("@")))).replace("@", "{0}")
+
+
 _FROM_JSON = {
-    Type.NUMERIC: JSON_TO_NUMERIC,
-    Type.BOOLEAN: "CASE jsonb_typeof({0}) WHEN 'boolean' THEN CAST({0} AS boolean) END",
-    Type.TEXT: "{0} #>> '{{}}'",
-    Type.TIME: re.sub("[{}]", r"\g<0>\g<0>", sql.render(json_time(sql.raw("@")))).replace(
-        "@", "{0}"
-    ),
+    Type.NUMERIC: _form(jsonb.number),
+    Type.BOOLEAN: _form(jsonb.boolean),
+    Type.TIME: _form(jsonb.time),
 }
+_IS_FILLED = _form(jsonb.is_filled)
 # Java writes 1.0 and 1.0E7.
 _FLOAT_AS_TEXT = (
     "CASE WHEN abs({0}) >= 1e7 AND abs({0}) < 'Infinity' OR abs({0}) < 1e-3 AND {0} <> 0 "
@@ -59,11 +67,32 @@ class Operand:
     digits: float = math.inf
     """Of a `numeric`: the most that it has before the point."""
     exact: "Operand | None" = None
-    """A double that owes nothing to a float column, as `numeric`: for use beside `numeric`."""
+    """A double that owes nothing to a float column, as `numeric`: for use beside `numeric`.
+
+    A `+` of two `jsonb` values, which may join text, has their sum here.
+    """
     zone: str = "UTC"
     """Of a date."""
     ordinal: "Operand | None" = None
     """Of the name of a day or month."""
+    subjects: tuple[str, ...] = ()
+    """The fields that it reads, for messages."""
+    failures: tuple["Failure", ...] = ()
+    due: "Operand | None" = None
+    """Of arithmetic that may overflow: when it would otherwise have a value."""
+
+    @property
+    def subject(self) -> str:
+        return " or ".join(self.subjects) or "a script"
+
+    @property
+    def all_failures(self) -> tuple["Failure", ...]:
+        """A whole run of arithmetic has one test for overflow, so that SQL grows linearly."""
+        if self.due is None:
+            return self.failures
+        subject = f"a script of {' and '.join(self.subjects)}" if self.subjects else "a script"
+        overflows = condition("{0} IS NULL AND {1}", self, self.due)
+        return (*self.failures, Failure(f"{subject} overflows", overflows))
 
     @property
     def is_number(self) -> bool:
@@ -80,6 +109,14 @@ class Operand:
 
     def __str__(self) -> str:
         return _NAMES.get(self.type, "a jsonb value")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A way for a script to lose a value, and the test for the rows in which it does."""
+
+    message: str
+    test: Operand
 
 
 NULL = Operand("NULL", None)
@@ -111,7 +148,47 @@ def build(form: str, to: Type | None, *inputs: Operand, **facts: Any) -> Operand
     text = form.format(*texts)
     if shared:
         text = f"SELECT {text} FROM (SELECT {', '.join(shared)} OFFSET 0) AS _once"
-    return Operand(f"({text})", to, **facts)
+    subjects = tuple(dict.fromkeys(name for operand in inputs for name in operand.subjects))
+    return Operand(f"({text})", to, subjects=subjects, failures=failures_of(*inputs), **facts)
+
+
+def condition(form: str, *inputs: Operand) -> Operand:
+    """`build`, for a test about a script rather than a part of it."""
+    return build(form, Type.BOOLEAN, *(Operand(operand.text, None) for operand in inputs))
+
+
+def failures_of(*operands: Operand) -> tuple[Failure, ...]:
+    return tuple(dict.fromkeys(f for operand in operands for f in operand.all_failures))
+
+
+def merged(failures: tuple[Failure, ...]) -> list[Failure]:
+    """One for each message."""
+    tests: dict[str, list[str]] = {}
+    for failure in failures:
+        tests.setdefault(failure.message, []).append(failure.test.text)
+    return [Failure(m, Operand(f"({' OR '.join(t)})", Type.BOOLEAN)) for m, t in tests.items()]
+
+
+def only_if(form: str, test: Operand, operand: Operand) -> Operand:
+    """An operand that counts only where `form` holds of `test`, and so can fail only there."""
+    failures = tuple(
+        Failure(failure.message, condition(f"{form} AND {{1}}", test, failure.test))
+        for failure in merged(operand.all_failures)
+    )
+    exact = operand.exact and only_if(form, test, operand.exact)
+    return replace(operand, failures=failures, due=None, exact=exact)
+
+
+def guarded(
+    operation: Callable[..., Operand], *inputs: Operand, may_overflow: bool, domain: str = "TRUE"
+) -> Operand:
+    """An operation that gives NULL only for a NULL, outside its `domain`, or on overflow."""
+    result = operation(*(replace(operand, due=None) for operand in inputs))
+    if not (may_overflow or any(operand.due for operand in inputs)):
+        return result
+    dues = [operand.due or condition("{0} IS NOT NULL", operand) for operand in inputs]
+    tests = [*dues, condition(f"({domain}) IS NOT FALSE", *inputs)] if domain != "TRUE" else dues
+    return replace(result, due=Operand(" AND ".join(test.text for test in tests), Type.BOOLEAN))
 
 
 def constant(value: Any) -> Operand:
@@ -150,13 +227,20 @@ def fractional(operand: Operand) -> Operand:
 
 
 def convert(operand: Operand, to: Type) -> Operand:
-    """The conversions that need no cast. A `jsonb` value of another type is missing."""
+    """The conversions that need no cast. A `jsonb` value of another type is a failure."""
     if operand.type is to:
         return operand
     if operand.type is None:
         return build(f"CAST(NULL AS {to.value})", to)
+    if operand.type is Type.JSON and to is Type.TEXT:
+        return build("{0} #>> '{{}}'", to, operand)
+    if operand.type is Type.JSON and to is Type.NUMERIC and operand.exact:
+        return operand.exact
     if operand.type is Type.JSON and to in _FROM_JSON:
-        return build(_FROM_JSON[to], to, operand, digits=USUAL_DIGITS)
+        read = build(_FROM_JSON[to], to, operand, digits=jsonb.USUAL_DIGITS)
+        fails = condition(f"{{1}} IS NULL AND {_IS_FILLED}", operand, read)
+        failure = Failure(not_of_type(operand.subject, to), fails)
+        return replace(read, failures=(*read.failures, failure))
     if operand.type is Type.JSON and to is Type.FLOAT:
         return convert(number(operand), to)
     if to is Type.JSON:
@@ -164,7 +248,8 @@ def convert(operand: Operand, to: Type) -> Operand:
     if to is Type.NUMERIC and (exact := exact_form(operand)):
         return exact
     if to is Type.FLOAT and operand.type is Type.NUMERIC:
-        return build(NUMERIC_TO_FLOAT, to, operand)
+        narrow = partial(build, NUMERIC_TO_FLOAT, to)
+        return guarded(narrow, operand, may_overflow=operand.digits > 308)
     if to is Type.FLOAT and operand.type is Type.INTEGER:
         widened = build("CAST({0} AS float8)", to, operand, exact=exact_form(operand))
         return replace(widened, constant=operand.constant, top=min(operand.top, 63), bottom=0)

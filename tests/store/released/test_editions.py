@@ -1,0 +1,80 @@
+"""Where a fix has changed what values mean, sealed buckets keep theirs and the others are read again."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import invoke
+from transformd.search import search_transform
+
+FILE = Path(__file__).with_name("jsonb.yaml")
+HOURLY = ("hourly", "coarse", "stays")
+TOTAL = {"aggs": {"gb": {"sum": {"field": "p.gb"}}}}
+
+
+@pytest.fixture
+def cli(db):
+    """Each hour had a `gb` of 10, of "2.5" and of [1, 7], and of 3 from an address to leave out."""
+    db.connect().execute(FILE.with_suffix(".dump").read_text())
+    return lambda *command: invoke(*command, "--database", db.url).ok()
+
+
+def sealed(db):
+    query = "SELECT to_jsonb(t) FROM {} t WHERE hour = '2025-01-01 10:00Z'"
+    return [db.value(query.format(name)) for name in HOURLY]
+
+
+def searched(db, name):
+    return search_transform(db.databases, name, TOTAL)["aggregations"]["gb"]["value"]
+
+
+def test_a_chain_runs_on_with_its_history(db, cli):
+    history = sealed(db)
+    assert searched(db, "daily") == 26
+    assert "read again" in cli("plan", FILE).out
+    for _ in range(2):
+        cli("run", "--once", FILE)
+        assert db.run("SELECT DISTINCT health FROM transformd.status") == [("green",)]
+        assert sealed(db) == history
+    for name in ("hourly", "coarse"):
+        assert db.run(f"SELECT doc_count, gb_sum FROM {name} ORDER BY hour") == [(4, 13), (3, 20.5)]
+    assert db.run("SELECT doc_count FROM nights ORDER BY hour") == [(3,), (4,)]
+    assert searched(db, "hourly") == searched(db, "daily") == 33.5
+    day = db.run("SELECT steps, seen, small_x_all, small_x_one FROM daily")
+    assert day[0][0]["0.0"] == {"doc_count": 3, "own": 6.5, "whole": 13.5}
+    assert day[0][1] == {"1970-01-01T00:00:00.000Z": 4, "2025-01-01T00:00:00.000Z": 3}
+    assert day[0][2:] == ({"0.0": 3, "5.0": 1}, {"0.0": 3})
+    for command in (
+        *(["verify", name] for name in HOURLY),
+        ["reset", "coarse"],
+        ["reset", "daily"],
+    ):
+        cli(*command)
+    assert db.run("SELECT steps, seen, small_x_all, small_x_one FROM daily") == day
+
+
+def test_a_child_that_runs_before_its_parent_is_upgraded(db, cli):
+    cli("refresh", "daily")
+    assert db.run("SELECT gb_sum, health FROM daily, transformd.status WHERE id = 'daily'") == [
+        (26, "green")
+    ]
+    cli("run", "--once", FILE)
+    assert db.value("SELECT gb_sum FROM daily") == 33.5
+
+
+def test_an_edit_that_comes_with_the_upgrade(db, cli, tmp_path):
+    edited = tmp_path / "edited.yaml"
+    text = FILE.read_text().replace(
+        "    doubles:", "    sizes: {sum: {field: p.size}}\n    doubles:"
+    )
+    edited.write_text(text.replace("{gt: 1}", "{gt: 5}"))
+    invoke("run", "--once", edited, "--database", db.url)
+    assert db.run("SELECT gb_sum, sizes FROM hourly ORDER BY hour") == [(13, None), (20.5, 6)]
+    assert db.run("SELECT doc_count FROM nights ORDER BY hour") == [(3,), (4,)]
+    assert db.run("SELECT kind FROM transformd.issues") == [("definition",)]
+
+
+def test_a_value_that_was_left_out_in_silence_turns_it_yellow(db, cli):
+    db.run("""UPDATE ev SET p = p || '{"gb": "n/a"}' WHERE p->>'gb' = '10'""")
+    cli("run", "--once", FILE)
+    assert db.run("SELECT DISTINCT health FROM transformd.status") == [("yellow",)]

@@ -71,6 +71,24 @@ def test_runs_come_newest_first(served):
     assert get(served, "/_transform/by_key/_runs?size=1")["runs"] == runs[:1]
 
 
+def test_stats_have_all_that_elasticsearch_promises(served):
+    def agree():
+        stats = served.stats("by_key")["stats"]
+        runs = get(served, "/_transform/by_key/_runs?size=1000")["runs"]
+        average, *later = [r["duration_in_ms"] for r in runs[::-1] if r["kind"] == "checkpoint"]
+        for duration in later:
+            average += (duration - average) * 2 / 11
+        assert stats["exponential_avg_checkpoint_duration_ms"] == pytest.approx(average, abs=0.1)
+        assert stats["processing_total"] == len(runs) > stats["index_total"] > 0
+        assert 0 < stats["processing_time_in_ms"] < sum(run["duration_in_ms"] for run in runs)
+        return stats["search_failures"] == stats["index_failures"] == 0
+
+    eventually(agree, 5)
+    eventually(lambda: served.stats("failing")["health"]["issues"][0]["count"] >= 3)
+    failing = served.stats("failing")["stats"]
+    assert (failing["search_failures"] >= 3, failing["index_failures"]) == (True, 0)
+
+
 def test_configs_and_preview(served):
     assert get(served, "/_transform")["count"] == 3
     (config,) = get(served, "/_transform/rollup")["transforms"]

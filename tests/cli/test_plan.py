@@ -143,3 +143,13 @@ def test_another_zone_has_the_unsealed_buckets_read_again(cli, daily):
 def test_weeks_moved_by_an_offset_get_a_pointer_to_week_start(cli, daily, zone, hints):
     weekly = daily("1d, time_zone: America/New_York", f"1w, offset: -1d, time_zone: {zone}")
     assert sum("week_start: sunday" in text for text in planned(cli, weekly)["warnings"]) == hints
+
+
+def test_a_view_is_not_advised_an_index_of_its_own(db, cli, daily):
+    db.run("CREATE VIEW seen AS SELECT *, at + interval '1 day' AS due FROM sales")
+    path = Path(daily("table: sales", "table: seen"))
+    path.write_text(path.read_text().replace("histogram: {field: at", "histogram: {field: due"))
+    result = cli("plan", str(path)).ok()
+    said = " ".join((result.out + result.err).split())
+    assert 'the column that "due" comes from' in said
+    assert "CREATE INDEX" not in said

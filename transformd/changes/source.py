@@ -7,13 +7,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from transformd.compiler.plan import Plan
+from transformd.compiler.plan import Plan, sql_expressions
 from transformd.compiler.reading import Form, Pass, Read, Reading, bounds
 from transformd.compiler.selection import MOST_LISTED, Selection
 from transformd.compiler.statement import StatementCache, parameter
 from transformd.compiler.storage import CellTable, cell_tables
 from transformd.errors import Location
 from transformd.expressions.fields import Fields
+from transformd.store.bad_rows import BadRowFinder
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 from transformd.time.instants import LATEST, to_sql, to_sql_text
@@ -47,6 +48,14 @@ class Source:
     def levels(self) -> list[CellTable]:
         """The shapes of the cells, the root's first."""
         return list(cell_tables(self.plan, "transformd", "").values())
+
+    @property
+    def bad_rows(self) -> BadRowFinder:
+        """A child's rows are its parent's cells, on which no SQL of the user's runs."""
+        config = self.plan.config
+        expressions = list(sql_expressions(config.written())) if config.source.table else []
+        expressions += [(config.source.where, ("source", "where"))] if config.source.where else []
+        return BadRowFinder(self.relation, expressions, self.plan.bucketing, self.reading.seeks)
 
     def oldest_row(
         self, session: Session, start: int, end: int, *, or_any: bool = False

@@ -192,6 +192,11 @@ def _with_sync(config: TransformConfig, fields: Fields) -> tuple[Fields, TimeCol
     if config.sync is None or config.sync.time is None:
         return fields, None
     time = config.sync.time
+    if fields.spelled(time.field) not in fields.table.columns:
+        raise Invalid(
+            f'"{time.field}" is a path inside a column, but the sync field must be a column of its '
+            'own; name one, or remove "time" and use "capture: triggers"'
+        )
     column = fields.column(time.field)
     if time.format:
         fields = replace(fields, epochs={column.name: time.format})

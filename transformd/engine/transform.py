@@ -25,9 +25,10 @@ from transformd.progress.record import Record
 from transformd.progress.runs import Run
 from transformd.store import definitions, runs
 from transformd.store import progress as stored
+from transformd.store.bad_rows import BAD_VALUES
 from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Databases, Interrupted, Silent
-from transformd.store.failures import issue_for
+from transformd.store.failures import is_of_writing, issue_for
 from transformd.store.locks import Blocked, patiently
 from transformd.store.transactions import Outdated, Overtaken, Transaction
 
@@ -79,6 +80,8 @@ class Transform:
         self._chunker, self._sweeper = Chunker(), Sweeper()
         self._is_cautious = False
         """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
+        self._bad_value: psycopg.Error | None = None
+        self._looks_again_at = 0.0
 
     @classmethod
     def open(cls, databases: Databases, transform_id: str) -> Self:
@@ -109,6 +112,8 @@ class Transform:
                     raise
                 self._allow_long_keys(self._compiled)
             except BaseException as error:
+                if self._compiled and isinstance(error, BAD_VALUES):
+                    self._name_bad_row(self._compiled, error)
                 # It may have changed its definition in a transaction that did not commit.
                 self._compiled = None
                 if attempt > 1 or not isinstance(error, _CATALOG_ERRORS):
@@ -252,6 +257,18 @@ class Transform:
                 destination.reindex(tx.dest, tables.publishing, tables.layout)
             definitions.save(tx.dest, tx.definition)
 
+    def _name_bad_row(self, compiled: CompiledTransform, error: psycopg.Error) -> None:
+        """A failure repeats every few seconds, and looking for its row must not load the source."""
+        began, known, message = time.monotonic(), self._bad_value, error.diag.message_primary
+        if known and known.diag.message_primary == message and began < self._looks_again_at:
+            error.__notes__ = getattr(known, "__notes__", [])
+            return
+        with suppress(psycopg.Error, TransformdError):
+            with compiled.glance() as tx:
+                unbuilt = tx.record.unbuilt
+            compiled.source.bad_rows.annotate(error, compiled.databases.source, unbuilt)
+        self._bad_value, self._looks_again_at = error, began + 50 * (time.monotonic() - began)
+
     def _record_failure(self, error: Exception) -> None:
         self.failures += 1
         issue = issue_for(error, self.failures)
@@ -262,7 +279,9 @@ class Transform:
         ):
             if definition := definitions.find(session, self.id):
                 stored.set_issue(session, definition.number, "failure", issue)
-                runs.record_failure(session, definition.number, issue.message)
+                runs.record_failure(
+                    session, definition.number, issue.message, is_of_writing=is_of_writing(error)
+                )
 
 
 def _may_be_a_bad_value(error: Exception) -> bool:

@@ -14,6 +14,8 @@ from transformd.time.ranges import NOTHING, Range, Ranges
 StoredCell = tuple[int, str, tuple[str | None, ...]]
 """Its bucket, its id in hex, and its keys."""
 
+_LATEST_WEIGHT = 2 / 11  # in an exponential average, as Elasticsearch has it
+
 
 @dataclass
 class Window:
@@ -306,6 +308,10 @@ class Counters:
     checkpoint_at: int | None = None
     totals: Statistics = field(default_factory=Statistics)
     run_count: int = 0
+    writing_run_count: int = 0
+    processing_time_in_ms: float = 0
+    averages: tuple[float, ...] = ()
+    """Of a checkpoint's milliseconds, rows read and rows written, weighted towards the latest."""
 
     def count_checkpoint(self, now: int) -> None:
         self.checkpoint, self.checkpoint_at = self.checkpoint + 1, now
@@ -313,6 +319,15 @@ class Counters:
     def count_run(self, run: Run) -> None:
         self.totals.add(run.statistics)
         self.run_count += 1
+        self.writing_run_count += run.statistics.documents_indexed > 0
+        self.processing_time_in_ms += run.processing_time_in_ms
+        if run.kind == "checkpoint":
+            counts = run.statistics
+            latest = (run.duration_in_ms, counts.documents_processed, counts.documents_indexed)
+            pairs = zip(self.averages or latest, latest, strict=True)
+            self.averages = tuple(
+                round(old + _LATEST_WEIGHT * (new - old), 3) for old, new in pairs
+            )
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ class Statistics:
     pages_processed: int = 0
     search_time_in_ms: float = 0
     index_time_in_ms: float = 0
+    search_failures: int = 0
+    index_failures: int = 0
     buckets_merged: int = 0
     buckets_rebuilt: int = 0
     documents_swept: int = 0
@@ -43,3 +45,18 @@ class Run:
     upper_bound: int | None = None
     statistics: Statistics = field(default_factory=Statistics)
     error: str | None = None
+
+    @property
+    def processing_time_in_ms(self) -> float:
+        """Spent neither reading nor writing."""
+        spent = self.statistics.search_time_in_ms + self.statistics.index_time_in_ms
+        return max(self.duration_in_ms - spent, 0)
+
+
+@dataclass(frozen=True)
+class Failures:
+    """Among the runs that are kept. A failed transaction can't add to the totals."""
+
+    of_reading: int = 0
+    of_writing: int = 0
+    in_a_row: int = 0

@@ -13,6 +13,7 @@ from transformd.search.clock import Clock
 from transformd.search.request import Request, parsed
 from transformd.search.scans import Scans
 from transformd.store import catalog
+from transformd.store.bad_rows import BAD_VALUES, BadRowFinder
 from transformd.store.catalog import database_clock
 from transformd.store.connections import Database
 
@@ -36,8 +37,12 @@ def search_table(
             fields = Fields(described, trusted=trusted, now=database_clock(session))
         root = request.lower(fields)
         compiled = compile_search(request, root, Scans(fields, _uncounted(request, root)))
-        with clock.reading(database, *relation.lock) as session:
-            return respond(compiled, clock, session, session, {})
+        try:
+            with clock.reading(database, *relation.lock) as session:
+                return respond(compiled, clock, session, session, {})
+        except BAD_VALUES as error:
+            BadRowFinder(relation, list(sql_expressions(body))).annotate(error, database)
+            raise
 
 
 def check_trust(body: object, *, trusted: bool) -> None:

@@ -104,6 +104,13 @@ _CLOCK = re.compile(
 )
 _CLOCK_LITERAL = re.compile(r"'\s*(now|today|yesterday|tomorrow)\b[^']*'", re.IGNORECASE)
 _TEXT = re.compile(r"'(?:[^']|'')*'")
+_NOT_OF_ONE_ROW = {
+    "window": "can't hold a window function; use that in a query of the destination, or in a view "
+    "that you poll",
+    "aggregate": "can't hold an aggregate; give only its argument, as in sum: {sql: price * quantity}",
+    "set-returning": "can't hold a function that returns a set; put that in ARRAY(SELECT ...), "
+    "whose items all count",
+}
 
 
 class TimeIndex(IntEnum):
@@ -135,6 +142,16 @@ class Relation:
     def lock(self) -> list[str]:
         """Taken before a snapshot: without it, a table that is being rewritten looks empty."""
         return [f"LOCK {self.table.qualified} IN ACCESS SHARE MODE"] if self.can_lock else []
+
+    def how_to_index(self, column: str) -> str:
+        """Advice that blocks no writer, and that PostgreSQL takes for this kind of relation."""
+        name = sql.quote(column)
+        if self.kind in ("v", "f"):
+            kind = "view" if self.kind == "v" else "foreign table"
+            return f"a {kind} takes no index, so index the column that {name} comes from, in the table behind it"
+        if self.kind == "p":
+            return f"run on each partition: CREATE INDEX CONCURRENTLY ON <partition> ({name})"
+        return f"run: CREATE INDEX CONCURRENTLY ON {self.table.qualified} ({name})"
 
 
 def split_name(name: str) -> tuple[str | None, str]:
@@ -301,6 +318,14 @@ def _attempt(session: Session, query: str) -> list[Any]:
     try:
         return session.run(Statement(query))
     except (psycopg.ProgrammingError, psycopg.DataError, psycopg.NotSupportedError) as error:
+        # The WHERE that it speaks of is only that of our own query.
+        kind, _, place = (error.diag.message_primary or "").partition(
+            " functions are not allowed in "
+        )
+        if place == "WHERE" and kind in _NOT_OF_ONE_ROW:
+            raise Invalid(
+                f"this SQL sees one row at a time, so it {_NOT_OF_ONE_ROW[kind]}"
+            ) from None
         hint = error.diag.message_hint or "Correct the SQL."
         raise Invalid(f"PostgreSQL refuses this: {error.diag.message_primary}. {hint}") from None
 

@@ -36,6 +36,12 @@ def issue_for(error: BaseException, in_a_row: int) -> Issue:
     return Issue("red" if is_red else "yellow", explain(error))
 
 
+def is_of_writing(error: BaseException) -> bool:
+    """Whether the destination refused what was written to it."""
+    state = getattr(error, "sqlstate", None) or ""
+    return state.startswith(("23", "25006", "2BP01", "53100"))
+
+
 def explain(error: BaseException) -> str:
     if isinstance(error, TransformdError):
         return str(error)
@@ -50,4 +56,4 @@ def explain(error: BaseException) -> str:
     # A hint that a user's own function raises may hold a value.
     hint = error.diag.message_hint if state.startswith(("42", "54", "55")) else None
     cure = _CURES.get(state) or _CURES.get(state[:2]) or hint
-    return f"{cause}; {cure}" if cure else cause
+    return "; ".join(filter(None, [cause, *getattr(error, "__notes__", ()), cure]))

@@ -3,7 +3,7 @@
 import json
 
 from transformd.compiler.statement import Parameters, Statement
-from transformd.progress.runs import Run, Statistics
+from transformd.progress.runs import Failures, Run, Statistics
 from transformd.store.connections import Session
 from transformd.time.instants import EARLIEST, to_sql_text
 
@@ -18,8 +18,14 @@ INSERT = """
 """
 _FAILURE = Statement.fixed("""
     INSERT INTO transformd.runs (transform, kind, checkpoint, started_at, duration_in_ms, statistics, error)
-    SELECT transform, 'failure', (detail ->> 'checkpoint')::bigint, now(), 0, '{}', %(error)s::text
+    SELECT transform, 'failure', (detail ->> 'checkpoint')::bigint, now(), 0,
+           %(statistics)s::json, %(error)s::text
     FROM transformd.progress WHERE transform = %(number)s::int
+""")
+_FAILURES = Statement.fixed("""
+    SELECT count(*), count(statistics -> 'index_failures'), count(*) FILTER (WHERE started_at >= (
+        SELECT since FROM transformd.issues WHERE transform = %(number)s::int AND kind = 'failure'))
+    FROM transformd.runs WHERE transform = %(number)s::int AND kind = 'failure'
 """)
 _PRUNE = Statement.fixed(f"""
     DELETE FROM transformd.runs WHERE ctid = ANY(ARRAY(
@@ -54,9 +60,15 @@ def parameters(number: int, runs: list[Run]) -> Parameters:
     return {"number": number, "runs": json.dumps(rows)}
 
 
-def record_failure(session: Session, number: int, error: str) -> None:
-    session.run(_FAILURE, {"number": number, "error": error})
+def record_failure(session: Session, number: int, error: str, *, is_of_writing: bool) -> None:
+    counted = Statistics(index_failures=1) if is_of_writing else Statistics(search_failures=1)
+    session.run(_FAILURE, {"number": number, "error": error, "statistics": counted.to_json()})
     prune(session, number)
+
+
+def failures(session: Session, number: int) -> Failures:
+    count, of_writing, in_a_row = session.one(_FAILURES, {"number": number})
+    return Failures(count - of_writing, of_writing, in_a_row)
 
 
 def prune(session: Session, number: int) -> None:

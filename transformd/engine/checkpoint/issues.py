@@ -1,6 +1,5 @@
 """What stands between a transform and its promise, as health issues."""
 
-from transformd import sql
 from transformd.changes.source import Source
 from transformd.compiler.rollup import KeyFields
 from transformd.engine.retention import brake, clock_skew
@@ -68,12 +67,7 @@ def missing_index(source: Source) -> Issue | None:
     plan = source.plan
     if plan.sync is None or source.sync_index:
         return None
-    column = sql.quote(plan.sync.column.name)
-    cure = f"run: CREATE INDEX CONCURRENTLY ON {plan.table.qualified} ({column})"
-    if source.relation.kind == "p":
-        cure = f"run on each partition: CREATE INDEX CONCURRENTLY ON <partition> ({column})"
-    elif source.relation.kind in ("v", "f"):
-        cure = f"run on the table behind it: CREATE INDEX CONCURRENTLY ON <table> ({column})"
+    cure = source.relation.how_to_index(plan.sync.column.name)
     return Issue(
         "yellow",
         f"no index serves the sync field, so each poll reads it all and polls are rarer; {cure}",

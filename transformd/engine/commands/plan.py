@@ -215,20 +215,18 @@ def _notes(compiled: CompiledTransform, before: Definition | None) -> Iterator[s
 
 
 def _missing_indexes(compiled: CompiledTransform) -> Iterator[str]:
-    plan = compiled.plan
+    plan, relation = compiled.plan, compiled.source.relation
     if issue := issues.missing_index(compiled.source):
         yield issue.message
     if plan.bucketing and not plan.follows_buckets and not compiled.source.bucket_index:
-        column = sql.quote(plan.bucketing.column.column.name)
         yield (
-            f"no index serves the date bucket's field, so each rebuild reads the whole source; "
-            f"index it, as in: CREATE INDEX ON {plan.table.qualified} ({column})"
+            "no index serves the date bucket's field, so each rebuild reads the whole source; "
+            + relation.how_to_index(plan.bucketing.column.column.name)
         )
     if key := _unindexed_key(compiled):
-        how = "" if compiled.source.relation.kind == "p" else " CONCURRENTLY"
         yield (
             "no index leads with a key, so reading a changed group again reads the whole source; "
-            f"run: CREATE INDEX{how} ON {plan.table.qualified} ({sql.quote(key)})"
+            + relation.how_to_index(key)
         )
 
 

@@ -98,8 +98,12 @@ def preview(
         column.name: column.output.sql_type for column in chain[-1].tables.publishing.columns
     }
     key_count = len(chain[-1].tables.publishing.keys)
-    if found := _from_whole_buckets(chain, limit, seconds):
-        return Preview(config.id, columns, key_count, *found)
+    try:
+        if found := _from_whole_buckets(chain, limit, seconds):
+            return Preview(config.id, columns, key_count, *found)
+    except psycopg.Error as error:
+        chain[0].source.bad_rows.annotate(error, chain[0].databases.source)
+        raise
     chain = _lineage(databases, config, others or {})
     if is_sample := chain[0].feed.reads_raw_rows:
         sample = replace(chain[0].source, reading=_Sampling(chain[0].plan, seeks=False))

@@ -12,7 +12,7 @@ from transformd.engine.monitoring.lag import Lag
 from transformd.engine.monitoring.status_cache import StoredStatus, StoredStatuses
 from transformd.errors import NotFound, TransformdError, suggest
 from transformd.progress.record import Issue, Record
-from transformd.progress.runs import Run, Statistics
+from transformd.progress.runs import Failures, Run, Statistics
 from transformd.store import definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Databases
@@ -186,6 +186,10 @@ class Status:
         is_continuous = self.entry is None or self.entry.definition.config.is_continuous
         return self.record.progress.state(is_continuous=is_continuous)
 
+    @property
+    def _failures(self) -> Failures:
+        return self.entry.failures if self.entry else Failures()
+
     def _issue(self, kind: str, issue: Issue) -> Document:
         since = self.entry.issues_since.get(kind) if self.entry else None
         return {
@@ -193,14 +197,26 @@ class Status:
             "issue": _TITLES.get(kind) or kind.replace("_", " ").capitalize(),
             "details": issue.message,
             "status": issue.health,
+            "count": max(self._failures.in_a_row, 1) if kind == "failure" else 1,
             **({"first_occurrence": _millis(since)} if since else {}),
         }
 
     def _statistics(self) -> Document:
         counts = {name: round(amount) for name, amount in vars(self.totals).items()}
+        counters = self.record.progress.counters
+        duration, read, written = counters.averages or (0.0, 0.0, 0.0)
         return {
             **counts,
-            "trigger_count": self.record.progress.counters.run_count + self.idle_polls,
+            "trigger_count": counters.run_count + self.idle_polls,
+            "search_total": counts["pages_processed"],
+            "index_total": counters.writing_run_count,
+            "processing_total": counters.run_count,
+            "processing_time_in_ms": round(counters.processing_time_in_ms),
+            "search_failures": self._failures.of_reading,
+            "index_failures": self._failures.of_writing,
+            "exponential_avg_checkpoint_duration_ms": duration,
+            "exponential_avg_documents_processed": read,
+            "exponential_avg_documents_indexed": written,
         }
 
     def _checkpointing(self) -> Document:
@@ -215,7 +231,12 @@ class Status:
             "operations_behind": self.backlog.operations,
         }
         if self.entry and self.record.progress.is_building:
-            done = {} if share is None else {"percent_complete": round(100 * share, 1)}
+            built = self.record.built_statistics
+            done = {
+                "docs_processed": built.documents_processed,
+                "docs_indexed": built.documents_indexed,
+                **({} if share is None else {"percent_complete": round(100 * share, 1)}),
+            }
             return checkpointing | {
                 "next": {
                     "checkpoint": progress.counters.checkpoint + 1,

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from transformd.compiler.statement import Statement
 from transformd.engine.monitoring.lag import Lag, LagMeter
 from transformd.progress.record import Record
-from transformd.store import definitions, heartbeat
+from transformd.progress.runs import Failures
+from transformd.store import definitions, heartbeat, runs
 from transformd.store import progress as stored
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition
@@ -36,6 +37,7 @@ class StoredStatus:
     record: Record
     gauge: LagMeter
     issues_since: dict[str, int] = field(default_factory=dict)
+    failures: Failures = field(default_factory=Failures)
     backlog: Lag | None = None
     versions: tuple[str, str] = ("", "")
     """Of the definition and of the record."""
@@ -101,4 +103,7 @@ class StoredStatuses:
         assert record
         since: dict[str, int] = dict(session.run(_SINCE, {"number": definition.number}))
         entry = known or StoredStatus(definition, record, LagMeter(definition))
-        return replace(entry, record=record, issues_since=since, versions=versions)
+        failures = runs.failures(session, definition.number)
+        return replace(
+            entry, record=record, issues_since=since, failures=failures, versions=versions
+        )

@@ -36,6 +36,7 @@ def test_an_old_bucket_mends_and_nothing_is_left_behind(tmp_path):
 
             before = old_buckets()
             eventually(lambda: any(n > before.get(start, n) for start, n in old_buckets().items()))
+            assert http.get("/_page").json()["daemon"]["pid_to_reload"] is None  # SIGHUP ends it
             listed = http.get("/_transform/_stats").json()["transforms"]
             assert [one["health"]["status"] for one in listed] == ["green"] * 3
     finally:

@@ -37,6 +37,7 @@ class Daemon:
         """Raises if the files hold no transform that could run."""
         self.databases = databases
         self.status_cache = StatusCache(databases, lambda: self.runners)
+        self.reloads_on_sighup = False
         self._paths = paths
         self._scheduler = Scheduler()
         self._runners: dict[str, Runner] = {}
@@ -101,6 +102,7 @@ class Daemon:
 
     def obey(self, signals: Signals) -> None:
         """Until SIGTERM or SIGINT."""
+        self.reloads_on_sighup = signals.reloads
         self._announce()
         while (received := signals.next(_BEAT_SECONDS)) in (None, signal.SIGHUP):
             if received:

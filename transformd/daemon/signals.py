@@ -19,6 +19,7 @@ class Signals:
 
     def __init__(self, *, reloads: bool = True) -> None:
         require_unix()
+        self.reloads = reloads
         self._received: SimpleQueue[int] = SimpleQueue()
         for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda n, _: self._received.put(n if reloads else signal.SIGTERM))

@@ -52,12 +52,14 @@ def page_facts(request: Request) -> JSONResponse:
 
 def _facts_of(daemon: Daemon) -> dict[str, Any]:
     status_cache, runners = daemon.status_cache, daemon.runners
-    entries = status_cache.entries()
+    definitions = {name: entry.definition for name, entry in status_cache.entries().items()}
     return {
-        "pid": os.getpid(),
+        "pid_to_reload": os.getpid() if daemon.reloads_on_sighup else None,
         "trouble": status_cache.trouble and status_cache.trouble.message,
         "seconds_unread": status_cache.out_of_reach(),
-        "stopped": [name for name, entry in entries.items() if entry.definition.is_stopped],
+        "batches": [
+            n for n, d in definitions.items() if not (d.config.is_continuous or d.is_stopped)
+        ],
         "with_file": [name for name, runner in runners.items() if not runner.is_retired],
     }
 

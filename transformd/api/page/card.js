@@ -48,7 +48,7 @@ class Card {
     const issues = health.issues.map((issue) =>
       element("p", { class: `issue ${issue.status}` }, element("strong", {}, issue.issue), " ", issue.details));
     if (idle) issues.push(element("p", { class: "issue" }, CURES[idle](id)));
-    if (health.issues.length || idle === "no file") issues.push(hint(reloadAdvice()));
+    if (reloadAdvice() && (health.issues.length || idle === "no file")) issues.push(hint(reloadAdvice()));
     fill(this.part(".issues"), ...(isOutdated ? [] : issues));
     fill(this.part(".facts"), ...factList(factsOf(transform)));
     this.loadPanels();
@@ -65,7 +65,7 @@ class Card {
 }
 
 function reloadAdvice() {
-  const pid = session.facts.daemon?.pid;
+  const pid = session.facts.daemon?.pid_to_reload;
   return pid ? `After you change its file, reload the daemon: "kill -HUP ${pid}" where it runs, or "systemctl reload transformd".` : "";
 }
 

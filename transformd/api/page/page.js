@@ -12,8 +12,8 @@ function standingOf({ health, idle, isOutdated }) {
 // The stats, with what only this daemon knows of each transform.
 function annotated(transform, daemon) {
   const { id } = transform, isOutdated = Object.hasOwn(daemon.seconds_unread, id), age = isOutdated ? daemon.seconds_unread[id] : 0;
-  const isFinished = transform.state === "stopped" && !transform.reason;
-  const idle = daemon.stopped.includes(id) ? "stopped" : daemon.with_file.includes(id) || isFinished ? undefined : "no file";
+  const isStopped = transform.state === "stopped", isFinished = isStopped && daemon.batches.includes(id);
+  const idle = isFinished ? undefined : !daemon.with_file.includes(id) ? "no file" : isStopped ? "stopped" : undefined;
   return { ...transform, idle, isOutdated, readAt: age === null ? null : Date.now() - 1000 * age };
 }
 

@@ -9,7 +9,6 @@ from tests.support.commands import invoke
 from tests.support.database import Db
 from tests.support.events import add, hourly, totals
 from tests.support.rollups import is_exact, started
-from transformd.errors import Invalid
 
 
 @pytest.mark.parametrize("time_type", ["timestamp", "timestamptz"])
@@ -34,13 +33,6 @@ def test_sql_may_take_the_whole_row(db, where):
     add(db, ("10:05", "a", 1), ("10:10", "a", 2))
     db.run_once(config)
     assert totals(db) == {("10h", "a"): 2}
-
-
-def test_a_column_that_has_one_of_the_logs_own_names_is_refused(db):
-    db.run(f"{events.TABLE}; ALTER TABLE ev RENAME v TO _sign")
-    pivot = {"aggregations": {"total": {"sum": {"field": "_sign"}}}}
-    with pytest.raises(Invalid, match='reserve the name "_sign"'):
-        db.run_once(hourly("triggers", pivot=pivot))
 
 
 @pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])

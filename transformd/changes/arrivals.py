@@ -52,10 +52,10 @@ class ArrivalWatch:
 
     def look(self, session: Session, stored: NewestRows | None, now: int) -> Finding:
         """It does nothing while it rests, which keeps it to 1% of the time."""
-        time, table = self._time, self.source.plan.table
+        time, fields = self._time, self.source.plan.fields
         if time is None or (self._last and self._last.now <= now < self._next_look):
             return Finding()
-        query = self.source.statement("newest rows", lambda: clocks.newest_rows(table, time))
+        query = self.source.statement("newest rows", lambda: clocks.newest_rows(fields, time))
         *found, ended = session.one(query)
         rows, before = NewestRows(*found), self._last or stored
         if time.is_local and self._default_zone is None:

@@ -5,22 +5,21 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.states import SIGN
 from transformd.compiler.statement import parameter
+from transformd.expressions.fields import Fields
 from transformd.expressions.types import Column
 from transformd.sql import Expr
 
 ORIGIN = sql.ref("_origin")
 """The bucket in which a logged row lies."""
-OWN_COLUMNS = ("_sign", "_xid", "_logged_at", "_logged_in", "_entry", "_kept", "_origin")
-"""They are in scope beside the source's."""
 
 
-def rows(log: str, table_name: str, logged_columns: list[Column], origin: Expr) -> sa.FromClause:
-    """The images that the last checkpoint did not see, under the table's own name."""
+def rows(log: str, fields: Fields, origin: Expr) -> sa.FromClause:
+    """The images that the last checkpoint did not see, standing in for the table."""
     images = sql.unnest("_images", _sign=sql.literal("{-1,1}", "int[]"))
     image = sa.case((SIGN > 0, sql.ref("new")), else_=sql.ref("old"))
     columns = [
-        sql.label(_decoded(sql.item(image, sql.literal(position)), column), column.name)
-        for position, column in enumerate(logged_columns, 1)
+        sql.label(_decoded(sql.item(image, sql.literal(position)), column), column.alias)
+        for position, column in enumerate(fields.used_columns, 1)
     ]
     entry = {
         "_sign": SIGN,
@@ -31,7 +30,7 @@ def rows(log: str, table_name: str, logged_columns: list[Column], origin: Expr) 
         "_logged_in": sql.ref("member"),
     }
     seen = sa.func.pg_visible_in_snapshot(sql.ref("xid"), parameter("snapshot", "pg_snapshot"))
-    name = sa.quoted_name(table_name, quote=True)
+    name = sa.quoted_name(fields.table.alias, quote=True)
     decoded = (
         sa.select(*columns, *(sql.label(value, alias) for alias, value in entry.items()))
         .select_from(sql.table("transformd", log).join(images, sa.true()))
@@ -40,7 +39,9 @@ def rows(log: str, table_name: str, logged_columns: list[Column], origin: Expr) 
         .subquery(name)
     )
     # SQL may take the row as a whole, so that name gets the table's columns alone, in their order.
-    aliases = {f"_{log}_{c.number}": c.name for c in sorted(logged_columns, key=lambda c: c.number)}
+    aliases = {
+        f"_{log}_{c.number}": c.alias for c in sorted(fields.used_columns, key=lambda c: c.number)
+    }
     located = sa.select(
         *(sql.label(sql.ref(column), alias) for alias, column in aliases.items()),
         *map(sql.ref, entry),

@@ -194,13 +194,12 @@ class Reading:
 
     @property
     def source(self) -> sa.FromClause:
-        table = self.plan.table
-        return sql.table(table.schema, table.name)
+        return self.plan.fields.relation
 
     @property
     def logged_columns(self) -> list[Column]:
         """What an image in the log holds, in order."""
-        return [self.plan.table.columns[name] for name in sorted(self.plan.fields.used)]
+        return self.plan.fields.used_columns
 
     def _reads(self, buckets: Ranges, end: int) -> Iterator[tuple[Form, Ranges, Parameters]]:
         timeless, timed = buckets & TIMELESS, buckets - TIMELESS
@@ -343,7 +342,7 @@ class Reading:
 
     def logged_rows(self) -> sa.FromClause:
         assert self.log
-        return logged.rows(self.log, self.plan.table.name, self.logged_columns, self.origin())
+        return logged.rows(self.log, self.plan.fields, self.origin())
 
 
 def bounds(start: int, end: int) -> Parameters:

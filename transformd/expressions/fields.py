@@ -10,14 +10,14 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.errors import Invalid, at, suggest
 from transformd.expressions import jsonb
-from transformd.expressions.columns import SourceColumn, UserSql, enclose, mentioned
+from transformd.expressions.columns import SourceColumn, UserSql, mentioned, under_own_names
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import EpochFormat, TimeColumn
 from transformd.expressions.types import Column, Table, Type
 from transformd.expressions.unreadable import Origin, Unreadable
 from transformd.expressions.values import Function, Lone, Values, to_float, unchanged
 from transformd.options import Options
-from transformd.sql import Expr
+from transformd.sql import Expr, Select
 from transformd.time.zones import Zone, zone
 
 # A column's type -> the type of its values, and the cast that gets there, if one is needed.
@@ -55,7 +55,7 @@ PointField = str | Coordinates
 
 @dataclass(frozen=True)
 class Fields:
-    """Resolves names against one table, whose rows are always aliased by the table's own name."""
+    """Resolves names against one table, whose rows always go by its alias."""
 
     table: Table
     time_zone: Zone = field(default_factory=lambda: zone("UTC"))
@@ -90,9 +90,25 @@ class Fields:
 
     def reference(self, column: Column) -> Expr:
         self.used.add(column.name)
-        return sql.ref(
-            self.table.name, column.name, meaning=SourceColumn(self.table.name, column.name)
-        )
+        table = self.table.alias
+        return sql.ref(table, column.alias, meaning=SourceColumn(table, column.name))
+
+    @property
+    def used_columns(self) -> list[Column]:
+        return [self.table.columns[name] for name in sorted(self.used)]
+
+    @property
+    def relation(self) -> sa.FromClause:
+        """The table, under the names that references have."""
+        table, columns = sql.table(self.table.schema, self.table.name), self.used_columns
+        if all(column.alias == column.name for column in columns):
+            return table if self.table.alias == self.table.name else table.alias(self.table.alias)
+        renamed = (sql.label(sql.ref(column.name), column.alias) for column in columns)
+        return self.as_relation(sa.select(*renamed).select_from(table))
+
+    def as_relation(self, rows: Select) -> sa.FromClause:
+        """A query of the columns in use, standing in for the table."""
+        return rows.subquery(sa.quoted_name(self.table.alias, quote=True))
 
     def spelled(self, name: str) -> str:
         """A field's name, with its column in the table's own letter case."""
@@ -172,8 +188,8 @@ class Fields:
     def trusted_sql(self, text: str) -> Expr:
         if not self.trusted:
             raise Invalid('SQL is taken only from files and the command line; use "script" here')
-        self.used.update(mentioned(text, self.table))
-        return sql.raw(enclose(text), UserSql.of(text, self.table))
+        self.used.update(column.name for column in mentioned(text, self.table))
+        return sql.raw(under_own_names(text, self.table), UserSql.of(text, self.table))
 
     def signature(self, meaning: Any) -> Signature:
         """Of a field or other plain data, which renaming a column does not change."""

@@ -1,5 +1,6 @@
 """The types of values, and what the compiler knows of a source."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -13,6 +14,13 @@ EDITION = 2
 2. In `jsonb`, text counts as the number, time, boolean or address that it spells, arrays give all
    their numbers, and `epoch_second` applies. Values that can't be read are counted wherever they are.
 """
+
+# Columns of ours that can be in scope with a source's rows.
+_OUR_COLUMNS = re.compile(
+    r"_(sign|xid|logged_at|logged_in|entry|kept|origin"  # of the log
+    r"|item|position|once|found|k\d+"  # of joins
+    r"|value|all|side|bits|e|m|\d+)"  # inside expressions
+)
 
 
 class Type(Enum):
@@ -58,6 +66,11 @@ class Column:
     number: int = 0
     is_virtual: bool = False
 
+    @property
+    def alias(self) -> str:
+        """Its name in our statements."""
+        return f"_{sql.digest(self.name)}" if _OUR_COLUMNS.fullmatch(self.name) else self.name
+
 
 @dataclass(frozen=True)
 class Table:
@@ -77,3 +90,8 @@ class Table:
     @property
     def qualified(self) -> str:
         return sql.quote(self.schema, self.name)
+
+    @property
+    def alias(self) -> str:
+        """Its name in our statements, whose own aliases all start with an underscore."""
+        return "_source" if self.name.startswith("_") else self.name

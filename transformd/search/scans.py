@@ -84,7 +84,7 @@ class Scans:
 
     def _grouped(self, level: Level, **more_keys: Expr) -> Select:
         table = self.fields.table
-        rows = GroupBy.of_rows(level, sql.table(table.schema, table.name), self.where)
+        rows = GroupBy.of_rows(level, self.fields.relation, self.where)
         rows = replace(rows, keys=rows.keys | more_keys)
         is_plain = not (level.joins or level.spreads or table.sql_results)
         if not is_plain or not any(key.rounding for key in level.keys):
@@ -94,9 +94,9 @@ class Scans:
         # lets workers through only if its zero is a `bigint` from the start.
         aliases = {name: f"_key_{level.name}_{name}" for name in rows.keys}
         computed = (sql.label(rows.keys[name], alias) for name, alias in aliases.items())
-        columns = (sql.ref(table.name, name) for name in sorted(self.fields.used))
+        columns = map(self.fields.reference, self.fields.used_columns)
         query = sa.select(*columns, *computed).select_from(rows.relation).where(*rows.conditions)
-        fenced = query.offset(sql.literal("0", "bigint")).subquery(sa.quoted_name(table.name, True))
+        fenced = self.fields.as_relation(query.offset(sql.literal("0", "bigint")))
         keys = {name: sql.ref(alias) for name, alias in aliases.items()}
         return replace(rows, relation=fenced, keys=keys, conditions=[]).select()
 

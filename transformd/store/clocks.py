@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid
+from transformd.expressions.fields import Fields
 from transformd.expressions.times import TimeColumn
-from transformd.expressions.types import Table
 from transformd.store.connections import Session
 from transformd.time.instants import SECOND, interval_sql
 from transformd.time.newest_rows import MANY_ROWS, REACH
@@ -37,10 +37,10 @@ _OFFSET = Statement.fixed("""
 _NAMED_ZONE = re.compile(r"(?:timezone\(|AT TIME ZONE )'([^']+)'::text")
 
 
-def newest_rows(table: Table, time: TimeColumn) -> sql.Select:
+def newest_rows(fields: Fields, time: TimeColumn) -> sql.Select:
     """Gives what makes a `NewestRows`, and when it had found that."""
     now, reach = sql.raw("statement_timestamp()"), interval_sql(REACH)
-    rows = sa.select(time.to_instant(time.native)).select_from(sql.table(table.schema, table.name))
+    rows = sa.select(time.to_instant(time.native)).select_from(fields.relation)
     rows = rows.where(time.within(now - reach, now + reach)).order_by(time.native.desc())
     times = sql.collect(rows.limit(sql.literal(MANY_ROWS)))
     return sa.select(now, times, sql.raw("clock_timestamp()"))

@@ -7,6 +7,7 @@ import psycopg
 
 from transformd import sql
 from transformd.compiler.statement import Parameters, Statement
+from transformd.expressions.fields import Fields
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Column
 from transformd.store import catalog, clocks
@@ -98,10 +99,11 @@ def profile(session: Session, name: str) -> Profile:
 
 def written_zone(session: Session, relation: Relation, column: Column) -> tuple[Zone, bool]:
     """The likeliest zone of a `timestamp` column, and whether fresh rows bear it out."""
-    time = TimeColumn(column, sql.ref(column.name), zone("UTC"))
+    fields = Fields(relation.table)
+    time = TimeColumn(column, fields.reference(column), zone("UTC"))
     zones, rows = [clocks.default_zone(session, relation.oid, time), time.zone], None
     with suppress(psycopg.errors.QueryCanceled), session.savepoint():
-        rows = NewestRows(*session.one(Statement.of(clocks.newest_rows(relation.table, time)))[:2])
+        rows = NewestRows(*session.one(Statement.of(clocks.newest_rows(fields, time)))[:2])
     if rows is None:
         return zones[0], False
     # Rails, Django and Prisma write UTC, whatever the default and the database's zone.

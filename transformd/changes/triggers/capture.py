@@ -18,7 +18,6 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.changes.triggers.ddl import Triggers, last_value, object_name, trigger_prefix
 from transformd.compiler.grouping import GroupBy
-from transformd.compiler.logged import OWN_COLUMNS
 from transformd.compiler.reading import Form, Read, Reading
 from transformd.compiler.statement import Statement, marker
 from transformd.errors import Invalid
@@ -93,8 +92,6 @@ class Capture:
         for column in self.reading.logged_columns:
             if column.is_virtual:
                 raise Invalid(f'triggers can\'t see the virtual column "{column.name}"; {poll}')
-            if column.name in OWN_COLUMNS:
-                raise Invalid(f'triggers reserve the name "{column.name}"; rename it, or {poll}')
 
     def install(self, session: Session) -> None:
         """It waits for open writers, but only briefly."""

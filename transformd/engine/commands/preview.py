@@ -77,11 +77,10 @@ class Preview:
 class _Sampling(Reading):
     @property
     def source(self) -> sa.FromClause:
-        columns = [sql.ref(column.name) for column in self.logged_columns] or [sql.literal(1)]
+        columns = [sql.ref(column.alias) for column in self.logged_columns] or [sql.literal(1)]
         rows = sa.select(*columns).select_from(super().source)
         rows = rows.where(*(condition.sql for condition in self.plan.admitted))
-        name = sa.quoted_name(self.plan.table.name, quote=True)
-        return rows.limit(sql.literal(SAMPLE_ROWS)).subquery(name)
+        return self.plan.fields.as_relation(rows.limit(sql.literal(SAMPLE_ROWS)))
 
 
 def preview(

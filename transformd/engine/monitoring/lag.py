@@ -85,7 +85,7 @@ class LagMeter:
 def _window_statements(plan: Plan) -> dict[str, Statement]:
     assert plan.sync
     window = plan.sync.within(parameter("start", "timestamptz"), parameter("end", "timestamptz"))
-    rows = sa.select().select_from(sql.table(plan.table.schema, plan.table.name)).where(window)
+    rows = sa.select().select_from(plan.fields.relation).where(window)
     some = rows.add_columns(sql.literal(1)).limit(sql.literal(MOST_COUNTED)).subquery("waiting")
     return {
         "oldest": Statement.of(

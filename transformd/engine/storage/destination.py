@@ -51,7 +51,7 @@ def locate(session: Session, config: TransformConfig, known: Destination | None)
         if known and name == known.name and schema in (None, known.schema):
             return known
         schema = schema or session.value(_DEFAULT_SCHEMA)
-        if schema is None or schema == "transformd" or name.lower() == "excluded":
+        if schema is None or schema == "transformd":
             raise Invalid(
                 f'the destination can\'t be "{name}" here; write another, as schema.table'
             )

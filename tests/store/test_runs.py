@@ -1,0 +1,22 @@
+import psycopg
+import pytest
+
+from tests.support.events import TABLE, add, hourly
+from transformd.engine.monitoring import status
+
+
+def test_failures_are_counted_by_side_and_outlast_their_issue(db):
+    db.run(TABLE)
+    transform = db.transform(hourly("triggers"))
+    transform.catch_up()
+    db.run("ALTER TABLE rollup ADD CONSTRAINT small CHECK (total < 5)")
+    add(db, ("10:05", "a", 9))
+    for _ in range(2):
+        with pytest.raises(psycopg.errors.CheckViolation):
+            transform.catch_up()
+    (issue,) = status.read(db.databases)[0].document()["health"]["issues"]
+    assert issue["count"] == 2
+    db.run("ALTER TABLE rollup DROP CONSTRAINT small")
+    transform.catch_up()
+    stats = status.read(db.databases)[0].document()["stats"]
+    assert (stats["search_failures"], stats["index_failures"]) == (0, 2)

@@ -42,9 +42,9 @@ def test_a_value_that_cannot_be_cast_is_found_but_not_shown(db, capture):
 
 
 def test_a_view_has_only_the_bucket_to_name(db):
-    db.run(f"{TABLE}; CREATE VIEW seen AS TABLE ev")
+    db.run(f"{TABLE}; CREATE VIEW _seen AS TABLE ev")
     add(db, ("10:05", "a", 0), ("11:05", "a", 1))
-    transform = db.transform(hourly("poll", source={"table": "seen", "where": "1 / v > 0"}))
+    transform = db.transform(hourly("poll", source={"table": "_seen", "where": "1 / v > 0"}))
     assert "source.where fails on a row of the bucket 2025-01-01T10:00:00Z;" in failure_of(
         transform.catch_up
     )

@@ -11,12 +11,14 @@ def test_failures_are_counted_by_side_and_outlast_their_issue(db):
     transform.catch_up()
     db.run("ALTER TABLE rollup ADD CONSTRAINT small CHECK (total < 5)")
     add(db, ("10:05", "a", 9))
-    for _ in range(2):
+    counts = []
+    for _ in range(3):
         with pytest.raises(psycopg.errors.CheckViolation):
             transform.catch_up()
-    (issue,) = status.read(db.databases)[0].document()["health"]["issues"]
-    assert issue["count"] == 2
+        (issue,) = status.read(db.databases)[0].document()["health"]["issues"]
+        counts.append(issue["count"])
+    assert counts[2] == counts[1] + 1  # the first failure may end with a chunk that was built
     db.run("ALTER TABLE rollup DROP CONSTRAINT small")
     transform.catch_up()
     stats = status.read(db.databases)[0].document()["stats"]
-    assert (stats["search_failures"], stats["index_failures"]) == (0, 2)
+    assert (stats["search_failures"], stats["index_failures"]) == (0, 3)

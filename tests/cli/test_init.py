@@ -17,6 +17,11 @@ TABLES = {
     "wall_clock": (f"({HOURS})::timestamp AS at", ("at", ["day"], [])),
     "dates": (f"({HOURS})::date AS day, n > 9 AS hour", ("day", ["day", "hour"], [])),
     "epochs": ("1700000000000 + n AS ts, n::real AS level", ("ts", ["hour"], ["level"])),
+    "nanos": ("1700000000000000000 + n AS ts", ("ts", ["hour"], [])),
+    "uuids": (
+        "('018bcfe568007' || substr(md5(n::text), 14))::uuid AS id, md5(n::text)::uuid AS other",
+        ("id", ["hour"], []),
+    ),
     "camel_case": (
         '1700000000000 + n AS "createdAt", (n % 2)::text AS "passwordHash", n % 3 AS "userId", '
         'n AS "statusCode", n AS "tokenCount"',

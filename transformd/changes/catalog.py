@@ -147,7 +147,7 @@ def survey(
 
 def _spans(session: Session, plan: Plan, bounds: dict[int, re.Match[str]]) -> dict[int, Range]:
     """The times that each partition can hold."""
-    if not bounds or plan.bucketing is None:
+    if not bounds or plan.bucketing is None or plan.bucketing.column.is_uuid:
         return {}
     time = plan.bucketing.column
     texts = [

@@ -13,6 +13,7 @@ from transformd.aggregations.python.scripted_metric import MEANING
 from transformd.compiler.latest import Lowered, lower_latest
 from transformd.config.models import Pivot, TransformConfig
 from transformd.errors import Invalid, at
+from transformd.expressions import epochs
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
@@ -204,7 +205,7 @@ def _with_sync(config: TransformConfig, fields: Fields) -> tuple[Fields, TimeCol
     if sync is None:
         raise Invalid(
             f'"{column.name}" is {column.declared_type}; use a timestamptz, timestamp or date '
-            "column, or an integer with format: epoch_millis or epoch_second"
+            f"column, or an integer with {epochs.CHOICES}"
         )
     return fields, sync
 

@@ -158,18 +158,19 @@ class Reading:
         """The time of the first row in a range that the transform would aggregate, or of any."""
         assert self.plan.bucketing
         time, rows = self.plan.bucketing.column, self.rows(self.plan.root, Read(Form.SCAN))
-        oldest = sa.select(time.to_instant(time.native if or_any else sa.func.min(time.native)))
-        oldest = oldest.select_from(rows.relation).where(
-            time.within(_START, _END), *rows.conditions
-        )
-        return sa.select(oldest.limit(sql.raw("1")).scalar_subquery()) if or_any else oldest
+        found = sa.select().select_from(rows.relation)
+        found = found.where(time.within(_START, _END), *rows.conditions)
+        if not or_any:
+            return time.edge(found, is_last=False)
+        first = found.add_columns(time.to_instant(time.native)).limit(sql.raw("1"))
+        return sa.select(first.scalar_subquery())
 
     def newest_row(self, *, by_sync: bool, start: Expr = _START, end: Expr = _END) -> Select:
         """The time of the last row in a range, whatever the transform's filters."""
         time = self.plan.sync if by_sync or not self.plan.bucketing else self.plan.bucketing.column
         assert time
-        newest = sa.select(time.to_instant(sa.func.max(time.native)))
-        return newest.select_from(self.source).where(time.within(start, end))
+        rows = sa.select().select_from(self.source).where(time.within(start, end))
+        return time.edge(rows, is_last=True)
 
     def logged_buckets(self, *conditions: Expr) -> Select:
         """Where the new log entries lie. It computes no key or state, so no value can fail it."""

@@ -11,9 +11,10 @@ from transformd.aggregations.core.levels import Key, Level
 from transformd.compiler.plan import Plan
 from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
 from transformd.errors import Invalid
+from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
-from transformd.expressions.times import EpochFormat, TimeColumn
+from transformd.expressions.times import TimeColumn
 from transformd.expressions.values import Lone, Values
 from transformd.sql import Expr
 from transformd.time import instants

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_serializer, model_validator
@@ -10,6 +10,7 @@ from pydantic import Field, model_serializer, model_validator
 from transformd.errors import Invalid, at
 from transformd.expressions import constants, matching
 from transformd.expressions.constants import Constant
+from transformd.expressions.epochs import EpochFormat, epoch_of
 from transformd.expressions.fields import Fields
 from transformd.expressions.types import Type
 from transformd.expressions.values import Condition, Values
@@ -23,6 +24,7 @@ from transformd.time.zones import ZoneName, zone
 MAX_TERMS = 65_536
 MAX_RANGES = 1024
 
+_LOOKS_LIKE_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){6}", re.IGNORECASE)
 _LOOKS_LIKE_DATE = re.compile(r"now($|[-+/])|\d{4}-\d\d-\d\d($|[T ]\d|\|\|)")
 
 
@@ -37,7 +39,8 @@ class Exists(Clause):
     field: str
 
     def condition(self, fields: Fields) -> Condition:
-        values = fields.time(self.field) if fields.epoch(self.field) else fields.values(self.field)
+        is_count = fields.epoch(self.field) not in (None, "uuid_v7")
+        values = fields.time(self.field) if is_count else fields.values(self.field)
         test = values.time.is_usable if values.time else values.is_present
         return Condition(test, values.signature.under("exists"))
 
@@ -154,7 +157,7 @@ class Range(FieldClause):
     def times(self, fields: Fields, name: str) -> tuple[Values, Ranges] | None:
         dated = any(_LOOKS_LIKE_DATE.match(str(bound)) for bound in self.bounds.values())
         in_json = dated or bool(self.format or self.time_zone)
-        times = _times(fields, name, in_json=in_json, in_seconds=self.format == "epoch_second")
+        times = _times(fields, name, self.bounds.values(), in_json, epoch_of(self.format))
         if times is None:
             return None
         cuts = {}
@@ -171,19 +174,26 @@ class Range(FieldClause):
 
 
 def _times(
-    fields: Fields, name: str, *, in_json: bool = False, in_seconds: bool = False
+    fields: Fields,
+    name: str,
+    given: Iterable[Constant],
+    in_json: bool = False,
+    epoch: EpochFormat | None = None,
 ) -> Values | None:
-    if fields.epoch(name):
-        return fields.time(name)
+    """A field's times, if it is those that the `given` constants are compared with."""
     kind = fields.values(name).type
+    if kind is Type.UUID:
+        is_timed = "uuid_v7" in (epoch, fields.epoch(name))
+        are_ids = any(_LOOKS_LIKE_UUID.fullmatch(str(constant)) for constant in given)
+        return fields.time(name, "uuid_v7") if is_timed and not are_ids else None
     if in_json and kind is Type.JSON:
-        return fields.time(name, "epoch_second" if in_seconds else None)
-    return fields.time(name) if kind.is_time else None
+        return fields.time(name, epoch)
+    return fields.time(name) if kind.is_time or fields.epoch(name) else None
 
 
 def _covered(fields: Fields, name: str, dates: list[Constant]) -> tuple[Values, Ranges] | None:
     """A date with no time of day covers the whole day."""
-    times = _times(fields, name)
+    times = _times(fields, name, dates)
     if times is None:
         return None
     if len(dates) > MAX_RANGES:

@@ -9,10 +9,11 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.errors import Invalid, at, suggest
-from transformd.expressions import jsonb
+from transformd.expressions import epochs, jsonb
 from transformd.expressions.columns import SourceColumn, UserSql, mentioned, under_own_names
+from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.signatures import Signature
-from transformd.expressions.times import EpochFormat, TimeColumn
+from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Column, Table, Type
 from transformd.expressions.unreadable import Origin, Unreadable
 from transformd.expressions.values import Function, Lone, Values, to_float, unchanged
@@ -137,10 +138,12 @@ class Fields:
         return values
 
     def time(self, name: str, epoch: EpochFormat | None = None) -> Values:
-        """A field's values as times. `epoch` says how to read an integer column."""
+        """A field's values as times. `epoch` says how to read an integer or a UUID."""
         column = self._find(name)
-        epoch = epoch or self.epoch(name)
-        if column and epoch and column.base_type in ("int4", "int8") and not column.is_array:
+        # `format` also says how keys are shown, so the sync field's own unit comes first.
+        if self.table.edition > 1 or epoch not in ("epoch_second", "epoch_millis"):
+            epoch = self.epoch(name) or epoch
+        if column and epoch and epochs.fits(epoch, column.base_type) and not column.is_array:
             time = TimeColumn(column, self.reference(column), self.time_zone, epoch)
             signature = self.signature(column.name).under(epoch)
             return Values(time.instant, Type.TIME, signature, time=time)

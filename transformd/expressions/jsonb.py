@@ -7,7 +7,7 @@ value must not fail a statement, and PostgreSQL 15 has no cast that gives NULL.
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.expressions.times import EpochFormat, from_millis
+from transformd.expressions.epochs import EpochFormat, from_number
 from transformd.sql import Expr
 
 USUAL_DIGITS = 1000
@@ -20,7 +20,7 @@ _ISO_TIME = (
     r"^(?!0000)\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
     r"([T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?(Z|[+-](0\d|1[0-5])(:?[0-5]\d)?)?)?$"
 )
-_EPOCH = r"^-?\d{9,16}(\.\d{1,9})?$"  # shorter ones, such as 20260301, are likelier to be dates
+_EPOCH = r"^-?\d{9,19}(\.\d{1,9})?$"  # shorter ones, such as 20260301, are likelier to be dates
 _MOST_SECONDS = 10**11  # the year 5138, or as milliseconds 1973
 _OCTET, _GROUP = r"(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)", "[0-9a-fA-F]{1,4}"
 _V4 = rf"({_OCTET}\.){{3}}{_OCTET}"
@@ -77,11 +77,11 @@ def time(value: Expr, epoch: EpochFormat | None = None) -> Expr:
     day = first_day + sql.cast(sa.func.substr(written, 9, 2), "int") - sql.literal(1)
     exists = sa.func.to_char(day, sql.literal("MM")) == sa.func.substr(written, 6, 2)
     count = sql.cast(written, "numeric")
-    counted = from_millis(count)
+    counted = from_number(count, epoch or "epoch_millis")
     if epoch == "epoch_second":
         # `format` also says how keys are shown, so the values may be milliseconds all the same.
         are_seconds = sa.func.abs(count) < sql.literal(_MOST_SECONDS)
-        counted = sa.case((are_seconds, from_millis(count, 1000)), else_=counted)
+        counted = sa.case((are_seconds, counted), else_=from_number(count))
     return sa.case(
         (_matches(written, _ISO_TIME), sa.case((exists, sql.cast(written, "timestamptz")))),
         (sa.or_(_is(value, "number"), _matches(written, _EPOCH)), counted),

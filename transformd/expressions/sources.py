@@ -12,10 +12,10 @@ from transformd import sql
 from transformd.errors import Invalid, at
 from transformd.expressions import addresses, constants, jsonb
 from transformd.expressions.constants import Constant
+from transformd.expressions.epochs import EpochFormat, from_number
 from transformd.expressions.fields import Fields
 from transformd.expressions.painless import arithmetic, operands
 from transformd.expressions.scripts import Script
-from transformd.expressions.times import EpochFormat, from_millis
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
 from transformd.options import Options, refusal
@@ -173,7 +173,7 @@ def _converted(values: Values, value_type: str) -> Values:
     kind = values.type
     if value_type == "date":
         return (
-            values.map(from_millis, Type.TIME, "from millis")
+            values.map(from_number, Type.TIME, "from millis")
             if kind.is_number
             else values.instants()
         )

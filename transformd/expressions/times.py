@@ -1,18 +1,16 @@
 """A column that holds times, whatever its type, and conditions on it that an index can serve."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.expressions import epochs
+from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.types import Column
-from transformd.sql import Expr
+from transformd.sql import Expr, Select
 from transformd.time.instants import DAY, EARLIEST, LATEST, interval_sql, to_sql
 from transformd.time.zones import Zone, zone
-
-EpochFormat = Literal["epoch_millis", "epoch_second"]
-_PER_SECOND = {"epoch_millis": 1000, "epoch_second": 1}
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,11 @@ class TimeColumn:
     @property
     def is_date(self) -> bool:
         return self.column.base_type == "date"
+
+    @property
+    def is_uuid(self) -> bool:
+        """If so, rows with no time lie anywhere among the others."""
+        return self.epoch == "uuid_v7"
 
     @property
     def is_local(self) -> bool:
@@ -47,7 +50,7 @@ class TimeColumn:
     @property
     def is_finite(self) -> Expr:
         """Not past the latest time that we handle."""
-        return self.native < self._to_native(to_sql(LATEST), zone("UTC"))
+        return self._if_timed(self.native < self._to_native(to_sql(LATEST), zone("UTC")))
 
     @property
     def is_timeless(self) -> Expr:
@@ -63,10 +66,7 @@ class TimeColumn:
 
     def to_instant(self, native: Expr) -> Expr:
         if self.epoch:
-            # Floats would lose milliseconds, so whole seconds and the rest are added apart.
-            per_second = sql.literal(_PER_SECOND[self.epoch])
-            seconds = sa.func.to_timestamp(sql.op(native, "/", per_second))
-            return seconds + sql.op(native, "%", per_second) * interval_sql(1000)
+            return epochs.to_instant(native, self.epoch)
         if self.column.base_type == "timestamptz":
             return native
         return sa.func.timezone(self._local_zone.sql, sql.cast(native, "timestamp"))
@@ -74,19 +74,32 @@ class TimeColumn:
     def at_or_after(self, bound: Expr) -> Expr:
         """`bound` must be finite."""
         if self._local_zone.is_fixed:
-            return self.native >= self._to_native(bound, self._local_zone)
+            return self._if_timed(self.native >= self._to_native(bound, self._local_zone))
         nearby = sa.func.least(*self._wall_clocks(bound))
         return sa.and_(self.native >= nearby, self._exactly(self.to_instant(self.native) >= bound))
 
     def before(self, bound: Expr) -> Expr:
         """`bound` must be finite."""
         if self._local_zone.is_fixed:
-            return self.native < self._to_native(bound, self._local_zone)
+            return self._if_timed(self.native < self._to_native(bound, self._local_zone))
         nearby = sa.func.greatest(*self._wall_clocks(bound))
         return sa.and_(self.native < nearby, self._exactly(self.to_instant(self.native) < bound))
 
     def within(self, start: Expr, end: Expr) -> Expr:
         return sa.and_(self.at_or_after(start), self.before(end))
+
+    def edge(self, rows: Select, *, is_last: bool) -> Select:
+        """The first or last time of some rows, as an index gives it. NULL if there are none."""
+        if not self.is_uuid:
+            pick = sa.func.max if is_last else sa.func.min
+            return rows.add_columns(self.to_instant(pick(self.native)))
+        # There is no `max(uuid)`.
+        ordered = rows.order_by(self.native.desc() if is_last else self.native)
+        first = ordered.add_columns(self.to_instant(self.native)).limit(sql.raw("1"))
+        return sa.select(first.scalar_subquery())
+
+    def _if_timed(self, test: Expr) -> Expr:
+        return sa.and_(test, epochs.is_v7(self.native)) if self.is_uuid else test
 
     def _exactly(self, test: Expr) -> Expr:
         """A zone could push an unusable time out of range, so the wall clock alone decides there."""
@@ -98,8 +111,7 @@ class TimeColumn:
 
     def _to_native(self, bound: Expr, fixed_zone: Zone) -> Expr:
         if self.epoch:
-            seconds = sql.template("extract(epoch FROM {})", bound)
-            return sql.cast(sa.func.ceil(seconds * sql.literal(_PER_SECOND[self.epoch])), "bigint")
+            return epochs.to_native(bound, self.epoch, round_up=True)
         if self.column.base_type == "timestamptz":
             return bound
         return sa.func.timezone(fixed_zone.sql, bound)
@@ -108,12 +120,3 @@ class TimeColumn:
         """`bound` under each offset in force near it: wall clocks are not in order at a change."""
         shifts = [interval_sql(days * DAY) for days in (-1, 0, 1)]
         return [sa.func.timezone(self.zone.sql, bound + shift) - shift for shift in shifts]
-
-
-def from_millis(number: Expr, unit: int = 1) -> Expr:
-    """A time from a count of `unit` milliseconds since 1970. One that is out of range is missing."""
-    whole = sql.cast(sa.func.floor(sql.cast(number, "numeric") * sql.literal(unit)), "bigint")
-    seconds = sa.func.to_timestamp(sql.op(whole, "/", sql.literal(1000)))
-    time = seconds + sql.op(whole, "%", sql.literal(1000)) * sql.literal("1 ms", "interval")
-    low, high = sql.literal(-(10**14) // unit), sql.literal(10**15 // unit)
-    return sa.case((number.between(low, high), time))

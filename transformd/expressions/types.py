@@ -12,7 +12,8 @@ EDITION = 2
 
 1. Up to 0.2.0.
 2. In `jsonb`, text counts as the number, time, boolean or address that it spells, arrays give all
-   their numbers, and `epoch_second` applies. Values that can't be read are counted wherever they are.
+   their numbers, and a `format` such as `epoch_second` applies. The sync field's unit comes before a
+   bucket's `format`. Values that can't be read are counted wherever they are.
 """
 
 # Columns of ours that can be in scope with a source's rows.

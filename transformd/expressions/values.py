@@ -9,9 +9,10 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.errors import Invalid
-from transformd.expressions import jsonb
+from transformd.expressions import epochs, jsonb
+from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.signatures import Signature
-from transformd.expressions.times import EpochFormat, TimeColumn, from_millis
+from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Column, Type
 from transformd.expressions.unreadable import Origin, Unreadable, not_of_type
 from transformd.sql import Expr
@@ -275,9 +276,11 @@ class Values:
 
     def instants(self, epoch: EpochFormat | None = None) -> "Values":
         """As `timestamptz`."""
-        if epoch and self.type.is_number:
-            unit = 1000 if epoch == "epoch_second" else 1
-            return self.map(lambda number: from_millis(number, unit), Type.TIME, epoch)
+        if epoch == "uuid_v7" and self.type is Type.UUID:
+            timed = self.only(epochs.is_v7, "v7")
+            return timed.map(lambda uuid: epochs.to_instant(uuid, epoch), Type.TIME, epoch)
+        if epoch and epoch != "uuid_v7" and self.type.is_number:
+            return self.map(lambda number: epochs.from_number(number, epoch), Type.TIME, epoch)
         if self.type is Type.TIME:
             return self
         if self.type is Type.DATE:
@@ -287,12 +290,12 @@ class Values:
             )
             return replace(midnights, time=self.time, base_type=self.base_type)
         if self.type is Type.JSON:
-            if epoch == "epoch_second" and not self._is_first_edition:
+            if epoch and epoch != "epoch_millis" and not self._is_first_edition:
                 return self.read_as(lambda value: jsonb.time(value, epoch), Type.TIME, epoch)
             return self.read_as(jsonb.time, Type.TIME, "instant")
         raise Invalid(
             f"this needs times, but the values are {self.type.value}; use a timestamp or date "
-            "field, or for an integer add format: epoch_millis or epoch_second"
+            f"field, or for an integer add {epochs.CHOICES}"
         )
 
     def addresses(self) -> "Values":

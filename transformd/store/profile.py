@@ -7,6 +7,7 @@ import psycopg
 
 from transformd import sql
 from transformd.compiler.statement import Parameters, Statement
+from transformd.expressions import epochs
 from transformd.expressions.fields import Fields
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Column
@@ -55,7 +56,7 @@ class ColumnProfile:
     filled: int = 0
     """How many of the sample's rows have a value."""
     least: float | None = None
-    """With `greatest`: the sample's range of an integer, or of a time in seconds."""
+    """With `greatest`: the sample's range of an integer, of a time in seconds, or of a UUID's milliseconds."""
     greatest: float | None = None
 
 
@@ -134,5 +135,8 @@ def _figures(one: ColumnProfile) -> list[str]:
         number = f"CASE WHEN isfinite({name}) THEN extract(epoch FROM {name}) END"
     elif base_type in INTEGERS:
         number = name
+    elif base_type == "uuid":
+        millis = sql.render(epochs.uuid_millis(sql.raw(name)))
+        number = f"({millis} * {sql.render(epochs.is_v7(sql.raw(name)))}::int)"
     distinct = f"count(DISTINCT {name})" if one.is_label else "NULL"
     return [f"count({name})", distinct, f"min({number}::float8)", f"max({number}::float8)"]

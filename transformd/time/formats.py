@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache, partial
-from math import floor
+from math import ceil, floor
 from typing import Annotated
 
 from transformd.errors import Invalid, suggest
@@ -27,7 +27,12 @@ from transformd.time.zones import Zone
 DEFAULT_FORMAT = "strict_date_optional_time||epoch_millis"
 MAX_LENGTH = 256
 
-_EPOCH_UNITS = {"epoch_millis": MILLISECOND, "epoch_second": SECOND, "epoch_micros": 1}
+_EPOCH_UNITS = {
+    "epoch_millis": Decimal(MILLISECOND),
+    "epoch_second": Decimal(SECOND),
+    "epoch_micros": Decimal(1),
+    "epoch_nanos": Decimal("0.001"),
+}
 _EPOCH = re.compile(r"-?\d{1,20}(\.\d{1,9})?", re.ASCII)
 _ISO = re.compile(
     r"(?P<year>\d{4}|[+-]\d{4,6}(?=-))(-(?P<month>\d\d?)(-(?P<day>\d\d?)"
@@ -106,25 +111,27 @@ def _alternative(text: str) -> DateFormat:
         raise Invalid("the date format is empty; write one such as yyyy-MM-dd")
     if unit := _EPOCH_UNITS.get(name):
         return DateFormat((partial(_read_epoch, unit),), partial(_write_epoch, unit))
+    if name == "uuid_v7":  # it says how a column is read; its times are written as usual
+        return date_format(DEFAULT_FORMAT)
     if name in _ISO_FORMATS:
         return DateFormat((partial(_read, _iso_parts),), compile_pattern(_ISO_FORMATS[name]).write)
     try:
         pattern = compile_pattern(_NAMED.get(name, text))
     except Invalid as error:
-        hint = suggest(name, [*_EPOCH_UNITS, *_ISO_FORMATS, *_NAMED])
+        hint = suggest(name, [*_EPOCH_UNITS, "uuid_v7", *_ISO_FORMATS, *_NAMED])
         cause = hint if "mean" in hint else f": {error.reason}"
         raise Invalid(f'"{text}" is not a date format{cause}') from None
     return DateFormat((partial(_read, pattern.read),), pattern.write)
 
 
-def _read_epoch(unit: int, text: str, _: Zone, round_up: bool) -> int | None:
+def _read_epoch(unit: Decimal, text: str, _: Zone, round_up: bool) -> int | None:
     if not _EPOCH.fullmatch(text):
         return None
     instant = floor(Decimal(text) * unit)
-    return instant + unit - 1 if round_up and instant % unit == 0 else instant
+    return instant + ceil(unit) - 1 if round_up and instant % unit == 0 else instant
 
 
-def _write_epoch(unit: int, instant: int, _: Zone) -> str:
+def _write_epoch(unit: Decimal, instant: int, _: Zone) -> str:
     return f"{Decimal(instant) / unit:f}"
 
 

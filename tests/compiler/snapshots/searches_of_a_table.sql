@@ -382,14 +382,8 @@ WITH _step0 AS
     bigint) AS float8)), 0) ELSE CASE width_bucket(ln(abs(nullif(("requests"."ms"), 0))) - ln(abs(nullif((CAST(CAST(1000
     AS bigint) AS float8)), 0))), CAST('{-745.13,709.7827128933,Infinity}' AS float8[])) WHEN 0 THEN 0 WHEN 2 THEN NULL
     ELSE ("requests"."ms") / nullif((CAST(CAST(1000 AS bigint) AS float8)), 0) END END)) > CAST('1e+140' AS float8))) AS
-    numeric) AS "s_a96fb4a392587b58", CAST(count(*) FILTER (WHERE (((CASE WHEN abs(("requests"."ms")) BETWEEN 1e-150 AND
-    1e150 THEN ("requests"."ms") / nullif((CAST(CAST(1000 AS bigint) AS float8)), 0) ELSE CASE
-    width_bucket(ln(abs(nullif(("requests"."ms"), 0))) - ln(abs(nullif((CAST(CAST(1000 AS bigint) AS float8)), 0))),
-    CAST('{-745.13,709.7827128933,Infinity}' AS float8[])) WHEN 0 THEN 0 WHEN 2 THEN NULL ELSE ("requests"."ms") /
-    nullif((CAST(CAST(1000 AS bigint) AS float8)), 0) END END) IS NULL AND (("requests"."ms") IS NOT NULL) AND
-    ((CAST(CAST(1000 AS bigint) AS float8)) IS NOT NULL) AND (((CAST(CAST(1000 AS bigint) AS float8)) <> 0) IS NOT
-    FALSE)))) AS bigint) AS "s_b8227fbd5a7bb807", CAST(count((status % 100 )) AS bigint) AS "s_ad6c74aea1cd63f2",
-    CAST(sum((status % 100 )) AS numeric) AS "s_e7f1cf32c8395cc4"
+    numeric) AS "s_a96fb4a392587b58", CAST(count((status % 100 )) AS bigint) AS "s_ad6c74aea1cd63f2", CAST(sum((status %
+    100 )) AS numeric) AS "s_e7f1cf32c8395cc4"
 FROM "public"."requests"
 WHERE (("requests"."endpoint") LIKE ('/api%')) AND "requests"."ms" IS NOT NULL AND NOT (((("requests"."status") =
     ANY(CAST('{"401","404"}' AS bigint[])))) IS TRUE)), _step1 AS
@@ -718,15 +712,15 @@ FROM
     "s_3c9f2ee85991416d" - "s_532a76c582d61f74" * "s_532a76c582d61f74", 0)) END) / (nullif(CAST("s_3c9f2ee85991416d" AS
     numeric) * (CAST("s_3c9f2ee85991416d" AS numeric) - 1), 0))) END AS float8)) AS text) AS numeric) * CAST('-2.0' AS
     numeric) AS _exact OFFSET 0) AS _stepped) AS double precision) AS "c23", CAST(coalesce("s_e7f1cf32c8395cc4", 0) AS
-    numeric) AS "c24", CAST("s_b8227fbd5a7bb807" AS bigint) AS "c25"
+    numeric) AS "c24"
 FROM
 (SELECT "s_3c9f2ee85991416d", "s_8cbd978a2a91d9f7", "s_4ee6393b65997a31", "s_588a27e202467fe6", "s_487571c3a6b69619",
-    "s_532a76c582d61f74", "s_a96fb4a392587b58", "s_b8227fbd5a7bb807", "s_ad6c74aea1cd63f2", "s_e7f1cf32c8395cc4",
-    coalesce("_keys"."n", 0) AS "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint) AS
-    "_rank", CAST(1 AS bigint) AS "_total"
+    "s_532a76c582d61f74", "s_a96fb4a392587b58", "s_ad6c74aea1cd63f2", "s_e7f1cf32c8395cc4", coalesce("_keys"."n", 0) AS
+    "n", CAST(1 AS bigint) AS "_parent", CAST(1 AS bigint) AS "_id", CAST(1 AS bigint) AS "_rank", CAST(1 AS bigint) AS
+    "_total"
 FROM _step0 AS _keys) AS _shown)
 SELECT 0, "_id", "_parent", "_rank", "n", "_total", "c6", "c7", "c8", "c9", "c10", "c11", "c12", "c13", "c14", "c15",
-    "c16", "c17", "c18", "c19", "c20", "c21", "c22", "c23", "c24", "c25"
+    "c16", "c17", "c18", "c19", "c20", "c21", "c22", "c23", "c24"
 FROM _step1 LIMIT 65538
 
 -- ranges and filters

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, Self, cast, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
@@ -11,7 +11,7 @@ from transformd.aggregations.core.base import Children, Node
 from transformd.aggregations.core.scope import Grouping, Scope
 from transformd.aggregations.response.keys import ShownKey, key_shower
 from transformd.errors import Invalid
-from transformd.expressions.times import EpochFormat
+from transformd.expressions.epochs import epoch_of
 from transformd.expressions.types import Type
 from transformd.options import refusal
 from transformd.sql import Expr
@@ -27,11 +27,6 @@ Weekday = Annotated[
     Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"],
     BeforeValidator(lambda day: day.lower() if isinstance(day, str) else day),
 ]
-
-
-def epoch_of(pattern: str | None) -> EpochFormat | None:
-    """A `format` such as `epoch_millis` also says how an integer column holds times."""
-    return cast(EpochFormat, pattern) if pattern in get_args(EpochFormat) else None
 
 
 class DateHistogram(Series):

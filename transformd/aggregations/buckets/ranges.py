@@ -12,7 +12,6 @@ import sqlalchemy as sa
 from pydantic import Field, model_validator
 
 from transformd import sql
-from transformd.aggregations.buckets.date_histogram import epoch_of
 from transformd.aggregations.buckets.fixed_list import Choice, Choices, Choosing
 from transformd.aggregations.core.answers import MOST_BUCKETS, double_text
 from transformd.aggregations.core.scope import Scope
@@ -20,6 +19,7 @@ from transformd.aggregations.response.number_formats import number_format
 from transformd.errors import Invalid, at
 from transformd.expressions import addresses
 from transformd.expressions.constants import Constant, as_float, as_number
+from transformd.expressions.epochs import epoch_of
 from transformd.expressions.sources import ValueSource
 from transformd.expressions.types import Type
 from transformd.expressions.values import Condition, Function, Values

@@ -17,6 +17,7 @@ from transformd.aggregations.core.base import Aggregation, Children, Node
 from transformd.aggregations.core.levels import Key, Shift
 from transformd.aggregations.core.scope import Scope
 from transformd.errors import Invalid, at
+from transformd.expressions import epochs
 from transformd.expressions.clauses import Range
 from transformd.expressions.columns import UserSql
 from transformd.expressions.times import TimeColumn
@@ -159,9 +160,7 @@ def _plain(time: TimeColumn) -> TimeColumn:
 
 def _as_native(time: TimeColumn, instant: Expr) -> Expr:
     if time.epoch:
-        per_second = 1000 if time.epoch == "epoch_millis" else 1
-        seconds = sql.template("extract(epoch FROM {})", instant)
-        return sql.cast(sa.func.floor(seconds * sql.literal(per_second)), "bigint")
+        return epochs.to_native(instant, time.epoch, round_up=False)
     if time.column.base_type == "timestamptz":
         return sql.cast(instant, "timestamptz")
     local = zone("UTC") if time.is_date else time.zone

@@ -175,6 +175,8 @@ def _collapsed(values: Values, mode: Mode | None) -> Values:
             raise Invalid(f'"{mode}" needs numbers, but these are {kind.value}; use min or max')
         number = jsonb.number(value) if kind is Type.JSON else value
         total = present.add_columns(_total(number, kind, mode))
+        if kind is Type.JSON and is_asked:
+            values.read_as(jsonb.number, Type.NUMERIC, "number")  # to report what is no number
         if kind is Type.JSON and not is_asked:  # text alone, such as "007", is shown as it is
             total = total.having(sa.func.count(jsonb.if_number(value)) > 0)
         found = total.scalar_subquery()

@@ -9,6 +9,8 @@ from transformd import sql
 from transformd.cli.shared.terminal import counted, printable
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid
+from transformd.expressions import epochs
+from transformd.expressions.epochs import EpochFormat
 from transformd.store.connections import Session
 from transformd.store.profile import INTEGERS, TIMES, ColumnProfile, Profile, profile, written_zone
 
@@ -26,14 +28,13 @@ _CODE_NAME = re.compile(r"(^|_)(id|code|status|type|kind|number|no|zip|port|year
 _SECRET_NAME = re.compile(
     r"(^|_)(password|passwd|secret|pwd|token|salt|ssn|api_key)(_hash|_digest)?$"
 )
-_EPOCHS = {"epoch_second": 1, "epoch_millis": 1000}
 _IS_TAKEN = Statement.fixed("SELECT to_regclass(quote_ident(%(name)s::text)) IS NOT NULL")
 
 
 @dataclass(frozen=True)
 class _Time:
     of: ColumnProfile
-    epoch: str | None = None
+    epoch: EpochFormat | None = None
 
     @property
     def field(self) -> str:
@@ -79,19 +80,26 @@ def _words(one: ColumnProfile) -> str:
 
 def _times(found: Profile) -> list[_Time]:
     """The likeliest to say when a row came about is first."""
+
+    def may_be_a_time(one: ColumnProfile, epoch: EpochFormat) -> bool:
+        if epoch != "uuid_v7":
+            return bool(_TIME_NAME.search(_words(one)))
+        return one.column.name in (*found.relation.table.primary_key[:1], "id")
+
     times = [_Time(one) for one in found.columns if one.column.base_type in TIMES]
     times += [
         _Time(one, epoch)
         for one in found.columns
-        for epoch, scale in _EPOCHS.items()
-        if one.column.base_type in INTEGERS and _TIME_NAME.search(_words(one))
+        for epoch, scale in epochs.PER_SECOND.items()
+        if epochs.fits(epoch, one.column.base_type) and may_be_a_time(one, epoch)
         if one.least and one.greatest and 5e8 * scale < one.least <= one.greatest < 5e9 * scale
     ]
 
     def unlikeliness(time: _Time) -> tuple[bool, ...]:
         one, name = time.of, _words(time.of)
         is_sparse = one.filled < 0.9 * found.sampled
-        return is_sparse, bool(_CHANGE.search(name)), not one.is_indexed, not _BIRTH.search(name)
+        is_change, is_id = bool(_CHANGE.search(name)), time.epoch == "uuid_v7"
+        return is_sparse, is_change, is_id, not one.is_indexed, not _BIRTH.search(name)
 
     return sorted(times, key=unlikeliness)
 
@@ -130,7 +138,7 @@ def _unit(found: Profile, time: _Time, key: ColumnProfile | None) -> str:
         return "day"
     if one.least is None or one.greatest is None:
         return "hour"
-    hours = (one.greatest - one.least) / _EPOCHS.get(time.epoch or "", 1) / 3600
+    hours = (one.greatest - one.least) / epochs.PER_SECOND[time.epoch or "epoch_second"] / 3600
     groups = hours * ((key and key.distinct) or 1)
     return "hour" if hours < 48 or found.sampled >= _ROWS_IN_A_GROUP * groups else "day"
 

@@ -65,7 +65,9 @@ def judge(
         summary = f"it adds {', '.join(added)}, filled in place and NULL in sealed buckets"
         return Judgement("extend", summary, resyncs=resyncs)
     if upgraded.rereads:
-        summary = "this version reads more values in jsonb, so unsealed buckets are read again"
+        summary = (
+            "this version reads some of its values differently, so unsealed buckets are read again"
+        )
         return Judgement("extend", summary, resyncs=resyncs)
     if definitions.differ(config, before.config):
         return Judgement("adjust", "new settings, which apply at once", resyncs=resyncs)

@@ -72,7 +72,8 @@ def upgrade(wanted: Tables, stored: Layout) -> Upgrade:
     ]
     statements = [*_placing(moves), *(text for move in moves for text in move.reshaping())]
     layout = _moved(stored, moves, plan, former)
-    return Upgrade(layout, statements, editions.is_touched(plan, stored.table.edition))
+    rereads = bool(statements) or editions.is_touched(plan, stored.table.edition)
+    return Upgrade(layout, statements, rereads)
 
 
 def _name_of(former: FormerLevel, table: CellTable) -> str:

@@ -88,8 +88,6 @@ def _window_statements(plan: Plan) -> dict[str, Statement]:
     rows = sa.select().select_from(plan.fields.relation).where(window)
     some = rows.add_columns(sql.literal(1)).limit(sql.literal(MOST_COUNTED)).subquery("waiting")
     return {
-        "oldest": Statement.of(
-            rows.add_columns(plan.sync.to_instant(sa.func.min(plan.sync.native)))
-        ),
+        "oldest": Statement.of(plan.sync.edge(rows, is_last=False)),
         "count": Statement.of(sa.select(sa.func.count()).select_from(some)),
     }

@@ -67,8 +67,8 @@ def would_hold(dest: Session, database: Database, source: Source, before: Defini
     old = compile_plan(before.config, layout.table, layout.compiled_at).bucketing
     if old is None or old.key.of.signature != new.key.of.signature:
         return False
-    oldest = sa.select(new.column.to_instant(sa.func.min(new.column.native)))
-    oldest = oldest.select_from(source.reading.source).where(new.column.is_usable)
+    timed = sa.select().select_from(source.reading.source).where(new.column.is_usable)
+    oldest = new.column.edge(timed, is_last=False)
     with database.transaction(timeout=before.config.timeout) as session:
         first_row = session.value(Statement.of(oldest, pinned=True))
     root = sql.quote("transformd", next(iter(layout.tables)))

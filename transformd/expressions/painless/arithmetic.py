@@ -81,19 +81,23 @@ _GROWING = {
 
 def calculate(operator: str, left: Operand, right: Operand) -> Operand:
     left, right = alike(number(left), number(right))
-    if left.type is Type.NUMERIC:
-        may_overflow = max(left.digits, right.digits) > MOST_DIGITS
-    elif left.type is Type.INTEGER:
-        may_overflow = operator in "+-*" and _top(operator, left, right, least_divisor=0) >= 63
-    else:
-        may_overflow = not _top(operator, left, right, least_divisor=right.bottom) < 1000
     return guarded(
         partial(_calculated, operator),
         left,
         right,
-        may_overflow=may_overflow,
+        may_overflow=_may_overflow(operator, left, right),
         domain="{1} <> 0" if operator in "/%" else "TRUE",
     )
+
+
+def _may_overflow(operator: str, left: Operand, right: Operand) -> bool:
+    if left.type is Type.NUMERIC:
+        return max(left.digits, right.digits) > MOST_DIGITS
+    if left.type is Type.INTEGER:
+        return operator in "+-*" and _top(operator, left, right, least_divisor=0) >= 63
+    smaller = min(left.top, right.top)
+    shrinks = {"*": smaller <= 0, "/": right.bottom >= 0, "%": True}.get(operator, smaller < 960)
+    return not (shrinks or _top(operator, left, right, least_divisor=right.bottom) < 1000)
 
 
 def _calculated(operator: str, left: Operand, right: Operand) -> Operand:

@@ -5,7 +5,9 @@ import pytest
 
 
 def planned(cli, path):
-    (transform,) = cli("plan", path, "--json").ok().json()["transforms"]
+    result = cli("plan", path, "--json")
+    (transform,) = result.json()["transforms"]
+    assert result.status == (1 if transform["action"] == "refuse" else 0)
     return transform
 
 
@@ -81,6 +83,35 @@ def test_a_change_that_would_lose_history_is_foreseen(cli, daily):
     found = planned(cli, daily("forever", "30d", "1d,", "1h,"))
     assert found["action"] == "refuse"
     assert "reset daily --force" in found["summary"]
+
+
+def test_a_shorter_retention_shows_both_ages_and_what_it_seals_for_good(db, cli, daily):
+    db.run("UPDATE sales SET at = now() - id * interval '3 hours'")
+    cli("run", daily("forever", "90d"), "--once").ok()
+    found = planned(cli, daily("forever", "7d"))
+    assert found["changes"] == ["source.retention: 90d -> 7d"]
+    (loss,) = found["loses"]
+    first, end = re.search(r"from (\S+) to (\S+): they are sealed for good", loss).groups()
+    assert "source.retention: 90d -> 7d" in cli("plan", "daily.yaml").ok().out
+    cli("run", "daily.yaml", "--once").ok()
+    edges = "SELECT min(day) = %s AND min(sealed_before) = %s FROM daily, transformd.status"
+    assert db.value(edges, [first, end])
+    assert planned(cli, daily("forever", "90d"))["loses"] == []
+
+
+def test_a_retention_policy_counts_the_rows_that_it_would_drop(db, cli, daily):
+    cli("run", daily(), "--once").ok()
+    policy = "id: daily\nretention_policy: {time: {field: day, max_age: 30d}}"
+    (loss,) = planned(cli, daily("id: daily", policy))["loses"]
+    assert loss.endswith(f"now {db.value('SELECT count(*) FROM daily')}")
+
+
+def test_a_view_that_would_hold_up_a_change_fails_the_plan(db, cli, daily):
+    cli("run", daily(), "--once").ok()
+    db.run("CREATE VIEW shops AS SELECT shop FROM daily")
+    result = cli("plan", daily("    shop: {terms: {field: shop}}\n", ""))
+    assert (result.status, "the view shops needs it" in result.err) == (1, True)
+    assert cli("run", "daily.yaml", "--once").status == 1
 
 
 def test_a_move_to_another_database_is_foreseen(cli, daily, other_db):

@@ -47,7 +47,7 @@ _GAUGES: dict[str, tuple[str, Callable[[Status], float | None]]] = {
     ),
     "sealed_before_timestamp_seconds": (
         "Earlier buckets are sealed.",
-        lambda s: _seconds(s.record.progress.sealing.sealed_before),
+        lambda s: _seconds(s.record.progress.sealing.final_before),
     ),
 }
 _COUNTS = {

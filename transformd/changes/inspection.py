@@ -9,7 +9,7 @@ from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.errors import Location, at
-from transformd.store import catalog
+from transformd.store import catalog, privileges
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 from transformd.store.definitions import Layout
@@ -45,7 +45,15 @@ def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> 
     is_plain = relation.kind in ("r", "p", "m") and not session.value(_IS_DISTRIBUTED)
     reading = Reading(plan, seeks=bucket_index is TimeIndex.ORDERED and is_plain)
     return Source(
-        relation, reading, plan.fields, now, sync_index, bucket_index, is_plain, outside_reads
+        relation,
+        reading,
+        plan.fields,
+        now,
+        sync_index,
+        bucket_index,
+        is_plain,
+        privileges.has_row_security(session, relation.oid),
+        outside_reads,
     )
 
 

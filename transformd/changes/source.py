@@ -32,6 +32,8 @@ class Source:
     bucket_index: TimeIndex
     is_plain: bool
     """A local table, whose plans are as simple as they look."""
+    has_row_security: bool
+    """Of the table at the top of the chain."""
     outside_reads: Sequence[tuple[str, Location]] = ()
     """What the config's SQL reads besides its own row, and where."""
     statement: StatementCache = field(default_factory=StatementCache, init=False)

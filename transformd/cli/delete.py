@@ -29,7 +29,8 @@ def command(
         rest = "with its table; remove its file too, or the next run starts it anew"
     else:
         rest = (
-            "but its table stays; remove its file too, or to start anew, drop or rename the table"
+            "but its table stays, with any history whose raw rows were purged; remove its file too, "
+            "or to start anew without that history, rename the table"
         )
     say(f"{transform_id}: deleted, {rest}")
     if not is_clean:

@@ -38,15 +38,18 @@ def command(
                     _show_sql(sql)
     if as_json:
         print_json({"transforms": transforms, "errors": failures.messages})
-    raise typer.Exit(failures.status)
+    is_refused = any(found["action"] == "refuse" for found in transforms)
+    raise typer.Exit(failures.status or is_refused * 1)
 
 
 def _show(found: "RunPlan") -> None:
     say(f"{found.id}: {found.summary}", "yellow" if found.action == "refuse" else "green")
     width = max(map(len, found.columns))
     sections = {
+        "changes": found.changes,
         "creates": found.creates,
         "columns": [f"{name:{width}}  {sql_type}" for name, sql_type in found.columns.items()],
+        "readers": [", ".join(found.readers) or "only its owner"],
         "scans": found.scans,
         "loses": found.loses or ["nothing"],
         "note": found.notes,

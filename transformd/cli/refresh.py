@@ -44,5 +44,5 @@ def command(
     if skipped:
         warn(
             f"{transform_id}: sealed or held buckets were left as they are ({in_words(skipped)}); "
-            "add --force if their raw rows are all still there"
+            "add --force if their raw rows are all still there, as it loses the history of any that are gone"
         )

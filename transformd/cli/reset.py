@@ -32,5 +32,5 @@ def command(
     ):
         warn(
             f"{transform_id}: buckets before {to_iso(sealed)} are sealed and were left as they "
-            "are; add --force if their raw rows are all still there"
+            "are; add --force if their raw rows are all still there, as it loses the history of any that are gone"
         )

@@ -68,6 +68,8 @@ class Dest(Options):
 
     table: Name | None = None
     url: Name | None = None
+    readers: Annotated[list[Name], Field(max_length=100), BeforeValidator(as_list)] = Field([])
+    published: bool = False
 
 
 class SyncTime(Options):

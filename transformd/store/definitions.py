@@ -11,6 +11,7 @@ from transformd import sql
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
+from transformd.errors import TransformdError
 from transformd.expressions.types import Table
 from transformd.options import validate
 from transformd.store import heartbeat
@@ -35,6 +36,12 @@ class Destination:
     long_keys: bool = False
     file: int | None = None
     """Its `relfilenode`, which `TRUNCATE` changes."""
+    readers: list[str] = field(default_factory=list)
+    """The roles that `dest.readers` has admitted."""
+
+    @property
+    def qualified(self) -> str:
+        return sql.quote(self.schema, self.name)
 
 
 @dataclass
@@ -84,6 +91,8 @@ class Layout:
     source: SourceRecord = field(default_factory=SourceRecord)
     children: dict[str, int] = field(default_factory=dict)
     """The transforms that roll this one up: their numbers, by id."""
+    has_row_security: bool = False
+    """Of the table at the top of its chain."""
     settings: dict[str, str] | None = None
     """Those of PostgreSQL that it keeps from its first run. 0.2.0 stored none."""
 
@@ -139,6 +148,10 @@ _LOCK_ID = Statement.fixed(
 _INSERT = Statement.fixed("""
     INSERT INTO transformd.definitions (id, revision, config, layout)
     VALUES (%(id)s, 0, %(config)s::json, %(layout)s::json) RETURNING number
+""")
+_TABLES = Statement.fixed("""
+    SELECT oid::regclass::text FROM pg_class
+    WHERE relnamespace = 'transformd'::regnamespace AND relkind = 'r' AND starts_with(relname, %(prefix)s::text)
 """)
 _UPDATE = Statement.fixed("""
     UPDATE transformd.definitions
@@ -213,6 +226,14 @@ def lock_id(session: Session, transform_id: str) -> None:
 def create(session: Session, config: TransformConfig, layout: Layout) -> Definition:
     definition = Definition(0, 0, config, layout)
     definition.number = session.value(_INSERT, _parameters(definition))
+    # A dump of the schema alone brings back such tables, but not the row that they belong to.
+    for (table,) in session.run(_TABLES, {"prefix": f"{definition.prefix}_"}):
+        if session.run(Statement(f"SELECT FROM {table} LIMIT 1")):
+            raise TransformdError(
+                f"{table} holds a rollup's state, but transformd.definitions lacks its row; restore all "
+                "of the schema transformd from one backup, or drop that table and the history in it"
+            )
+        session.script(f"DROP TABLE {table}")
     session.script(f"CREATE TABLE {definition.lock_table} ()")
     return definition
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from transformd.compiler.statement import Statement
 from transformd.errors import TransformdError
+from transformd.store import privileges
 from transformd.store.connections import Database
 from transformd.store.session import Connection, Session
 
@@ -30,6 +31,10 @@ _HAS_VERSION = Statement(
 """,
     pinned=True,
 )
+# Such a dump has the tables of some version, but not its number. So later migrations can run twice.
+_AFTER_DUMP_OF_SCHEMA = Statement(
+    "INSERT INTO transformd.alembic_version SELECT '0001' WHERE NOT EXISTS (TABLE transformd.alembic_version)"
+)
 _VERSION = Statement("SELECT max(version_num) FROM transformd.alembic_version", pinned=True)
 
 
@@ -44,6 +49,8 @@ def migrate(database: Database, *, create: bool = True) -> bool:
         if version == NEWEST or not create:
             return version is not None
         ensure_schema(session)
+        if session.value(_HAS_VERSION):
+            session.run(_AFTER_DUMP_OF_SCHEMA)
     with database.pool.connection() as connection:
         _upgrade(connection)
     return True
@@ -62,6 +69,7 @@ def ensure_schema(session: Session) -> None:
             f'role "{role}" can\'t create the transformd schema in database "{database}"; '
             f'as its owner, run: CREATE SCHEMA transformd AUTHORIZATION "{role}"'
         ) from None
+    privileges.keep_new_schema_private(session)
 
 
 def has_schema(session: Session) -> bool:
@@ -99,5 +107,6 @@ def _upgrade(lent: Connection) -> None:
                 connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
+            privileges.keep_new_state_private(Session(lent, (), pinned=False))
     except sa.exc.DBAPIError as error:
         raise error.orig or error from None

@@ -2,8 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support import events
+from tests.support import events, rollups
 from transformd.engine.commands import operations
+from transformd.engine.monitoring import status
 from transformd.errors import Invalid
 
 AVERAGE = {"pivot": {"aggregations": {"mean": {"avg": {"field": "v"}}}}}
@@ -227,3 +228,12 @@ def test_a_parent_outlives_its_children(db, parent):
     db.run_once(parent)
     operations.delete(db.databases, "rollup")
     assert db.run("SELECT id FROM transformd.status") == []
+
+
+def test_a_child_of_a_sealed_parent_has_one_sealed_before_everywhere(db, capture):
+    rollups.started(db, events.hourly(capture), ("10:05", "a", 1), ("2025-01-03 10:05", "a", 2))
+    operations.seal(rollups.stored(db), rollups.instant("2025-01-02 05:00"))
+    db.run_once(rollups.child())
+    (shown,) = status.read(db.databases, "daily")
+    assert shown.document()["sealed_before"] == "2025-01-02T00:00:00Z"
+    assert db.status("daily")["sealed_before"] == rollups.moment("2025-01-02 00:00")

@@ -89,6 +89,7 @@ class ParentFeed(ChangeFeed[Poll]):
             sync_index=TimeIndex.ORDERED,
             bucket_index=TimeIndex.ORDERED if reading.plan.bucketing else TimeIndex.NONE,
             is_plain=True,
+            has_row_security=definition.layout.has_row_security,
             parent=definition,
         )
 

@@ -9,17 +9,19 @@ from transformd.compiler.selection import Selection
 from transformd.compiler.statement import Parameters, Statement
 from transformd.config.models import TransformConfig
 from transformd.engine.checkpoint import issues
+from transformd.engine.commands.plan_losses import differences, losses
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import compare, grants, install
+from transformd.engine.deploy import compare, exposure, grants, install
 from transformd.engine.deploy.compare import Action, Judgement
 from transformd.engine.deploy.deployment import Deployment, find
 from transformd.engine.storage import destination
 from transformd.errors import Invalid
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
+from transformd.progress.record import Record
 from transformd.store import catalog
 from transformd.store import progress as stored
-from transformd.store.connections import Database, Databases
+from transformd.store.connections import Databases
 from transformd.store.definitions import Definition
 from transformd.store.profile import estimated_rows
 from transformd.store.transactions import DatabasePair
@@ -43,6 +45,9 @@ class RunPlan:
     summary: str
     destination: str
     columns: dict[str, str]
+    changes: list[str] = field(default_factory=list)
+    readers: list[str] = field(default_factory=list)
+    """The roles that may read the destination, besides its owner."""
     creates: list[str] = field(default_factory=list)
     scans: list[str] = field(default_factory=list)
     loses: list[str] = field(default_factory=list)
@@ -59,11 +64,23 @@ def plan_run(
     publishing, judgement = compiled.tables.publishing, _judge(deployment, compiled, before)
     columns = {column.name: column.output.sql_type for column in publishing.columns}
     found = RunPlan(config.id, judgement.action, judgement.summary, publishing.qualified, columns)
-    found.creates = [] if found.action == "refuse" else list(_creations(compiled, before))
+    if not (parent and parent.config.dest.published):
+        exposure.check(compiled, before)
+    found.changes = differences(before.config, config) if before else []
     found.scans = list(_scans(compiled, before, judgement))
-    found.loses = list(_losses(compiled, before, found.action))
-    found.notes = list(_notes(compiled, before))
+    with compiled.databases.dest.transaction(pinned=False) as session:
+        record = (before and stored.load(session, before.number)) or Record()
+        history = History(compiled.plan, record.progress, compiled.source.inspected_at)
+        exists = install.check(session, compiled.tables)
+        found.loses = list(losses(session, compiled, before, history, found.action))
+        found.readers = exposure.readers(session, compiled, exists=exists)
+        leaks = list(exposure.warnings(session, compiled)) if exists else []
+    found.creates = (
+        [] if found.action == "refuse" else list(_creations(compiled, before, exists=exists))
+    )
+    found.notes = list(_notes(compiled, record.progress))
     found.warnings = [
+        *leaks,
         *_missing_indexes(compiled),
         *_unstored_passwords(config),
         *_moved_weeks(compiled),
@@ -141,16 +158,11 @@ def _judge(
         return compare.judge(session, draft, before)
 
 
-def _progress(database: Database, definition: Definition) -> Progress:
-    with database.transaction() as session:
-        record = stored.load(session, definition.number)
-    return record.progress if record else Progress()
-
-
-def _creations(compiled: CompiledTransform, before: Definition | None) -> Iterator[str]:
-    with compiled.databases.dest.transaction(pinned=False) as session:
-        if not install.check(session, compiled.tables):
-            yield f"the table {compiled.tables.publishing.qualified}, with an index on its keys"
+def _creations(
+    compiled: CompiledTransform, before: Definition | None, *, exists: bool
+) -> Iterator[str]:
+    if not exists:
+        yield f"the table {compiled.tables.publishing.qualified}, with an index on its keys"
     if before is None:
         yield 'its state, in the schema "transformd"'
     if not (before and before.layout.source.capture):
@@ -181,23 +193,9 @@ def _source_size(compiled: CompiledTransform) -> str:
     return f"{relation.table.qualified}, about {rows:,} {'row' if rows == 1 else 'rows'}"
 
 
-def _losses(
-    compiled: CompiledTransform, before: Definition | None, action: Action
-) -> Iterator[str]:
-    if action == "refuse":
-        yield f'nothing, unless "{"reset --force" if before else "delete"}" gives up the sealed history'
-        return
-    if before and action == "rebuild":
-        kept = {column.name for column in compiled.tables.publishing.columns}
-        yield from (f'the column "{name}"' for name in before.layout.columns if name not in kept)
-    if policy := compiled.config.retention_policy:
-        yield f'destination rows whose "{policy.time.field}" is older than {policy.time.max_age}'
-
-
-def _notes(compiled: CompiledTransform, before: Definition | None) -> Iterator[str]:
+def _notes(compiled: CompiledTransform, progress: Progress) -> Iterator[str]:
     plan, config = compiled.plan, compiled.config
     aged_before = History(plan, Progress(), compiled.source.inspected_at).aged_before
-    progress = _progress(compiled.databases.dest, before) if before else Progress()
     if progress.sealing.sealed_before > max(aged_before, EARLIEST):
         yield f"buckets before {to_iso(progress.sealing.sealed_before)} are sealed, and stay so"
     if aged_before > EARLIEST:
@@ -210,7 +208,7 @@ def _notes(compiled: CompiledTransform, before: Definition | None) -> Iterator[s
         part = "the rest" if progress.sealing.sealed_before > EARLIEST else "the destination"
         yield f"{part} mirrors the source: rows deleted there leave it too"
     yield from compiled.feed.describe().notes
-    if before and before.is_stopped:
+    if compiled.definition.is_stopped:
         yield f'it is stopped; "transformd start {config.id}" resumes it'
 
 

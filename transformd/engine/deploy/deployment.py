@@ -12,12 +12,20 @@ from transformd.changes.catalog import Survey
 from transformd.changes.parent import lineage
 from transformd.config.models import TransformConfig
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import attach, batch, compare, grants, install, kept_settings
+from transformd.engine.deploy import (
+    attach,
+    batch,
+    compare,
+    exposure,
+    grants,
+    install,
+    kept_settings,
+)
 from transformd.engine.deploy.compare import Judgement
 from transformd.engine.deploy.uninstall import remove_feed, remove_state
 from transformd.errors import Invalid, NotFound, Refused, TransformdError, at, suggest
 from transformd.progress.record import Issue
-from transformd.store import definitions
+from transformd.store import definitions, publications
 from transformd.store import progress as stored
 from transformd.store.catalog import database_clock
 from transformd.store.connections import Database, Databases
@@ -50,7 +58,7 @@ def locate_lineage(databases: Databases, transform_id: str) -> tuple[Database, l
                     return database, there
     cure = (
         suggest(transform_id, known)
-        or '; start it with "transformd run", or check the database URL'
+        or '; start it with "transformd run", or give its destination\'s database as --database'
     )
     raise NotFound(f'there is no transform "{transform_id}"{cure}')
 
@@ -124,6 +132,7 @@ class Deployment:
         ) as session:
             unstored = (parent.definition, parent.rollup) if parent else None
             source = feeds.feed_for(config).inspect(session, config, definition.layout, unstored)
+            definition.layout.has_row_security = source.has_row_security
             draft = CompiledTransform.of(definition, source, databases)
             survey = draft.feed.survey(session)
         with databases.dest.transaction(pinned=False) as session:
@@ -144,7 +153,7 @@ class Deployment:
             if before is None:
                 raise NotFound(
                     f'transform "{self.config.id}" has been deleted; reload to start it anew, once '
-                    "its table is dropped or renamed"
+                    "its table is renamed, which may hold the only copy of purged history"
                 )
             config = (before.refused if self.force else None) or before.config
             refused = None if self.force else before.refused
@@ -170,6 +179,7 @@ class Deployment:
         compiled, survey = self.draft(config, before)
         grants.check(compiled)
         compiled.definition.refused = refused
+        exposure.check(compiled, before)
         if before is None:
             self._leave_old_destination(compiled)
         migrate(compiled.databases.dest)
@@ -236,13 +246,17 @@ class Deployment:
             raise again.error(config.id) from None
 
     def _note_destination(self) -> None:
-        """So that commands given the daemon's database can find the transform, if it is writable."""
+        """So that commands given the daemon's database can find the transform, if we may write there."""
         default, is_remote = (
             self.databases.default,
             self.dest_database() is not self.databases.default,
         )
         with suppress(psycopg.Error, TransformdError):
-            if migrate(default, create=is_remote):
+            with default.transaction(pinned=False) as session:
+                may_create = is_remote and (
+                    self.config.dest.published or not publications.taking_in(session, "transformd")
+                )
+            if migrate(default, create=may_create):
                 with default.transaction() as session:
                     definitions.note_destination(
                         session, self.config.id, self.config.dest.url if is_remote else None

@@ -5,10 +5,11 @@ from copy import deepcopy
 from dataclasses import replace
 
 from transformd import sql
+from transformd.changes import feeds
 from transformd.config.models import TransformConfig
 from transformd.engine.checkpoint import issues
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import compare, widening
+from transformd.engine.deploy import compare, exposure, widening
 from transformd.engine.deploy.compare import Judgement
 from transformd.engine.deploy.upgrading import upgrade
 from transformd.engine.retention import unfilled
@@ -17,7 +18,7 @@ from transformd.engine.storage.cells import CellWriter
 from transformd.engine.storage.tables import Tables
 from transformd.progress.history import History
 from transformd.progress.record import Record
-from transformd.store import definitions
+from transformd.store import definitions, privileges
 from transformd.store import progress as stored
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout, meaning_of
@@ -88,7 +89,11 @@ def install(
     )
     tables.follow_layout()
     if _fit_destination(session, tables, before, exists=dest_exists):
+        if not force:
+            destination.check_state_is_whole(session, tables, history)
         outdated = EVERYTHING
+    privileges.keep_new_state_private(session)
+    exposure.admit(session, definition, definition.config.dest.readers)
     cells.publish(outdated)
     if before is None or _as_stored(definition) != _as_stored(before):
         definitions.save(session, definition)
@@ -110,10 +115,16 @@ def _fit_destination(
 ) -> bool:
     """Gives whether all its rows must be published again."""
     layout, publishing = tables.layout, tables.publishing
-    if before is None or not exists:
-        destination.create(session, publishing, layout)
+    if not exists:
         layout.is_published = True
+        if token := destination.adopt(session, publishing, layout):
+            gone = Definition(0, 0, tables.plan.config, replace(layout, token=token))
+            feeds.uninstall(session, gone, for_good=False)
+        else:
+            destination.create(session, publishing, layout)
+            exposure.restrict(session, layout.dest, is_confidential=layout.has_row_security)
         return before is not None
+    assert before
     lacks_values = destination.mend(session, publishing, layout)
     if (
         layout.is_published

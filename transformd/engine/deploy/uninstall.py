@@ -1,6 +1,5 @@
 """Removing what a transform has created. It needs no compiled plan, and so no working source."""
 
-from transformd import sql
 from transformd.changes import feeds
 from transformd.changes.parent import lineage
 from transformd.engine.deploy import install
@@ -24,7 +23,7 @@ def remove_state(session: Session, known: Definition, *, drop_dest: bool = False
     if parent := definition.config.source.transform:
         lineage.set_child(session, parent, definition, is_child=False)
     if drop_dest and destination.is_ours(session, layout):
-        table = sql.quote(layout.dest.schema, layout.dest.name)
+        table = layout.dest.qualified
         lock_briefly(session, table, "ACCESS EXCLUSIVE")
         session.script(f"DROP TABLE {table}")
     install.drop_cell_tables(session, layout)

@@ -1,23 +1,29 @@
 """The destination table itself: creating it, and changing its shape while keeping the table."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 
 import psycopg
+import sqlalchemy as sa
 
 from transformd import sql
 from transformd.compiler.plan import check_name
 from transformd.compiler.publishing import Publishing
+from transformd.compiler.selection import range_parameters
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import FILL_FACTOR
 from transformd.config.models import TransformConfig
 from transformd.engine.storage.cells import CellWriter
+from transformd.engine.storage.tables import Tables
 from transformd.errors import Invalid, TransformdError, at
+from transformd.progress.history import History
 from transformd.store import definitions
 from transformd.store.catalog import split_name
 from transformd.store.connections import Row, Session
-from transformd.store.definitions import Destination, Layout
+from transformd.store.definitions import Destination, Layout, StoredColumn
 from transformd.store.locks import lock_briefly
+from transformd.store.migrate import has_schema
 from transformd.store.transactions import Outdated
 from transformd.time.ranges import EVERYTHING
 
@@ -26,10 +32,22 @@ _DEFAULT_SCHEMA = Statement(
 )
 _SCHEMA = Statement.fixed("SELECT oid FROM pg_namespace WHERE nspname = %(schema)s::text")
 _EXISTING = Statement.fixed("""
-    SELECT c.oid, EXISTS (SELECT FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
-                          WHERE i.indrelid = c.oid AND x.relname = %(index)s::text)
+    SELECT c.oid, (SELECT min(substring(x.relname::text FROM '^transformd_([0-9a-f]+)_keys$'))
+                   FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid WHERE i.indrelid = c.oid)
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE n.nspname = %(schema)s::text AND c.relname = %(name)s::text
+""")
+_FITTING = Statement.fixed("""
+    SELECT name, CASE WHEN atttypid = to_regtype(type) THEN type ELSE atttypid::regtype::text END
+    FROM unnest(%(names)s::text[], %(types)s::text[]) wanted(name, type)
+    JOIN pg_attribute ON attrelid = %(table)s::text::regclass AND attname = name
+""")
+_VIEWS = Statement.fixed("""
+    SELECT r.ev_class::regclass::text, a.attname::text
+    FROM pg_attribute a JOIN pg_depend d ON (d.refobjid, d.refobjsubid) = (a.attrelid, a.attnum)
+    JOIN pg_rewrite r ON (d.classid, d.objid) = ('pg_rewrite'::regclass, r.oid)
+    WHERE a.attrelid = %(oid)s::oid AND a.attname = ANY(%(names)s::name[])
+      AND d.refclassid = 'pg_class'::regclass
 """)
 _STATE = Statement.fixed("""
     SELECT oid, pg_relation_filenode(oid),
@@ -60,16 +78,14 @@ def locate(session: Session, config: TransformConfig, known: Destination | None)
 
 
 def exists(session: Session, dest: Destination, token: str) -> bool:
-    """Whether our table is there. If it is not, that there is a place for it."""
-    place = {"schema": dest.schema, "name": dest.name, "index": _index(token)}
+    """Whether our table is there. If it is not, that it can be created or adopted."""
+    place = {"schema": dest.schema, "name": dest.name}
     with at("dest", "table"):
-        for oid, has_our_index in session.run(_EXISTING, place):
-            if has_our_index or oid == dest.oid:
+        for oid, maker in session.run(_EXISTING, place):
+            if maker == token or oid == dest.oid:
                 return True
-            raise Invalid(
-                f"{sql.quote(dest.schema, dest.name)} exists, and is not this transform's; "
-                "name another table, or drop or rename that one"
-            )
+            _check_is_abandoned(session, dest, maker)
+            return False
         if not session.run(_SCHEMA, place):
             raise Invalid(f'there is no schema "{dest.schema}"; create it, or name another')
     return False
@@ -99,6 +115,58 @@ def create(session: Session, publishing: Publishing, layout: Layout) -> None:
     _note_state(session, layout.dest)
 
 
+def adopt(session: Session, publishing: Publishing, layout: Layout) -> str | None:
+    """Take over an empty table whose transform is gone, as after a dump of the schema alone.
+
+    Gives that transform's token.
+    """
+    dest, wanted = layout.dest, layout.columns
+    for _, maker in session.run(_EXISTING, {"schema": dest.schema, "name": dest.name}):
+        lock_briefly(session, dest.qualified, "ACCESS EXCLUSIVE")
+        _check_is_abandoned(session, dest, maker)
+        for token in (maker, layout.token):
+            _drop_indexes(session, token)
+        names, types = sql.array_text(wanted), sql.array_text(c.sql_type for c in wanted.values())
+        found = session.run(_FITTING, {"table": dest.qualified, "names": names, "types": types})
+        dest.columns = {name: replace(wanted[name], sql_type=kind) for name, kind in found}
+        mend(session, publishing, layout)
+        return str(maker)
+    return None
+
+
+def check_state_is_whole(session: Session, tables: Tables, history: History) -> None:
+    """Before all is published again, which would remove sealed rows whose state a restore left out."""
+    sealed = history.sealed - history.dropped
+    if (
+        not (sealed and tables.layout.is_published)
+        or tables.edges(session, sealed.start, sealed.end)[0] is not None
+    ):
+        return
+    shown = Statement.of(sa.select(tables.publishing.shown().exists()))
+    if session.value(shown, range_parameters(sealed)):
+        raise Invalid(
+            f"{tables.layout.dest.qualified} has sealed rows, but their state in {tables.root.qualified} is gone, "
+            "so the table stays as it is; restore all of the schema transformd from the same backup, or keep "
+            'that history where it is and name another table in "dest.table"'
+        )
+
+
+def check_views(session: Session, dest: Destination, wanted: Mapping[str, StoredColumn]) -> None:
+    """Raise if a view needs a column that must go or change its type."""
+    changing = [
+        n for n, c in dest.columns.items() if n not in wanted or wanted[n].sql_type != c.sql_type
+    ]
+    for view, column in (
+        session.run(_VIEWS, {"oid": dest.oid, "names": sql.array_text(changing)})
+        if changing
+        else ()
+    ):
+        raise TransformdError(
+            f'the column "{column}" of {dest.qualified} must change, but the view {view} needs it; '
+            "drop that view and create it again afterwards, or undo the change"
+        )
+
+
 def reindex(session: Session, publishing: Publishing, layout: Layout) -> None:
     lock_briefly(session, publishing.qualified, "ACCESS EXCLUSIVE")
     _drop_indexes(session, layout.token)
@@ -107,7 +175,7 @@ def reindex(session: Session, publishing: Publishing, layout: Layout) -> None:
 
 def check_in_place(session: Session, dest: Destination) -> None:
     """For each poll: have the transform deployed again if the table was dropped or truncated."""
-    if session.value(_FILE, {"table": sql.quote(dest.schema, dest.name)}) != dest.file:
+    if session.value(_FILE, {"table": dest.qualified}) != dest.file:
         raise Outdated
 
 
@@ -160,6 +228,20 @@ def reindex_for_age(session: Session, publishing: Publishing, layout: Layout) ->
     statements = _index_statements(publishing, layout.token)
     if len(statements) > 1 or len(_indexes(session, layout.token)) > 1:
         reindex(session, publishing, layout)
+
+
+def _check_is_abandoned(session: Session, dest: Destination, maker: str | None) -> None:
+    """`maker` is the token of the transform that created the table, if one did."""
+    others = definitions.every(session) if maker and has_schema(session) else []
+    if maker is None or any(other.layout.token == maker for other in others):
+        raise Invalid(f"{dest.qualified} exists, and is not this transform's; name another table")
+    if session.run(Statement(f"SELECT FROM {dest.qualified} LIMIT 1")):
+        raise Invalid(
+            f"{dest.qualified} is a rollup whose state is gone, as after a backup that left out the schema "
+            "transformd, and it may hold the only copy of history whose raw rows were purged; restore "
+            "that schema from the same backup, or keep the table under another name, in which case the "
+            "new one will lack that history"
+        )
 
 
 def _reshape(session: Session, publishing: Publishing, layout: Layout) -> bool:
@@ -222,5 +304,5 @@ def _drop_indexes(session: Session, token: str) -> None:
 
 
 def _note_state(session: Session, dest: Destination) -> None:
-    dest.oid, dest.file, names = session.one(_STATE, {"table": sql.quote(dest.schema, dest.name)})
+    dest.oid, dest.file, names = session.one(_STATE, {"table": dest.qualified})
     dest.columns = {name: column for name, column in dest.columns.items() if name in names}

@@ -13,7 +13,6 @@ from transformd.errors import Invalid
 from transformd.expressions.fields import Coordinates
 from transformd.expressions.queries import Query
 from transformd.options import validate
-from transformd.time.formats import format_date
 from transformd.time.zones import zone
 
 ODD = 'a"b.{0}%s'
@@ -169,15 +168,6 @@ def test_the_deepest_query_runs(rows):
 def test_mistakes_are_located(rows, query, message):
     with pytest.raises(Invalid, match=message):
         rows.matching(query)
-
-
-def test_what_a_query_reads(rows):
-    should = [{"range": {"ts": {"gt": "2024-02-29"}}}, {"term": {"ts": "2024-01-01"}}]
-    script = {"script": {"script": "doc['n'].value > doc.r.value"}}
-    query = validate(Query, {"bool": {"should": should, "must_not": script}})
-    assert (query.field_names(), query.scripted_fields()) == ({"ts", "n", "r"}, {"n", "r"})
-    cuts = [format_date(cut) for cut in query.time_bounds(rows.fields)["ts"]]
-    assert cuts == [f"2024-{day}T00:00:00.000Z" for day in ("01-01", "01-02", "03-01")]
 
 
 @pytest.mark.parametrize(

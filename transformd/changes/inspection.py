@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from transformd.changes.source import Source
-from transformd.compiler.derive import count_arrays
 from transformd.compiler.plan import compile_plan, sql_expressions
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Statement
@@ -37,7 +36,6 @@ def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> 
     relation = replace(relation, table=replace(table, former_names=_former_names(relation, layout)))
     now = catalog.database_clock(session)
     plan = compile_plan(config, relation.table, layout.compiled_at or now)
-    count_arrays(plan)
     sync_index, bucket_index = (
         catalog.time_index(session, relation, time.column.name) if time else TimeIndex.NONE
         for time in (plan.sync, plan.bucketing.column if plan.bucketing else None)

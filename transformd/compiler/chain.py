@@ -1,19 +1,18 @@
 """A child transform: its plan, and reading its parts from its parent's cells."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.base import Pipeline
-from transformd.aggregations.core.levels import Level
+from transformd.aggregations.core.levels import Level, joined
 from transformd.aggregations.core.states import SIGN
 from transformd.aggregations.tree import Entry
 from transformd.compiler import change_records
-from transformd.compiler.derive import ORIGIN, PARENT_ID, Derivation, count_arrays, derive
+from transformd.compiler.derive import ORIGIN, PARENT_ID, Derivation, derive
 from transformd.compiler.grouping import GroupBy
-from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Bucketing, Plan, compile_plan, sql_expressions
 from transformd.compiler.reading import Form, Pass, Read, Reading
 from transformd.compiler.rollup import CELLS, Rollup
@@ -69,7 +68,6 @@ def _derived(
         update={"pivot": config.pivot.model_copy(update={"aggregations": entries})}
     )
     plan = compile_plan(config, parent.raw_fields.table, 0, parent.fields())
-    count_arrays(plan)
     derivations = {level: derive(level, parent) for level in plan.levels}
     inherited = (*parent.plan.admitted, *parent.plan.root.where)
     return replace(plan, bucketing=_bucketing(plan, parent), admitted=inherited), derivations
@@ -100,10 +98,8 @@ def _check_keys(config: TransformConfig, parent: Rollup) -> None:
 def _blame(config: TransformConfig, entries: Mapping[str, Entry], parent: Rollup) -> None:
     """Raise the error again, at the first aggregation that causes it."""
     tried: dict[str, Entry] = {}
-    for name, entry in sorted(
-        entries.items(), key=lambda pair: isinstance(pair[1].options, Pipeline)
-    ):
-        tried[name] = entry
+    for name in sorted(entries, key=lambda name: isinstance(entries[name].options, Pipeline)):
+        tried[name] = entries[name]
         try:
             _derived(config, tried, parent)
         except Invalid as error:
@@ -137,10 +133,10 @@ def drops_buckets(plan: Plan) -> bool:
     return plan.keys.get(policy.time.field) is plan.bucketing.key
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ChainReading(Reading):
-    parent: Rollup | None = None
-    derivations: Mapping[Level, Derivation] = field(default_factory=dict)
+    parent: Rollup
+    derivations: Mapping[Level, Derivation]
 
     @property
     def source(self) -> sa.FromClause:
@@ -163,7 +159,6 @@ class ChainReading(Reading):
     @property
     def _keeps_ids(self) -> bool:
         """Whether it has the parent's keys in their order, the date bucket of each apart."""
-        assert self.parent
         kept = self.derivations[self.plan.root].kept
         theirs = [
             kept[k.name].name if k.name in kept else None for k in self.parent.plan.other_keys
@@ -204,12 +199,6 @@ class ChainReading(Reading):
             sql.label(sql.cast(derivation.keys[k.name], k.type.value), k.name) for k in root.keys
         )
         cells = sa.select(sql.label(sql.ref(CELLS, BUCKET), ORIGIN), *keys).select_from(
-            derivation.rows(notes)
+            joined(notes, derivation.joins)
         )
-        texts = key_texts([sql.cast(key.column, "text") for key in root.keys])
-        found = (
-            sa.select(self.origin().label(BUCKET), root.ids()[0], texts.label("keys"))
-            .select_from(cells.subquery("_noted"))
-            .distinct()
-        )
-        return sa.select(*listing(sa.select(found.cte("_touched")), BUCKET, with_keys=True))
+        return root.touched(self.origin().label(BUCKET), cells.subquery("_noted"))

@@ -21,7 +21,7 @@ _MOST_BYTES_OF_PARTS = 2**20
 
 def of_cells(root: CellTable) -> sa.Insert:
     """It reads the keys of emptied cells too, so it must run before they are published."""
-    cells = sa.select(*_keys(root)).select_from(
+    cells = sa.select(*root.key_columns).select_from(
         root.selected(listed=True, by=BUCKET).subquery("_cells")
     )
     return _for_each_child(sa.select(parameter("buckets", "tstzmultirange"), _as_json(cells)))
@@ -36,13 +36,13 @@ def of_parts(table: CellTable, parts: Select) -> sa.Insert:
     span = sa.func.tstzrange(start, sa.func.greatest(end, to_sql(EARLIEST)))
     size = sa.func.sum(sa.func.pg_column_size(sql.raw(told.name)))
     choices = [
-        (sa.func.count() <= MOST_LISTED, _as_json(sa.select(*_keys(table)).select_from(told)))
+        (sa.func.count() <= MOST_LISTED, _as_json(sa.select(*table.key_columns).select_from(told)))
     ]
     if all(slot.state.merges for slot in table.level.slots.values()):
         level = sql.label(sql.literal(table.level.name, "text"), LEVEL)
         # As text, which brings every value of every type back unchanged.
         states = (sql.label(sql.cast(sql.ref(n), "text"), f"_{n}") for n in _carried(table))
-        whole = sa.select(level, *_keys(table), SIGN, *states).select_from(told)
+        whole = sa.select(level, *table.key_columns, SIGN, *states).select_from(told)
         choices.insert(0, (size <= _MOST_BYTES_OF_PARTS, _as_json(whole)))
     note = sa.select(sa.func.range_agg(span.distinct()), sa.case(*choices)).select_from(told)
     return _for_each_child(note.having(sa.func.count() > 0))
@@ -63,16 +63,12 @@ def noted_parts(table: CellTable) -> Select:
         .render_derived(name="_noted", with_types=True)
     )
     typed = (sql.label(sql.cast(sql.ref(f"_{n}"), kind), n) for n, kind in states.items())
-    return sa.select(*_keys(table), *table.ids(), SIGN, *typed).select_from(rows)
+    return sa.select(*table.key_columns, *table.ids(), SIGN, *typed).select_from(rows)
 
 
 def _carried(table: CellTable) -> dict[str, str]:
     slots = table.level.slots
     return {name: kind for name, kind in table.states.items() if not slots[name].state.is_derived}
-
-
-def _keys(table: CellTable) -> list[Expr]:
-    return [sql.ref(BUCKET), *(key.column for key in table.keys)]
 
 
 def _as_json(rows: Select) -> Expr:

@@ -8,17 +8,26 @@ import sqlalchemy as sa
 from sqlalchemy.sql.elements import ClauseElement
 
 from transformd import sql
-from transformd.aggregations.core.levels import GLOBAL, ROW_COUNT, Join, Key, Level, Shift, Slot
+from transformd.aggregations.core.levels import (
+    GLOBAL,
+    ROW_COUNT,
+    Join,
+    Key,
+    Level,
+    Shift,
+    Slot,
+    joined,
+)
 from transformd.aggregations.core.states import Count
 from transformd.compiler import change_records
-from transformd.compiler.plan import Plan
+from transformd.compiler.plan import array_counter
 from transformd.compiler.rollup import CELLS, STORED_BUCKET, CellColumn, Rollup, is_plain
 from transformd.compiler.shifting import Shifting
 from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, CellTable
 from transformd.errors import Invalid
 from transformd.expressions.columns import SourceColumn, UserSql
 from transformd.expressions.signatures import Signature
-from transformd.expressions.values import Condition, Values
+from transformd.expressions.values import Condition
 from transformd.sql import Expr, Select
 from transformd.time.instants import EARLIEST, to_iso
 from transformd.time.nesting import first_cut
@@ -73,7 +82,7 @@ class Derivation:
     def _selected(self, cells: sa.FromClause, columns: dict[str, str]) -> Select:
         values = {name: sql.ref(CELLS, column) for name, column in columns.items()}
         selected = (sql.label(v, name) for name, v in (values | self.keys | self.states).items())
-        return sa.select(*selected).select_from(self.rows(cells)).where(*self.where)
+        return sa.select(*selected).select_from(joined(cells, self.joins)).where(*self.where)
 
     def _cells(self) -> sa.FromClause:
         relation = self.table.relation
@@ -89,11 +98,6 @@ class Derivation:
         others = (relation.c[name] for name in (*self.table.columns, "ctid") if name != BUCKET)
         return sa.select(*buckets, *others).subquery(CELLS)
 
-    def rows(self, cells: sa.FromClause) -> sa.FromClause:
-        for join in self.joins:
-            cells = cells.join(join.relation, sa.true(), isouter=join.keeps_row)
-        return cells
-
 
 class _Mismatch(Exception):
     """The higher `progress` is, the nearer the table came to serving."""
@@ -105,7 +109,7 @@ class _Mismatch(Exception):
 def derive(level: Level, rollup: Rollup) -> Derivation:
     """`level` must have been lowered with `rollup.fields()`."""
     failures, lacking = [], []
-    for table in sorted(rollup.tables.values(), key=lambda table: not table.level.shifted):
+    for table in sorted(rollup.tables.values(), key=lambda table: not table.level.shifts):
         try:
             derivation = _Deriver(level, rollup, Derivation(table)).run()
         except _Mismatch as failure:
@@ -117,19 +121,6 @@ def derive(level: Level, rollup: Rollup) -> Derivation:
     if lacking:
         return min(lacking, key=lambda derivation: max(derivation.filled_from.values()))
     raise Invalid(max(failures, key=lambda failure: failure.progress).reason)
-
-
-def count_arrays(plan: Plan) -> None:
-    """A `jsonb` key is multi-valued only if its rows say so. Count them, for `derive` to check."""
-    for key in plan.other_keys:
-        if key.of.is_usually_single:
-            several = sa.case((key.of.several, 1))
-            state = Count(Values(several, key.type, key.of.signature.under("several")))
-            plan.root.slots[_array_counter(key)] = Slot(state, is_check=True)
-
-
-def _array_counter(key: Key) -> str:
-    return f"s_{sql.digest('several', key.of.signature)}"
 
 
 @dataclass
@@ -174,9 +165,9 @@ class _Deriver:
     def _match_shifts(self) -> None:
         if [s.signature for s in self.level.shifts] == [s.signature for s in self._stored.shifts]:
             return
-        if self._stored.shifted or not self._shifting.is_by_whole_buckets:
+        if self._stored.shifts or not self._shifting.is_by_whole_buckets:
             raise _Mismatch(
-                0 if self._stored.shifted else 6,
+                0 if self._stored.shifts else 6,
                 f'this time_shift is not by whole buckets of "{self.rollup.id}"; add it to that transform',
             )
         self.result.shifts = self.level.shifts
@@ -287,10 +278,10 @@ class _Deriver:
     def _arrays_in(self, key: Key) -> Expr:
         """How many of a cell's rows have several values. Only the root's cells count them."""
         if self.result.table.is_root:
-            return sql.ref(CELLS, _array_counter(key))
+            return sql.ref(CELLS, array_counter(key))
         root = self.rollup.tables[self.rollup.plan.root].relation.c
         origin = sql.ref(CELLS, self.result.origin)
-        counter = sa.select(root[_array_counter(key)])
+        counter = sa.select(root[array_counter(key)])
         return counter.where(
             root[BUCKET] == origin, root[ID] == sql.ref(CELLS, ID)
         ).scalar_subquery()

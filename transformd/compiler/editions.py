@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from transformd.aggregations.core.levels import Level
-from transformd.compiler.derive import count_arrays
 from transformd.compiler.plan import Plan, compile_plan
 from transformd.compiler.rollup import KeyFields
 
@@ -21,7 +20,6 @@ def in_edition(plan: Plan, edition: int) -> Plan:
     """The same config, as an earlier edition names its levels and states. Its SQL is of no use."""
     table = replace(plan.table, edition=edition)
     former = compile_plan(plan.config, table, 0, replace(plan.fields, table=table))
-    count_arrays(former)
     if isinstance(plan.fields, KeyFields) and plan.fields.rollup:
         parent = in_edition(plan.fields.rollup.plan, edition)
         inherited = (*parent.admitted, *parent.root.where)

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import sqlalchemy as sa
+
 from transformd import sql
 from transformd.aggregations import tree
 from transformd.aggregations.core.base import Node
-from transformd.aggregations.core.levels import Grain, Key, Level, StateColumn
+from transformd.aggregations.core.levels import Grain, Key, Level, Slot, StateColumn
 from transformd.aggregations.core.scope import Scope
+from transformd.aggregations.core.states import Count
 from transformd.aggregations.python.scripted_metric import MEANING
 from transformd.compiler.latest import Lowered, lower_latest
 from transformd.config.models import Pivot, TransformConfig
@@ -19,7 +22,7 @@ from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Table
 from transformd.expressions.unreadable import Unreadable
-from transformd.expressions.values import Condition, among_rows
+from transformd.expressions.values import Condition, Values, among_rows
 from transformd.time import instants
 from transformd.time.datemath import parse_date
 from transformd.time.durations import describe
@@ -76,7 +79,7 @@ class Plan:
 
     @property
     def is_shifted(self) -> bool:
-        return any(level.shifted for level in self.levels)
+        return any(level.shifts for level in self.levels)
 
     @property
     def other_keys(self) -> list[Key]:
@@ -139,7 +142,18 @@ def compile_plan(
         declared=scope.declared,
     )
     _check_history(plan)
+    for key in plan.other_keys:
+        if key.of.is_usually_single:
+            several = Values(
+                sa.case((key.of.several, 1)), key.type, key.of.signature.under("several")
+            )
+            plan.root.slots[array_counter(key)] = Slot(Count(several), is_check=True)
     return plan
+
+
+def array_counter(key: Key) -> str:
+    """A `jsonb` key is multi-valued only if its rows say so. This counts them, for `derive`."""
+    return f"s_{sql.digest('several', key.of.signature)}"
 
 
 def _lower_pivot(pivot: Pivot, scope: Scope, left_out: list[Unreadable]) -> Lowered:
@@ -221,9 +235,8 @@ def _admitted(
 ) -> Iterator[Condition]:
     source = config.source
     if source.where:
-        yield Condition(
-            fields.trusted_sql(source.where), Signature(f"where {source.where.strip()}")
-        )
+        signature = Signature(f"where {source.where.strip()}")
+        yield Condition(fields.trusted_sql(source.where), signature)
     if source.start is not None:
         with at("source", "start"):
             if time is None:

@@ -11,11 +11,10 @@ from itertools import islice
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.core.levels import Level
+from transformd.aggregations.core.levels import Level, joined
 from transformd.aggregations.core.states import SIGN
 from transformd.compiler import aging, logged, narrowing
 from transformd.compiler.grouping import GroupBy
-from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.plan import Plan
 from transformd.compiler.selection import (
     Selection,
@@ -145,14 +144,7 @@ class Reading:
 
     def cells(self, table: CellTable, read: Read) -> Select:
         """Just which cells some rows belong to: their buckets, and the first few with keys."""
-        keys = [sql.cast(key.column, "text") for key in self.plan.other_keys]
-        found = (
-            sa.select(sql.ref(table.origin), table.ids()[0], key_texts(keys).label("keys"))
-            .select_from(self._grouped(table, read, with_states=False))
-            .distinct()
-            .cte("_touched")
-        )
-        return sa.select(*listing(sa.select(found), table.origin, with_keys=True))
+        return table.touched(sql.ref(table.origin), self._grouped(table, read, with_states=False))
 
     def oldest_row(self, *, or_any: bool = False) -> Select:
         """The time of the first row in a range that the transform would aggregate, or of any."""
@@ -186,7 +178,7 @@ class Reading:
         left_to_window = sa.and_(SIGN > 0, late, sa.not_(self.before_frontier()))
         entries = (
             sa.select(sql.literal(1))
-            .select_from(root.rows(self.logged_rows()))
+            .select_from(joined(self.logged_rows(), root.joins))
             .where(sql.ref("_kept"), *(c.sql for c in (*self.plan.admitted, *root.where)))
             .group_by(sql.ref("_entry"))
             .having(sa.func.bool_or(late), sa.not_(sa.func.bool_or(left_to_window)))

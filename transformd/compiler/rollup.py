@@ -18,6 +18,7 @@ from transformd.expressions.times import TimeColumn
 from transformd.expressions.values import Lone, Values
 from transformd.sql import Expr
 from transformd.time import instants
+from transformd.time.instants import to_iso
 from transformd.time.rounding import Rounding
 
 CELLS = "_stored_cells"
@@ -90,14 +91,8 @@ class KeyFields(Fields):
                 return _as_stored(values, CellColumn(key.name).sql)
         time, bucketed = values.time, plan.bucketing.key.time if plan.bucketing else None
         if plan.bucketing and time and bucketed and time.column.name == bucketed.column.name:
-            bucket = BucketTime(
-                time.column,
-                time.native,
-                time.zone,
-                time.epoch,
-                plan.bucketing.rounding,
-                self.rollup.id,
-            )
+            stored = (plan.bucketing.rounding, self.rollup.id)
+            bucket = BucketTime(time.column, time.native, time.zone, time.epoch, *stored)
             return replace(values, time=bucket)
         return values
 
@@ -135,15 +130,12 @@ class BucketTime(TimeColumn):
 
     def _checked(self, bound: Expr) -> Expr:
         for instant in (found.value for found in sql.find(instants.Instant, bound)):
-            if self.rounding.floor(instant) in (instant, instants.NO_TIME, instants.FOREVER):
+            start, end = self.rounding.floor(instant), self.rounding.next(instant)
+            if start in (instant, instants.NO_TIME, instants.FOREVER):
                 continue
-            start, end = (
-                instants.to_iso(t)
-                for t in (self.rounding.floor(instant), self.rounding.next(instant))
-            )
             raise Invalid(
                 f'the bound {instants.to_sql_text(instant)} on "{self.column.name}" cuts a bucket of '
-                f'"{self.rollup_id}"; use gte or lt with a bucket\'s start, such as {start} or {end}'
+                f'"{self.rollup_id}"; use gte or lt with a bucket\'s start, such as {to_iso(start)} or {to_iso(end)}'
             )
         return bound
 

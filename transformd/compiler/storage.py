@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.levels import Key, Level
 from transformd.compiler.plan import Plan
+from transformd.compiler.selection import MOST_LISTED
 from transformd.compiler.statement import parameter
 from transformd.expressions import jsonb
 from transformd.expressions.types import Type
@@ -67,7 +68,7 @@ class CellTable:
     @property
     def origin(self) -> str:
         """The column with the bucket in which a cell's rows lie."""
-        return ORIGIN if self.level.shifted and self.plan.bucketing else BUCKET
+        return ORIGIN if self.level.shifts and self.plan.bucketing else BUCKET
 
     @cached_property
     def keys(self) -> list[Key]:
@@ -118,6 +119,21 @@ class CellTable:
             for name, keys in groups.items()
             if name in self.address
         ]
+
+    @property
+    def key_columns(self) -> list[Expr]:
+        return [sql.ref(BUCKET), *(key.column for key in self.keys)]
+
+    @property
+    def key_texts(self) -> Expr:
+        """The `keys` of a listing, from key columns in scope."""
+        texts = (sql.cast(key.column, "text") for key in self.plan.other_keys)
+        return sql.cast(sql.array_of(*texts), "text[]").label("keys")
+
+    def touched(self, bucket: Expr, rows: sa.FromClause) -> Select:
+        """A listing of the cells that some rows with key columns belong to."""
+        found = sa.select(bucket, self.ids()[0], self.key_texts).select_from(rows).distinct()
+        return sa.select(*listing(sa.select(found.cte("_touched")), bucket.name, with_keys=True))
 
     def lookup(self, name: str, *conditions: Expr) -> sa.FromClause:
         """Cells found through the index, once for each outer row. The planner can't reorder it."""
@@ -171,6 +187,20 @@ def listed_cells() -> sa.FromClause:
 def listed_ranges() -> sa.FromClause:
     starts, ends = (parameter(name, "timestamptz[]") for name in ("range_starts", "range_ends"))
     return sql.unnest("_ranges", _start=starts, _end=ends)
+
+
+def listing(cells: Select, bucket: str, *, with_keys: bool) -> list[Expr]:
+    """Three or four columns that `Source.selection_of` turns into a `Selection`.
+
+    They are the distinct buckets, then the buckets, ids and keys of the first cells.
+    """
+    every = cells.subquery("_every")
+    first = cells.limit(sql.literal(MOST_LISTED + 1)).subquery("_first")
+    arrays = [sql.collect(sa.select(every.c[bucket]).distinct())]
+    arrays += [sql.collect(sa.select(first.c[name])) for name in (bucket, ID)]
+    if with_keys:
+        arrays.append(sql.collect(sa.select(sa.func.to_json(first.c["keys"]))))
+    return arrays
 
 
 def cell_tables(plan: Plan, schema: str, prefix: str) -> dict[Level, CellTable]:

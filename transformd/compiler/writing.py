@@ -12,9 +12,8 @@ from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.aggregations.core.states import IS_STORED, SIGN, Parts
 from transformd.compiler.grouping import GroupBy
-from transformd.compiler.listing import key_texts, listing
 from transformd.compiler.statement import parameter
-from transformd.compiler.storage import BUCKET, ID, STALE, CellTable
+from transformd.compiler.storage import BUCKET, ID, STALE, CellTable, listing
 from transformd.sql import Expr, Select
 
 REBUILD_TOLERANCE = 1e-12
@@ -155,7 +154,6 @@ def write(
     if not table.is_root:
         emptied = sa.select(_ROW).select_from(cells).where(_COUNT == 0)
         changes.append(sa.delete(table.relation).where(is_among(emptied)).cte("_removed"))
-    keys = key_texts([sql.cast(key.column, "text") for key in table.plan.other_keys])
     changed = sa.select(cells.c[BUCKET], cells.c[ID])
     if table.origin != BUCKET:  # a child finds these cells by their origin
         changed = sa.select(
@@ -167,7 +165,7 @@ def write(
         changed = changed.where(sa.not_(is_finished))
         published = _timed(shortcut.publish_outcome(cells, is_finished))
     buckets = sa.select(sa.func.count(cells.c[BUCKET].distinct())).scalar_subquery()
-    stale = sa.select(cells.c[table.origin], cells.c[ID], keys.label("keys")).where(cells.c[STALE])
+    stale = sa.select(cells.c[table.origin], cells.c[ID], table.key_texts).where(cells.c[STALE])
     lost = sa.select(cells.c[table.origin]).where(cells.c._lost).distinct()
     sealed = sql.op(sql.ref(table.origin), "<@", parameter("sealed", "tstzmultirange"))
     return sa.select(

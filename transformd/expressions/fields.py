@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 import sqlalchemy as sa
@@ -241,15 +242,11 @@ class Fields:
         elif column.base_type == "json":
             read = _as_jsonb
         elif conversion:
-            read = _caster(conversion)
+            read = partial(sql.cast, type_name=conversion)
         many = column.is_array
         not_null = column.not_null and not many and time is None
         time = None if many else time
         return Values(source, kind, signature, many, read, not_null, time, column=column)
-
-
-def _caster(type_name: str) -> Function:
-    return lambda value: sql.cast(value, type_name)
 
 
 def _as_jsonb(value: Expr) -> Expr:

@@ -24,7 +24,6 @@ from transformd.expressions.scripts import Script
 from transformd.expressions.signatures import Signature
 from transformd.expressions.values import Condition, among_rows
 from transformd.options import Options, checked_by, refusal
-from transformd.time.instants import EARLIEST, LATEST
 
 MAX_DEPTH = 32
 MAX_CLAUSES = 1024
@@ -187,7 +186,9 @@ class Query(Options):
         if self.exists:
             with at("exists", "field"):
                 return self.exists.condition(fields)
-        ((kind, name, clause),) = self._field_clauses()
+        kind = next(kind for kind, body in self if body is not None)
+        clauses: dict[str, FieldClause] = getattr(self, kind)
+        ((name, clause),) = clauses.items()
         with at(kind, name):
             return clause.condition(fields, name)
 
@@ -203,46 +204,6 @@ class Query(Options):
                 return [*found, *should[0].conjuncts()]
             found.append(Query(bool=Bool(should=should, minimum_should_match=required)))
         return found
-
-    def field_names(self) -> set[str]:
-        """Every field that this reads, as it was written."""
-        names = self.scripted_fields()
-        for _, query in self._leaves():
-            names |= {name for _, name, _ in query._field_clauses()}
-            names |= {query.exists.field} if query.exists else set()
-        return names
-
-    def scripted_fields(self) -> set[str]:
-        """The fields that scripts read. `time_bounds` can't see what they do with a time."""
-        scripts = [query.script.script for _, query in self._leaves() if query.script]
-        return {name for script in scripts for name in script.field_names()}
-
-    def time_bounds(self, fields: Fields) -> dict[str, list[int]]:
-        """For each time field, the instants at which the answer can change, in order.
-
-        Each is the first instant on the later side.
-        """
-        cuts: dict[str, set[int]] = {}
-        for location, query in self._leaves():
-            for kind, name, clause in query._field_clauses():
-                with at(*location, kind, name):
-                    found = clause.times(fields, name)
-                if found is not None:
-                    edges = {edge for part in found[1] for edge in part}
-                    cuts.setdefault(name, set()).update(edges - {EARLIEST, LATEST})
-        return {name: sorted(instants) for name, instants in cuts.items()}
-
-    def _leaves(self, *location: str | int) -> Iterator[tuple[Location, "Query"]]:
-        if self.bool is None:
-            yield location, self
-            return
-        for steps, query in self.bool.children():
-            yield from query._leaves(*location, "bool", *steps)
-
-    def _field_clauses(self) -> list[tuple[str, str, FieldClause]]:
-        return [
-            (kind, *item) for kind, body in self if isinstance(body, dict) for item in body.items()
-        ]
 
 
 def _written_children(query: Any) -> list[Any]:

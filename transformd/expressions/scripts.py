@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import sqlalchemy as sa
@@ -15,7 +14,7 @@ from transformd.expressions.fields import Fields
 from transformd.expressions.painless import operands
 from transformd.expressions.painless.evaluation import Evaluation
 from transformd.expressions.painless.operands import Operand
-from transformd.expressions.painless.syntax import parse, unquote
+from transformd.expressions.painless.syntax import parse
 from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.unreadable import Unreadable
@@ -56,29 +55,17 @@ class Script(Options):
     def uses_value(self) -> bool:
         return any(step.kind == "name" and step.word == "_value" for step in parse(self.source))
 
-    def field_names(self) -> set[str]:
-        names = set()
-        for first, step in pairwise(parse(self.source)):
-            if (first.kind, first.word) == ("name", "doc"):
-                name = unquote(step.word) if step.kind == "string" else step.word
-                names |= {name} if step.kind in ("string", "member") else set()
-        return names
-
     def values(self, fields: Fields, *, adds: bool = False) -> Values:
         """One value for each row. `adds` says that a `+` of `jsonb` values never joins text."""
         return self._result(Evaluation(self.params, fields), adds=adds)
 
-    def over(self, variables: Variables) -> Values:
+    def over(self, variables: Variables, to: Type | None = None) -> Values:
         """One value from named SQL, such as a bucket's metrics. Its SQL is `.one`."""
-        return self._result(Evaluation(self.params, variables=variables))
+        return self._result(Evaluation(self.params, variables=variables), to)
 
     def condition(self, fields: Fields) -> Condition:
-        return _as_condition(self._result(Evaluation(self.params, fields), Type.BOOLEAN))
-
-    def condition_over(self, variables: Variables) -> Condition:
-        return _as_condition(
-            self._result(Evaluation(self.params, variables=variables), Type.BOOLEAN)
-        )
+        values = self._result(Evaluation(self.params, fields), Type.BOOLEAN)
+        return Condition(values.one, values.signature)
 
     def applied_to(self, values: Values, fields: Fields, *, adds: bool = False) -> Values:
         """The result for each of `values`, which the script reads as `_value`."""
@@ -125,7 +112,3 @@ def _note_failures(
     for number, failure in enumerate(operands.merged(result.all_failures)):
         signature = values.signature.under("fails", number)
         fields.unreadable.append(Unreadable(failure.message, as_sql(failure.test), signature))
-
-
-def _as_condition(values: Values) -> Condition:
-    return Condition(values.one, values.signature)

@@ -62,7 +62,7 @@ def compile_search(request: Request, root: View, source: Scans | Stored) -> Comp
     if counted:
         cells[whole] = builder.step(GroupBy.of_parts(whole, cells[counted]).select())
     # Under a time_shift, some fetched buckets lie outside the ones that are shown.
-    most = MOST_BUCKETS * (1 + sum(level.shifted for level in levels)) + len(buckets.positions)
+    most = MOST_BUCKETS * (1 + sum(bool(level.shifts) for level in levels)) + len(buckets.positions)
     query = buckets.select(cells, builder).limit(sql.literal(most + 1))
     return CompiledSearch(request, root, buckets, builder.compile(query), most)
 

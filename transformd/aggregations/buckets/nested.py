@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.buckets.nodes import Folded
 from transformd.aggregations.core.base import Aggregation, Children, Node
-from transformd.aggregations.core.levels import Join, Key
+from transformd.aggregations.core.levels import Join, Key, joined
 from transformd.aggregations.core.scope import Nesting, Scope
 from transformd.errors import Invalid, at, suggest
 from transformd.expressions.fields import Fields
@@ -82,9 +82,7 @@ def _back_to(scope: Scope, depth: int) -> Scope:
     keys = inside.keys[len(outside.keys) :]
     first, *joins = inside.joins[len(outside.joins) :]
     where = inside.where[len(outside.where) :]
-    rows = first.relation
-    for join in joins:
-        rows = rows.join(join.relation, sa.true(), isouter=join.keeps_row)
+    rows = joined(first.relation, joins)
     columns = [sql.label(key.sql, f"_{key.name}") for key in keys] or [
         sql.label(sa.true(), "_found")
     ]

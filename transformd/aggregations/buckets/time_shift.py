@@ -38,7 +38,9 @@ class TimeShift(Aggregation):
     time_zone: ZoneName | None = None
 
     def lower(self, scope: Scope, children: Children) -> Node:
-        histograms = [key for key in scope.keys if self._buckets_the_field(key, scope)]
+        with at("field"):
+            column = scope.fields.column(self.field)
+        histograms = [key for key in scope.keys if key.time and key.time.column == column]
         shift = self._shift(scope, histograms)
         if self.reference_range and not histograms:
             with at("reference_range"):
@@ -55,10 +57,6 @@ class TimeShift(Aggregation):
             _check_merges(inner, shift, histograms)
         return node
 
-    def _buckets_the_field(self, key: Key, scope: Scope) -> bool:
-        with at("field"):
-            return key.time is not None and key.time.column == scope.fields.column(self.field)
-
     def _shift(self, scope: Scope, histograms: list[Key]) -> Shift:
         nearest = histograms[-1] if histograms else None
         with at("field"):
@@ -71,16 +69,8 @@ class TimeShift(Aggregation):
         name = "UTC" if times.time.is_date else self.time_zone
         if name is None and nearest and nearest.rounding:
             name = nearest.rounding.zone.name
-        shift = Shift(
-            times.time,
-            span,
-            zone(name or (reference and reference.time_zone) or "UTC"),
-            times.signature,
-        )
-        clock = shift.zone.name if shift.is_calendar or span.months else "elapsed"
-        return replace(
-            shift, signature=times.signature.under(f"shift {span.months}M {span.length}us {clock}")
-        )
+        clock = zone(name or (reference and reference.time_zone) or "UTC")
+        return Shift(times.time, span, clock, times.signature)
 
 
 def _enclosing(scope: Scope) -> list[sa.ClauseElement]:
@@ -146,12 +136,10 @@ def _loose_bounds(test: Any, shift: Shift) -> Iterator[Expr]:
                 min(bound.value, edge - slack) > EARLIEST
                 and max(bound.value, edge + slack) < LATEST
             ):
-                is_end = operator is operators.lt
-                yield (
-                    time.before(to_sql(edge + slack))
-                    if is_end
-                    else time.at_or_after(to_sql(edge - slack))
-                )
+                if operator is operators.lt:
+                    yield time.before(to_sql(edge + slack))
+                else:
+                    yield time.at_or_after(to_sql(edge - slack))
 
 
 def _plain(time: TimeColumn) -> TimeColumn:
@@ -172,11 +160,8 @@ def _check_merges(inner: Scope, shift: Shift, histograms: list[Key]) -> None:
     row_grain = inner.grain
     while row_grain.parent and row_grain.parent.parent:
         row_grain = row_grain.parent
-    if all(
-        _is_one_to_one(shift, key)
-        for key in histograms
-        if key.name in {k.name for k in row_grain.keys}
-    ):
+    row_keys = {key.name for key in row_grain.keys}
+    if all(_is_one_to_one(shift, key) for key in histograms if key.name in row_keys):
         return
     levels = [level for level in inner.grain.all_levels() if shift.signature in level.lineage]
     states = [slot.state for level in levels for slot in level.slots.values()]

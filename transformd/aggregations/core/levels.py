@@ -1,5 +1,6 @@
 """What an aggregation tree lowers to: grains, each computed by one or more levels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -73,6 +74,12 @@ class Join:
     """The name of the key whose values these are."""
 
 
+def joined(rows: sa.FromClause, joins: Iterable[Join]) -> sa.FromClause:
+    for join in joins:
+        rows = rows.join(join.relation, sa.true(), isouter=join.keeps_row)
+    return rows
+
+
 @dataclass(frozen=True)
 class Spread:
     """A row's values, side by side with those of its level's other spreads.
@@ -126,8 +133,13 @@ class Shift:
     time: TimeColumn
     span: Span
     zone: Zone
-    signature: Signature
-    """Its entry in the lineage."""
+    of: Signature
+    """Of the times that it moves."""
+
+    @property
+    def signature(self) -> Signature:
+        clock = self.zone.name if self.is_calendar or self.span.months else "elapsed"
+        return self.of.under(f"shift {self.span.months}M {self.span.length}us {clock}")
 
     @property
     def is_calendar(self) -> bool:
@@ -154,7 +166,7 @@ class Level:
     lineage: tuple[Signature, ...]
     """What was done to the rows on the way here, apart from the query and grouping."""
     shifts: tuple[Shift, ...] = ()
-    """The enclosing `time_shift`s, outermost first."""
+    """The enclosing `time_shift`s, outermost first. With any, its date key is not its rows' bucket."""
     slots: dict[str, Slot] = field(default_factory=dict)
     """By column name. A name means the same in every level and every transform."""
 
@@ -170,12 +182,7 @@ class Level:
     @property
     def has_other_rows(self) -> bool:
         """Whether a cell's rows may be in no cell of the root with the same keys."""
-        return self.shifted or LEFT_OUT in self.lineage
-
-    @property
-    def shifted(self) -> bool:
-        """If so, its date key is not the bucket in which its rows lie."""
-        return bool(self.shifts)
+        return bool(self.shifts) or LEFT_OUT in self.lineage
 
     @property
     def in_python(self) -> bool:
@@ -184,19 +191,15 @@ class Level:
     def column(self, name: str) -> Expr:
         return sql.ref(name, meaning=StateColumn(self, name))
 
-    def rows(self, source: sa.FromClause) -> sa.FromClause:
-        for join in self.joins:
-            source = source.join(join.relation, sa.true(), isouter=join.keeps_row)
-        return source
-
     def spread_rows(self, source: sa.FromClause) -> sa.FromClause:
-        """`rows`, as its states aggregate them."""
+        """A source's rows, as its states aggregate them."""
+        rows = joined(source, self.joins)
         if not (spreads := self.spreads):
-            return self.rows(source)
+            return rows
         items = sa.func.unnest(*spreads.values()).table_valued(
             *spreads, with_ordinality="_position"
         )
-        return self.rows(source).outerjoin(items.render_derived(name=SPREAD), sa.true())
+        return rows.outerjoin(items.render_derived(name=SPREAD), sa.true())
 
 
 @dataclass(eq=False)

@@ -119,7 +119,7 @@ class BucketSelector(Scripted):
                 "with a path such as paid>_count"
             )
         script = self.script.with_params(self.params)
-        return _Having(self.formula(scope, siblings, lambda v: script.condition_over(v).sql))
+        return _Having(self.formula(scope, siblings, lambda v: script.over(v, Type.BOOLEAN).one))
 
 
 @dataclass(eq=False)

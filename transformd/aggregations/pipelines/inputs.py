@@ -13,7 +13,7 @@ from transformd.aggregations.core.answers import Bucket
 from transformd.aggregations.core.base import Node, Output, Pipeline, PipelineNode
 from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.response.figures import Figures
-from transformd.errors import Invalid, at
+from transformd.errors import Invalid
 from transformd.expressions import jsonb
 from transformd.expressions.types import Type
 from transformd.expressions.values import to_float
@@ -117,14 +117,3 @@ class Computed(PipelineNode):
 
 def figures_for(pattern: str | None) -> Figures:
     return Figures.of(Type.FLOAT, pattern)
-
-
-def sole_input(pipeline: Reading, path: str, scope: Scope, siblings: Mapping[str, Node]) -> Input:
-    """For a pipeline that goes along a histogram."""
-    if scope.holder != "series":
-        raise Invalid(
-            f'"{pipeline.type_name}" goes from one bucket to the next; put it directly inside a '
-            "histogram or date_histogram"
-        )
-    with at("buckets_path"):
-        return pipeline.input(path, scope, siblings)

@@ -17,7 +17,6 @@ from transformd.aggregations.pipelines.inputs import (
     Input,
     Reading,
     figures_for,
-    sole_input,
 )
 from transformd.errors import Invalid, at
 from transformd.options import Options
@@ -81,19 +80,31 @@ class _Page(PipelineNode):
             group[:] = whole[self.page]
 
 
-class Derivative(Reading):
-    type_name = "derivative"
-
+class AlongHistogram(Reading):
     buckets_path: str
-    unit: SpanText | None = None
     format: str | None = None
 
     def paths(self) -> list[str]:
         return [self.buckets_path]
 
+    def values(self, scope: Scope, siblings: Mapping[str, Node]) -> Input:
+        if scope.holder != "series":
+            raise Invalid(
+                f'"{self.type_name}" goes from one bucket to the next; put it directly inside a '
+                "histogram or date_histogram"
+            )
+        with at("buckets_path"):
+            return self.input(self.buckets_path, scope, siblings)
+
+
+class Derivative(AlongHistogram):
+    type_name = "derivative"
+
+    unit: SpanText | None = None
+
     def follow(self, scope: Scope, siblings: Mapping[str, Node]) -> PipelineNode:
         self.check_in_search(scope, 'use "time_shift" with a "bucket_script", or lag()')
-        values = sole_input(self, self.buckets_path, scope, siblings)
+        values = self.values(scope, siblings)
         if self.unit is None:
             return _Differences(figures_for(self.format), values)
         span = parse_span(self.unit)
@@ -127,18 +138,12 @@ class _Differences(Computed):
                     self.put(bucket, name, value=value - before, normalized_value=rate)
 
 
-class CumulativeSum(Reading):
+class CumulativeSum(AlongHistogram):
     type_name = "cumulative_sum"
-
-    buckets_path: str
-    format: str | None = None
-
-    def paths(self) -> list[str]:
-        return [self.buckets_path]
 
     def follow(self, scope: Scope, siblings: Mapping[str, Node]) -> PipelineNode:
         self.check_in_search(scope, "use sum() OVER (ORDER BY ...)")
-        values = sole_input(self, self.buckets_path, scope, siblings)
+        values = self.values(scope, siblings)
         return _Totals(figures_for(self.format), values)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from transformd.compiler.chain import compile_child
-from transformd.compiler.derive import count_arrays
 from transformd.compiler.plan import compile_plan
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.storage import cell_tables
@@ -34,7 +33,6 @@ def _compiled(definition: Definition, parent: Rollup | None) -> Rollup:
     if parent is None:
         assert layout.table
         plan = compile_plan(config, layout.table, layout.compiled_at)
-        count_arrays(plan)
         raw_fields = plan.fields
     else:
         try:

@@ -193,7 +193,7 @@ class _Eraser:
         for table in tables.cells.values():
             if keys := self.group.keys_in(table.level):
                 tests = (self.group.test(key, _stored_key(table, key)) for key in keys)
-                gone = sa.delete(table.relation).where(*tests).returning(*_key_columns(table))
+                gone = sa.delete(table.relation).where(*tests).returning(*table.key_columns)
                 count, buckets, listed = dest.one(Statement.of(_summary(gone.cte("_gone"))))
                 result.cells += count
                 if table.is_root:
@@ -241,7 +241,7 @@ class _Eraser:
         listed = None
         if touched.cells and not touched.buckets:
             found = tables.root.selected(listed=True, by=BUCKET).subquery("_cells")
-            keys = sa.select(*_key_columns(tables.root)).select_from(found).cte("_keys")
+            keys = sa.select(*tables.root.key_columns).select_from(found).cte("_keys")
             query = Statement.of(_summary(keys))
             listed = cells.tx.dest.one(query, cell_parameters(touched.cells))[2]
         cells.rebuild(touched)
@@ -282,10 +282,6 @@ class _Eraser:
 def _stored_key(table: CellTable, key: Key) -> Expr:
     is_bucket = key.name not in table.columns
     return sa.func.nullif(sql.ref(BUCKET), NO_BUCKET) if is_bucket else key.column
-
-
-def _key_columns(table: CellTable) -> list[Expr]:
-    return [sql.ref(BUCKET), *(key.column for key in table.keys)]
 
 
 def _summary(cells: sa.CTE) -> sql.Select:

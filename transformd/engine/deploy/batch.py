@@ -5,8 +5,7 @@ is no change of meaning, and sealed history stays.
 """
 
 from transformd import sql
-from transformd.compiler.derive import count_arrays
-from transformd.compiler.plan import Plan, compile_plan
+from transformd.compiler.plan import compile_plan
 from transformd.compiler.storage import CellTable, cell_tables
 from transformd.progress.history import History
 from transformd.store import definitions
@@ -27,7 +26,8 @@ def move_clock(database: Database, known: Definition, now: int) -> Definition:
 
 def _follow(session: Session, definition: Definition, now: int) -> None:
     layout = definition.layout
-    old, new = (_compile(definition, time) for time in (layout.compiled_at, now))
+    assert layout.table
+    old, new = (compile_plan(definition.config, layout.table, t) for t in (layout.compiled_at, now))
     tables = [list(cell_tables(p, "transformd", definition.prefix).values()) for p in (old, new)]
     shapes = [[list(table.columns.values()) for table in side] for side in tables]
     is_as_stored = layout.tables == {table.name: table.columns for table in tables[0]}
@@ -37,13 +37,6 @@ def _follow(session: Session, definition: Definition, now: int) -> None:
         history = History(new, tx.progress, now)
         tx.mark_pending(history, history.live)
         tx.save()
-
-
-def _compile(definition: Definition, now: int) -> Plan:
-    assert definition.layout.table
-    plan = compile_plan(definition.config, definition.layout.table, now)
-    count_arrays(plan)
-    return plan
 
 
 def _rename(session: Session, layout: Layout, old: list[CellTable], new: list[CellTable]) -> bool:

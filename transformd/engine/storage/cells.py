@@ -176,7 +176,7 @@ class CellWriter:
                 with self._timed("search_time_in_ms"):
                     row = writing.Written.of(self._staging.run(table, read, "rebuild", build))
                 lost = self.source.reading.buckets_at(row.lost) & guarded if guarded else NOTHING
-                if lost and (table.is_root or table.level.shifted):
+                if lost and (table.is_root or table.level.shifts):
                     raise _WouldLoseRows(lost)
                 self._note(table, row, self.changed)
                 if table.is_root:

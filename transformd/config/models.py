@@ -44,7 +44,7 @@ Retention = Annotated[str, BeforeValidator(number_as_text), checked_by(parse_ret
 Name = Annotated[str, Field(min_length=1)]
 
 
-class Source(Options):
+class SourceOptions(Options):
     retired: ClassVar[Mapping[str, str]] = {"index": 'write "table"'}
 
     table: Name | None = None
@@ -141,7 +141,7 @@ class RetentionPolicy(Options):
 class TransformConfig(Options):
     id: Annotated[str, BeforeValidator(number_as_text)]
     description: str | None = None
-    source: Source
+    source: SourceOptions
     dest: Dest = Field(default_factory=Dest)
     frequency: DurationText = "10s"
     sync: Sync | None = None

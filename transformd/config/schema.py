@@ -42,14 +42,14 @@ class _AsWritten(GenerateJsonSchema):
 
 def _written_form(model: type, own: JsonSchemaValue) -> JsonSchemaValue:
     """Elasticsearch's shorthands."""
-    if model in (clauses.Term, clauses.Prefix, clauses.Wildcard):
+    if model in (clauses.TermClause, clauses.PrefixClause, clauses.WildcardClause):
         return {"anyOf": [_CONSTANT, own]}
     if model is Script:
         del own["required"]  # "source", which may be spelled "inline"
         return {"anyOf": [{"type": "string"}, own]}
-    if model is clauses.Terms:
+    if model is clauses.TermsClause:
         return {"type": "array", "items": _CONSTANT}
-    if model is clauses.Range:
+    if model is clauses.RangeClause:
         own["properties"] |= {key: {} for key in ("from", "to", "include_lower", "include_upper")}
     return {"type": ["string", "object"]} if model is SortKey else own
 

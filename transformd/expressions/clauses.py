@@ -35,7 +35,7 @@ class Clause(Options):
     name: str | None = Field(default=None, alias="_name")
 
 
-class Exists(Clause):
+class ExistsClause(Clause):
     field: str
 
     def condition(self, fields: Fields) -> Condition:
@@ -71,7 +71,7 @@ class _OneValue(FieldClause):
         return data if isinstance(data, dict | cls) else {"value": data}
 
 
-class Term(_OneValue):
+class TermClause(_OneValue):
     def times(self, fields: Fields, name: str) -> tuple[Values, Ranges] | None:
         return _covered(fields, name, [self.value])
 
@@ -82,13 +82,13 @@ class Term(_OneValue):
         return matching.equal_to_any(values, [self.value])
 
 
-class Prefix(_OneValue):
+class PrefixClause(_OneValue):
     def test(self, values: Values) -> Condition:
         pattern = matching.escape_like(constants.as_text(self.value)) + "%"
         return matching.like(values, pattern, any_case=self.case_insensitive)
 
 
-class Wildcard(_OneValue):
+class WildcardClause(_OneValue):
     synonyms: ClassVar[Mapping[str, str]] = {"wildcard": "value"}
 
     def test(self, values: Values) -> Condition:
@@ -96,7 +96,7 @@ class Wildcard(_OneValue):
         return matching.like(values, pattern, any_case=self.case_insensitive)
 
 
-class Terms(FieldClause):
+class TermsClause(FieldClause):
     """Written as a bare list."""
 
     values: list[Constant]
@@ -121,7 +121,7 @@ class Terms(FieldClause):
         return matching.equal_to_any(values, self.values)
 
 
-class Range(FieldClause):
+class RangeClause(FieldClause):
     gt: Constant | None = None
     gte: Constant | None = None
     lt: Constant | None = None

@@ -11,13 +11,13 @@ from transformd import sql
 from transformd.errors import Invalid, Location, at
 from transformd.expressions.clauses import (
     Clause,
-    Exists,
+    ExistsClause,
     FieldClause,
-    Prefix,
-    Range,
-    Term,
-    Terms,
-    Wildcard,
+    PrefixClause,
+    RangeClause,
+    TermClause,
+    TermsClause,
+    WildcardClause,
 )
 from transformd.expressions.fields import Fields
 from transformd.expressions.scripts import Script
@@ -130,12 +130,12 @@ class Query(Options):
         "missing": "write exists, inside bool.must_not",
     }
 
-    term: dict[str, Term] | None = None
-    terms: dict[str, Terms] | None = None
-    range: dict[str, Range] | None = None
-    prefix: dict[str, Prefix] | None = None
-    wildcard: dict[str, Wildcard] | None = None
-    exists: Exists | None = None
+    term: dict[str, TermClause] | None = None
+    terms: dict[str, TermsClause] | None = None
+    range: dict[str, RangeClause] | None = None
+    prefix: dict[str, PrefixClause] | None = None
+    wildcard: dict[str, WildcardClause] | None = None
+    exists: ExistsClause | None = None
     match_all: Clause | None = None
     match_none: Clause | None = None
     script: ScriptClause | None = None

@@ -71,8 +71,8 @@ class Histogram(Series):
         signature = f"histogram {float(self.interval)} {float(self.offset)}"
         return Grouping(values.map(start, Type.FLOAT, signature), values, keeps_missing)
 
-    def grid(self, scope: Scope, grouping: Grouping) -> "_Steps":
-        return _Steps(float(self.interval), float(self.offset), self.format)
+    def grid(self, scope: Scope, grouping: Grouping) -> "_Intervals":
+        return _Intervals(float(self.interval), float(self.offset), self.format)
 
     def _numbers(self, scope: Scope) -> Values:
         return as_numbers(self.values(scope.fields, "ordered", scope.inherited))
@@ -101,7 +101,7 @@ class Histogram(Series):
 
 
 @dataclass(frozen=True)
-class _Steps:
+class _Intervals:
     interval: float
     offset: float
     pattern: str | None

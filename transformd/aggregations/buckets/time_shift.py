@@ -18,7 +18,7 @@ from transformd.aggregations.core.levels import Key, Shift
 from transformd.aggregations.core.scope import Scope
 from transformd.errors import Invalid, at
 from transformd.expressions import epochs
-from transformd.expressions.clauses import Range
+from transformd.expressions.clauses import RangeClause
 from transformd.expressions.columns import UserSql
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.values import Condition
@@ -34,7 +34,7 @@ class TimeShift(Aggregation):
 
     field: str
     shift: SpanText
-    reference_range: Range | None = None
+    reference_range: RangeClause | None = None
     time_zone: ZoneName | None = None
 
     def lower(self, scope: Scope, children: Children) -> Node:

@@ -135,7 +135,7 @@ class Count(State):
         return sa.func.coalesce(parts.total(parts.column), 0)
 
 
-class Sum(State):
+class Total(State):
     """Exact unless the values are floats, which also need a `Drift`."""
 
     def __init__(self, values: Values, count: Expr) -> None:

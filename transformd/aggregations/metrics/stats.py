@@ -56,7 +56,7 @@ def count_of(scope: Scope, values: Values) -> Output:
 def sum_of(scope: Scope, values: Values) -> Output:
     count = scope.state(states.Count(values))
     values = as_numbers(values)
-    state = states.Sum(values, count)
+    state = states.Total(values, count)
     total = scope.state(state)
     if values.type is Type.FLOAT:
         scope.state(states.Drift(values, count, total))

@@ -16,7 +16,7 @@ from transformd import sql
 from transformd.aggregations.core.answers import Bucket, Results
 from transformd.aggregations.core.base import Node, Output, PipelineNode, Reader
 from transformd.aggregations.core.scope import Scope
-from transformd.aggregations.pipelines.inputs import Computed, Input, Reading, figures_for
+from transformd.aggregations.pipelines.inputs import Computed, Input, NumericPipeline, figures_for
 from transformd.errors import Invalid, at
 from transformd.expressions.scripts import Script, Variables
 from transformd.expressions.types import Type
@@ -45,7 +45,7 @@ class _Formula:
         return zip(results.evaluate(self.sql, named), gaps, strict=True)
 
 
-class Scripted(Reading):
+class Scripted(NumericPipeline):
     buckets_path: Annotated[dict[str, str], BeforeValidator(_by_name), Field(min_length=1)]
     script: Script
     params: dict[str, Any] | None = None

@@ -70,7 +70,7 @@ class Input:
         return sa.case((sql.all_of(usable), value), else_=gap)
 
 
-class Reading(Pipeline):
+class NumericPipeline(Pipeline):
     """A pipeline that reads numbers."""
 
     gap_policy: GapPolicy = "skip"

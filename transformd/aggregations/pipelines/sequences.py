@@ -15,7 +15,7 @@ from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.pipelines.inputs import (
     Computed,
     Input,
-    Reading,
+    NumericPipeline,
     figures_for,
 )
 from transformd.errors import Invalid, at
@@ -35,7 +35,7 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-class BucketSort(Reading):
+class BucketSort(NumericPipeline):
     type_name = "bucket_sort"
 
     sort: Annotated[list[str | dict[str, Direction | SortOrder]], BeforeValidator(_as_list)] = []  # noqa: RUF012
@@ -80,7 +80,7 @@ class _Page(PipelineNode):
             group[:] = whole[self.page]
 
 
-class AlongHistogram(Reading):
+class AlongHistogram(NumericPipeline):
     buckets_path: str
     format: str | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from transformd import sql
-from transformd.aggregations.core.states import Count, Sum
+from transformd.aggregations.core.states import Count, Total
 from transformd.compiler.selection import Selection
 from transformd.compiler.statement import Parameters, Statement
 from transformd.config.models import TransformConfig
@@ -233,7 +233,7 @@ def _unindexed_key(compiled: CompiledTransform) -> str | None:
     plan, relation = compiled.plan, compiled.source.relation
     states = [slot.state for level in plan.levels for slot in level.slots.values()]
     only_merges = compiled.feed.hears_of_every_change and all(
-        isinstance(s, Count | Sum) for s in states
+        isinstance(s, Count | Total) for s in states
     )
     if plan.bucketing or compiled.config.sync is None or only_merges or relation.kind not in "rpm":
         return None

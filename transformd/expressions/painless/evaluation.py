@@ -13,7 +13,7 @@ from transformd.errors import Invalid, suggest
 from transformd.expressions.fields import Fields
 from transformd.expressions.painless import methods, operands, operators
 from transformd.expressions.painless.operands import NULL, Operand, build, constant, convert
-from transformd.expressions.painless.syntax import Step, located, parse, unquote
+from transformd.expressions.painless.syntax import ScriptStep, located, parse, unquote
 from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values
@@ -81,7 +81,7 @@ class Evaluation:
             stack[first:] = [(result, start)]
         return _operand(stack[0][0])
 
-    def _note(self, step: Step, inputs: list[_Item], result: _Item, start: int) -> None:
+    def _note(self, step: ScriptStep, inputs: list[_Item], result: _Item, start: int) -> None:
         if isinstance(result, Values):
             self.meaning[start:] = [f"doc {result.signature}"]
         elif isinstance(result, _Data):
@@ -95,7 +95,7 @@ class Evaluation:
         else:
             self.meaning.append(f"{step.kind} {''.join(step.word.split())} {step.inputs}")
 
-    def _step(self, step: Step, inputs: list[_Item]) -> _Item:
+    def _step(self, step: ScriptStep, inputs: list[_Item]) -> _Item:
         match step.kind:
             case "number":
                 return constant(_number(step.word))

@@ -18,7 +18,7 @@ _ESCAPES = {"\\": "\\", "'": "'", '"': '"', "n": "\n", "t": "\t"}
 
 
 @dataclass(frozen=True)
-class Step:
+class ScriptStep:
     """Takes the results of `inputs` earlier steps. `word` is its operator, name or literal."""
 
     kind: str
@@ -37,7 +37,7 @@ def located(source: str, position: int, reason: str) -> Invalid:
 
 
 @lru_cache(maxsize=64)
-def parse(source: str) -> tuple[Step, ...]:
+def parse(source: str) -> tuple[ScriptStep, ...]:
     from lark import Token, Tree, UnexpectedInput  # slow to import, and most configs have no script
 
     if len(source.encode(errors="replace")) > MAX_BYTES:
@@ -59,7 +59,7 @@ def parse(source: str) -> tuple[Step, ...]:
         if depth > MAX_DEPTH:
             reason = f"operations may nest {MAX_DEPTH} deep at most; simplify it, or use brackets to balance it"
             raise located(source, position, reason)
-        steps.append(Step(str(node.data), str(token), len(inputs), position))
+        steps.append(ScriptStep(str(node.data), str(token), len(inputs), position))
         waiting.extend((child, depth + 1) for child in inputs)
     return tuple(reversed(steps))
 

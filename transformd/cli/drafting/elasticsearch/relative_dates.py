@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from transformd.errors import Invalid
-from transformd.expressions.clauses import Range
+from transformd.expressions.clauses import RangeClause
 from transformd.options import validate
 from transformd.time.datemath import parse_date
 from transformd.time.durations import parse_duration
@@ -27,7 +27,7 @@ def pin(config: Config) -> Iterator[str]:
         match list(query["range"].items()) if isinstance(query.get("range"), dict) else None:
             case [(field, options)]:
                 with suppress(Invalid):  # the check of the whole config names it
-                    yield from _pin(config, query, field, validate(Range, options), now)
+                    yield from _pin(config, query, field, validate(RangeClause, options), now)
 
 
 def required_clauses(query: Any) -> list[dict[str, Any]]:
@@ -47,7 +47,7 @@ def listed(query: dict[str, Any], *occurrences: str) -> list[Any]:
 
 
 def _pin(
-    config: Config, query: dict[str, Any], field: str, clause: Range, now: int
+    config: Config, query: dict[str, Any], field: str, clause: RangeClause, now: int
 ) -> Iterator[str]:
     options, bucket = clause.written(), _column(config, "group_by", "date_histogram", field)
     column = bucket or _newest_column(config, field)

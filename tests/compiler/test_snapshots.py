@@ -69,13 +69,15 @@ def compiled(path, describe):
 def statements_of(reading, rollup):
     plan, config = rollup.plan, rollup.plan.config
     whole = Form.SEEK if plan.bucketing else Form.TIMELESS
-    changes = Form.NOTES if config.source.transform else Form.LOG if config.uses_triggers else whole
+    changes = (
+        Form.RECORDS if config.source.transform else Form.LOG if config.uses_triggers else whole
+    )
     for level, table in rollup.tables.items():
         signatures = [f"{key.name}: {key.signature}" for key in level.keys]
         signatures += [f"{name}: {slot.state.signature}" for name, slot in level.slots.items()]
         yield "\n--   ".join([f"{table.name}: create", *signatures]), "; ".join(table.create())
-        yield f"{table.name}: read listed cells", reading.parts(table, Read(whole, listed=True))
-        parts = reading.parts(table, Read(changes)).cte("_arriving")
+        yield f"{table.name}: read listed cells", reading.deltas(table, Read(whole, listed=True))
+        parts = reading.deltas(table, Read(changes)).cte("_arriving")
         yield f"{table.name}: merge", writing.write(table, writing.merged(table, parts), parts)
     publishing = Publishing(plan, rollup.tables, "public", config.id)
     yield f"{config.id}: publish", publishing.publish_cells()

@@ -1,4 +1,4 @@
-"""A child transform: its plan, and reading its parts from its parent's cells."""
+"""A child transform: its plan, and reading its deltas from its parent's cells."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -140,7 +140,7 @@ class ChainReading(Reading):
 
     @property
     def source(self) -> sa.FromClause:
-        return self.derivations[self.plan.root].parts().subquery("_stored")
+        return self.derivations[self.plan.root].deltas().subquery("_stored")
 
     def clip(self, frontier: int) -> int:
         return frontier if self.plan.config.settings.align_checkpoints else LATEST
@@ -149,7 +149,7 @@ class ChainReading(Reading):
         return read.form is Form.SEEK
 
     def rows(self, level: Level, read: Read) -> GroupBy:
-        cells = GroupBy.of_parts(level, self.derivations[level].parts().subquery("_stored"))
+        cells = GroupBy.of_deltas(level, self.derivations[level].deltas().subquery("_stored"))
         if not (read.listed and self._keeps_ids):
             return cells
         # The index has the ids, so that no other cell is even fetched.
@@ -165,20 +165,20 @@ class ChainReading(Reading):
         ]
         return theirs == [key.name for key in self.plan.other_keys]
 
-    def notes_pass(self, parts: Mapping[str, str], count: int) -> Pass:
-        """`parts` has the noted rows as JSON, by the name of the parent's level."""
+    def records_pass(self, deltas: Mapping[str, str], count: int) -> Pass:
+        """`deltas` has the recorded rows as JSON, by the name of the parent's level."""
         names = (derivation.table.level.name for derivation in self.derivations.values())
-        parameters = {change_records.parts_parameter(name): parts.get(name) for name in names}
-        return Pass(Read(Form.NOTES), parameters, NOTHING, noted=count)
+        parameters = {change_records.deltas_parameter(name): deltas.get(name) for name in names}
+        return Pass(Read(Form.RECORDS), parameters, NOTHING, recorded=count)
 
     def _grouped(self, table: CellTable, read: Read, *, with_states: bool) -> sa.FromClause:
-        if read.form is not Form.NOTES:
+        if read.form is not Form.RECORDS:
             return super()._grouped(table, read, with_states=with_states)
-        # They stay apart until the merge, as only that can combine removed parts.
+        # They stay apart until the merge, as only that can combine removed deltas.
         types = {key.name: key.type.value for key in table.keys} | table.states
         typed = (sql.label(sql.cast(sql.ref(name), kind), name) for name, kind in types.items())
-        parts = self.derivations[table.level].noted_parts().subquery("_stored")
-        own = sa.select(sql.label(self.origin(), BUCKET), SIGN, *typed).select_from(parts)
+        deltas = self.derivations[table.level].recorded_deltas().subquery("_stored")
+        own = sa.select(sql.label(self.origin(), BUCKET), SIGN, *typed).select_from(deltas)
         return own.subquery("_typed")
 
     def rounded_time(self) -> Expr:
@@ -190,15 +190,15 @@ class ChainReading(Reading):
         """Whether the keys of a parent's cell say which cells here it belongs to."""
         return self.derivations[self.plan.root].table.is_root and not self.plan.is_shifted
 
-    def noted_cells(self, root: CellTable) -> Select:
-        """The cells that the parent's noted cells belong to."""
+    def recorded_cells(self, root: CellTable) -> Select:
+        """The cells that the parent's recorded cells belong to."""
         derivation = self.derivations[self.plan.root]
         row_type = sql.literal(None, derivation.table.qualified)
-        notes = sa.func.json_populate_recordset(row_type, parameter("cells", "json")).alias(CELLS)
+        records = sa.func.json_populate_recordset(row_type, parameter("cells", "json")).alias(CELLS)
         keys = (
             sql.label(sql.cast(derivation.keys[k.name], k.type.value), k.name) for k in root.keys
         )
         cells = sa.select(sql.label(sql.ref(CELLS, BUCKET), ORIGIN), *keys).select_from(
-            joined(notes, derivation.joins)
+            joined(records, derivation.joins)
         )
         return root.touched(self.origin().label(BUCKET), cells.subquery("_noted"))

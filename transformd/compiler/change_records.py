@@ -1,7 +1,7 @@
 """What a parent tells its children, as JSON rows in `parent_changes`.
 
 A row names a changed cell by its keys, and the child rebuilds the cell that it belongs to. A row
-from a merge also has the level, sign and states of a part, and the child merges that part itself.
+from a merge also has the level, sign and states of a delta, and the child merges that delta itself.
 """
 
 import sqlalchemy as sa
@@ -16,7 +16,7 @@ from transformd.time.instants import EARLIEST, interval_sql, to_sql
 
 LEVEL = "_level"
 
-_MOST_BYTES_OF_PARTS = 2**20
+_MOST_BYTES_OF_DELTAS = 2**20
 
 
 def of_cells(root: CellTable) -> sa.Insert:
@@ -27,9 +27,9 @@ def of_cells(root: CellTable) -> sa.Insert:
     return _for_each_child(sa.select(parameter("buckets", "tstzmultirange"), _as_json(cells)))
 
 
-def of_parts(table: CellTable, parts: Select) -> sa.Insert:
-    """For a merge. Parts that are too large leave their keys, and too many just their buckets."""
-    told = parts.cte("_told")
+def of_deltas(table: CellTable, deltas: Select) -> sa.Insert:
+    """For a merge. Deltas that are too large leave their keys, and too many just their buckets."""
+    told = deltas.cte("_told")
     bucketing, start = table.plan.bucketing, sql.ref(BUCKET)
     # Ranges that reach too far only make a child rebuild more, in the rare case that it uses them.
     end = start + interval_sql(bucketing.rounding.longest) if bucketing else start
@@ -43,22 +43,22 @@ def of_parts(table: CellTable, parts: Select) -> sa.Insert:
         # As text, which brings every value of every type back unchanged.
         states = (sql.label(sql.cast(sql.ref(n), "text"), f"_{n}") for n in _carried(table))
         whole = sa.select(level, *table.key_columns, SIGN, *states).select_from(told)
-        choices.insert(0, (size <= _MOST_BYTES_OF_PARTS, _as_json(whole)))
-    note = sa.select(sa.func.range_agg(span.distinct()), sa.case(*choices)).select_from(told)
-    return _for_each_child(note.having(sa.func.count() > 0))
+        choices.insert(0, (size <= _MOST_BYTES_OF_DELTAS, _as_json(whole)))
+    record = sa.select(sa.func.range_agg(span.distinct()), sa.case(*choices)).select_from(told)
+    return _for_each_child(record.having(sa.func.count() > 0))
 
 
-def parts_parameter(level_name: str) -> str:
+def deltas_parameter(level_name: str) -> str:
     return f"parts_{level_name}"
 
 
-def noted_parts(table: CellTable) -> Select:
-    """The parts that `of_parts` noted, as rows of the parent's table with a sign."""
+def recorded_deltas(table: CellTable) -> Select:
+    """The deltas that `of_deltas` recorded, as rows of the parent's table with a sign."""
     states = _carried(table)
     types = {name: table.columns[name] for name in (BUCKET, *(key.name for key in table.keys))}
     declared = types | {"_sign": "int"} | {f"_{name}": "text" for name in states}
     rows = (
-        sa.func.json_to_recordset(parameter(parts_parameter(table.level.name), "json"))
+        sa.func.json_to_recordset(parameter(deltas_parameter(table.level.name), "json"))
         .table_valued(*(sa.column(name, sql.SqlType(kind)) for name, kind in declared.items()))
         .render_derived(name="_noted", with_types=True)
     )
@@ -76,8 +76,8 @@ def _as_json(rows: Select) -> Expr:
     return every.scalar_subquery()
 
 
-def _for_each_child(note: Select) -> sa.Insert:
-    notes = sql.table("transformd", "parent_changes", "transform", "buckets", "cells")
+def _for_each_child(record: Select) -> sa.Insert:
+    records = sql.table("transformd", "parent_changes", "transform", "buckets", "cells")
     children = sa.func.unnest(parameter("children", "int[]"))
-    values = sa.select(children, sql.raw("_note.*")).select_from(note.subquery("_note"))
-    return sa.insert(notes).from_select(list(notes.c), values)
+    values = sa.select(children, sql.raw("_note.*")).select_from(record.subquery("_note"))
+    return sa.insert(records).from_select(list(records.c), values)

@@ -65,7 +65,7 @@ class Derivation:
         """The column of the cells that has the bucket in which their raw rows lie."""
         return "origin" if self.shifts else self.table.origin
 
-    def parts(self) -> Select:
+    def deltas(self) -> Select:
         """A row for each stored cell that counts, with the level's key and state columns.
 
         It also has `_origin`, the stored bucket in which the cell's raw rows lie, and the cell's
@@ -74,10 +74,10 @@ class Derivation:
         columns = {ORIGIN: self.origin, PARENT_ID: ID, PLACE: "ctid"}
         return self._selected(self._cells(), columns)
 
-    def noted_parts(self) -> Select:
-        """The same for each part that the table has merged, with its sign."""
+    def recorded_deltas(self) -> Select:
+        """The same for each delta that the table has merged, with its sign."""
         columns = {ORIGIN: BUCKET, "_sign": "_sign"}
-        return self._selected(change_records.noted_parts(self.table).subquery(CELLS), columns)
+        return self._selected(change_records.recorded_deltas(self.table).subquery(CELLS), columns)
 
     def _selected(self, cells: sa.FromClause, columns: dict[str, str]) -> Select:
         values = {name: sql.ref(CELLS, column) for name, column in columns.items()}

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import Level
-from transformd.aggregations.core.states import Parts
+from transformd.aggregations.core.states import Deltas
 from transformd.sql import Expr, Select
 
 # What a scan reads in a moment. SQL has no row number that `GROUP BY` could use on any source.
@@ -23,13 +23,13 @@ class GroupBy:
     states: dict[str, Expr]
     conditions: list[Expr] = field(default_factory=list)
     splits: Sequence[Expr] = ()
-    """More to group by, which is not selected. A group may then have any number of parts."""
+    """More to group by, which is not selected. A group may then have any number of deltas."""
 
     @staticmethod
     def of_rows(
         level: Level, source: sa.FromClause, where: Iterable[Expr] = (), *, signed: bool = False
     ) -> "GroupBy":
-        """Aggregates raw rows. States that ship whole rows come in parts of a bounded size."""
+        """Aggregates raw rows. States that ship whole rows come in deltas of a bounded size."""
         is_spread = bool(level.spreads)
         return GroupBy(
             level.spread_rows(source),
@@ -43,9 +43,9 @@ class GroupBy:
         )
 
     @staticmethod
-    def of_parts(
+    def of_deltas(
         level: Level,
-        parts: sa.FromClause,
+        deltas: sa.FromClause,
         columns: Iterable[str] | None = None,
         *,
         signed: bool = False,
@@ -53,10 +53,12 @@ class GroupBy:
         """Combines states. It groups by the level's keys, or by all `columns` that are no states."""
         names = column_types(level) if columns is None else columns
         states = {
-            name: sql.cast(slot.state.combine(Parts(sql.ref(name), signed)), slot.state.sql_type)
+            name: sql.cast(slot.state.combine(Deltas(sql.ref(name), signed)), slot.state.sql_type)
             for name, slot in level.slots.items()
         }
-        return GroupBy(parts, {name: sql.ref(name) for name in names if name not in states}, states)
+        return GroupBy(
+            deltas, {name: sql.ref(name) for name in names if name not in states}, states
+        )
 
     def select(self) -> Select:
         columns = (sql.label(value, name) for name, value in (self.keys | self.states).items())

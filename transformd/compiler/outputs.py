@@ -76,7 +76,7 @@ def _cells(table: CellTable, conditions: list[Expr]) -> Select:
     names = [name for name in table.columns if name != ORIGIN]
     cells = sa.select(*map(sql.ref, names)).select_from(table.relation)
     if table.origin == ORIGIN:
-        cells = GroupBy.of_parts(table.level, table.relation, names).select()
+        cells = GroupBy.of_deltas(table.level, table.relation, names).select()
     return cells.where(*conditions).offset(sql.raw("0"))
 
 

@@ -1,4 +1,4 @@
-"""From source rows to *parts*: for each group, the states of the rows that were read.
+"""From source rows to *deltas*: for each group, the states of the rows that were read.
 
 Every way of reading gives the columns of a level's `CellTable`, then a sign.
 """
@@ -46,11 +46,11 @@ class Form(Enum):
     """A stretch of the sync field."""
     LOG = auto()
     """Signed images from the capture log."""
-    NOTES = auto()
-    """In a chain: the signed parts that the parent has merged."""
+    RECORDS = auto()
+    """In a chain: the signed deltas that the parent has merged."""
 
 
-SIGNED_FORMS = (Form.LOG, Form.NOTES)
+SIGNED_FORMS = (Form.LOG, Form.RECORDS)
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,8 @@ class Pass:
     parameters: Parameters
     buckets: Ranges
     is_rebuild: bool = False
-    noted: int | None = None
-    """How many parts the notes hold, if it reads those."""
+    recorded: int | None = None
+    """How many deltas the change records hold, if it reads those."""
 
 
 @dataclass(frozen=True)
@@ -108,8 +108,8 @@ class Reading:
         if start >= end:
             return
         if self.plan.follows_buckets:
-            for form, part, where in self._reads(Ranges.between(start, end), end):
-                yield Pass(Read(form), where, part)
+            for form, buckets, where in self._reads(Ranges.between(start, end), end):
+                yield Pass(Read(form), where, buckets)
         else:
             yield Pass(Read(Form.WINDOW), bounds(start, end), NOTHING)
 
@@ -130,17 +130,17 @@ class Reading:
     def is_pinned(self, read: Read) -> bool:
         return read.form is Form.LOG or (read.form is Form.SEEK and not read.listed)
 
-    def parts(self, table: CellTable, read: Read) -> Select:
+    def deltas(self, table: CellTable, read: Read) -> Select:
         grouped = self._grouped(table, read, with_states=True)
         computed = {column.name: column for column in table.ids()}
         columns = [computed.get(name, sql.ref(name)) for name in table.columns]
         sign = SIGN if read.form in SIGNED_FORMS else sql.label(sql.literal(1), "_sign")
-        parts = sa.select(*columns, sign).select_from(grouped)
+        deltas = sa.select(*columns, sign).select_from(grouped)
         if not read.listed:
-            return parts
+            return deltas
         # The keys were only narrowed one by one, which lets other combinations through.
         address = sa.tuple_(sql.ref(table.origin), computed[ID].element)
-        return parts.where(address.in_(sa.select(listed_cells())))
+        return deltas.where(address.in_(sa.select(listed_cells())))
 
     def cells(self, table: CellTable, read: Read) -> Select:
         """Just which cells some rows belong to: their buckets, and the first few with keys."""
@@ -212,7 +212,7 @@ class Reading:
                 yield Form.SCAN, whole, _scan_bounds(whole, end)
             else:
                 short.append((start, stop))
-        pieces = (piece for part in short for piece in self._pieces(part, end))
+        pieces = (piece for span in short for piece in self._pieces(span, end))
         while batch := list(islice(pieces, _MOST_SEEKS)):
             starts, froms, stops = zip(*batch, strict=True)
             seeks = {
@@ -224,10 +224,10 @@ class Reading:
         if timeless:
             yield Form.TIMELESS, timeless, {}
 
-    def _pieces(self, part: Range, end: int) -> Iterator[tuple[int, int, int]]:
+    def _pieces(self, span: Range, end: int) -> Iterator[tuple[int, int, int]]:
         """`(bucket, from, to)`. What lies past `end` has no rows to read, so it is one piece."""
         assert self.plan.bucketing
-        start, stop = part
+        start, stop = span
         if start >= end:
             yield start, start, stop
             return

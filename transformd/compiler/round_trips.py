@@ -75,7 +75,7 @@ class QueryBuilder:
         if any(slot.state.ships_rows for slot in level.slots.values()):
             portions = _in_portions(level, cells, finisher.columns)
             small = self.round_trip(portions, replace(finisher, derives=False), None, source)
-            cells = GroupBy.of_parts(level, small.subquery("_portions"), finisher.columns).select()
+            cells = GroupBy.of_deltas(level, small.subquery("_portions"), finisher.columns).select()
             source = None
         return self.round_trip(cells, finisher, kept, source)
 
@@ -106,13 +106,13 @@ class QueryBuilder:
         return CompiledQuery(self._trips, Statement.of(text))
 
 
-def _in_portions(level: Level, parts: Select, columns: Mapping[str, str]) -> Select:
-    """Each cell's many parts, joined up to a fixed size, which bounds Python's memory."""
+def _in_portions(level: Level, deltas: Select, columns: Mapping[str, str]) -> Select:
+    """Each cell's many deltas, joined up to a fixed size, which bounds Python's memory."""
     bulky = (sql.ref(name) for name, slot in level.slots.items() if slot.state.ships_rows)
     first, *sizes = (sa.func.coalesce(sa.func.length(state), 0) for state in bulky)
     keys = [sql.ref(name) for name in columns if name not in level.slots]
     so_far = sa.func.sum(sum(sizes, first)).over(partition_by=keys, rows=(None, 0))
     portion = sql.label(sql.op(so_far, "/", sql.literal(PORTION_BYTES)), "_portion")
-    numbered = sa.select(*map(sql.ref, columns), portion).select_from(parts.subquery("_pieces"))
-    portions = GroupBy.of_parts(level, numbered.subquery("_numbered"), columns)
+    numbered = sa.select(*map(sql.ref, columns), portion).select_from(deltas.subquery("_pieces"))
+    portions = GroupBy.of_deltas(level, numbered.subquery("_numbered"), columns)
     return replace(portions, splits=[sql.ref("_portion")]).select()

@@ -1,4 +1,4 @@
-"""Statements that bring stored cells up to date: merge parts into them, or replace them.
+"""Statements that bring stored cells up to date: merge deltas into them, or replace them.
 
 Each first selects the *outcome*, the cells as they should be, and then writes it.
 """
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT
-from transformd.aggregations.core.states import IS_STORED, SIGN, Parts
+from transformd.aggregations.core.states import IS_STORED, SIGN, Deltas
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, ID, STALE, CellTable, listing
@@ -62,13 +62,13 @@ def in_open_bucket(table: CellTable) -> Expr:
     return sql.op(sql.ref(table.origin), "<@", parameter("open", "tstzmultirange"))
 
 
-def merged(table: CellTable, parts: sa.CTE) -> Select:
-    """The outcome of applying signed parts to the cells in the `open` buckets."""
+def merged(table: CellTable, deltas: sa.CTE) -> Select:
+    """The outcome of applying signed deltas to the cells in the `open` buckets."""
     columns = [sql.ref(name) for name in table.columns]
     is_open = in_open_bucket(table)
     nowhere = sql.label(sql.literal(None, "tid"), "_row")
     arriving = sa.select(*columns, SIGN, sql.label(sa.false(), "_is_stored"), nowhere)
-    addresses = sa.select(*map(sql.ref, table.address)).select_from(parts).where(is_open)
+    addresses = sa.select(*map(sql.ref, table.address)).select_from(deltas).where(is_open)
     wanted = addresses.distinct().subquery("_wanted")
     found = table.lookup(
         "_found", *(table.relation.c[name] == sql.ref("_wanted", name) for name in table.address)
@@ -76,32 +76,32 @@ def merged(table: CellTable, parts: sa.CTE) -> Select:
     stored = sa.select(
         *(found.c[name] for name in table.columns), sql.literal(1), sa.true(), found.c.ctid
     ).select_from(wanted.join(found, sa.true()))
-    both = sa.union_all(arriving.select_from(parts).where(is_open), stored).subquery("_parts")
+    both = sa.union_all(arriving.select_from(deltas).where(is_open), stored).subquery("_parts")
 
-    cells = GroupBy.of_parts(table.level, both, table.columns, signed=True)
-    tests = (slot.state.stale(Parts(sql.ref(n), True)) for n, slot in table.level.slots.items())
+    cells = GroupBy.of_deltas(table.level, both, table.columns, signed=True)
+    tests = (slot.state.stale(Deltas(sql.ref(n), True)) for n, slot in table.level.slots.items())
     count, doubts = cells.states[ROW_COUNT], [test for test in tests if test is not None]
     stale = sa.or_(count < 0, sa.and_(count > 0, sql.any_of(doubts))).is_(True)
     malformed = sa.func.sum(_malformed(table, "_parts") * SIGN).filter(sa.not_(IS_STORED))
     return cells.select().add_columns(*_extras(stale, sa.func.max(_ROW), sa.false(), malformed))
 
 
-def rebuild(table: CellTable, parts: Select, *, listed: bool) -> Select:
-    fresh = parts.cte("_parts")
+def rebuild(table: CellTable, deltas: Select, *, listed: bool) -> Select:
+    fresh = deltas.cte("_parts")
     return write(table, _rebuilt(table, fresh, listed=listed, tolerance=REBUILD_TOLERANCE), fresh)
 
 
-def compare(table: CellTable, parts: Select, *, listed: bool) -> Select:
+def compare(table: CellTable, deltas: Select, *, listed: bool) -> Select:
     """The buckets in which a rebuild would change some cell."""
-    outcome = _rebuilt(table, parts.cte("_parts"), listed=listed, tolerance=VERIFY_TOLERANCE)
+    outcome = _rebuilt(table, deltas.cte("_parts"), listed=listed, tolerance=VERIFY_TOLERANCE)
     buckets = sa.select(sql.ref(table.origin)).select_from(outcome.subquery("_outcome"))
     return sa.select(sql.collect(buckets.distinct()))
 
 
-def _rebuilt(table: CellTable, parts: sa.CTE, *, listed: bool, tolerance: float) -> Select:
-    """The outcome of replacing the selected cells with `parts`: only those that differ."""
+def _rebuilt(table: CellTable, deltas: sa.CTE, *, listed: bool, tolerance: float) -> Select:
+    """The outcome of replacing the selected cells with `deltas`: only those that differ."""
     stored = table.selected(listed=listed, by=table.origin).subquery("_stored")
-    fresh = parts.alias("_fresh")
+    fresh = deltas.alias("_fresh")
 
     def new(name: str) -> Expr:
         return sql.ref("_fresh", name)
@@ -134,7 +134,7 @@ def _rebuilt(table: CellTable, parts: sa.CTE, *, listed: bool, tolerance: float)
 
 
 def write(
-    table: CellTable, outcome: Select, parts: sa.CTE, shortcut: Shortcut | None = None
+    table: CellTable, outcome: Select, deltas: sa.CTE, shortcut: Shortcut | None = None
 ) -> Select:
     """Store an outcome, and give one row that tells what changed.
 
@@ -169,8 +169,8 @@ def write(
     lost = sa.select(cells.c[table.origin]).where(cells.c._lost).distinct()
     sealed = sql.op(sql.ref(table.origin), "<@", parameter("sealed", "tstzmultirange"))
     return sa.select(
-        _total(_COUNT, parts),
-        _total(sa.case((sealed, _COUNT)), parts),
+        _total(_COUNT, deltas),
+        _total(sa.case((sealed, _COUNT)), deltas),
         _total(cells.c._malformed, cells),
         sql.collect(lost),
         *listing(changed, BUCKET, with_keys=False),
@@ -180,10 +180,10 @@ def write(
     ).add_cte(*changes)
 
 
-def fill(table: CellTable, parts: Select, *, in_order: bool) -> Select:
-    """Store parts in buckets that have no cells yet. Gives the rows, buckets and malformed values."""
+def fill(table: CellTable, deltas: Select, *, in_order: bool) -> Select:
+    """Store deltas in buckets that have no cells yet. Gives the rows, buckets and malformed values."""
     columns = sa.select(*map(sql.ref, table.columns), sa.false()).select_from(
-        parts.subquery("_parts")
+        deltas.subquery("_parts")
     )
     if in_order:  # an index takes many entries much faster in its own order
         columns = columns.order_by(*table.near_index_order)

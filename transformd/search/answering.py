@@ -60,7 +60,7 @@ def compile_search(request: Request, root: View, source: Scans | Stored) -> Comp
             groups = builder.finished(level, groups, finisher, readable_columns(level))
         cells[level] = builder.step(groups)
     if counted:
-        cells[whole] = builder.step(GroupBy.of_parts(whole, cells[counted]).select())
+        cells[whole] = builder.step(GroupBy.of_deltas(whole, cells[counted]).select())
     # Under a time_shift, some fetched buckets lie outside the ones that are shown.
     most = MOST_BUCKETS * (1 + sum(bool(level.shifts) for level in levels)) + len(buckets.positions)
     query = buckets.select(cells, builder).limit(sql.literal(most + 1))

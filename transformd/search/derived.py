@@ -24,7 +24,7 @@ from transformd.time.datemath import Now
 
 _LONGEST_KEPT_BODY = 8192
 
-Gaps = list[tuple[int, Statement]]
+Unfilled = list[tuple[int, Statement]]
 """For states that older buckets lack: the first that has them, and whether an older one is in use."""
 
 
@@ -36,7 +36,7 @@ class DerivedSearch:
     folds: bool
     root: View
     derivations: dict[Level, Derivation]
-    _compiled: dict[Hashable, tuple[CompiledSearch, Gaps]] = field(default_factory=dict)
+    _compiled: dict[Hashable, tuple[CompiledSearch, Unfilled]] = field(default_factory=dict)
 
     @property
     def levels(self) -> list[Level]:
@@ -44,15 +44,15 @@ class DerivedSearch:
 
     def compiled(
         self, opened: Opened, unread: Unread | None, *, is_local: bool
-    ) -> tuple[CompiledSearch, Gaps]:
+    ) -> tuple[CompiledSearch, Unfilled]:
         key = (unread and unread.shape, is_local)
         if key not in self._compiled:
             stored = self._stored(opened, unread, is_local)
-            gaps = [
+            unfilled = [
                 (first, Statement.of(sa.select(cells.exists())))
                 for first, cells in stored.lacking()
             ]
-            self._compiled[key] = compile_search(self.request, self.root, stored), gaps
+            self._compiled[key] = compile_search(self.request, self.root, stored), unfilled
         return self._compiled[key]
 
     def _stored(self, opened: Opened, unread: Unread | None, is_local: bool) -> Stored:

@@ -59,7 +59,7 @@ class Scans:
         if len(family) == 1:
             return {finest: scan}
         shared = builder.step(scan)
-        found = {level: GroupBy.of_parts(level, shared).select() for level in family[:-1]}
+        found = {level: GroupBy.of_deltas(level, shared).select() for level in family[:-1]}
         found[finest] = sa.select(*map(sql.ref, column_types(finest))).select_from(shared)
         return {
             level: query.where(*(key.column.is_not(None) for key in level.keys))
@@ -79,7 +79,7 @@ class Scans:
         value = slot.state.values.one
         counted = value if slot.condition is None else sa.case((slot.condition, value))
         rest = replace(level, slots={n: s for n, s in level.slots.items() if s is not slot})
-        cells = GroupBy.of_parts(rest, self._grouped(rest, _counted=counted).subquery("_values"))
+        cells = GroupBy.of_deltas(rest, self._grouped(rest, _counted=counted).subquery("_values"))
         return cells.select().add_columns(sql.label(sa.func.count(sql.ref("_counted")), exact[0]))
 
     def _grouped(self, level: Level, **more_keys: Expr) -> Select:

@@ -40,7 +40,7 @@ class Stored:
             }
         fresh = {level: [raw[twin]] for level, twin in zip(levels, self.raw_levels, strict=False)}
         return {
-            level: GroupBy.of_parts(level, self._parts(level, fresh.get(level, []))).select()
+            level: GroupBy.of_deltas(level, self._deltas(level, fresh.get(level, []))).select()
             if level in self.derivations
             else sa.select(*(sql.label(sql.literal(0, "bigint"), name) for name in level.slots))
             for level in levels
@@ -52,38 +52,38 @@ class Stored:
         for derivation in self.derivations.values():
             if derivation.filled_from and derivation.reach:
                 first = max(derivation.filled_from.values())
-                cells = sa.select(origin).select_from(derivation.reach.parts().subquery("_stored"))
+                cells = sa.select(origin).select_from(derivation.reach.deltas().subquery("_stored"))
                 yield first, cells.where(origin > NO_BUCKET, origin < to_sql(first))
 
-    def _parts(self, level: Level, fresh: list[Select]) -> sa.FromClause:
+    def _deltas(self, level: Level, fresh: list[Select]) -> sa.FromClause:
         types = column_types(level)
         sketches = [name for name in self.derivations[level].sources if types[name] == "bytea"]
         if sketches and level.keys:
             return self._in_order(level, fresh, sketches).subquery("_parts")
-        parts = (part.subquery("_part") for part in (self._stored(level), *fresh))
-        return sa.union_all(*(with_types(types, part) for part in parts)).subquery("_parts")
+        deltas = (delta.subquery("_part") for delta in (self._stored(level), *fresh))
+        return sa.union_all(*(with_types(types, delta) for delta in deltas)).subquery("_parts")
 
     def _in_order(self, level: Level, fresh: list[Select], sketches: list[str]) -> Select:
-        """Parts sorted without their sketches, which are then fetched one by one.
+        """Deltas sorted without their sketches, which are then fetched one by one.
 
         So the server holds one group at a time, and gathers the next while Python finishes it.
         """
         derivation = self.derivations[level]
         others = {name: kind for name, kind in column_types(level).items() if name not in sketches}
 
-        def light(part: Select, place: Expr, *, is_stored: bool) -> Select:
+        def light(delta: Select, place: Expr, *, is_stored: bool) -> Select:
             columns = [sql.label(place, PLACE)]
             for name in sketches:
                 is_wanted = sql.ref(name).is_not(None) if is_stored else sa.false()
                 given = sql.literal(None, "bytea") if is_stored else sql.ref(name)
                 columns += [sql.label(is_wanted, f"_wants_{name}"), sql.label(given, name)]
-            return with_types(others, part.subquery("_part")).add_columns(*columns)
+            return with_types(others, delta.subquery("_part")).add_columns(*columns)
 
-        parts = sa.union_all(
+        deltas = sa.union_all(
             light(self._stored(level), sql.ref(PLACE), is_stored=True),
-            *(light(part, sql.literal(None, "tid"), is_stored=False) for part in fresh),
+            *(light(delta, sql.literal(None, "tid"), is_stored=False) for delta in fresh),
         )
-        ordered = parts.order_by(*(key.column for key in level.keys)).subquery("_ordered")
+        ordered = deltas.order_by(*(key.column for key in level.keys)).subquery("_ordered")
         table = derivation.table
         cell = table.lookup("_cell", table.relation.c.ctid == sql.ref("_ordered", PLACE))
         values: dict[str, Expr] = {name: ordered.c[name] for name in others}
@@ -94,8 +94,8 @@ class Stored:
         return whole.select_from(ordered.outerjoin(cell, sa.true()))
 
     def _stored(self, level: Level) -> Select:
-        parts = sa.select(sql.raw("*")).select_from(
-            self.derivations[level].parts().subquery("_stored")
+        deltas = sa.select(sql.raw("*")).select_from(
+            self.derivations[level].deltas().subquery("_stored")
         )
         is_replaced = sql.op(sql.ref(ORIGIN), "<@", parameter("replaced", "tstzmultirange"))
-        return parts.where(sa.not_(is_replaced)) if self.replaces else parts
+        return deltas.where(sa.not_(is_replaced)) if self.replaces else deltas

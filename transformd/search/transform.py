@@ -65,9 +65,9 @@ def _answer(
         opened = Opened.of(here, transform_id, raw.table if raw else None, now)
         search = derived_search(opened.rollup, request, body, now, trusted=trusted)
         unread = opened.unread(search.levels)
-        compiled, gaps = search.compiled(opened, unread, is_local=is_local)
+        compiled, unfilled = search.compiled(opened, unread, is_local=is_local)
         parameters = unread.parameters if unread else {}
-        for first, is_in_use in gaps:
+        for first, is_in_use in unfilled:
             if clock.run(here, is_in_use, parameters)[0][0]:
                 raise Invalid(
                     f'an aggregation was added to "{transform_id}" after its buckets before '

@@ -43,12 +43,12 @@ class ChangeRecords:
     cell_buckets: Ranges
     cells: str | None
     """The keys of single cells, as JSON rows."""
-    parts: dict[str, str]
-    """Parts to merge, as JSON rows, by the name of the parent's level."""
-    part_count: int
+    deltas: dict[str, str]
+    """Deltas to merge, as JSON rows, by the name of the parent's level."""
+    delta_count: int
 
 
-def note_parameters(
+def record_parameters(
     children: list[int], changed: Selection, cell_buckets: Ranges
 ) -> list[Parameters]:
     both = ((changed.buckets, Selection().cells), (cell_buckets, changed.cells))
@@ -63,17 +63,17 @@ def note_parameters(
     ]
 
 
-def take(session: Session, number: int, *, with_parts: bool) -> ChangeRecords:
-    """Unless `with_parts`, a part counts only as the keys of its cell."""
+def take(session: Session, number: int, *, with_deltas: bool) -> ChangeRecords:
+    """Unless `with_deltas`, a delta counts only as the keys of its cell."""
     ranges, lists = session.one(_TAKE, {"number": number})
     whole, listed = (
         Ranges.of((a, b) for a, b, has in ranges if has == wanted) for wanted in (False, True)
     )
     rows, count = defaultdict(list), 0
     for level, length, text in lists:
-        is_parts = with_parts and level
-        rows[level if is_parts else ""].append(text[1:-1])
-        count += length if is_parts else 0
+        has_deltas = with_deltas and level
+        rows[level if has_deltas else ""].append(text[1:-1])
+        count += length if has_deltas else 0
     arrays = {level: f"[{','.join(texts)}]" for level, texts in rows.items()}
     return ChangeRecords(whole, listed, arrays.pop("", None), arrays, count)
 

@@ -115,7 +115,7 @@ def test_a_part_that_a_build_has_read_counts_once(db, chain, monkeypatch):
 
 @pytest.mark.parametrize(
     ("limits", "cost"),
-    [(["_MOST_BYTES_OF_PARTS"], 25), (["_MOST_BYTES_OF_PARTS", "MOST_LISTED"], 26)],
+    [(["_MOST_BYTES_OF_DELTAS"], 25), (["_MOST_BYTES_OF_DELTAS", "MOST_LISTED"], 26)],
 )
 def test_large_merges_leave_keys_and_then_only_buckets(db, monkeypatch, limits, cost):
     for name in limits:

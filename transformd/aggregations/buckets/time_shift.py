@@ -156,7 +156,7 @@ def _as_native(time: TimeColumn, instant: Expr) -> Expr:
 
 
 def _check_merges(inner: Scope, shift: Shift, histograms: list[Key]) -> None:
-    """A pivot stores a part for each bucket that is looked at, and combines them in SQL."""
+    """A pivot stores a cell for each bucket that is looked at, and combines them in SQL."""
     row_grain = inner.grain
     while row_grain.parent and row_grain.parent.parent:
         row_grain = row_grain.parent

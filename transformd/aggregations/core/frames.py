@@ -1,4 +1,4 @@
-"""States that are bytes: SQL joins their parts end to end, and Python compacts the result.
+"""States that are bytes: SQL joins their deltas end to end, and Python compacts the result.
 
 The bytes are a row of *frames*: a letter, the payload's length in four bytes, and the payload.
 A letter fixes its payload's format for ever, so a new format takes a new letter.
@@ -13,7 +13,7 @@ from typing import ClassVar
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.core.states import SIGN, Columns, Parts, State
+from transformd.aggregations.core.states import SIGN, Columns, Deltas, State
 from transformd.errors import TransformdError
 from transformd.sql import Expr
 
@@ -33,9 +33,9 @@ def framed(letter: bytes, payload: Expr) -> Expr:
     return sql.template("({} || int4send(length({})) || {})", start, payload, payload)
 
 
-def joined(parts: Expr) -> Expr:
+def joined(pieces: Expr) -> Expr:
     """The aggregate that concatenates bytes."""
-    return sa.func.string_agg(parts, sql.literal(None, "bytea"))
+    return sa.func.string_agg(pieces, sql.literal(None, "bytea"))
 
 
 def lone_frame(data: bytes | None) -> tuple[bytes, memoryview] | None:
@@ -84,13 +84,13 @@ class Framed(State):
     @abstractmethod
     def compact(self, cells: Sequence[bytes | None]) -> Sequence[bytes | None]: ...
 
-    def combine(self, parts: Parts) -> Expr:
-        if not (parts.signed and self.retracts):
-            return parts.added(joined(parts.column))
-        return joined(sa.case((SIGN < 0, framed(REMOVED, parts.column)), else_=parts.column))
+    def combine(self, deltas: Deltas) -> Expr:
+        if not (deltas.signed and self.retracts):
+            return deltas.added(joined(deltas.column))
+        return joined(sa.case((SIGN < 0, framed(REMOVED, deltas.column)), else_=deltas.column))
 
-    def stale(self, parts: Parts) -> Expr | None:
-        return None if self.retracts else parts.removed(sa.func.count(parts.column)) > 0
+    def stale(self, deltas: Deltas) -> Expr | None:
+        return None if self.retracts else deltas.removed(sa.func.count(deltas.column)) > 0
 
     def finish(self, name: str, cells: Columns) -> Sequence[bytes | None]:
         return self.compact(cells[name])

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.core.states import Parts, Rows, State
+from transformd.aggregations.core.states import Deltas, Rows, State
 from transformd.expressions import jsonb
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
@@ -118,24 +118,24 @@ class FirstRows(State):
         ordered = rows.only(sql.template("array_agg({} ORDER BY {})", row, order))
         return sa.func.to_jsonb(sql.template("({})[:{}]", ordered, sql.literal(self.size)))
 
-    def combine(self, parts: Parts) -> Expr:
+    def combine(self, deltas: Deltas) -> Expr:
         order = [
             item.directed(_field(_ENTRY, position, item.type.value))
             for position, item in enumerate(self.items, 1)
         ]
         return sql.template(
             "(SELECT jsonb_agg(_entry) FROM (SELECT _entry FROM {} ORDER BY {} LIMIT {}) _best)",
-            _entries(parts.added(sa.func.array_agg(parts.column))),
+            _entries(deltas.added(sa.func.array_agg(deltas.column))),
             _listed(order),
             sql.literal(self.size),
         )
 
-    def stale(self, parts: Parts) -> Expr:
+    def stale(self, deltas: Deltas) -> Expr:
         """A removed row matters only if it would still be among the first."""
         return sql.template(
             "EXISTS (SELECT FROM {} WHERE {} @> jsonb_build_array(_entry))",
-            _entries(parts.removed(sa.func.array_agg(parts.column))),
-            self.combine(parts),
+            _entries(deltas.removed(sa.func.array_agg(deltas.column))),
+            self.combine(deltas),
         )
 
 

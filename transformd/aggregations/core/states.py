@@ -1,7 +1,7 @@
 """States: what a cell stores, how rows become one, and how several combine.
 
 One `combine` serves merging new rows into a cell, retracting old ones, chains, and searches of a
-rollup. It is an SQL aggregate over *parts*: states of the same group, each with a sign.
+rollup. It is an SQL aggregate over *deltas*: states of the same group, each with a sign.
 """
 
 from abc import ABC, abstractmethod
@@ -19,9 +19,9 @@ from transformd.expressions.values import Values, sort_terms
 from transformd.sql import Expr
 
 SIGN = sql.ref("_sign")
-"""Of a logged row or a part: 1 if it is added, -1 if it is removed."""
+"""Of a logged row or a delta: 1 if it is added, -1 if it is removed."""
 IS_STORED = sql.ref("_is_stored")
-"""In a merge, true for the part that the cell held before."""
+"""In a merge, true for the delta that the cell held before."""
 
 Columns = dict[str, Sequence[Any]]
 """Some cells in Python: for each column, its value in each of them."""
@@ -50,7 +50,7 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Parts:
+class Deltas:
     """The states to combine. Unless `signed`, all are additions and none is stored."""
 
     column: Expr
@@ -76,11 +76,11 @@ class State(ABC):
     """The columns of the states that it is derived from."""
 
     merges: ClassVar[bool] = True
-    """False if `combine` is right only for a single part."""
+    """False if `combine` is right only for a single delta."""
     in_python: ClassVar[bool] = False
     """True if the result of `aggregate` or `combine` must pass through `finish`."""
     is_derived: ClassVar[bool] = False
-    """True if `finish` computes it from other states, so that it needs no parts of its own."""
+    """True if `finish` computes it from other states, so that it needs no deltas of its own."""
     ships_rows: ClassVar[bool] = False
     """True if `aggregate` gives whole rows, so that a large group must be read in `pieces`."""
 
@@ -88,10 +88,10 @@ class State(ABC):
     def aggregate(self, rows: Rows) -> Expr: ...
 
     @abstractmethod
-    def combine(self, parts: Parts) -> Expr: ...
+    def combine(self, deltas: Deltas) -> Expr: ...
 
-    def stale(self, parts: Parts) -> Expr | None:
-        """An aggregate over signed parts: true if the cell must be rebuilt from its rows."""
+    def stale(self, deltas: Deltas) -> Expr | None:
+        """An aggregate over signed deltas: true if the cell must be rebuilt from its rows."""
         return None
 
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> Expr | None:
@@ -131,8 +131,8 @@ class Count(State):
             return rows.only(sa.func.count())
         return rows.only(sa.func.count(self.values.one))
 
-    def combine(self, parts: Parts) -> Expr:
-        return sa.func.coalesce(parts.total(parts.column), 0)
+    def combine(self, deltas: Deltas) -> Expr:
+        return sa.func.coalesce(deltas.total(deltas.column), 0)
 
 
 class Total(State):
@@ -148,18 +148,18 @@ class Total(State):
             return float_sum(self.values.one, rows.only)
         return rows.only(sa.func.sum(self.values.one))
 
-    def combine(self, parts: Parts) -> Expr:
-        total = parts.total(parts.column)
+    def combine(self, deltas: Deltas) -> Expr:
+        total = deltas.total(deltas.column)
         if self.values.type is Type.FLOAT:
-            total = float_sum(parts.column * SIGN if parts.signed else parts.column, Rows().only)
-        return sa.case((parts.total(self.count) > 0, total))
+            total = float_sum(deltas.column * SIGN if deltas.signed else deltas.column, Rows().only)
+        return sa.case((deltas.total(self.count) > 0, total))
 
-    def stale(self, parts: Parts) -> Expr | None:
+    def stale(self, deltas: Deltas) -> Expr | None:
         if self.values.type is Type.INTEGER:
             return None
         # NaN and the infinities can't be subtracted again. NaN sorts above infinity.
         limit = HUGE if self.values.type is Type.FLOAT else sql.literal("Infinity")
-        return parts.removed(sa.func.max(sa.func.abs(parts.column))) >= limit
+        return deltas.removed(sa.func.max(sa.func.abs(deltas.column))) >= limit
 
 
 class Drift(State):
@@ -177,23 +177,23 @@ class Drift(State):
         size = sa.func.least(sa.func.coalesce(sa.func.abs(self.values.one), 0), HUGE)
         return rows.only(sa.func.sum(size), SIGN < 0)
 
-    def combine(self, parts: Parts) -> Expr:
-        if not parts.signed:
+    def combine(self, deltas: Deltas) -> Expr:
+        if not deltas.signed:
             return sql.literal(None)
         # A removed value spoiled each addition that it took part in by at most one rounding.
         additions = sql.cast(sa.func.sum(self.count), "float8")
-        magnitude = parts.removed(sa.func.sum(parts.column))
+        magnitude = deltas.removed(sa.func.sum(deltas.column))
         floor = sa.case((magnitude > 0, sa.func.greatest(magnitude, sql.literal(1e-280))))
         new = floor * (additions * sql.literal(_ROUNDING_ERROR))
-        drift = sa.func.coalesce(parts.added(sa.func.sum(parts.column)), 0) + sa.func.coalesce(
+        drift = sa.func.coalesce(deltas.added(sa.func.sum(deltas.column)), 0) + sa.func.coalesce(
             new, 0
         )
-        return sa.case((parts.total(self.count) > 0, drift))
+        return sa.case((deltas.total(self.count) > 0, drift))
 
-    def stale(self, parts: Parts) -> Expr:
-        limit = sql.op(self.combine(parts), "/", sql.literal(_MOST_DRIFT))
+    def stale(self, deltas: Deltas) -> Expr:
+        limit = sql.op(self.combine(deltas), "/", sql.literal(_MOST_DRIFT))
         usual = sa.case((sa.func.abs(self.total) < HUGE, self.total))
-        return limit > sa.func.abs(sa.func.coalesce(parts.total(usual), 0))
+        return limit > sa.func.abs(sa.func.coalesce(deltas.total(usual), 0))
 
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> None:
         return None
@@ -214,11 +214,11 @@ class Extreme(State):
     def aggregate(self, rows: Rows) -> Expr:
         return rows.only(self._pick(self.values.one))
 
-    def combine(self, parts: Parts) -> Expr:
-        return parts.added(self._pick(parts.column))
+    def combine(self, deltas: Deltas) -> Expr:
+        return deltas.added(self._pick(deltas.column))
 
-    def stale(self, parts: Parts) -> Expr:
-        removed, kept = parts.removed(self._pick(parts.column)), self.combine(parts)
+    def stale(self, deltas: Deltas) -> Expr:
+        removed, kept = deltas.removed(self._pick(deltas.column)), self.combine(deltas)
         return removed >= kept if self.greatest else removed <= kept
 
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> Expr:
@@ -230,12 +230,12 @@ class Opaque(State):
 
     merges = False
 
-    def combine(self, parts: Parts) -> Expr:
+    def combine(self, deltas: Deltas) -> Expr:
         # As text, since `max` does not take every type and `array_agg` no NULL array.
-        single = sa.func.max(sql.cast(parts.column, "text"))
-        return sql.cast(Rows(IS_STORED if parts.signed else None).only(single), self.sql_type)
+        single = sa.func.max(sql.cast(deltas.column, "text"))
+        return sql.cast(Rows(IS_STORED if deltas.signed else None).only(single), self.sql_type)
 
-    def stale(self, parts: Parts) -> Expr:
+    def stale(self, deltas: Deltas) -> Expr:
         return sa.true()
 
 
@@ -252,11 +252,11 @@ class Derived(State):
     def aggregate(self, rows: Rows) -> Expr:
         return sql.literal(None)
 
-    def combine(self, parts: Parts) -> Expr:
-        """A lone part needs no `finish`, which publishing a shifted level relies on."""
-        if parts.signed:
+    def combine(self, deltas: Deltas) -> Expr:
+        """A lone delta needs no `finish`, which publishing a shifted level relies on."""
+        if deltas.signed:
             return sql.literal(None)
-        lone = sa.func.max(sql.cast(parts.column, "text"))
+        lone = sa.func.max(sql.cast(deltas.column, "text"))
         return sql.cast(sa.case((sa.func.count() == 1, lone)), self.sql_type)
 
     def finish(self, name: str, cells: Columns) -> Sequence[Any]:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from transformd.aggregations.core.frames import Framed, framed, joined
 from transformd.aggregations.core.scope import Scope, column_name
-from transformd.aggregations.core.states import Columns, Derived, Extreme, Parts, Rows
+from transformd.aggregations.core.states import Columns, Deltas, Derived, Extreme, Rows
 from transformd.aggregations.metrics.stats import as_floats
 from transformd.errors import Invalid
 from transformd.expressions.types import Type
@@ -55,18 +55,18 @@ class NearestZero(Extreme):
             (NearestZero(values, negative=not negative), opposite) if opposite is not None else None
         )
 
-    def combine(self, parts: Parts) -> Expr:
-        kept = super().combine(parts)
-        if not parts.signed:
+    def combine(self, deltas: Deltas) -> Expr:
+        kept = super().combine(deltas)
+        if not deltas.signed:
             return kept
-        removed = parts.removed(self._pick(parts.column))
+        removed = deltas.removed(self._pick(deltas.column))
         return sa.case((removed >= kept if self.greatest else removed <= kept, 0), else_=kept)
 
-    def stale(self, parts: Parts) -> Expr:
+    def stale(self, deltas: Deltas) -> Expr:
         if self.opposite is None:
             return sa.false()
         state, column = self.opposite
-        ours, theirs = self.combine(parts), state.combine(Parts(column, signed=True))
+        ours, theirs = self.combine(deltas), state.combine(Deltas(column, signed=True))
         return sa.and_(ours.is_not(None), theirs.is_not(None), sa.or_(ours == 0, theirs == 0))
 
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> Expr:

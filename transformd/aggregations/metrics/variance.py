@@ -11,7 +11,7 @@ from transformd import sql
 from transformd.aggregations.core.base import Metric, Node, Output
 from transformd.aggregations.core.floats import float_stepped, nearest_float, to_exact
 from transformd.aggregations.core.scope import Scope
-from transformd.aggregations.core.states import Count, Parts, Rows, State
+from transformd.aggregations.core.states import Count, Deltas, Rows, State
 from transformd.aggregations.metrics.stats import factor_of, stats_body, stats_of
 from transformd.aggregations.response.figures import Body, Figures, figures_of, shown
 from transformd.expressions.types import Type
@@ -59,11 +59,11 @@ class Moment(State):
         rest = rows.only(sa.func.sum(huge), is_huge)
         return sa.func.coalesce(usual + rest, usual, rest)
 
-    def combine(self, parts: Parts) -> Expr:
-        return sa.case((parts.total(self.count) > 0, parts.total(parts.column)))
+    def combine(self, deltas: Deltas) -> Expr:
+        return sa.case((deltas.total(self.count) > 0, deltas.total(deltas.column)))
 
-    def stale(self, parts: Parts) -> Expr:
-        removed = parts.removed(sa.func.max(sa.func.abs(parts.column)))
+    def stale(self, deltas: Deltas) -> Expr:
+        removed = deltas.removed(sa.func.max(sa.func.abs(deltas.column)))
         return removed >= sql.literal(0 if self.values.type is Type.FLOAT else "Infinity")
 
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> Expr:

@@ -33,7 +33,7 @@ class Finisher:
     columns: Mapping[str, str]
     """Their states and whatever goes with them, with their types."""
     derives: bool = True
-    """Parts that are yet to be merged need no results."""
+    """Deltas that are yet to be merged need no results."""
     batch_bytes: int = 2**19
 
     @property

@@ -12,11 +12,11 @@ from transformd.changes.parent.lineage import ancestors_of, open_rollup
 from transformd.changes.source import Source
 from transformd.compiler.chain import ChainReading, compile_child
 from transformd.compiler.grouping import GroupBy
-from transformd.compiler.inherited_gaps import follow_gaps
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.selection import Selection
 from transformd.compiler.statement import Parameters, Statement
+from transformd.compiler.unfilled import inherit_unfilled
 from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
@@ -113,7 +113,7 @@ class ParentFeed(ChangeFeed[Poll]):
             self.definition.layout.filled_from,
             history.progress.sealing.sealed_before,
         )
-        return follow_gaps(self.source.reading, publishing, unfilled, sealed_before)
+        return inherit_unfilled(self.source.reading, publishing, unfilled, sealed_before)
 
     def poll(self, tx: Transaction, *, follow_clock: bool) -> Poll:
         following, has_records, is_doubted = self._look(tx)
@@ -148,13 +148,13 @@ class ParentFeed(ChangeFeed[Poll]):
             return changes
         # A build may have read what the records tell of already, and a rebuild can't count it twice.
         merges = not (tx.record.built or cautious or reading.plan.is_shifted)
-        records = change_records.take(tx.dest, self.definition.number, with_parts=merges)
+        records = change_records.take(tx.dest, self.definition.number, with_deltas=merges)
         changes.reread(records.buckets)
-        if records.parts:
+        if records.deltas:
             # An aligned child builds each bucket once that is whole.
             begun = ~Ranges.between(reading.clip(start), FOREVER)
             changes.deltas.append(
-                Delta(reading.notes_pass(records.parts, records.part_count), begun)
+                Delta(reading.records_pass(records.deltas, records.delta_count), begun)
             )
         if records.cells:
             touched = None if cautious else self.fed_by(tx.dest, records.cells)
@@ -193,7 +193,7 @@ class ParentFeed(ChangeFeed[Poll]):
         source = self.source
         if not source.reading.can_map_cells:
             return None
-        build = partial(source.reading.noted_cells, source.levels[0])
+        build = partial(source.reading.recorded_cells, source.levels[0])
         query = source.statement("fed by", build, pinned=True)
         return source.selection_of(*session.one(query, {"cells": parent_cells}))
 

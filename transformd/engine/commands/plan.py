@@ -104,7 +104,7 @@ def statements(compiled: CompiledTransform) -> Iterator[tuple[str, str]]:
     buckets = bucketing.rounding.cover(Ranges.between(now - 1, now)) if bucketing else EVERYTHING
     for read in compiled.source.reading.passes(Selection(buckets), now):
         for table in compiled.tables.cells.values():
-            query = Statement.of(compiled.source.reading.parts(table, read.read))
+            query = Statement.of(compiled.source.reading.deltas(table, read.read))
             yield (
                 f"read {'the current bucket' if bucketing else 'the source'}",
                 query.inline(read.parameters),

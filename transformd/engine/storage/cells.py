@@ -12,7 +12,7 @@ from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.changes.source import Source
 from transformd.compiler import writing
-from transformd.compiler.change_records import of_cells, of_parts
+from transformd.compiler.change_records import of_cells, of_deltas
 from transformd.compiler.reading import SIGNED_FORMS, Form, Pass, Read
 from transformd.compiler.selection import (
     MOST_LISTED,
@@ -59,7 +59,7 @@ class CellWriter:
         layout = self.tables.layout
         # Other levels would need their own merges first.
         publishes = is_last and len(self.tables.cells) == 1 and layout.is_published
-        # A shifted part changes another bucket than its own, which only a list of cells can say.
+        # A shifted delta changes another bucket than its own, which only a list of cells can say.
         tells = bool(layout.children) and not self.source.plan.is_shifted
         parameters = {
             "open": open_buckets.to_sql_text(),
@@ -144,7 +144,7 @@ class CellWriter:
         total, reading = 0, self.source.reading
 
         def build(read: Read) -> Select:
-            return _rows_in(reading.parts(self.tables.root, read))
+            return _rows_in(reading.deltas(self.tables.root, read))
 
         for read in reading.passes(Selection(buckets), self.history.progress.frontier):
             query = self.tables.statement(
@@ -183,13 +183,13 @@ class CellWriter:
                     self.statistics.buckets_rebuilt += row.buckets
 
     def _merge_level(self, table: CellTable, read: Pass, publishes: bool, tells: bool) -> Row:
-        def write(outcome: Select, parts: sa.CTE) -> Select:
+        def write(outcome: Select, deltas: sa.CTE) -> Select:
             shortcut = self.tables.publishing if publishes else None
-            written = writing.write(table, outcome, parts, shortcut)
+            written = writing.write(table, outcome, deltas, shortcut)
             if not tells:
                 return written
-            merged = sa.select(parts).where(writing.in_open_bucket(table))
-            return written.add_cte(of_parts(table, merged).cte("_noted_for_children"))
+            merged = sa.select(deltas).where(writing.in_open_bucket(table))
+            return written.add_cte(of_deltas(table, merged).cte("_noted_for_children"))
 
         return self._staging.merge(table, read, (publishes, tells), write)
 
@@ -214,12 +214,14 @@ class CellWriter:
 
     def _tell_children(self, changed: Selection) -> None:
         if children := list(self.tables.layout.children.values()):
-            note = self.tables.statement("note", partial(of_cells, self.tables.root), pinned=True)
+            record = self.tables.statement(
+                "record", partial(of_cells, self.tables.root), pinned=True
+            )
             changed = changed.within(~self.history.dropped)
-            for parameters in change_records.note_parameters(
+            for parameters in change_records.record_parameters(
                 children, changed, self.source.reading.buckets_of(changed)
             ):
-                self.tx.dest.run(note, parameters)
+                self.tx.dest.run(record, parameters)
 
     def _publish(self, build: Callable[[], Select], selected: Parameters, *, listed: bool) -> int:
         """Counts the rows written, and gives the statement's other number."""

@@ -1,4 +1,4 @@
-"""Running a statement in the destination's database over the parts that a pass reads.
+"""Running a statement in the destination's database over the deltas that a pass reads.
 
 Mostly it reads them itself. They are fetched first if Python must finish them, if they lie in
 another database, if the scan is wide (a statement that writes is never parallel), or on Citus, which
@@ -48,7 +48,7 @@ class Staging:
     def run(
         self, table: CellTable, read: Pass, purpose: str, build: Callable[[Select], Select]
     ) -> Row:
-        """Run what `build` makes of the parts. It must always make the same for one `purpose`."""
+        """Run what `build` makes of the deltas. It must always make the same for one `purpose`."""
         in_bulk = self._is_bulk(table, read, purpose)
 
         def statement(builder: QueryBuilder) -> Select:
@@ -56,7 +56,7 @@ class Staging:
                 return build(
                     with_types(_columns(table), sql.table("pg_temp", f"{table.name}_parts"))
                 )
-            return build(self._parts(table, read, builder, derives=True))
+            return build(self._deltas(table, read, builder, derives=True))
 
         with self.source.page_by_page(self.reading.reads_whole_pages(read)):
             if in_bulk:
@@ -71,27 +71,27 @@ class Staging:
         purpose: Hashable,
         write: Callable[[Select, sa.CTE], Select],
     ) -> Row:
-        """`run`, where `write` is given the outcome of merging the parts, and then the parts."""
+        """`run`, where `write` is given the outcome of merging the deltas, and then the deltas."""
 
         def statement(builder: QueryBuilder) -> Select:
-            parts = self._parts(table, read, builder, derives=False).cte("_arriving")
-            outcome, columns = writing.merged(table, parts), table.columns | writing.OUTCOME_EXTRAS
+            deltas = self._deltas(table, read, builder, derives=False).cte("_arriving")
+            outcome, columns = writing.merged(table, deltas), table.columns | writing.OUTCOME_EXTRAS
             if table.level.in_python:
                 outcome = builder.round_trip(outcome, Finisher(table.level.slots, columns))
-            return write(outcome, parts)
+            return write(outcome, deltas)
 
         return self._execute(
             table, read, purpose, statement, pinned=self.reading.is_pinned(read.read)
         )
 
-    def _parts(
+    def _deltas(
         self, table: CellTable, read: Pass, builder: QueryBuilder, *, derives: bool
     ) -> Select:
-        parts, level = self.reading.parts(table, read.read), table.level
-        if read.noted is not None or not (level.in_python or self._is_read_apart(read)):
-            return parts  # a parent has finished those that it notes
+        deltas, level = self.reading.deltas(table, read.read), table.level
+        if read.recorded is not None or not (level.in_python or self._is_read_apart(read)):
+            return deltas  # a parent has finished those that it records
         finisher = Finisher(level.slots, _columns(table), derives)
-        return builder.finished(level, parts, finisher, source=QueryBuilder())
+        return builder.finished(level, deltas, finisher, source=QueryBuilder())
 
     def _is_read_apart(self, read: Pass) -> bool:
         is_wide = read.read.form in _WIDE_FORMS and not self.reading.seeks and read.is_rebuild
@@ -107,7 +107,7 @@ class Staging:
         pinned: bool,
     ) -> Row:
         key, parameters = (table, read.read, self._is_read_apart(read), purpose), read.parameters
-        are_few = read.noted is not None and read.noted <= _FEW_CELLS
+        are_few = read.recorded is not None and read.recorded <= _FEW_CELLS
         staged: tuple[int, ...] = ()
         query, pinned = self._compiled(key, build), pinned or are_few
         for position in range(len(query.trips)):
@@ -134,7 +134,7 @@ class Staging:
         return self.cache[key, staged]
 
     def _is_bulk(self, table: CellTable, read: Pass, purpose: str) -> bool:
-        """Whether parts that could stay on the server are likely many, going by the stored cells."""
+        """Whether deltas that could stay on the server are likely many, going by the stored cells."""
         can_stay = self.source is self.dest and not table.level.in_python
         if not (can_stay and read.is_rebuild and self._is_read_apart(read)):
             return False
@@ -148,7 +148,7 @@ class Staging:
 
     def _create_as(self, table: CellTable, read: Pass) -> None:
         """A scan that feeds a new table may be parallel, and its cells never leave the server."""
-        query = self._compiled((table, read.read), lambda _: self.reading.parts(table, read.read))
+        query = self._compiled((table, read.read), lambda _: self.reading.deltas(table, read.read))
         name = sql.quote("pg_temp", f"{table.name}_parts")
         self.dest.plan_for(query.statement)
         self.dest.script(

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.frames import Framed, frame, framed, frames, joined
-from transformd.aggregations.core.states import SIGN, Columns, Derived, Parts, Rows, State
+from transformd.aggregations.core.states import SIGN, Columns, Deltas, Derived, Rows, State
 from transformd.aggregations.metrics.stats import as_floats
 from transformd.aggregations.python.scripting.runner import Limits, run
 from transformd.expressions.signatures import Signature
@@ -144,12 +144,12 @@ class Fingerprint(State):
             sql.template('sum(hashtextextended(CAST({} AS text) COLLATE "C", 0))', row)
         )
 
-    def combine(self, parts: Parts) -> Expr:
-        return parts.total(parts.column)
+    def combine(self, deltas: Deltas) -> Expr:
+        return deltas.total(deltas.column)
 
-    def stale(self, parts: Parts) -> Expr:
+    def stale(self, deltas: Deltas) -> Expr:
         """No script sees a removed row, so only this state knows of it."""
-        return parts.removed(sa.func.count(parts.column)) > 0
+        return deltas.removed(sa.func.count(deltas.column)) > 0
 
 
 class Merges(State):
@@ -163,11 +163,11 @@ class Merges(State):
     def aggregate(self, rows: Rows) -> Expr:
         return rows.only(sa.func.max(sql.literal(1)))
 
-    def combine(self, parts: Parts) -> Expr:
-        return sa.func.sum(parts.column) if parts.signed else sa.func.max(parts.column)
+    def combine(self, deltas: Deltas) -> Expr:
+        return sa.func.sum(deltas.column) if deltas.signed else sa.func.max(deltas.column)
 
-    def stale(self, parts: Parts) -> Expr:
-        return self.combine(parts) > MOST_MERGES
+    def stale(self, deltas: Deltas) -> Expr:
+        return self.combine(deltas) > MOST_MERGES
 
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> None:
         return None

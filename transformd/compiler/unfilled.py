@@ -10,7 +10,7 @@ from transformd.time.instants import EARLIEST, FOREVER
 from transformd.time.ranges import NOTHING, Ranges
 
 
-def follow_gaps(
+def inherit_unfilled(
     reading: ChainReading, publishing: Publishing, filled_from: dict[str, int], sealed_before: int
 ) -> Ranges:
     """Update a child's `filled_from`. Gives the times that its parent has filled since, by force."""

@@ -34,7 +34,7 @@ def nesting(rng):
     return aggs
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, 2])
 def test_a_rollup_answers_as_its_table(db, seed):
     rng = random.Random(seed)
     db.run(f"{events.TABLE}; {ROWS}")

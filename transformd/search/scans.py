@@ -146,8 +146,9 @@ def _sums_up(level: Level, family: list[Level]) -> bool:
 def _extra_filters(coarse: Level, fine: Level) -> list[Condition]:
     """What else a row needs to count in `fine`, apart from having its keys."""
     present = (key.present for key in fine.keys if key.present)
-    implied = set(_signatures((*coarse.where, *present)))
-    return [condition for condition in fine.where if condition.signature not in implied]
+    # The same condition inside a `time_shift` reads another time than it does outside.
+    implied = {(c.signature, c.moved_by) for c in (*coarse.where, *present)}
+    return [c for c in fine.where if (c.signature, c.moved_by) not in implied]
 
 
 def _signatures(parts: Iterable[Key | Join | Condition]) -> list[Signature]:

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from transformd.changes.source import Source
+from transformd.compiler import editions
 from transformd.compiler.plan import compile_plan, sql_expressions
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.errors import Location, at
+from transformd.expressions.types import FIRST_STORAGE
 from transformd.store import catalog, privileges
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
@@ -36,6 +38,9 @@ def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> 
     relation = replace(relation, table=replace(table, former_names=_former_names(relation, layout)))
     now = catalog.database_clock(session)
     plan = compile_plan(config, relation.table, layout.compiled_at or now)
+    if layout.keeps_storage and editions.adds_storage(plan, FIRST_STORAGE):
+        plan = editions.in_edition(plan, FIRST_STORAGE)
+        relation = replace(relation, table=plan.table)
     sync_index, bucket_index = (
         catalog.time_index(session, relation, time.column.name) if time else TimeIndex.NONE
         for time in (plan.sync, plan.bucketing.column if plan.bucketing else None)

@@ -17,7 +17,7 @@ class FormerLevel:
 
 
 def in_edition(plan: Plan, edition: int) -> Plan:
-    """The same config, as an earlier edition names its levels and states. Its SQL is of no use."""
+    """The same config, as an earlier edition names its levels and states."""
     table = replace(plan.table, edition=edition)
     former = compile_plan(plan.config, table, 0, replace(plan.fields, table=table))
     if isinstance(plan.fields, KeyFields) and plan.fields.rollup:
@@ -38,8 +38,14 @@ def former_levels(plan: Plan, former: Plan) -> dict[Level, FormerLevel]:
     return found
 
 
-def is_touched(plan: Plan, edition: int) -> bool:
-    """Whether cells that an earlier edition stored may differ from today's."""
+def adds_storage(plan: Plan, edition: int) -> bool:
+    """Whether it has a table or a column that it lacks in an earlier edition."""
+    former = {level.name: level.slots.keys() for level in in_edition(plan, edition).levels}
+    return not all(level.slots.keys() <= former.get(level.name, set()) for level in plan.levels)
+
+
+def reads_jsonb(plan: Plan) -> bool:
+    """If so, its cells may differ between any two editions so far, even under the same names."""
     table = plan.table
     read = (*(table.columns[name] for name in plan.fields.used), *table.sql_results.values())
-    return edition < 2 <= table.edition and any(c.base_type in ("json", "jsonb") for c in read)
+    return any(column.base_type in ("json", "jsonb") for column in read)

@@ -15,7 +15,7 @@ from transformd.expressions.columns import SourceColumn, UserSql, mentioned, und
 from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
-from transformd.expressions.types import Column, Table, Type
+from transformd.expressions.types import FIRST_STORAGE, Column, Table, Type
 from transformd.expressions.unreadable import Origin, Unreadable
 from transformd.expressions.values import Function, Lone, Values, to_float, unchanged
 from transformd.options import Options
@@ -142,7 +142,7 @@ class Fields:
         """A field's values as times. `epoch` says how to read an integer or a UUID."""
         column = self._find(name)
         # `format` also says how keys are shown, so the sync field's own unit comes first.
-        if self.table.edition > 1 or epoch not in ("epoch_second", "epoch_millis"):
+        if self.table.edition > FIRST_STORAGE or epoch not in ("epoch_second", "epoch_millis"):
             epoch = self.epoch(name) or epoch
         if column and epoch and epochs.fits(epoch, column.base_type) and not column.is_array:
             time = TimeColumn(column, self.reference(column), self.time_zone, epoch)

@@ -7,14 +7,16 @@ from enum import Enum
 
 from transformd import sql
 
-EDITION = 2
+EDITION = 3
 """Of what values mean. A fix that changes what stored cells should hold starts the next one.
 
 1. Up to 0.2.0.
-2. In `jsonb`, text counts as the number, time, boolean or address that it spells, arrays give all
-   their numbers, and a `format` such as `epoch_second` applies. The sync field's unit comes before a
-   bucket's `format`. Values that can't be read are counted wherever they are.
+2. In `jsonb`, text counts as the number, time, boolean or address that it spells.
+3. In `jsonb`, arrays give all their numbers, and a `format` such as `epoch_second` applies. The sync
+   field's unit comes before a bucket's `format`. Values that can't be read are counted.
 """
+FIRST_STORAGE = 2
+"""The last edition that has the very tables and columns of the first."""
 
 # Columns of ours that can be in scope with a source's rows.
 _OUR_COLUMNS = re.compile(

@@ -13,7 +13,7 @@ from transformd.expressions import epochs, jsonb
 from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
-from transformd.expressions.types import Column, Type
+from transformd.expressions.types import FIRST_STORAGE, Column, Type
 from transformd.expressions.unreadable import Origin, Unreadable, not_of_type
 from transformd.sql import Expr
 
@@ -78,7 +78,7 @@ class Values:
     """Whether rows so seldom have several that metrics need no level of their own for them."""
     origin: Origin | None = None
     counted_as: Signature | None = None
-    """In the first edition: the filter under which metrics counted the unreadable ones."""
+    """Up to `FIRST_STORAGE`: the filter under which metrics counted the unreadable ones."""
     column: Column | None = None
     """Set when `source` is a plain column."""
     has_leaf: Expr | None = None
@@ -103,8 +103,8 @@ class Values:
         return self.json is not None or self.shares_scan
 
     @property
-    def _is_first_edition(self) -> bool:
-        return self.origin is not None and self.origin.edition == 1
+    def _has_first_storage(self) -> bool:
+        return self.origin is not None and self.origin.edition <= FIRST_STORAGE
 
     @property
     def digits(self) -> float:
@@ -187,14 +187,21 @@ class Values:
             counted_as=self.counted_as,
         )
 
-    def read_as(self, read: Function, to: Type, operation: str) -> "Values":
-        """Of `jsonb` values: `map`, with a note of the rows in which `read` gives NULL for one."""
+    def read_as(
+        self, read: Function, to: Type, operation: str, check: Signature | None = None
+    ) -> "Values":
+        """Of `jsonb` values: `map`, with a note of the rows in which `read` gives NULL for one.
+
+        `check` is that note's signature, where it has one from before such notes were general.
+        """
         contents = self.contents or self
         values = replace(contents.map(read, to, operation), origin=self.origin)
         if self.origin:
             fails = contents.any(lambda item: sa.and_(read(item).is_(None), jsonb.is_filled(item)))
             message = not_of_type(self.origin.subject, to)
-            self.origin.notes.append(Unreadable(message, fails, values.signature.under("fails")))
+            self.origin.notes.append(
+                Unreadable(message, fails, check or values.signature.under("fails"))
+            )
         return values
 
     def single(self) -> "Values":
@@ -257,12 +264,13 @@ class Values:
         if self.type is Type.BOOLEAN:
             return self.map(lambda value: sql.cast(value, "int"), Type.INTEGER, "number")
         if self.type is Type.JSON:
-            numbers = self.read_as(jsonb.number, Type.NUMERIC, "number")
+            check = self.signature.under("not a number")
+            numbers = self.read_as(jsonb.number, Type.NUMERIC, "number", check)
             if self.json is None:
                 return numbers
             numbers = replace(numbers, shares_scan=True)
-            if self._is_first_edition:
-                return replace(numbers.single(), counted_as=self.signature.under("not a number"))
+            if self._has_first_storage:
+                return replace(numbers.single(), counted_as=check)
             return numbers
         if self.base_type == "interval":
             raise Invalid(
@@ -290,7 +298,7 @@ class Values:
             )
             return replace(midnights, time=self.time, base_type=self.base_type)
         if self.type is Type.JSON:
-            if epoch and epoch != "epoch_millis" and not self._is_first_edition:
+            if epoch and epoch != "epoch_millis" and not self._has_first_storage:
                 return self.read_as(lambda value: jsonb.time(value, epoch), Type.TIME, epoch)
             return self.read_as(jsonb.time, Type.TIME, "instant")
         raise Invalid(

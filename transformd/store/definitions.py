@@ -86,6 +86,8 @@ class Layout:
     """For states and columns added after sealing: the first bucket that has them."""
     filling: list[str] = field(default_factory=list)
     """The added states and columns that a build has yet to fill."""
+    keeps_storage: bool = False
+    """Whether an upgrade must add no table or column, as a subscriber would stop at it."""
     is_published: bool = True
     """False while readers see an older definition's result."""
     source: SourceRecord = field(default_factory=SourceRecord)

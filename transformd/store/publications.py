@@ -16,6 +16,15 @@ _TAKING_IN = Statement.fixed("""
                  OR EXISTS (SELECT FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
                             WHERE i.indrelid = c.oid AND x.relname ~ '^transformd_[0-9a-f]+_keys$'))
 """)
+_HAS_ANY = Statement.fixed("""
+    SELECT EXISTS (SELECT FROM pg_publication_tables
+                   WHERE schemaname = 'transformd' AND tablename = ANY(%(tables)s::name[]))
+""")
+
+
+def have_any_of(session: Session, *tables: str) -> bool:
+    """Whether some of these tables of our schema are published."""
+    return bool(session.value(_HAS_ANY, {"tables": sql.array_text(tables)}))
 
 
 def taking_in(session: Session, *schemas: str) -> str | None:

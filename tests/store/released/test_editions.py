@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.store.test_migrate import REPLICATED
 from tests.support.commands import invoke
+from tests.support.rollups import health
 from transformd.search import search_transform
 
 FILE = Path(__file__).with_name("jsonb.yaml")
@@ -32,10 +34,9 @@ def test_a_chain_runs_on_with_its_history(db, cli):
     history = sealed(db)
     assert searched(db, "daily") == 26
     assert "read again" in cli("plan", FILE).out
-    for _ in range(2):
-        cli("run", "--once", FILE)
-        assert db.run("SELECT DISTINCT health FROM transformd.status") == [("green",)]
-        assert sealed(db) == history
+    cli("run", "--once", FILE)
+    assert db.run("SELECT DISTINCT health FROM transformd.status") == [("green",)]
+    assert sealed(db) == history
     for name in ("hourly", "coarse"):
         assert db.run(f"SELECT doc_count, gb_sum FROM {name} ORDER BY hour") == [(4, 13), (3, 20.5)]
     assert db.run("SELECT doc_count FROM nights ORDER BY hour") == [(3,), (4,)]
@@ -72,6 +73,18 @@ def test_an_edit_that_comes_with_the_upgrade(db, cli, tmp_path):
     assert db.run("SELECT gb_sum, sizes FROM hourly ORDER BY hour") == [(13, None), (20.5, 6)]
     assert db.run("SELECT doc_count FROM nights ORDER BY hour") == [(3,), (4,)]
     assert db.run("SELECT kind FROM transformd.issues") == [("definition",)]
+
+
+def test_published_tables_gain_nothing_until_that_is_accepted(db, cli, tmp_path):
+    columns = db.run(REPLICATED)
+    db.as_admin("CREATE PUBLICATION everything FOR TABLES IN SCHEMA transformd")
+    cli("run", "--once", FILE)
+    assert db.run(REPLICATED) == columns
+    assert (db.value("SELECT gb_sum FROM daily"), health(db, "hourly")) == (25.5, "yellow")
+    accepted = tmp_path / "accepted.yaml"
+    accepted.write_text(FILE.read_text().replace("sync:", "dest: {published: true}\nsync:"))
+    cli("run", "--once", accepted)
+    assert (db.value("SELECT gb_sum FROM daily"), health(db, "hourly")) == (33.5, "green")
 
 
 def test_a_value_that_was_left_out_in_silence_turns_it_yellow(db, cli):

@@ -22,6 +22,7 @@ from transformd.aggregations.core.levels import (
 from transformd.aggregations.core.states import Count, State
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
+from transformd.expressions.types import FIRST_STORAGE
 from transformd.expressions.unreadable import Unreadable
 from transformd.expressions.values import Condition, Values, as_utf8
 from transformd.sql import Expr
@@ -93,7 +94,7 @@ class Scope:
 
     def watch(self, unreadable: Sequence[Unreadable]) -> None:
         """Have the rows here counted that have such values."""
-        for note in unreadable if self.fields.table.edition > 1 else ():
+        for note in unreadable if self.fields.table.edition > FIRST_STORAGE else ():
             self._check(Condition(note.sql, note.signature), note.message)
 
     def watch_left_out(self, unreadable: Sequence[Unreadable]) -> None:
@@ -156,12 +157,11 @@ class Scope:
             scope = scope._with_key(grouping)
         scope = replace(scope, grain=Grain(scope.keys, self.grain), holder="many")
         name = scope.level().name
-        self.declared.append(StateColumn(scope.level(), ROW_COUNT))
-        for sibling in self.grain.children:
-            if sibling.main.name == name:
-                return replace(scope, grain=sibling)
-        self.grain.children.append(scope.grain)
-        return scope
+        grain = next((g for g in self.grain.children if g.main.name == name), scope.grain)
+        if grain is scope.grain:
+            self.grain.children.append(grain)
+        self.declared.append(StateColumn(grain.main, ROW_COUNT))
+        return replace(scope, grain=grain)
 
     def bucketed(self, grouping: Grouping) -> "Scope":
         """Inside each bucket of one grouping, whose keys are a function of each of its values."""

@@ -50,10 +50,13 @@ def after_checkpoint(
     return current
 
 
-def unreadable(cells: CellWriter, runs: list[Run]) -> dict[str, Issue | None]:
+def unreadable(
+    cells: CellWriter, runs: list[Run], *, was_building: bool
+) -> dict[str, Issue | None]:
     """It stands while an unsealed bucket has a value that can't be read."""
-    may_be_new = any(run.kind == "build" or run.statistics.values_malformed for run in runs)
-    if not (may_be_new or "unreadable" in cells.tx.record.issues):
+    may_be_new = was_building or any(run.statistics.values_malformed for run in runs)
+    # Pending cells may have been counted by an earlier edition, which could read less.
+    if cells.history.progress.pending or not (may_be_new or "unreadable" in cells.tx.record.issues):
         return {}
     found = cells.tables.warnings(cells.tx.dest, cells.history.progress.sealing.final_before)
     if isinstance(fields := cells.tables.plan.fields, KeyFields) and fields.rollup:

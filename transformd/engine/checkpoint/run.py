@@ -52,7 +52,9 @@ class Checkpoint:
         found = issues.after_checkpoint(
             cells.history, self.runs, missed_check=missed or work.missed_check
         )
-        found |= issues.unreadable(cells, self.runs)
+        found |= issues.unreadable(
+            cells, self.runs, was_building=polled.record.progress.is_building
+        )
         tx.set_issues({**found, **polled.found.issues})
         if polled.arrivals.rows:
             progress.window.note(polled.arrivals.rows)

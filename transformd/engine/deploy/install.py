@@ -11,14 +11,15 @@ from transformd.engine.checkpoint import issues
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy import compare, exposure, widening
 from transformd.engine.deploy.compare import Judgement
-from transformd.engine.deploy.upgrading import upgrade
+from transformd.engine.deploy.upgrading import held_back, upgrade
 from transformd.engine.retention import unfilled
 from transformd.engine.storage import destination
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.storage.tables import Tables
+from transformd.expressions.types import EDITION
 from transformd.progress.history import History
 from transformd.progress.record import Record
-from transformd.store import definitions, privileges
+from transformd.store import definitions, privileges, publications
 from transformd.store import progress as stored
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout, meaning_of
@@ -34,6 +35,12 @@ def draft(session: Session, config: TransformConfig, stored_as: Definition | Non
         return Definition(0, 0, config, layout)
     layout = deepcopy(stored_as.layout)
     layout.dest = destination.locate(session, config, layout.dest)
+    may_upgrade = layout.table is not None and layout.table.edition < EDITION
+    layout.keeps_storage = (
+        may_upgrade
+        and not config.dest.published
+        and publications.have_any_of(session, *layout.tables)
+    )
     return replace(stored_as, config=config, layout=layout)
 
 
@@ -99,7 +106,7 @@ def install(
         definitions.save(session, definition)
     if before is None or stored.serialize(tx.progress) != unchanged:
         tx.save()
-    tx.set_issues({"index": issues.missing_index(source)})
+    tx.set_issues({"index": issues.missing_index(source), "upgrade": held_back(source.plan)})
     if definition.refused is None:
         tx.set_issues({"definition": None})
 

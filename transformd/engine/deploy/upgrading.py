@@ -12,6 +12,8 @@ from transformd.compiler.editions import FormerLevel
 from transformd.compiler.plan import Plan
 from transformd.compiler.storage import CellTable
 from transformd.engine.storage.tables import Tables
+from transformd.expressions.types import FIRST_STORAGE
+from transformd.progress.record import Issue
 from transformd.store.definitions import Layout, StoredColumn, meaning_of
 
 
@@ -57,6 +59,7 @@ class _Move:
             *(f"{alter} ADD COLUMN {sql.quote(name)} {columns[name]}" for name in added),
             *([f"UPDATE {self.table.qualified} SET {copies}"] if added else []),
             *(f"{alter} DROP COLUMN {sql.quote(n)}" for n in self.stored if n not in columns),
+            *self.table.index_warnings(columns.keys() - self.former.level.warnings.keys()),
         ]
 
 
@@ -72,8 +75,21 @@ def upgrade(wanted: Tables, stored: Layout) -> Upgrade:
     ]
     statements = [*_placing(moves), *(text for move in moves for text in move.reshaping())]
     layout = _moved(stored, moves, plan, former)
-    rereads = bool(statements) or editions.is_touched(plan, stored.table.edition)
+    rereads = bool(statements) or editions.reads_jsonb(plan)
     return Upgrade(layout, statements, rereads)
+
+
+def held_back(plan: Plan) -> Issue | None:
+    """A child of such a transform has its parent's edition, and nothing of its own to do."""
+    is_held = plan.table.edition == FIRST_STORAGE and plan.config.source.transform is None
+    if not (is_held and editions.reads_jsonb(plan)):
+        return None
+    return Issue(
+        "yellow",
+        "it may leave out values in jsonb, such as arrays, without saying so; to count them it needs "
+        "new columns or tables, which a publication would take in and its subscribers lack; write "
+        '"dest.published: true", and then give the subscribers the schema "transformd" as it is here',
+    )
 
 
 def _name_of(former: FormerLevel, table: CellTable) -> str:

@@ -137,3 +137,22 @@ def test_with_nothing_to_run_the_daemon_does_not_start(db, tmp_path):
     done = spawn("-d", db.url, "run", tmp_path)
     assert done.status == 2
     assert "broken.yaml:" in done.err
+
+
+def test_watch_follows_the_swapped_links_of_a_config_map(db, tmp_path):
+    folder = tmp_path / "configs"
+
+    def publish(version, configs):
+        write_configs(folder / version, configs)
+        (folder / "..next").symlink_to(version)
+        (folder / "..next").replace(folder / "..data")
+
+    publish("..1", {"rollup": hourly("poll", source={"where": "v = 1"})})
+    (folder / "rollup.yaml").symlink_to("..data/rollup.yaml")
+    with Daemon(db.url, tmp_path, arguments=["--watch"]) as daemon:
+        eventually(lambda: totals(db) == {("10h", "a"): 1})
+        publish("..2", {"rollup": hourly("poll", source={"where": "v > 1"})})
+        eventually(lambda: totals(db) == {("10h", "a"): 10})
+        write_configs(folder, {"more": hourly("poll", id="more")})
+        eventually(lambda: totals(db, "more") == {("10h", "a"): 11})
+    assert daemon.log.count("reloading") == 2

@@ -1,10 +1,11 @@
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from transformd.cli.shared.arguments import AsJson, ConfigPaths, DatabaseUrl, connected
 from transformd.cli.shared.terminal import print_json, say
+from transformd.errors import Invalid
 
 if TYPE_CHECKING:
     from transformd.engine.commands.plan import RunPlan
@@ -14,21 +15,33 @@ if TYPE_CHECKING:
 def command(
     paths: ConfigPaths,
     with_sql: Annotated[bool, typer.Option("--sql", help="Show the SQL too.")] = False,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Only the checks that need no database.")
+    ] = False,
     as_json: AsJson = False,
     database: DatabaseUrl = "",
 ) -> None:
     """Check configs, and say what they would do. It changes nothing."""
     from transformd.cli.shared.failures import Failures
     from transformd.config.files import read
+    from transformd.engine.commands.offline import check
     from transformd.engine.commands.plan import plan_run, statements
 
+    if offline and with_sql:
+        raise Invalid("the SQL depends on the tables' columns; leave out --sql or --offline")
     loaded = read(paths)
     failures = Failures(loaded.faults)
     drafts: dict[str, CompiledTransform] = {}
-    transforms = []
-    with connected(database) as databases:
+    transforms: list[dict[str, Any]] = []
+    with connected("" if offline else database) as databases:
         for file in loaded.files:
             with failures.of(file):
+                if offline:
+                    check(file.config)
+                    transforms.append({"id": file.config.id})
+                    if not as_json:
+                        say(f"{file.config.id}: passes the checks that need no database", "green")
+                    continue
                 parent = drafts.get(file.config.source.transform or "")
                 found, compiled = plan_run(databases, file.config, parent)
                 drafts[found.id], sql = compiled, list(statements(compiled)) if with_sql else []
@@ -38,7 +51,7 @@ def command(
                     _show_sql(sql)
     if as_json:
         print_json({"transforms": transforms, "errors": failures.messages})
-    is_refused = any(found["action"] == "refuse" for found in transforms)
+    is_refused = any(found.get("action") == "refuse" for found in transforms)
     raise typer.Exit(failures.status or is_refused * 1)
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from transformd.cli.shared.arguments import ConfigPaths, DatabaseUrl
+from transformd.errors import Invalid
 
 
 class LogFormat(StrEnum):
@@ -17,6 +18,7 @@ def command(
     once: Annotated[
         bool, typer.Option("--once", help="Finish all work that is due, and exit.")
     ] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Reload when the files change.")] = False,
     listen: Annotated[
         str | None,
         typer.Option(
@@ -30,6 +32,8 @@ def command(
     ] = LogFormat.TEXT,
 ) -> None:
     """Keep rollups up to date. SIGHUP reloads the files, and SIGTERM stops."""
+    if once and watch:
+        raise Invalid("--once ends before any file could change; leave out --watch or --once")
     if once:
         from transformd.cli.shared.once import run_once
 
@@ -42,5 +46,5 @@ def command(
 
     logs.configure(as_json=log_format is LogFormat.JSON)
     with running(paths, database, listen) as (daemon, _):
-        daemon.obey(signals)
+        daemon.obey(signals, watch=watch)
     leave()

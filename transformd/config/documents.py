@@ -81,7 +81,7 @@ class Document:
                 break
             found = (*found, written[0])
         error.location = (*found, *error.location[len(found) :])
-        error.origin = f"{self.path}:{self.lines[found]}"
+        error.origin = f"{self.path}:{self.lines[found]}" if self.lines else str(self.path)
         return error
 
     def part(self, step: str | int) -> "Document":

@@ -1,10 +1,11 @@
 """Reading transforms from files and folders. One bad file never stops the others."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from transformd.config import documents
 from transformd.config.documents import Document
@@ -52,15 +53,39 @@ class Loaded:
     faults: list[Fault] = field(default_factory=list)
 
 
-def read(paths: Iterable[Path]) -> Loaded:
+def read(sources: Sequence[Path | Mapping[str, Any]]) -> Loaded:
     """The good transforms, parents first, and what is wrong with the others."""
     faults: list[Fault] = []
+    paths = [source for source in sources if isinstance(source, Path)]
     found = [item for path in _expand(paths, faults) for item in _read_file(path)]
+    found += [_from_data(data, n) for n, data in enumerate(sources, 1) if isinstance(data, Mapping)]
     faults += [item for item in found if isinstance(item, Fault)]
     files = _without_usurpers([item for item in found if isinstance(item, ConfigFile)], faults)
     files = _parents_first(_without_clashes(files, faults), faults)
     good = {file.config.id for file in files}
     return Loaded(files, [replace(f, ids=tuple(i for i in f.ids if i not in good)) for f in faults])
+
+
+def fingerprint(paths: Iterable[Path]) -> list[object]:
+    """It changes with the configs and the Python files beside them, also where they are links."""
+    found = _expand(paths, [])
+    scripts = [
+        script for folder in {path.parent for path in found} for script in folder.glob("*.py")
+    ]
+    prints: list[object] = []
+    for path in sorted(found + scripts):
+        with suppress(OSError):
+            about = path.stat()
+            prints.append((path, about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns))
+    return prints
+
+
+def _from_data(data: Mapping[str, Any], position: int) -> ConfigFile | Fault:
+    """For a config that is in no file. Paths in it start from the working folder."""
+    document = Document(Path(f"config {position}"), dict(data), {})
+    if "id" not in data:
+        return Fault(document.locate(Invalid('the key "id" is missing; add it')), document.path)
+    return _transform(document)
 
 
 def _expand(paths: Iterable[Path], faults: list[Fault]) -> list[Path]:
@@ -116,7 +141,7 @@ def _transforms_in(document: Document) -> Iterator[Document]:
 def _transform(document: Document) -> ConfigFile | Fault:
     data, path, ids = document.data, document.path, []
     if isinstance(data, dict):
-        kept = {key: value for key, value in data.items() if not re.match(IGNORED_KEYS, key)}
+        kept = {key: value for key, value in data.items() if not re.match(IGNORED_KEYS, str(key))}
         data = {"id": path.stem, **kept}
         ids = [str(data["id"])] if isinstance(data["id"], str | int) else []
     try:

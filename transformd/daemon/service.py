@@ -43,6 +43,7 @@ class Daemon:
         self._runners: dict[str, Runner] = {}
         self._origins: dict[str, Path] = {}
         self._began = self._beaten_at = time.monotonic()
+        self._fingerprint = files.fingerprint(paths)
         self._loaded = files.read(paths)
         if not self._loaded.files:
             raise self._loaded.faults[0].error
@@ -100,18 +101,22 @@ class Daemon:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
-    def obey(self, signals: Signals) -> None:
-        """Until SIGTERM or SIGINT."""
-        self.reloads_on_sighup = signals.reloads
+    def obey(self, signals: Signals, *, watch: bool = False) -> None:
+        """Until SIGTERM or SIGINT. With `watch`, a change to the files counts as a SIGHUP."""
+        self.reloads_on_sighup = signals.reloads and not watch
         self._announce()
+        seen = self._fingerprint
         while (received := signals.next(_BEAT_SECONDS)) in (None, signal.SIGHUP):
-            if received:
+            before, seen = seen, files.fingerprint(self._paths) if watch else self._fingerprint
+            # Only once they have stood still for a beat, as they may be half written.
+            if received or (watch and before == seen != self._fingerprint):
                 self._reload()
             self._scheduler.check_clock()
 
     def _reload(self) -> None:
         systemd.reloading()
         logs.inform("reloading")
+        self._fingerprint = files.fingerprint(self._paths)
         self._loaded = files.read(self._paths)
         self.databases.close()  # new connections have the latest passwords, roles and settings
         self.status_cache.read_anew()

@@ -36,6 +36,8 @@ class Destination:
     long_keys: bool = False
     file: int | None = None
     """Its `relfilenode`, which `TRUNCATE` changes."""
+    default_name: str | None = None
+    """After a rename, the first id, which goes on naming the table unless the config names one."""
     readers: list[str] = field(default_factory=list)
     """The roles that `dest.readers` has admitted."""
 
@@ -157,7 +159,7 @@ _TABLES = Statement.fixed("""
 """)
 _UPDATE = Statement.fixed("""
     UPDATE transformd.definitions
-    SET revision = revision + 1, config = %(config)s::json, layout = %(layout)s::json,
+    SET revision = revision + 1, id = %(id)s, config = %(config)s::json, layout = %(layout)s::json,
         refused_config = %(refused)s::json, is_stopped = %(is_stopped)s::boolean
     WHERE number = %(number)s::int RETURNING revision
 """)

@@ -23,19 +23,19 @@ class Failures:
 
     @contextmanager
     def of(self, file: ConfigFile) -> Iterator[None]:
-        with self.of_id(file.config.id), file.locating_errors():
-            yield
-
-    @contextmanager
-    def of_id(self, name: str) -> Iterator[None]:
         try:
-            yield
+            with file.locating_errors():
+                yield
         except Interrupted:
             raise
-        except Invalid as error:
-            self._add(str(error), 1 if isinstance(error, Refused) else 2)
         except (TransformdError, psycopg.Error) as error:
-            self._add(f"{name}: {explain(error)}", 1)
+            self.add(file.config.id, error)
+
+    def add(self, transform_id: str, error: Exception) -> None:
+        if isinstance(error, Invalid):
+            self._add(str(error), 1 if isinstance(error, Refused) else 2)
+        else:
+            self._add(f"{transform_id}: {explain(error)}", 1)
 
     def _add(self, message: str, status: int) -> None:
         complain(message)

@@ -32,7 +32,7 @@ def run_once(transform: Transform, watcher: Watcher | None = None) -> Step:
         with transform.recording_failure():
             compiled = transform.with_compiled(lambda compiled: compiled)
             if not compiled.config.is_continuous and not compiled.definition.is_stopped:
-                _request_batch(transform)
+                request_batch(transform)
         return compiled
 
     compiled = patiently(prepare, transform.databases.stopping)
@@ -147,7 +147,7 @@ def set_stopped(databases: Databases, transform_id: str, *, stopped: bool) -> No
         definition.is_stopped = stopped
         definitions.save(session, definition)
     if not stopped and not definition.config.is_continuous:
-        _request_batch(Transform.open(databases, transform_id))
+        request_batch(Transform.open(databases, transform_id))
 
 
 def delete(
@@ -185,7 +185,7 @@ def delete(
     return is_clean
 
 
-def _request_batch(transform: Transform) -> None:
+def request_batch(transform: Transform) -> None:
     def move_clock(compiled: CompiledTransform) -> None:
         with compiled.databases.source.transaction() as session:
             now = database_clock(session)

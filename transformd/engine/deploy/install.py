@@ -47,7 +47,9 @@ def draft(session: Session, config: TransformConfig, stored_as: Definition | Non
 def check(session: Session, tables: Tables) -> bool:
     """Raise what only the destination's columns and place can show. Gives whether it exists."""
     _ = tables.publishing.columns, tables.publishing.expiring_column
-    return destination.exists(session, tables.layout.dest, tables.layout.token)
+    return destination.exists(
+        session, tables.layout.dest, tables.layout.token, tables.plan.config.id
+    )
 
 
 def install(

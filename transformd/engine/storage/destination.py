@@ -64,7 +64,8 @@ _INDEXES = Statement.fixed("""
 
 def locate(session: Session, config: TransformConfig, known: Destination | None) -> Destination:
     with at("dest", "table"):
-        schema, name = split_name(config.dest.table) if config.dest.table else (None, config.id)
+        by_default = (None, (known and known.default_name) or config.id)
+        schema, name = split_name(config.dest.table) if config.dest.table else by_default
         check_name(name, "table name")
         if known and name == known.name and schema in (None, known.schema):
             return known
@@ -77,14 +78,14 @@ def locate(session: Session, config: TransformConfig, known: Destination | None)
         return replace(known, schema=schema, name=name) if known else Destination(schema, name)
 
 
-def exists(session: Session, dest: Destination, token: str) -> bool:
+def exists(session: Session, dest: Destination, token: str, transform_id: str = "") -> bool:
     """Whether our table is there. If it is not, that it can be created or adopted."""
     place = {"schema": dest.schema, "name": dest.name}
     with at("dest", "table"):
         for oid, maker in session.run(_EXISTING, place):
             if maker == token or oid == dest.oid:
                 return True
-            _check_is_abandoned(session, dest, maker)
+            _check_is_abandoned(session, dest, maker, transform_id)
             return False
         if not session.run(_SCHEMA, place):
             raise Invalid(f'there is no schema "{dest.schema}"; create it, or name another')
@@ -123,7 +124,7 @@ def adopt(session: Session, publishing: Publishing, layout: Layout) -> str | Non
     dest, wanted = layout.dest, layout.columns
     for _, maker in session.run(_EXISTING, {"schema": dest.schema, "name": dest.name}):
         lock_briefly(session, dest.qualified, "ACCESS EXCLUSIVE")
-        _check_is_abandoned(session, dest, maker)
+        _check_is_abandoned(session, dest, maker, publishing.plan.config.id)
         for token in (maker, layout.token):
             _drop_indexes(session, token)
         names, types = sql.array_text(wanted), sql.array_text(c.sql_type for c in wanted.values())
@@ -230,10 +231,17 @@ def reindex_for_age(session: Session, publishing: Publishing, layout: Layout) ->
         reindex(session, publishing, layout)
 
 
-def _check_is_abandoned(session: Session, dest: Destination, maker: str | None) -> None:
+def _check_is_abandoned(
+    session: Session, dest: Destination, maker: str | None, transform_id: str
+) -> None:
     """`maker` is the token of the transform that created the table, if one did."""
     others = definitions.every(session) if maker and has_schema(session) else []
-    if maker is None or any(other.layout.token == maker for other in others):
+    if owner := next((other.config.id for other in others if other.layout.token == maker), None):
+        raise Invalid(
+            f'{dest.qualified} belongs to the transform "{owner}"; name another table, or if this is '
+            f'that one under a new id, run "transformd rename {owner} {transform_id}"'
+        )
+    if maker is None:
         raise Invalid(f"{dest.qualified} exists, and is not this transform's; name another table")
     if session.run(Statement(f"SELECT FROM {dest.qualified} LIMIT 1")):
         raise Invalid(

@@ -20,7 +20,7 @@ from tests.support import conformance
 from transformd.compiler.statement import Statement
 from transformd.demo.postgres import PrivatePostgres
 from transformd.search import search_table
-from transformd.search.clock import Clock
+from transformd.search.time_limit import TimeLimit
 from transformd.store.connections import Databases
 
 GOAL = 1.3
@@ -203,7 +203,7 @@ def _as_shown(value: Any) -> Any:
 
 def measure(databases: Databases, case: Case, runs: int) -> tuple[float, float, float]:
     """The median milliseconds of the search, of its statements alone, and of the SQL."""
-    run, in_statements = Clock.run, []
+    run, in_statements = TimeLimit.run, []
 
     def timed_run(*arguments: Any) -> Any:
         began = time.perf_counter()
@@ -213,7 +213,7 @@ def measure(databases: Databases, case: Case, runs: int) -> tuple[float, float, 
 
     def search() -> dict[str, Any]:
         in_statements.append(0.0)
-        with patch.object(Clock, "run", timed_run):
+        with patch.object(TimeLimit, "run", timed_run):
             return search_table(databases.default, "flights", case.body)
 
     def by_hand() -> list[tuple[Any, ...]]:

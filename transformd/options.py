@@ -18,6 +18,14 @@ def refusal(reason: str, *location: str | int) -> PydanticCustomError:
     return PydanticCustomError("refused", "{reason}", {"location": location, "reason": reason})
 
 
+def as_list(given: Any) -> Any:
+    return given if isinstance(given, list) else [given]
+
+
+def in_lower_case(given: Any) -> Any:
+    return given.lower() if isinstance(given, str) else given
+
+
 def checked_by(parse: Callable[[Any], object]) -> AfterValidator:
     """Keep a value as it was written, provided that `parse` takes it."""
 

@@ -21,9 +21,9 @@ from transformd.compiler.storage import (
     NO_BUCKET,
     CellTable,
     identity,
+    is_among,
     listed_ranges,
 )
-from transformd.compiler.writing import REBUILD_TOLERANCE, is_among
 from transformd.errors import Invalid, at, suggest
 from transformd.expressions.types import Type
 from transformd.sql import Expr, Select
@@ -31,6 +31,9 @@ from transformd.time import instants
 
 _DEST = "_dest"
 """The destination's alias. Its own name could be any other of ours, or `excluded`."""
+REBUILD_TOLERANCE = 1e-12
+VERIFY_TOLERANCE = 1e-9
+
 _KEEP, _ROW = sql.ref("_keep"), sql.ref("_row")
 _TIME_TYPES = ("timestamptz", "timestamp without time zone", "date")
 _CUTOFF = parameter("dropped_before", "timestamptz")

@@ -179,6 +179,11 @@ class CellTable:
         ]
 
 
+def is_among(rows: Select) -> Expr:
+    """For rows named by their `ctid`. As an array, it can only be a direct fetch."""
+    return sql.template("ctid = ANY({})", sql.collect(rows.correlate(None)))
+
+
 def listed_cells() -> sa.FromClause:
     buckets, ids = parameter("cell_buckets", "timestamptz[]"), parameter("cell_ids", "bytea[]")
     return sql.unnest("_listed", _bucket=buckets, _id=ids)

@@ -4,7 +4,7 @@ Each first selects the *outcome*, the cells as they should be, and then writes i
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -12,12 +12,10 @@ from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.aggregations.core.states import IS_STORED, SIGN, Deltas
 from transformd.compiler.grouping import GroupBy
+from transformd.compiler.publishing import REBUILD_TOLERANCE, VERIFY_TOLERANCE, Publishing
 from transformd.compiler.statement import parameter
-from transformd.compiler.storage import BUCKET, ID, STALE, CellTable, listing
+from transformd.compiler.storage import BUCKET, ID, STALE, CellTable, is_among, listing
 from transformd.sql import Expr, Select
-
-REBUILD_TOLERANCE = 1e-12
-VERIFY_TOLERANCE = 1e-9
 
 OUTCOME_EXTRAS = {STALE: "boolean", "_row": "tid", "_lost": "boolean", "_malformed": "bigint"}
 """What an outcome has after a cell's columns: where it is stored, whether it lacks rows that the
@@ -47,15 +45,6 @@ class Written(NamedTuple):
         return cls(
             row[0], row[1], row[2], row[3], row[4:7], row[7:11], buckets, published, ended - began
         )
-
-
-class Shortcut(Protocol):
-    """The part of `Publishing` by which a merge can write the destination itself."""
-
-    @property
-    def belongs(self) -> Expr: ...
-
-    def publish_outcome(self, cells: sa.CTE, condition: Expr) -> Expr: ...
 
 
 def in_open_bucket(table: CellTable) -> Expr:
@@ -134,7 +123,7 @@ def _rebuilt(table: CellTable, deltas: sa.CTE, *, listed: bool, tolerance: float
 
 
 def write(
-    table: CellTable, outcome: Select, deltas: sa.CTE, shortcut: Shortcut | None = None
+    table: CellTable, outcome: Select, deltas: sa.CTE, shortcut: Publishing | None = None
 ) -> Select:
     """Store an outcome, and give one row that tells what changed.
 
@@ -194,11 +183,6 @@ def fill(table: CellTable, deltas: Select, *, in_order: bool) -> Select:
     buckets = sa.select(*sums).group_by(cells.c[table.origin]).subquery("_buckets")
     totals: list[Expr] = [_sum(_COUNT), sa.func.count(), _sum(sql.ref("_malformed"))]
     return sa.select(*totals).select_from(buckets)
-
-
-def is_among(rows: Select) -> Expr:
-    """For rows named by their `ctid`. As an array, it can only be a direct fetch."""
-    return sql.template("ctid = ANY({})", sql.collect(rows.correlate(None)))
 
 
 def _timed(write: Expr) -> list[Expr]:

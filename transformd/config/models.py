@@ -6,12 +6,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from transformd.aggregations.metrics.top_metrics import as_list
 from transformd.aggregations.tree import Entry
 from transformd.errors import Invalid
 from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.queries import Query
-from transformd.options import Options, checked_by, refusal
+from transformd.options import Options, as_list, checked_by, refusal
 from transformd.time.durations import DurationText, Span, number_as_text, parse_duration, parse_span
 from transformd.time.instants import MILLISECOND, SECOND
 from transformd.time.zones import ZoneName

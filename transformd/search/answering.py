@@ -16,10 +16,10 @@ from transformd.compiler.round_trips import CompiledQuery, QueryBuilder
 from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid
 from transformd.expressions.unreadable import explained
-from transformd.search.clock import Clock
 from transformd.search.request import Request
 from transformd.search.scans import Scans
 from transformd.search.stored import Stored
+from transformd.search.time_limit import TimeLimit
 from transformd.search.views import BucketRows, all_views, readable_columns
 from transformd.sql import Expr
 from transformd.store.session import Session
@@ -78,25 +78,29 @@ def _has_all_rows(level: Level, whole: Level) -> bool:
 
 
 def respond(
-    compiled: CompiledSearch, clock: Clock, here: Session, there: Session, parameters: Parameters
+    compiled: CompiledSearch,
+    limit: TimeLimit,
+    here: Session,
+    there: Session,
+    parameters: Parameters,
 ) -> dict[str, Any]:
     """`there` has the raw table, which may be `here` too."""
     for trip in compiled.query.trips:
-        clock.limit(session := there if trip.reads_source else here)
+        limit.apply(session := there if trip.reads_source else here)
         with session.stream(trip.fetch, parameters, trip.finisher.rows_at_a_time) as cells:
             parameters = {**parameters, **trip.parameters(trip.finisher.finish(cells))}
-    rows = clock.run(here, compiled.query.statement, parameters)
+    rows = limit.run(here, compiled.query.statement, parameters)
     if len(rows) > compiled.most_rows:
         raise Invalid(_TOO_MANY)
     request, root = compiled.request, compiled.root
-    fetched = _Results(compiled.buckets.read(rows), here, clock)
+    fetched = _Results(compiled.buckets.read(rows), here, limit)
     (cell,) = fetched.found[root, 1]
     whole = Bucket(cell, root.nodes, cell.count, {})
     answer_inside([[whole]], fetched)
     run_pipelines([[whole]], fetched)
     warnings = sorted(compiled.buckets.warnings(fetched.found))
     return {
-        "took": round(clock.elapsed * 1000),
+        "took": round(limit.elapsed * 1000),
         "timed_out": False,
         "_shards": {"total": 1, "successful": 1, "skipped": 0, "failed": 0},
         "hits": {**_total(request.track_total_hits, cell.count), "max_score": None, "hits": []},
@@ -116,7 +120,7 @@ def _total(tracked: bool | int, count: int) -> dict[str, Any]:
 class _Results:
     found: Mapping[tuple[View, int | None], list[Cell]]
     session: Session
-    clock: Clock
+    limit: TimeLimit
     spent: int = 0
 
     def cells(self, view: View, parent: Cell) -> list[Cell]:
@@ -136,4 +140,4 @@ class _Results:
             for name, values in columns.items()
         }
         query = sa.select(formula).select_from(sql.unnest("_buckets", **arrays))
-        return [value for (value,) in self.clock.run(self.session, Statement.of(query))]
+        return [value for (value,) in self.limit.run(self.session, Statement.of(query))]

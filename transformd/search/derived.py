@@ -16,7 +16,7 @@ from transformd.compiler.statement import Statement
 from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
 from transformd.search.answering import CompiledSearch, compile_search, levels_of
-from transformd.search.opened import Opened, Unread
+from transformd.search.freshness import RollupSnapshot, Unread
 from transformd.search.request import Request
 from transformd.search.scans import Scans
 from transformd.search.stored import Stored
@@ -43,11 +43,11 @@ class DerivedSearch:
         return levels_of(self.root)
 
     def compiled(
-        self, opened: Opened, unread: Unread | None, *, is_local: bool
+        self, snapshot: RollupSnapshot, unread: Unread | None, *, is_local: bool
     ) -> tuple[CompiledSearch, Unfilled]:
         key = (unread and unread.shape, is_local)
         if key not in self._compiled:
-            stored = self._stored(opened, unread, is_local)
+            stored = self._stored(snapshot, unread, is_local)
             unfilled = [
                 (first, Statement.of(sa.select(cells.exists())))
                 for first, cells in stored.lacking()
@@ -55,11 +55,11 @@ class DerivedSearch:
             self._compiled[key] = compile_search(self.request, self.root, stored), unfilled
         return self._compiled[key]
 
-    def _stored(self, opened: Opened, unread: Unread | None, is_local: bool) -> Stored:
+    def _stored(self, snapshot: RollupSnapshot, unread: Unread | None, is_local: bool) -> Stored:
         if unread is None:
             return Stored(self.derivations)
-        fields = replace(opened.rollup.raw_fields, now=self.now, trusted=self.trusted)
-        raw = Scans(fields, where=list(opened.unread_rows(unread)))
+        fields = replace(snapshot.rollup.raw_fields, now=self.now, trusted=self.trusted)
+        raw = Scans(fields, where=list(snapshot.unread_rows(unread)))
         levels = levels_of(self.request.lower(fields, folds=self.folds))
         return Stored(self.derivations, raw, levels, unread.replaces, is_local)
 

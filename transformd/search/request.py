@@ -13,6 +13,7 @@ from transformd.aggregations.buckets.filters import Global
 from transformd.aggregations.core.answers import View
 from transformd.aggregations.core.base import Pipeline
 from transformd.aggregations.core.scope import Scope
+from transformd.compiler.plan import sql_expressions
 from transformd.errors import Invalid, at
 from transformd.expressions.fields import Fields
 from transformd.expressions.queries import Query
@@ -80,10 +81,14 @@ class Request(Options):
 
 
 @contextmanager
-def parsed(body: object, base: Path | None) -> Iterator[Request]:
+def parsed(body: object, base: Path | None, *, trusted: bool = True) -> Iterator[Request]:
     """Errors from the block spell their path as the body does."""
-    request = validate(Request, body, base)
+    request = validate(Request, body, base if trusted else None)
     try:
+        # SQL that is not trusted must not reach the server, even to have its type found.
+        if not trusted and (found := next(sql_expressions(body), None)):
+            reason = 'SQL is taken only from files and the command line; use "script" here'
+            raise Invalid(reason, *found[1])
         yield request
     except Invalid as error:
         error.location = tuple(_as_written(error.location, body))

@@ -9,11 +9,10 @@ from transformd.changes.parent.lineage import open_rollup
 from transformd.engine.deploy.deployment import locate_lineage
 from transformd.errors import Invalid
 from transformd.search.answering import respond
-from transformd.search.clock import Clock, MultiValued
 from transformd.search.derived import derived_search
-from transformd.search.opened import Opened
+from transformd.search.freshness import RollupSnapshot
 from transformd.search.request import Request, parsed
-from transformd.search.table import check_trust
+from transformd.search.time_limit import MultiValued, TimeLimit
 from transformd.store import catalog
 from transformd.store.catalog import Relation, database_clock
 from transformd.store.connections import Database, Databases
@@ -32,10 +31,9 @@ def search_transform(
     base: Path | None = None,
 ) -> dict[str, Any]:
     """Elasticsearch's response, with a `rollup` member that says how current it is."""
-    with parsed(body, base if trusted else None) as request:
-        check_trust(body, trusted=trusted)
-        clock = Clock(request.seconds(timeout), "search a coarser rollup")
-        answer = partial(_answer, databases, transform_id, clock, trusted)
+    with parsed(body, base, trusted=trusted) as request:
+        limit = TimeLimit(request.seconds(timeout), "search a coarser rollup")
+        answer = partial(_answer, databases, transform_id, limit, trusted)
         try:
             return answer(request, body)
         except MultiValued:
@@ -49,43 +47,43 @@ def search_transform(
 def _answer(
     databases: Databases,
     transform_id: str,
-    clock: Clock,
+    limit: TimeLimit,
     trusted: bool,
     request: Request,
     body: object,
 ) -> dict[str, Any]:
     with ExitStack() as stack:
         database, lineage = locate_lineage(databases, transform_id)
-        source, raw = _raw_table(databases, clock, lineage[-1]) or (database, None)
+        source, raw = _raw_table(databases, limit, lineage[-1]) or (database, None)
         is_local, locks = source is database, raw.lock if raw else []
         pair = DatabasePair(database, source).under(lineage[-1].layout.settings)
         database, source = pair.dest, pair.source
-        here = there = stack.enter_context(clock.reading(database, *locks * is_local))
+        here = there = stack.enter_context(limit.reading(database, *locks * is_local))
         now = database_clock(here)
-        opened = Opened.of(here, transform_id, raw.table if raw else None, now)
-        search = derived_search(opened.rollup, request, body, now, trusted=trusted)
-        unread = opened.unread(search.levels)
-        compiled, unfilled = search.compiled(opened, unread, is_local=is_local)
+        snapshot = RollupSnapshot.of(here, transform_id, raw.table if raw else None, now)
+        search = derived_search(snapshot.rollup, request, body, now, trusted=trusted)
+        unread = snapshot.unread(search.levels)
+        compiled, unfilled = search.compiled(snapshot, unread, is_local=is_local)
         parameters = unread.parameters if unread else {}
         for first, is_in_use in unfilled:
-            if clock.run(here, is_in_use, parameters)[0][0]:
+            if limit.run(here, is_in_use, parameters)[0][0]:
                 raise Invalid(
                     f'an aggregation was added to "{transform_id}" after its buckets before '
                     f"{to_iso(first)} were sealed, so they lack it; add a range query that starts there"
                 )
         if unread and not is_local:
-            there = stack.enter_context(clock.reading(source, *locks))
-        return respond(compiled, clock, here, there, parameters) | {"rollup": opened.summary()}
+            there = stack.enter_context(limit.reading(source, *locks))
+        return respond(compiled, limit, here, there, parameters) | {"rollup": snapshot.summary()}
 
 
 def _raw_table(
-    databases: Databases, clock: Clock, first: Definition
+    databases: Databases, limit: TimeLimit, first: Definition
 ) -> tuple[Database, Relation] | None:
     """With its database, if its newest rows are of use and it is still there."""
     plan = open_rollup([first]).plan
     if not plan.follows_buckets:
         return None
     source = databases.at(first.config.source.url)
-    with clock.reading(source) as session:
+    with limit.reading(source) as session:
         relation = catalog.find_again(session, plan.table)
     return (source, relation) if relation else None

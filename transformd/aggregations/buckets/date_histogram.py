@@ -13,7 +13,7 @@ from transformd.aggregations.response.keys import ShownKey, key_shower
 from transformd.errors import Invalid
 from transformd.expressions.epochs import epoch_of
 from transformd.expressions.types import Type
-from transformd.options import refusal
+from transformd.options import in_lower_case, refusal
 from transformd.sql import Expr
 from transformd.time.datemath import parse_date
 from transformd.time.durations import SpanText, parse_span
@@ -25,7 +25,7 @@ from transformd.time.zones import ZoneName, zone
 _INTERVAL_KEYS = ("calendar_interval", "fixed_interval", "interval")
 Weekday = Annotated[
     Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"],
-    BeforeValidator(lambda day: day.lower() if isinstance(day, str) else day),
+    BeforeValidator(in_lower_case),
 ]
 
 

@@ -1,7 +1,6 @@
 """`geo_distance` and `geotile_grid`: rings around a point, and the tiles of a web map."""
 
 import math
-from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
 import sqlalchemy as sa
@@ -9,12 +8,13 @@ from pydantic import Field
 
 from transformd import sql
 from transformd.aggregations.buckets.fixed_list import Choices
-from transformd.aggregations.buckets.nodes import Keyed
 from transformd.aggregations.buckets.ranges import SOME, NumberBounds, Ranged
-from transformd.aggregations.core.answers import Bucket, Results, View
+from transformd.aggregations.buckets.terms import TermBuckets
+from transformd.aggregations.core.answers import View
 from transformd.aggregations.core.base import Children, Grouper, Node
 from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.aggregations.core.scope import Grouping, Scope
+from transformd.aggregations.response.keys import key_shower
 from transformd.errors import Invalid, at, suggest
 from transformd.expressions.constants import as_float, is_number
 from transformd.expressions.fields import PointField
@@ -166,7 +166,8 @@ class GeotileGrid(Grouper):
         key, slash = inner.keys[-1].column, sql.literal("/")
         x, y = (sql.cast(sa.func.split_part(key, slash, part), "int") for part in (2, 3))
         order = (sql.ref(ROW_COUNT).desc(), x.desc(), y.desc())
-        return _Tiles(View(inner.grain, children(inner), order=order, size=self.size), "list")
+        view = View(inner.grain, children(inner), order=order, size=self.size)
+        return TermBuckets(view, "list", [key_shower(Type.TEXT)], counts_others=False)
 
     def _grouping(self, scope: Scope, *, keeps_missing: bool) -> Grouping:
         points = _points(scope, self.field)
@@ -209,17 +210,3 @@ class GeotileGrid(Grouper):
         crosses_date_line = first[0] > last[0]
         across = (sa.or_ if crosses_date_line else sa.and_)(x >= left, x <= right)
         return sa.and_(across, y.between(top, bottom))
-
-
-@dataclass(eq=False)
-class _Tiles(Keyed):
-    def buckets(self, parent: Bucket, results: Results) -> list[Bucket]:
-        cells = results.cells(self.view, parent.cell)
-        results.spend(len(cells))
-        return [
-            Bucket(
-                cell, self.view.nodes, cell.count, {"key": key, "doc_count": cell.count}, key, key
-            )
-            for cell in cells
-            for key in cell.keys
-        ]

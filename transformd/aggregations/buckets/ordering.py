@@ -1,7 +1,7 @@
 """The `order` option of terms and histograms."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import sqlalchemy as sa
 from pydantic import BeforeValidator
@@ -13,16 +13,12 @@ from transformd.aggregations.core.levels import Key
 from transformd.errors import at
 from transformd.expressions.types import Type
 from transformd.expressions.values import sort_terms
+from transformd.options import as_list, in_lower_case
 from transformd.sql import Expr
 
 _OLD_NAMES = {"_term": KEY, "_time": KEY}
 
-
-def _lowercase(word: Any) -> Any:
-    return word.lower() if isinstance(word, str) else word
-
-
-Direction = Annotated[Literal["asc", "desc"], BeforeValidator(_lowercase)]
+Direction = Annotated[Literal["asc", "desc"], BeforeValidator(in_lower_case)]
 Order = dict[str, Direction] | list[dict[str, Direction]]
 Criteria = list[tuple[Target, bool]]
 """What to sort by, and whether it is descending."""
@@ -30,9 +26,7 @@ Criteria = list[tuple[Target, bool]]
 
 def criteria(order: Order, nodes: Mapping[str, Node]) -> Criteria:
     """Ties break by key, ascending."""
-    pairs = [
-        pair for part in (order if isinstance(order, list) else [order]) for pair in part.items()
-    ]
+    pairs = [pair for part in as_list(order) for pair in part.items()]
     with at("order"):
         return [
             (resolve(_OLD_NAMES.get(path, path), nodes), direction == "desc")

@@ -102,7 +102,7 @@ class Terms(Ranked, Filtered):
         if self.min_doc_count == 0:
             view = replace(view, universe=self._universe(scope), shows_empty=True)
         showers = [key_shower(inner.keys[-1].type, self.format)]
-        return _TermBuckets(
+        return TermBuckets(
             view, "list", showers, self.labels, shows_errors=self.show_term_doc_count_error
         )
 
@@ -138,7 +138,7 @@ class MultiTerms(Ranked):
                 groupings.append(source.terms(scope))
                 showers.append(key_shower(groupings[-1].keys.type, source.format))
         view = self.ranked(scope.group(*groupings).inheriting(None), children)
-        return _TermBuckets(view, "list", showers, shows_errors=self.show_term_doc_count_error)
+        return TermBuckets(view, "list", showers, shows_errors=self.show_term_doc_count_error)
 
 
 class RareTerms(Grouper, Filtered):
@@ -157,14 +157,15 @@ class RareTerms(Grouper, Filtered):
         qualifies = (sql.ref(ROW_COUNT) <= sql.literal(self.max_doc_count), *self.admits(key))
         order = order_by(criteria({"_count": "asc"}, {}), [key], None)
         view = View(inner.grain, children(inner), qualifies, order)
-        return _TermBuckets(view, "list", [key_shower(key.type, self.format)])
+        return TermBuckets(view, "list", [key_shower(key.type, self.format)], counts_others=False)
 
 
 @dataclass(eq=False)
-class _TermBuckets(Keyed):
+class TermBuckets(Keyed):
     showers: Sequence[Callable[[Any], ShownKey]]
     labels: Mapping[str, Constant] = field(default_factory=dict)
     shows_errors: bool = False
+    counts_others: bool = True
 
     def extras(self) -> list[tuple[str, Output]]:
         if not self.labels:
@@ -182,7 +183,7 @@ class _TermBuckets(Keyed):
         return [self._bucket(cell) for cell in cells]
 
     def summary(self, parent: Bucket, results: Results) -> dict[str, Any]:
-        if self.view.size is None:
+        if not self.counts_others:
             return {}
         cells = results.cells(self.view, parent.cell)
         others = cells[0].total - sum(cell.count for cell in cells) if cells else 0

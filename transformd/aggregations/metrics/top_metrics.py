@@ -20,7 +20,7 @@ from transformd.expressions import jsonb
 from transformd.expressions.sources import ValueSource
 from transformd.expressions.types import Type
 from transformd.expressions.values import Values, size_terms
-from transformd.options import refusal
+from transformd.options import as_list, in_lower_case, refusal
 
 Mode = Literal["min", "max", "sum", "avg"]
 
@@ -36,12 +36,8 @@ class Selected(ValueSource):
         return self.name or self.field or "value"
 
 
-def _in_lower_case(given: Any) -> Any:
-    return given.lower() if isinstance(given, str) else given
-
-
 class SortKey(ValueSource):
-    order: Annotated[Literal["asc", "desc"], BeforeValidator(_in_lower_case)]
+    order: Annotated[Literal["asc", "desc"], BeforeValidator(in_lower_case)]
     mode: Mode | None = None
     format: str | None = None
     type: Literal["number", "string"] | None = None
@@ -60,10 +56,6 @@ class SortKey(ValueSource):
             raise refusal(f"give the direction too, as in {{{options}: desc}}")
         options = options if isinstance(options, dict) else {"order": options}
         return {"order": "asc", **({} if name == "_script" else {"field": name}), **options}
-
-
-def as_list(given: Any) -> Any:
-    return given if isinstance(given, list) else [given]
 
 
 _SOME = (Field(min_length=1, max_length=100), BeforeValidator(as_list))

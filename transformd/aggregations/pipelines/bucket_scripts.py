@@ -16,7 +16,8 @@ from transformd import sql
 from transformd.aggregations.core.answers import Bucket, Results
 from transformd.aggregations.core.base import Node, Output, PipelineNode, Reader
 from transformd.aggregations.core.scope import Scope
-from transformd.aggregations.pipelines.inputs import Computed, Input, NumericPipeline, figures_for
+from transformd.aggregations.pipelines.inputs import Computed, Input, NumericPipeline
+from transformd.aggregations.response.figures import Figures
 from transformd.errors import Invalid, at
 from transformd.expressions.scripts import Script, Variables
 from transformd.expressions.types import Type
@@ -74,7 +75,9 @@ class BucketScript(Scripted):
     def follow(self, scope: Scope, siblings: Mapping[str, Node]) -> PipelineNode:
         formula = self.formula(scope, siblings, self._number)
         output = Output.of(formula.sql, Type.FLOAT) if scope.in_pivot else None
-        return _Value(figures_for(self.format), formula, output, self.gap_policy == "skip")
+        return _Value(
+            Figures.of(Type.FLOAT, self.format), formula, output, self.gap_policy == "skip"
+        )
 
     def _number(self, variables: Variables) -> Expr:
         result = self.script.with_params(self.params).over(variables)

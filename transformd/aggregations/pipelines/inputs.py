@@ -113,7 +113,3 @@ class Computed(PipelineNode):
         }
         bucket.values[name] = finite
         bucket.body[name] = self.figures.body(finite) | ({"meta": self.meta} if self.meta else {})
-
-
-def figures_for(pattern: str | None) -> Figures:
-    return Figures.of(Type.FLOAT, pattern)

@@ -12,14 +12,11 @@ from transformd.aggregations.buckets.paths import KEY
 from transformd.aggregations.core.answers import Bucket, Results, sort_buckets
 from transformd.aggregations.core.base import Node, Output, PipelineNode
 from transformd.aggregations.core.scope import Scope
-from transformd.aggregations.pipelines.inputs import (
-    Computed,
-    Input,
-    NumericPipeline,
-    figures_for,
-)
+from transformd.aggregations.pipelines.inputs import Computed, Input, NumericPipeline
+from transformd.aggregations.response.figures import Figures
 from transformd.errors import Invalid, at
-from transformd.options import Options
+from transformd.expressions.types import Type
+from transformd.options import Options, as_list
 from transformd.time.durations import SpanText, parse_span
 from transformd.time.instants import DAY
 
@@ -31,14 +28,10 @@ class SortOrder(Options):
     order: Direction = "asc"
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
 class BucketSort(NumericPipeline):
     type_name = "bucket_sort"
 
-    sort: Annotated[list[str | dict[str, Direction | SortOrder]], BeforeValidator(_as_list)] = []  # noqa: RUF012
+    sort: Annotated[list[str | dict[str, Direction | SortOrder]], BeforeValidator(as_list)] = []  # noqa: RUF012
     start: Annotated[int, Field(ge=0)] = Field(default=0, alias="from")
     size: Annotated[int, Field(ge=1)] | None = None
 
@@ -97,21 +90,40 @@ class AlongHistogram(NumericPipeline):
             return self.input(self.buckets_path, scope, siblings)
 
 
-class Derivative(AlongHistogram):
+class Sequential(NumericPipeline):
+    """A pipeline that goes along a histogram."""
+
+    buckets_path: str
+    format: str | None = None
+
+    def paths(self) -> list[str]:
+        return [self.buckets_path]
+
+    def values(self, scope: Scope, siblings: Mapping[str, Node], cure: str) -> Input:
+        self.check_in_search(scope, cure)
+        if scope.holder != "series":
+            raise Invalid(
+                f'"{self.type_name}" goes from one bucket to the next; put it directly inside a '
+                "histogram or date_histogram"
+            )
+        with at("buckets_path"):
+            return self.input(self.buckets_path, scope, siblings)
+
+
+class Derivative(Sequential):
     type_name = "derivative"
 
     unit: SpanText | None = None
 
     def follow(self, scope: Scope, siblings: Mapping[str, Node]) -> PipelineNode:
-        self.check_in_search(scope, 'use "time_shift" with a "bucket_script", or lag()')
-        values = self.values(scope, siblings)
+        values = self.values(scope, siblings, 'use "time_shift" with a "bucket_script", or lag()')
         if self.unit is None:
-            return _Differences(figures_for(self.format), values)
+            return _Differences(Figures.of(Type.FLOAT, self.format), values)
         span = parse_span(self.unit)
         unit = span.length + span.months * _YEAR / 12
         if unit <= 0 or scope.keys[-1].rounding is None:
             raise Invalid("a rate needs a date_histogram, and a unit such as 1s or day", "unit")
-        return _Differences(figures_for(self.format), values, unit)
+        return _Differences(Figures.of(Type.FLOAT, self.format), values, unit)
 
 
 @dataclass(eq=False)
@@ -138,13 +150,12 @@ class _Differences(Computed):
                     self.put(bucket, name, value=value - before, normalized_value=rate)
 
 
-class CumulativeSum(AlongHistogram):
+class CumulativeSum(Sequential):
     type_name = "cumulative_sum"
 
     def follow(self, scope: Scope, siblings: Mapping[str, Node]) -> PipelineNode:
-        self.check_in_search(scope, "use sum() OVER (ORDER BY ...)")
-        values = self.values(scope, siblings)
-        return _Totals(figures_for(self.format), values)
+        values = self.values(scope, siblings, "use sum() OVER (ORDER BY ...)")
+        return _Totals(Figures.of(Type.FLOAT, self.format), values)
 
 
 @dataclass(eq=False)

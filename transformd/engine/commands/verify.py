@@ -9,11 +9,11 @@ from functools import partial
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.compiler.publishing import VERIFY_TOLERANCE
 from transformd.compiler.reading import Pass
 from transformd.compiler.selection import Selection, range_parameters
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
-from transformd.compiler.writing import VERIFY_TOLERANCE
 from transformd.engine.backfill.chunks import Chunker
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.storage.cells import CellWriter

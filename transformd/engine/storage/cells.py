@@ -1,4 +1,4 @@
-"""Merging, rebuilding and publishing, within one tx."""
+"""Merging, rebuilding and publishing, within one transaction."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -54,7 +54,7 @@ class CellWriter:
     def merge(self, read: Pass, open_buckets: Ranges, *, is_last: bool) -> Selection:
         """Apply the rows that a pass reads to their cells. Gives the cells that need a rebuild.
 
-        `is_last` says that nothing else changes those cells in this tx.
+        `is_last` says that nothing else changes those cells in this transaction.
         """
         layout = self.tables.layout
         # Other levels would need their own merges first.

@@ -28,7 +28,7 @@ class MultiValued(Invalid):
 
 
 @dataclass
-class Clock:
+class TimeLimit:
     seconds: float
     """Zero is no limit."""
     cure: str = "search a rollup"
@@ -66,10 +66,10 @@ class Clock:
     def run(
         self, session: Session, statement: Statement, parameters: Parameters | None = None
     ) -> list[Row]:
-        self.limit(session)
+        self.apply(session)
         return session.run(statement, parameters)
 
-    def limit(self, session: Session) -> None:
+    def apply(self, session: Session) -> None:
         """Give the next statement the time that is left."""
         # The transaction began with the time that was left then, which will do for a while.
         if self.seconds and self.elapsed > self.seconds / 100:

@@ -61,7 +61,7 @@ class Unread:
 
 
 @dataclass(frozen=True)
-class Opened:
+class RollupSnapshot:
     """A rollup and its progress, at the search's snapshot."""
 
     rollup: Rollup
@@ -74,7 +74,9 @@ class Opened:
     """Whether the rows that it lacks are just the ones from its frontier on, and can be read."""
 
     @staticmethod
-    def of(session: Session, transform_id: str, raw_table: Table | None, now: int) -> "Opened":
+    def of(
+        session: Session, transform_id: str, raw_table: Table | None, now: int
+    ) -> "RollupSnapshot":
         chain = definitions.lineage(session, transform_id)
         if not chain:
             raise NotFound(f'the transform "{transform_id}" has just been deleted; use another')
@@ -93,7 +95,7 @@ class Opened:
             is_whole = is_current or (state.backfill.is_built and not record.unbuilt)
         if not is_whole:
             raise _unbuilt(transform_id)
-        return Opened(rollup, record, chain, first, is_current)
+        return RollupSnapshot(rollup, record, chain, first, is_current)
 
     def unread(self, levels: Sequence[Level]) -> Unread | None:
         if not self.is_current:

@@ -29,18 +29,22 @@ def add(db):
 
 
 def test_text_and_arrays_merge_in_and_out(db, add, capture):
-    more = {"top": {"max": GB}, "plain": {"sum": {"field": "v"}}}
+    more = {
+        "top": {"max": GB},
+        "p": {"percentiles": {**GB, "percents": [0]}},
+        "plain": {"sum": {"field": "v"}},
+    }
     config = events.merged(hourly(capture, pivot=TOTAL), {"pivot": {"aggregations": more}})
-    shown = "SELECT doc_count, plain, total, top FROM rollup"
+    shown = "SELECT doc_count, plain, total, top, p_0 FROM rollup"
     add("10:05", 10, "2.5")
     db.run_once(config)
-    assert db.run(shown) == [(2, 2, 12.5, 10)]
+    assert db.run(shown) == [(2, 2, 12.5, 10, 2.5)]
     add("10:10", [1, "20", 4])
     db.run_once(config)
-    assert db.run(shown) == [(3, 3, 37.5, 20)]
+    assert db.run(shown) == [(3, 3, 37.5, 20, 1)]
     db.run("""UPDATE ev SET p = '{"gb": [1, 4]}' WHERE id = 3; DELETE FROM ev WHERE id = 2""")
     db.run_once(config)
-    assert (db.run(shown), health(db), is_exact(db)) == ([(2, 2, 15, 10)], "green", True)
+    assert (db.run(shown), health(db), is_exact(db)) == ([(2, 2, 15, 10, 1)], "green", True)
 
 
 @pytest.mark.parametrize(

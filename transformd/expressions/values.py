@@ -130,6 +130,22 @@ class Values:
         smallest = smallest.order_by(*size_terms(value, self.type)).limit(sql.raw("1"))
         return self._unless_lone(unchanged, smallest.scalar_subquery())
 
+    def folded(self, aggregate: Function) -> Expr:
+        """The only value, or an aggregate of several that would leave a single one as it is."""
+        if not self.many:
+            return self.one
+        items, value = self.items()
+        return self._unless_lone(
+            unchanged, sa.select(aggregate(value)).select_from(items).scalar_subquery()
+        )
+
+    @property
+    def count(self) -> Expr:
+        """For `many`: how many are not missing."""
+        items, value = self.items()
+        counted = sa.select(sa.func.count(value)).select_from(items).scalar_subquery()
+        return self._unless_lone(sa.func.num_nonnulls, sql.cast(counted, "int"))
+
     def _unless_lone(self, of_lone: Function, of_several: Expr) -> Expr:
         if self.lone is None:
             return of_several
@@ -198,6 +214,8 @@ class Values:
         values = replace(contents.map(read, to, operation), origin=self.origin)
         if self.origin:
             fails = contents.any(lambda item: sa.and_(read(item).is_(None), jsonb.is_filled(item)))
+            if contents.lone:  # most rows need no more than this
+                fails = sa.and_(read(contents.lone.item).is_(None), fails)
             message = not_of_type(self.origin.subject, to)
             self.origin.notes.append(
                 Unreadable(message, fails, check or values.signature.under("fails"))
@@ -208,9 +226,7 @@ class Values:
         """For where a row must have one value. In `jsonb`, a row with several has none."""
         if not self.shares_scan:
             return self
-        items, value = self.items()
-        only = sa.case((sa.func.count(value.distinct()) == 1, sa.func.min(value)))
-        one = self._unless_lone(unchanged, sa.select(only).select_from(items).scalar_subquery())
+        one = self.folded(lambda v: sa.case((sa.func.count(v.distinct()) == 1, sa.func.min(v))))
         if self.origin:
             message = f"{self.origin.subject} has several values in rows that must have one"
             self.origin.notes.append(

@@ -186,10 +186,14 @@ class Metric(Aggregation, ValueSource):
     """An aggregation of one source of values."""
 
     wants: ClassVar[Wanted] = "numbers"
+    folds_rows: ClassVar[bool] = False
+    """Whether its states, a count, total or extreme or two, can take a row's exact numbers at once."""
     format: str | None = None
 
     def lower(self, scope: Scope, children: Children) -> Node:
         values = self.values(scope.fields, self.wants, scope.inherited)
+        if self.folds_rows and values.shares_scan and values.type is Type.NUMERIC:
+            return self.measure(scope, values)  # for so few states, quicker than a spread
         # As in Elasticsearch, a row's repeated texts count once, but its repeated numbers don't.
         return self.measure(*scope.each(values.distinct() if values.type is Type.TEXT else values))
 

@@ -129,6 +129,8 @@ class Count(State):
     def aggregate(self, rows: Rows) -> Expr:
         if self.values is None or self.values.not_null:
             return rows.only(sa.func.count())
+        if self.values.many:
+            return sa.func.coalesce(rows.only(sa.func.sum(self.values.count)), 0)
         return rows.only(sa.func.count(self.values.one))
 
     def combine(self, deltas: Deltas) -> Expr:
@@ -146,7 +148,7 @@ class Total(State):
     def aggregate(self, rows: Rows) -> Expr:
         if self.values.type is Type.FLOAT:
             return float_sum(self.values.one, rows.only)
-        return rows.only(sa.func.sum(self.values.one))
+        return rows.only(sa.func.sum(self.values.folded(sa.func.sum)))
 
     def combine(self, deltas: Deltas) -> Expr:
         total = deltas.total(deltas.column)
@@ -212,7 +214,7 @@ class Extreme(State):
         return sa.func.max(ordered) if self.greatest else sa.func.min(ordered)
 
     def aggregate(self, rows: Rows) -> Expr:
-        return rows.only(self._pick(self.values.one))
+        return rows.only(self._pick(self.values.folded(self._pick)))
 
     def combine(self, deltas: Deltas) -> Expr:
         return deltas.added(self._pick(deltas.column))

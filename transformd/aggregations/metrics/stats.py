@@ -106,6 +106,7 @@ def stats_body(figures: Figures, values: dict[str, Any]) -> Body:
 
 class Sum(Metric):
     type_name = "sum"
+    folds_rows = True
 
     def measure(self, scope: Scope, values: Values) -> Node:
         figures = figures_of(self, scope)
@@ -117,6 +118,7 @@ class Sum(Metric):
 
 class Avg(Metric):
     type_name = "avg"
+    folds_rows = True
     wants: ClassVar[Wanted] = "ordered"
 
     def measure(self, scope: Scope, values: Values) -> Node:
@@ -133,6 +135,7 @@ class ValueCount(Metric):
 
 class Min(Metric):
     type_name = "min"
+    folds_rows = True
     wants: ClassVar[Wanted] = "ordered"
     greatest: ClassVar[bool] = False
 

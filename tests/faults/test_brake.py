@@ -87,17 +87,8 @@ def test_batches_add_up_within_a_day(db, config):
         for end in (f"2025-01-{day - 1:02} 04:00", f"2025-01-{day:02}"):
             db.run("DELETE FROM ev WHERE ts < %s", [end])
             db.run_once(config)
-    # Three days went before the fourth, by then worn down, took the loss past the limit.
-    assert (counts(db), health(db)) == ([1561, 3000, 3000, 3000, 3000], "red")
-
-
-@pytest.mark.parametrize("capture", ["triggers"])
-def test_small_losses_on_separate_days_pass(db, config):
-    for end, today in (("2025-01-04", "2025-01-08 13:00"), ("2025-01-07", "2025-01-09 14:00")):
-        set_clock(db, today)
-        db.run("DELETE FROM ev WHERE ts < %s", [end])
-        db.run_once(config)
-    assert (counts(db), health(db)) == ([3000, 3000], "green")
+    assert "but for up to 9,000 rows" in issues(db)["brake"]
+    assert (counts(db), health(db)) == ([3000] * 5, "red")
 
 
 def test_a_large_delete_that_spares_the_oldest_bucket_passes(db, config):

@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from transformd import sql
 from transformd.compiler.plan import Plan, sql_expressions
 from transformd.compiler.reading import Form, Pass, Read, Reading, bounds
 from transformd.compiler.selection import MOST_LISTED, Selection
@@ -18,7 +19,7 @@ from transformd.store.bad_rows import BadRowFinder
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 from transformd.time.instants import LATEST, to_sql, to_sql_text
-from transformd.time.ranges import NOTHING
+from transformd.time.ranges import NOTHING, Ranges
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,9 @@ class Source:
         expressions += [(config.source.where, ("source", "where"))] if config.source.where else []
         return BadRowFinder(self.relation, expressions, self.plan.bucketing, self.reading.seeks)
 
-    def oldest_row(
-        self, session: Session, start: int, end: int, *, or_any: bool = False
-    ) -> int | None:
+    def oldest_row(self, session: Session, start: int, end: int) -> int | None:
         """The bucket field's first time in a range, among the rows that the transform counts."""
-        query = self.statement(("oldest", or_any), partial(self.reading.oldest_row, or_any=or_any))
+        query = self.statement("oldest", self.reading.oldest_row)
         time: int | None = session.value(query, bounds(start, end))
         return time
 
@@ -73,6 +72,19 @@ class Source:
         query = self.statement("newest", build, pinned=self.reading.seeks)
         time: int | None = session.value(query, bounds(start, end))
         return time
+
+    def raw_rows(self, session: Session, buckets: Ranges) -> dict[int, int]:
+        """How many rows each of some buckets has, whatever the transform's filters."""
+
+        def build() -> sa.ClauseElement:
+            assert self.plan.bucketing
+            span = parameter("start", "timestamptz"), parameter("end", "timestamptz")
+            rows = sa.select(self.reading.rounded_time(), sa.func.count())
+            rows = rows.select_from(self.reading.source).group_by(sql.raw("1"))
+            return rows.where(self.plan.bucketing.column.within(*span))
+
+        query = self.statement("raw rows", build)
+        return dict(row for span in buckets for row in session.run(query, bounds(*span)))
 
     def rows_from(self, session: Session, frontier: int) -> int:
         """How many rows are yet to be reached by a window."""

@@ -146,16 +146,13 @@ class Reading:
         """Just which cells some rows belong to: their buckets, and the first few with keys."""
         return table.touched(sql.ref(table.origin), self._grouped(table, read, with_states=False))
 
-    def oldest_row(self, *, or_any: bool = False) -> Select:
-        """The time of the first row in a range that the transform would aggregate, or of any."""
+    def oldest_row(self) -> Select:
+        """The time of the first row in a range that the transform would aggregate."""
         assert self.plan.bucketing
         time, rows = self.plan.bucketing.column, self.rows(self.plan.root, Read(Form.SCAN))
         found = sa.select().select_from(rows.relation)
         found = found.where(time.within(_START, _END), *rows.conditions)
-        if not or_any:
-            return time.edge(found, is_last=False)
-        first = found.add_columns(time.to_instant(time.native)).limit(sql.raw("1"))
-        return sa.select(first.scalar_subquery())
+        return time.edge(found, is_last=False)
 
     def newest_row(self, *, by_sync: bool, start: Expr = _START, end: Expr = _END) -> Select:
         """The time of the last row in a range, whatever the transform's filters."""

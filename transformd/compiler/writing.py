@@ -17,9 +17,15 @@ from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, ID, STALE, CellTable, is_among, listing
 from transformd.sql import Expr, Select
 
-OUTCOME_EXTRAS = {STALE: "boolean", "_row": "tid", "_lost": "boolean", "_malformed": "bigint"}
+OUTCOME_EXTRAS = {
+    STALE: "boolean",
+    "_row": "tid",
+    "_lost": "boolean",
+    "_malformed": "bigint",
+    "_growth": "bigint",
+}
 """What an outcome has after a cell's columns: where it is stored, whether it lacks rows that the
-stored cell has, and by how much its count of malformed values grows."""
+stored cell has, and by how much its counts of malformed values and of rows grow."""
 
 _COUNT, _ROW = sql.ref(ROW_COUNT), sql.ref("_row")
 
@@ -35,15 +41,16 @@ class Written(NamedTuple):
     changed: Sequence[Any]
     stale: Sequence[Any]
     """This and `changed` are listings."""
-    buckets: int
+    growth: Sequence[tuple[int, int]]
+    """Each bucket that was written, and by how many rows it grew."""
     published: int
     publishing_ms: float
 
     @classmethod
     def of(cls, row: Sequence[Any]) -> "Written":
-        buckets, began, published, ended = row[11:]
+        growth, began, published, ended = row[11:]
         return cls(
-            row[0], row[1], row[2], row[3], row[4:7], row[7:11], buckets, published, ended - began
+            row[0], row[1], row[2], row[3], row[4:7], row[7:11], growth, published, ended - began
         )
 
 
@@ -72,7 +79,9 @@ def merged(table: CellTable, deltas: sa.CTE) -> Select:
     count, doubts = cells.states[ROW_COUNT], [test for test in tests if test is not None]
     stale = sa.or_(count < 0, sa.and_(count > 0, sql.any_of(doubts))).is_(True)
     malformed = sa.func.sum(_malformed(table, "_parts") * SIGN).filter(sa.not_(IS_STORED))
-    return cells.select().add_columns(*_extras(stale, sa.func.max(_ROW), sa.false(), malformed))
+    growth = sa.func.sum(sql.ref("_parts", ROW_COUNT) * SIGN).filter(sa.not_(IS_STORED))
+    extras = _extras(stale, sa.func.max(_ROW), sa.false(), malformed, growth)
+    return cells.select().add_columns(*extras)
 
 
 def rebuild(table: CellTable, deltas: Select, *, listed: bool) -> Select:
@@ -115,7 +124,13 @@ def _rebuilt(table: CellTable, deltas: sa.CTE, *, listed: bool, tolerance: float
     return (
         sa.select(
             *(sql.label(value, name) for name, value in values.items()),
-            *_extras(sa.false(), old("ctid"), lost, malformed),
+            *_extras(
+                sa.false(),
+                old("ctid"),
+                lost,
+                malformed,
+                count - sa.func.coalesce(old(ROW_COUNT), 0),
+            ),
         )
         .select_from(both)
         .where(sa.or_(old(STALE), *changes))
@@ -153,7 +168,7 @@ def write(
         is_finished = sa.and_(shortcut.belongs, sa.not_(sql.ref(STALE)))
         changed = changed.where(sa.not_(is_finished))
         published = _timed(shortcut.publish_outcome(cells, is_finished))
-    buckets = sa.select(sa.func.count(cells.c[BUCKET].distinct())).scalar_subquery()
+    growth = sa.select(sql.row_of(cells.c[BUCKET], _sum(cells.c._growth))).group_by(cells.c[BUCKET])
     stale = sa.select(cells.c[table.origin], cells.c[ID], table.key_texts).where(cells.c[STALE])
     lost = sa.select(cells.c[table.origin]).where(cells.c._lost).distinct()
     sealed = sql.op(sql.ref(table.origin), "<@", parameter("sealed", "tstzmultirange"))
@@ -164,7 +179,7 @@ def write(
         sql.collect(lost),
         *listing(changed, BUCKET, with_keys=False),
         *listing(stale, table.origin, with_keys=True),
-        buckets,
+        sql.collect(growth.select_from(cells)),
         *published,
     ).add_cte(*changes)
 

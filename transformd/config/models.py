@@ -94,6 +94,7 @@ class Settings(Options):
     workers: Annotated[int, Field(ge=1, le=32)] = 2
     max_load: Share = "100%"
     statement_timeout: DurationText = "5m"
+    brake: bool = True
 
     @field_validator("max_load")
     @classmethod

@@ -19,6 +19,7 @@ from transformd.engine.checkpoint.run import Checkpoint
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.deployment import Deployment, locate
 from transformd.engine.retention import clock_skew
+from transformd.engine.retention.brake import Tripped
 from transformd.engine.storage import destination
 from transformd.errors import TransformdError
 from transformd.progress.record import Record
@@ -80,6 +81,7 @@ class Transform:
         self._chunker, self._sweeper = Chunker(), Sweeper()
         self._is_cautious = False
         """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
+        self._tripped: Tripped | None = None
         self._bad_value: psycopg.Error | None = None
         self._looks_again_at = 0.0
 
@@ -214,7 +216,11 @@ class Transform:
             started = time.perf_counter()
             with compiled.transaction() as tx:
                 result = Checkpoint(compiled, tx, polled, started)
-                result.run(self._sweeper, cautious=self._is_cautious)
+                tripped, self._tripped = self._tripped, None
+                result.run(self._sweeper, cautious=self._is_cautious, tripped=tripped)
+        except Tripped as trip:
+            self._tripped = trip
+            raise Overtaken from None
         except psycopg.errors.QueryCanceled:
             # Trying the same again would only time out again.
             spent = time.monotonic() - began

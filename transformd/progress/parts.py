@@ -6,8 +6,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from transformd.progress.brake import Brake
 from transformd.progress.runs import Run, Statistics
-from transformd.time.instants import DAY, EARLIEST, FOREVER, HOUR
+from transformd.time.instants import EARLIEST
 from transformd.time.newest_rows import NewestRows
 from transformd.time.ranges import NOTHING, Range, Ranges
 
@@ -242,50 +243,6 @@ class Sweep:
             return None
         self.is_open = False
         return self.started_at
-
-
-@dataclass
-class Brake:
-    """The buckets that keep their values because they look purged."""
-
-    held: Ranges = NOTHING
-    counted_before: int = FOREVER
-    """Later rows came after the brake tripped, so they are not the held ones come back."""
-    losses: list[tuple[int, int]] = field(default_factory=list)
-    """When, and how many rows, for the oldest buckets that were emptied in the last day."""
-    oldest_bucket: int = EARLIEST
-    oldest_rows: int = 0
-    """The most rows that the oldest bucket was seen to have."""
-
-    def hold(self, buckets: Ranges, counted_before: int) -> None:
-        if buckets - self.held:
-            self.held, self.counted_before = self.held | buckets, counted_before
-
-    def release(self, buckets: Ranges) -> None:
-        self.held -= buckets
-
-    def watch(self, oldest: int, rows: int) -> int:
-        """Gives how many rows the oldest bucket has lost since it was fullest."""
-        peak = max(rows, self.oldest_rows if oldest == self.oldest_bucket else 0)
-        self.oldest_bucket, self.oldest_rows = oldest, peak
-        return peak - rows
-
-    def excuse_losses(self) -> None:
-        self.oldest_rows = 0
-
-    def recent_losses(self, now: int) -> int:
-        if not self.held:
-            self.losses = [(at, rows) for at, rows in self.losses if now - at < DAY]
-        return sum(rows for _, rows in self.losses)
-
-    def let_through(self, rows: int, now: int) -> None:
-        # Losses within an hour share an entry, which keeps the list short.
-        is_same_hour = self.losses and now - self.losses[-1][0] < HOUR
-        at, earlier = self.losses.pop() if is_same_hour else (now, 0)
-        self.losses.append((at, earlier + rows))
-
-    def restart(self, held: Ranges = NOTHING) -> None:
-        vars(self).update(vars(Brake(held, self.counted_before)))
 
 
 @dataclass

@@ -1,8 +1,9 @@
 """A transform's transactions, on its destination's database and its source's."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from transformd.progress.history import History
@@ -32,6 +33,8 @@ class Transaction:
     source: Session
     definition: Definition
     record: Record
+    growth: Counter[int] = field(default_factory=Counter)
+    """The rows that merges and rebuilds have added to each bucket, less those that they removed."""
 
     @classmethod
     def load(cls, dest: Session, source: Session, definition: Definition) -> "Transaction":

@@ -185,7 +185,8 @@ GROUP BY 1, 2, 3 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
     CAST(sum("s_9312a705a0159f3a") AS float8) * CAST('2.220446049250313e-16' AS float8), 0) END) / (CAST('1e-10' AS
     float8))) > abs(coalesce(sum(CASE WHEN (abs("s_023733047c21f181") < CAST('1e+290' AS float8)) THEN
     "s_023733047c21f181" END * "_sign"), 0)))) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row",
-    CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+    CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed",
+    CAST(sum("_parts"."n" * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "k1", "n", "s_0e008138cca37a6e", "s_2d8377456a018975", "s_1e3cacefa5a673c9",
     "s_651fccd056d7d77b", "s_8caef07c5183e706", "s_36b7db0fbe409882", "s_9312a705a0159f3a", "s_023733047c21f181",
@@ -269,9 +270,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- api_1m: publish
 WITH _rows AS
@@ -512,7 +514,8 @@ WHERE "_stored_cells"."n" > 0) AS _stored) AS _typed), _outcome AS
     CAST(sum("s_9312a705a0159f3a") AS float8) * CAST('2.220446049250313e-16' AS float8), 0) END) / (CAST('1e-10' AS
     float8))) > abs(coalesce(sum(CASE WHEN (abs("s_023733047c21f181") < CAST('1e+290' AS float8)) THEN
     "s_023733047c21f181" END * "_sign"), 0)))) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row",
-    CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+    CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed",
+    CAST(sum("_parts"."n" * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "k1", "n", "s_0e008138cca37a6e", "s_2d8377456a018975", "s_1e3cacefa5a673c9",
     "s_651fccd056d7d77b", "s_8caef07c5183e706", "s_36b7db0fbe409882", "s_9312a705a0159f3a", "s_023733047c21f181",
@@ -596,9 +599,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- api_1h: publish
 WITH _rows AS
@@ -833,7 +837,8 @@ WHERE "_stored_cells"."n" > 0) AS _stored) AS _typed), _outcome AS
     CAST(sum("s_9312a705a0159f3a") AS float8) * CAST('2.220446049250313e-16' AS float8), 0) END) / (CAST('1e-10' AS
     float8))) > abs(coalesce(sum(CASE WHEN (abs("s_023733047c21f181") < CAST('1e+290' AS float8)) THEN
     "s_023733047c21f181" END * "_sign"), 0)))) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row",
-    CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+    CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed",
+    CAST(sum("_parts"."n" * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "n", "s_0e008138cca37a6e", "s_2d8377456a018975", "s_1e3cacefa5a673c9", "s_651fccd056d7d77b",
     "s_8caef07c5183e706", "s_36b7db0fbe409882", "s_9312a705a0159f3a", "s_023733047c21f181", "s_68dcf7dd132fd820",
@@ -916,9 +921,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- api_1d: publish
 WITH _rows AS

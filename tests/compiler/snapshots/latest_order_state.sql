@@ -84,7 +84,7 @@ FROM unnest(array_agg("s_4b0f936865393bb0") FILTER (WHERE "_sign" > 0)) _part, j
     (CAST('f6' AS text))) AS text)) COLLATE "C" DESC, (CAST((("_entry") ->> (CAST('f7' AS text))) AS text)) COLLATE "C"
     DESC LIMIT 1) _best) @> jsonb_build_array(_entry))) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS
     "_row", CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS
-    "_malformed"
+    "_malformed", CAST(sum("_parts"."n" * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "k0", "n", "s_4b0f936865393bb0", "_sign", false AS "_is_stored", CAST(NULL AS tid) AS "_row"
 FROM _arriving
@@ -147,9 +147,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k0" AS text)] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- latest_order_state: publish
 WITH _rows AS

@@ -32,7 +32,8 @@ WHERE "messages"."sent_at" >= "_seek"."_start" AND "messages"."sent_at" < "_seek
 (SELECT "bucket" AS "bucket", "id" AS "id", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
     CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND
     false) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost",
-    CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+    CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed", CAST(sum("_parts"."n" * "_sign")
+    FILTER (WHERE NOT "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "n", "_sign", false AS "_is_stored", CAST(NULL AS tid) AS "_row"
 FROM _arriving
@@ -91,9 +92,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- letter_frequencies_f0c2df776e479873: create
 --   k0: round 86400000000us fixed UTC 0("sent_at") or none
@@ -166,7 +168,8 @@ GROUP BY date_bin('50 ms', clock_timestamp(), 'epoch') HAVING count(*) > 0 LIMIT
     "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND (count("s_d3265dfd22d577b7")
     FILTER (WHERE "_sign" < 0) > 0 OR sum("s_0eba02664554e1c9") > 64 OR count("s_79f40b5b26566ded") FILTER (WHERE
     "_sign" < 0) > 0)) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS
-    "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+    "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed", CAST(sum("_parts"."n" *
+    "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "n", "s_d3265dfd22d577b7", "s_0eba02664554e1c9", "s_79f40b5b26566ded", "s_72f797abc4e2a05e",
     "_sign", false AS "_is_stored", CAST(NULL AS tid) AS "_row"
@@ -240,9 +243,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- letter_frequencies: publish
 WITH _rows AS

@@ -164,7 +164,8 @@ FROM unnest(array_agg("s_ec9c0d9d4bf01d3e") FILTER (WHERE "_sign" > 0)) _part, j
     "_sign" < 0) >= max("s_49ceeee2b363580f") FILTER (WHERE "_sign" > 0) OR min("s_c1bae1f272da985a") FILTER (WHERE
     "_sign" < 0) <= min("s_c1bae1f272da985a") FILTER (WHERE "_sign" > 0) OR max(abs("s_7cc5a911686e9c36")) FILTER (WHERE
     "_sign" < 0) >= 'Infinity')) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS
-    boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+    boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed",
+    CAST(sum("_parts"."n" * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "k1", "n", "s_f3f7452942ab9bf1", "s_ec9c0d9d4bf01d3e", "s_49ceeee2b363580f",
     "s_c1bae1f272da985a", "s_7fbd7ae21a3b0aea", "s_0e3411e826959c14", "s_0eb0a88a83de24a6", "s_7cc5a911686e9c36",
@@ -248,9 +249,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- price_candles: publish
 WITH _rows AS

@@ -84,7 +84,8 @@ GROUP BY 1, 2, 3 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
     (sum("s_26db35eb75f0dce7" * "_sign") > 0) THEN sum("s_1d655cffe5716c57" * "_sign") END AS numeric) AS
     "s_1d655cffe5716c57", CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"),
     0) AS bigint) > 0 AND false) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS
-    boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+    boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed",
+    CAST(sum("_parts"."n" * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "k1", "n", "s_26db35eb75f0dce7", "s_1d655cffe5716c57", "_sign", false AS "_is_stored", CAST(NULL
     AS tid) AS "_row"
@@ -148,9 +149,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text)] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- reviews_hourly: publish
 WITH _rows AS

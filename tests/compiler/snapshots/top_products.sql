@@ -54,7 +54,8 @@ GROUP BY 1, 2 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
 (SELECT "bucket" AS "bucket", "id" AS "id", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) AS "n",
     CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND
     false) IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost",
-    CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+    CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed", CAST(sum("_parts"."n" * "_sign")
+    FILTER (WHERE NOT "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "n", "_sign", false AS "_is_stored", CAST(NULL AS tid) AS "_row"
 FROM _arriving
@@ -112,9 +113,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- top_products_8309b1d9782f578c: create
 --   k0: round 1M+0 fixed UTC 0("sold_at") or none
@@ -188,7 +190,8 @@ GROUP BY 1, 2, 3 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
     "s_e86368f10dc802cd", CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"),
     0) AS bigint) > 0 AND max(abs("s_e86368f10dc802cd")) FILTER (WHERE "_sign" < 0) >= 'Infinity') IS true AS boolean)
     AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER
-    (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+    (WHERE NOT "_is_stored") AS bigint) AS "_malformed", CAST(sum("_parts"."n" * "_sign") FILTER (WHERE NOT
+    "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "inner_id", "k1", "n", "s_4f4b6babd51b5730", "s_e86368f10dc802cd", "_sign", false AS
     "_is_stored", CAST(NULL AS tid) AS "_row"
@@ -258,9 +261,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- top_products_14e21a602dedfb7d: create
 --   k0: round 1M+0 fixed UTC 0("sold_at") or none
@@ -365,7 +369,8 @@ GROUP BY 1, 2, 3, 4 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
     "_sign") END AS numeric) AS "s_739cd101b8e4da43", CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR
     CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND max(abs("s_739cd101b8e4da43")) FILTER (WHERE "_sign" < 0) >=
     'Infinity') IS true AS boolean) AS "stale", CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost",
-    CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed"
+    CAST(sum(0 * "_sign") FILTER (WHERE NOT "_is_stored") AS bigint) AS "_malformed", CAST(sum("_parts"."n" * "_sign")
+    FILTER (WHERE NOT "_is_stored") AS bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "inner_id", "origin", "k1", "n", "s_ad6433ef1e8008fe", "s_68f93af7acc4ee5d",
     "s_739cd101b8e4da43", "_sign", false AS "_is_stored", CAST(NULL AS tid) AS "_row"
@@ -454,9 +459,10 @@ WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT to_json(
 FROM
 (SELECT _outcome."origin" AS origin, _outcome."id" AS id, CAST(ARRAY[] AS text[]) AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- top_products: publish
 WITH _rows AS

@@ -120,7 +120,8 @@ GROUP BY 1, 2, 3, 4 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
     max(abs("s_270c97a0bebae3ac")) FILTER (WHERE "_sign" < 0) >= 'Infinity' OR max("s_3524bc6ef24f433e") FILTER (WHERE
     "_sign" < 0) >= max("s_3524bc6ef24f433e") FILTER (WHERE "_sign" > 0))) IS true AS boolean) AS "stale",
     CAST(max("_row") AS tid) AS "_row", CAST(false AS boolean) AS "_lost", CAST(sum(0 * "_sign") FILTER (WHERE NOT
-    "_is_stored") AS bigint) AS "_malformed"
+    "_is_stored") AS bigint) AS "_malformed", CAST(sum("_parts"."n" * "_sign") FILTER (WHERE NOT "_is_stored") AS
+    bigint) AS "_growth"
 FROM
 (SELECT "bucket", "id", "k1", "k2", "n", "s_783c92eded32c953", "s_60993a2103f925ab", "s_362ac6bed66c3822",
     "s_270c97a0bebae3ac", "s_3524bc6ef24f433e", "_sign", false AS "_is_stored", CAST(NULL AS tid) AS "_row"
@@ -195,9 +196,10 @@ FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k1" AS text), CAST("k2" AS text)] AS text[])
     AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12,
-(SELECT count(DISTINCT _outcome."bucket") AS count_1
-FROM _outcome) AS anon_13, 0, 0, 0
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_14
+FROM _outcome
+GROUP BY _outcome."bucket") AS anon_13, 0, 0, 0
 
 -- usage_billing: publish
 WITH _rows AS

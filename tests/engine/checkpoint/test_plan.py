@@ -11,8 +11,9 @@ from transformd.compiler.reading import Form, Pass, Read, Reading
 from transformd.compiler.selection import Selection
 from transformd.engine.checkpoint.plan import plan_checkpoint
 from transformd.expressions.types import Column, Table
+from transformd.progress.brake import Brake
 from transformd.progress.history import History
-from transformd.progress.parts import Backfill, Brake, Counters, Progress, Sealing
+from transformd.progress.parts import Backfill, Counters, Progress, Sealing
 from transformd.time.ranges import EVERYTHING, NOTHING
 
 TYPES = {"ts": "timestamptz", "updated_at": "timestamptz", "k": "text", "v": "int4"}
@@ -69,7 +70,6 @@ def test_sealed_and_held_buckets_are_not_read_again():
     known = history(sealing=Sealing(instant("05:00")), brake=Brake(between("05:00", "06:00")))
     work = plan_checkpoint(known, changes(between("04:00", "07:00")))
     assert work.rebuild.buckets == between("06:00", "07:00")
-    assert work.may_follow_purge
 
 
 @pytest.mark.parametrize(("capture", "merges"), [("triggers", True), ("poll", False)])
@@ -93,10 +93,3 @@ def test_a_window_over_aged_buckets_is_a_missed_check_after_downtime(last_run, i
     assert (
         plan_checkpoint(known, changes(window=between("09:00", "20:00"))).missed_check == is_missed
     )
-
-
-def test_buckets_that_the_brake_lets_empty_are_rebuilt_at_once():
-    work = plan_checkpoint(history(), changes(between("00:00", "10:00")))
-    work = work.braked(released=between("12:00", "13:00"), emptied=between("00:00", "08:00"))
-    assert work.pending == between("08:00", "10:00") | between("12:00", "13:00")
-    assert work.rebuild.buckets == between("00:00", "08:00")

@@ -7,7 +7,6 @@ from typing import Any
 from transformd.changes.feed import ChangeFeed
 from transformd.compiler.selection import Selection
 from transformd.engine.backfill.chunks import Chunker
-from transformd.engine.retention import brake
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.parts import Progress, Sweep
 from transformd.store.transactions import Transaction
@@ -71,7 +70,7 @@ class Sweeper:
         self.since = min(self.since, self._now)
         return not self.since <= progress.sweep.started_at <= self._now
 
-    def step(self, cells: CellWriter, new_pass: Sweep | None, *, has_brake: bool) -> Ranges:
+    def step(self, cells: CellWriter, new_pass: Sweep | None) -> Ranges:
         """Read the next buckets again, and give them."""
         began, history, progress = time.perf_counter(), cells.history, cells.tx.progress
         if new_pass and self.needs_new_pass(progress):
@@ -83,9 +82,7 @@ class Sweeper:
             cells.source, cells.tx.source, progress.sweep.unswept, progress.frontier
         )
         self._is_reading = True
-        released, emptied = brake.apply(cells) if has_brake else (NOTHING, NOTHING)
-        progress.backfill.defer(released - emptied)
-        for part in [*chunk.parts, emptied]:
+        for part in chunk.parts:
             cells.rebuild(Selection(part & history.live))
         cells.publish()
         statistics, swept = cells.statistics, Ranges.between(*chunk.buckets)

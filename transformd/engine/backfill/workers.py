@@ -18,7 +18,7 @@ from transformd.compiler.selection import Selection, range_parameters
 from transformd.config.models import parse_share
 from transformd.engine.backfill.chunks import Chunk, Chunker
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.retention import brake
+from transformd.engine.retention.brake import Guard
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.record import Built, Record
 from transformd.store import progress
@@ -93,11 +93,7 @@ class Build:
                 )
                 self._taken |= Ranges.between(*chunk.buckets)
             is_new = not cells.has_cells(Ranges.between(*chunk.buckets))
-            if (
-                not is_new
-                and feed.reads_raw_rows
-                and brake.emptied(cells) - record.progress.brake.held
-            ):
+            if not is_new and Guard(cells, feed.reads_raw_rows).would_hold_more(record.unbuilt):
                 self._over.set()  # only a checkpoint can apply the brake
                 return False
             if not progress.claim(tx.dest, number, chunk.buckets, snapshot.id):

@@ -24,7 +24,7 @@ def after_checkpoint(
     config, progress, tomorrow = history.plan.config, history.progress, history.now + DAY
     current = {
         "failure": None,
-        "brake": brake.issue(progress.brake.held, config.id),
+        "brake": brake.issue(progress.brake, config.id),
         "clock": clock_skew.issue(history),
     }
     if progress.pending and not any(run.kind == "build" for run in runs):

@@ -1,6 +1,6 @@
 """What a checkpoint will do, decided from the progress and the changes alone. No I/O."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from transformd.changes.feed import Changes, Delta
 from transformd.compiler.reading import Reading
@@ -19,14 +19,7 @@ class Work:
     window: Ranges = NOTHING
     """The sync times of the new rows that can be merged."""
     deltas: tuple[Delta, ...] = ()
-    may_follow_purge: bool = False
-    """Whether the brake must look before anything is merged."""
     missed_check: bool = False
-
-    def braked(self, released: Ranges, emptied: Ranges) -> "Work":
-        """Emptied buckets are quick to rebuild, and no build goes on while they stand."""
-        rebuild = Selection(self.rebuild.buckets | emptied, self.rebuild.cells)
-        return replace(self, pending=(self.pending | released) - emptied, rebuild=rebuild)
 
     def merges(self, live: Ranges, reading: Reading) -> list[Delta]:
         """What to merge, in order. No bucket that will be rebuilt takes a merge."""
@@ -72,6 +65,5 @@ def plan_checkpoint(history: History, changes: Changes, *, cautious: bool = Fals
         rebuild,
         window if plan.is_clipped and not cautious else NOTHING,
         tuple(changes.deltas),
-        may_follow_purge=bool(changes.has_removals or pending or progress.brake.held),
         missed_check=missed_check,
     )

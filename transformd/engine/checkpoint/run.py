@@ -14,6 +14,7 @@ from transformd.engine.checkpoint.apply import apply
 from transformd.engine.checkpoint.plan import plan_checkpoint
 from transformd.engine.checkpoint.poll import Polled
 from transformd.engine.compiled import CompiledTransform
+from transformd.engine.retention.brake import Guard, Tripped
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.runs import Kind, Run, Statistics
 from transformd.store import change_records
@@ -30,7 +31,7 @@ class Checkpoint:
     began: float
     runs: list[Run] = field(default_factory=list)
 
-    def run(self, sweeper: Sweeper, *, cautious: bool) -> None:
+    def run(self, sweeper: Sweeper, *, cautious: bool, tripped: Tripped | None = None) -> None:
         tx, feed, progress, polled = self.tx, self.compiled.feed, self.tx.progress, self.polled
         before, start = stored.serialize(progress), progress.frontier
         self._take_in_builds()
@@ -42,11 +43,13 @@ class Checkpoint:
         missed = bool(changes.unchecked) and cells.has_cells(changes.unchecked)
 
         work = plan_checkpoint(cells.history, changes, cautious=cautious)
-        apply(cells, work, has_brake=feed.reads_raw_rows)
+        guard = Guard(cells, feed.reads_raw_rows, tripped)
+        apply(cells, work, guard)
         feed.applied(tx, polled.found, changes)
         self._record_work(changes, cells.statistics, start)
         if polled.sweeps and not progress.pending:
             self._sweep(sweeper, self.compiled.writer(tx, changes.snapshot.now))
+        guard.after_work()
         self.finish(self.compiled.writer(tx, changes.snapshot.now), changes)
 
         found = issues.after_checkpoint(
@@ -83,9 +86,7 @@ class Checkpoint:
 
     def _sweep(self, sweeper: Sweeper, cells: CellWriter) -> None:
         began = time.perf_counter()
-        if swept := sweeper.step(
-            cells, self.polled.next_pass, has_brake=self.compiled.feed.reads_raw_rows
-        ):
+        if swept := sweeper.step(cells, self.polled.next_pass):
             end = min(swept.end, self.tx.progress.frontier)
             self._record("sweep", cells.statistics, swept.start, end, began)
 

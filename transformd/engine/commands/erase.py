@@ -179,7 +179,7 @@ class _Eraser:
         result.pending |= cells.history.cover(_coarse(fed_others))
         tx.mark_pending(cells.history, result.pending)
         progress.log.forget_cells(cells.source.reading.buckets_at)
-        progress.brake.excuse_losses()  # these rows are no purge
+        progress.brake.restart(progress.brake.held)  # these rows are no purge
         progress.counters.totals.add(Statistics(documents_deleted=result.rows))
         tx.save()
         children = tx.definition.layout.children

@@ -1,113 +1,139 @@
 """The brake: a guard against a purge that the config does not know of.
 
-A purge shows as stored buckets that are older than the source's oldest row.
+Before rows are first lost, it marks how many the oldest and the newest buckets have. Comparing the
+source with those marks shows a purge whole, however many batches and transactions it takes. That
+costs reads, so it is done only before a build, and when enough rows have gone to matter.
 """
 
-import sqlalchemy as sa
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from transformd import sql
-from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.changes.source import Source
 from transformd.compiler.plan import compile_plan
-from transformd.compiler.statement import Statement, marker
-from transformd.compiler.storage import BUCKET
+from transformd.compiler.reading import Reading
+from transformd.engine.retention.census import Census
+from transformd.engine.retention.purges import (
+    MOST_ROWS,
+    Stretch,
+    purged_run,
+)
+from transformd.engine.retention.watch import Watch
 from transformd.engine.storage.cells import CellWriter
+from transformd.progress.brake import Brake
 from transformd.progress.record import Issue
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition
-from transformd.time.instants import FOREVER, LATEST, to_iso, to_sql_text
+from transformd.time.instants import EARLIEST, LATEST, to_iso
 from transformd.time.ranges import NOTHING, Ranges
 
-MOST_ROWS = 10_000
+_LEAST_BATCH = 100
 
 
-def emptied(cells: CellWriter) -> Ranges:
-    """The oldest buckets that follow the source but have no rows left in it."""
-    return _survey(cells)[1]
+class Tripped(Exception):
+    """The checkpoint may have followed a purge. The next must look before it changes any cell."""
+
+    def __init__(self, brake: Brake, rows: int) -> None:
+        self.brake, self.rows = brake, rows
 
 
-def apply(cells: CellWriter) -> tuple[Ranges, Ranges]:
-    """Hold buckets that look purged. Gives those that it releases, and those that may be emptied."""
-    history = cells.history
-    brake, bucketing = history.progress.brake, history.plan.bucketing
-    brake.release(history.sealed | history.dropped | history.progress.backfill.forced)
-    lost = brake.recent_losses(history.now)
-    released = NOTHING
-    if brake.held:
-        missing = cells.stored_rows(brake.held) - cells.source_rows(
-            brake.held - Ranges.between(brake.counted_before, FOREVER)
-        )
-        if missing <= 0 or missing + lost <= MOST_ROWS:
+@dataclass
+class Guard:
+    """For one checkpoint, or one chunk of a build."""
+
+    cells: CellWriter
+    reads_raw_rows: bool
+    tripped: Tripped | None = None
+    """What ended the last attempt."""
+    _has_looked: bool = False
+
+    def before_work(self, pending: Ranges) -> Ranges:
+        """Hold the buckets that look purged. Gives those that are held no longer."""
+        history, brake = self.cells.history, self.cells.history.progress.brake
+        if self.tripped:
+            brake.adopt(self.tripped.brake)
+        brake.release(history.sealed | history.dropped | history.progress.backfill.forced)
+        released = NOTHING
+        if brake.held and (not self._is_on or Watch(self.cells).may_release()):
             released = brake.held
-            brake.release(released)
-    oldest, gone = _survey(cells)
-    if oldest is None or bucketing is None:
-        return released, NOTHING
-    # Batches may have worn the oldest bucket down before they empty it.
-    worn = brake.watch(
-        oldest, cells.stored_rows(Ranges.between(oldest, bucketing.rounding.next(oldest)))
-    )
-    if not gone:
-        return released, NOTHING
-    rows = cells.stored_rows(gone) + worn
-    if not brake.held and (released or lost + rows <= MOST_ROWS):
-        brake.let_through(rows, history.now)
-        return released, gone
-    edge = Ranges.between(gone.end, bucketing.rounding.next(gone.end))
-    gone |= edge if cells.source_rows(edge) < cells.stored_rows(edge) else NOTHING
-    brake.hold(gone, history.progress.frontier if history.plan.follows_buckets else history.now)
-    return released, NOTHING
+            brake.restart()
+        pending = (pending | released) & history.live
+        if self._is_on and (
+            self.tripped or brake.held or (pending and self.cells.has_cells(pending))
+        ):
+            Watch(self.cells, self.tripped.rows if self.tripped else 0).look(pending)
+            self._has_looked = True
+        return released - brake.held
+
+    def would_hold_more(self, pending: Ranges) -> bool:
+        """For a build's worker, which can't store what it finds."""
+        brake = self.cells.history.progress.brake
+        held = brake.held
+        if self._is_on:
+            Watch(self.cells).look(pending)
+        return brake.held != held
+
+    def after_work(self) -> None:
+        """Raises `Tripped` if the rows that cells have just lost may have been purged."""
+        brake, growth = self.cells.history.progress.brake, self.cells.tx.growth
+        lost = {bucket: -rows for bucket, rows in growth.items() if rows < 0 and bucket >= EARLIEST}
+        if not lost or not self._is_on:
+            return
+        held, rows = brake.held, sum(lost.values())
+        watch = Watch(self.cells, rows)
+        watch.renew_marks()
+        is_old = min(lost) < brake.marked_before
+        if not self.tripped:
+            brake.count(rows, is_old=is_old)
+        is_due = brake.unjudged > MOST_ROWS or (is_old and brake.worn > 0)
+        if is_due and not self._has_looked and watch.suspect():
+            raise Tripped(brake, rows)
+        if rows >= _LEAST_BATCH:
+            watch.hold_gaps(sorted(lost, key=growth.__getitem__)[:2])
+        if brake.held != held:
+            raise Tripped(brake, rows)
+
+    @property
+    def _is_on(self) -> bool:
+        plan = self.cells.source.plan
+        return self.reads_raw_rows and plan.bucketing is not None and plan.config.settings.brake
 
 
 def would_hold(dest: Session, database: Database, source: Source, before: Definition) -> bool:
     """Whether an earlier definition has yet to notice a purge, which a rebuild would follow."""
-    new, layout = source.plan.bucketing, before.layout
-    if not (new and layout.table and source.reading.seeks) or before.config.source.transform:
+    layout = before.layout
+    if not layout.table or before.config.source.transform or not source.plan.config.settings.brake:
         return False
-    old = compile_plan(before.config, layout.table, layout.compiled_at).bucketing
-    if old is None or old.key.of.signature != new.key.of.signature:
+    plan = compile_plan(before.config, layout.table, layout.compiled_at)
+    if plan.bucketing is None:
         return False
-    timed = sa.select().select_from(source.reading.source).where(new.column.is_usable)
-    oldest = new.column.edge(timed, is_last=False)
-    with database.transaction(timeout=before.config.timeout) as session:
-        first_row = session.value(Statement.of(oldest, pinned=True))
+    # The old definition's other columns may have gone, so all rows are counted.
+    old, new, table = source, source.plan.bucketing, source.relation.table
+    if new is None or new.key.signature != plan.bucketing.key.signature:
+        column = plan.bucketing.column.column
+        if table.qualified != layout.table.qualified or table.columns.get(column.name) != column:
+            return False
+        old = replace(source, reading=Reading(plan, seeks=False))
     root = sql.quote("transformd", next(iter(layout.tables)))
-    rows = Statement.of(
-        f"SELECT coalesce(sum({ROW_COUNT}), 0) FROM {root} "
-        f"WHERE {BUCKET} > '-infinity' AND {BUCKET} < {marker('end', 'timestamptz')}"
-    )
-    end = LATEST if first_row is None else old.rounding.floor(first_row)
-    return bool(dest.value(rows, {"end": to_sql_text(end)}) > MOST_ROWS)
+    with database.transaction(snapshot=True, timeout=before.config.timeout) as session:
+        count = partial(old.raw_rows, session)
+        watched, is_indexed = Ranges.between(EARLIEST, LATEST), bool(source.bucket_index)
+        census = Census(dest, root, plan.bucketing.rounding, watched, count, is_indexed)
+        newest = cache(lambda: census.as_in_source(census.ends(source.inspected_at)[1]))
+        run = purged_run(map(census.as_in_source, census.marks()), newest, enough=MOST_ROWS)
+    return Stretch.of(run).lost > MOST_ROWS
 
 
-def issue(held: Ranges, transform_id: str) -> Issue | None:
-    if not held:
+def issue(brake: Brake, transform_id: str) -> Issue | None:
+    if not brake.held:
         return None
-    start, end = to_iso(held.start), to_iso(held.end)
+    start, end = to_iso(brake.held.start), to_iso(brake.held.end)
     # With the range, since `--force` alone would also empty sealed buckets.
     confirm = f"transformd refresh {transform_id} --from {start} --to {end} --force"
+    missed = f", but for up to {brake.slipped:,} rows that went before" if brake.slipped else ""
     return Issue(
-        "red",
-        f"the rows from {start} to {end} are gone from the source, which looks like a purge, so "
-        "their buckets keep their values; set source.retention to cover it, restore the rows, or "
-        f'confirm the loss with "{confirm}"',
+        "yellow" if brake.is_gradual else "red",
+        f"rows from {start} to {end} are gone from the source, which looks like a purge, so their "
+        f"buckets keep their values{missed}; set source.retention to cover it, restore the rows, "
+        f'or confirm the loss with "{confirm}"',
     )
-
-
-def _survey(cells: CellWriter) -> tuple[int | None, Ranges]:
-    """The oldest bucket that the brake watches, and the run of emptied buckets from it."""
-    source, session, history = cells.source, cells.tx.source, cells.history
-    if source.plan.bucketing is None:
-        return None, NOTHING
-    progress, rounding = history.progress, source.plan.bucketing.rounding
-    start = max(progress.sealing.shut_before, history.aged_before)
-    oldest, newest = cells.tables.edges(cells.tx.dest, start, FOREVER)
-    if oldest is None or newest is None:
-        return None, NOTHING
-    # Mostly that bucket has rows, which shows without a look at other partitions or pages.
-    is_scanned = not source.bucket_index
-    if source.oldest_row(session, oldest, rounding.next(oldest), or_any=is_scanned) is not None:
-        return oldest, NOTHING
-    first_row = source.oldest_row(session, oldest, LATEST)
-    end = min(rounding.floor(FOREVER if first_row is None else first_row), rounding.next(newest))
-    return oldest, Ranges.between(oldest, end) - progress.backfill.forced

@@ -30,7 +30,7 @@ from transformd.sql import Select
 from transformd.store import change_records
 from transformd.store.connections import Row
 from transformd.store.transactions import Transaction
-from transformd.time.instants import to_sql_text
+from transformd.time.instants import LATEST, to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
 
@@ -74,7 +74,7 @@ class CellWriter:
             self._note(table, row, self._told if tells else self.changed)
             stale.add(self.source.selection_of(*row.stale))
             if table.is_root:
-                self.statistics.buckets_merged += row.buckets
+                self.statistics.buckets_merged += len(row.growth)
                 if read.read.form not in SIGNED_FORMS:
                     late = self.tx.progress.sealing.meet_again(row.sealed_rows)
                     self.statistics.documents_too_late += late
@@ -87,12 +87,14 @@ class CellWriter:
         if not selection.within(overdue):
             self._rebuild(selection, frontier, NOTHING)
             return
-        before = Statistics(**vars(self.statistics))
+        before, growth = Statistics(**vars(self.statistics)), self.tx.growth.copy()
         try:
             with self.tx.dest.savepoint():
                 self._rebuild(selection, frontier, overdue)
         except _WouldLoseRows as purged:
             self.statistics = before
+            self.tx.growth.clear()
+            self.tx.growth.update(growth)
             self.statistics.buckets_kept += len(purged.buckets.parts)
             self.rebuild(selection.within(~purged.buckets), frontier)
 
@@ -139,20 +141,22 @@ class CellWriter:
         )
         return int(self.tx.dest.value(query, range_parameters(buckets)))
 
-    def source_rows(self, buckets: Ranges) -> int:
-        """What `stored_rows` would be after a rebuild."""
-        total, reading = 0, self.source.reading
+    def source_rows(self, buckets: Ranges) -> dict[int, int]:
+        """For each bucket, what `stored_rows` would be after a rebuild.
+
+        A row that an update has taken past the frontier will be back, so it counts too.
+        """
+        reading, root, counts = self.source.reading, self.tables.root, dict[int, int]()
 
         def build(read: Read) -> Select:
-            return _rows_in(reading.deltas(self.tables.root, read))
+            bucket = sql.ref(root.origin)
+            return _rows_in(reading.deltas(root, read), bucket).group_by(bucket)
 
-        for read in reading.passes(Selection(buckets), self.history.progress.frontier):
-            query = self.tables.statement(
-                ("source rows", read.read),
-                partial(build, read.read),
-            )
-            total += self.tx.source.value(query, read.parameters)
-        return total
+        frontier = self.history.progress.frontier if reading.plan.follows_buckets else LATEST
+        for read in reading.passes(Selection(buckets), frontier):
+            query = self.tables.statement(("source rows", read.read), partial(build, read.read))
+            counts.update(self.tx.source.run(query, read.parameters))
+        return counts
 
     def has_cells(self, buckets: Ranges) -> bool:
         def build() -> Select:
@@ -180,7 +184,7 @@ class CellWriter:
                     raise _WouldLoseRows(lost)
                 self._note(table, row, self.changed)
                 if table.is_root:
-                    self.statistics.buckets_rebuilt += row.buckets
+                    self.statistics.buckets_rebuilt += len(row.growth)
 
     def _merge_level(self, table: CellTable, read: Pass, publishes: bool, tells: bool) -> Row:
         def write(outcome: Select, deltas: sa.CTE) -> Select:
@@ -209,6 +213,7 @@ class CellWriter:
         self.statistics.index_time_in_ms += row.publishing_ms
         self.statistics.search_time_in_ms -= row.publishing_ms
         if table.is_root:
+            self.tx.growth.update(dict(row.growth))
             self.statistics.documents_processed += row.rows
             self.statistics.pages_processed += 1
 
@@ -249,6 +254,6 @@ class CellWriter:
         setattr(self.statistics, figure, getattr(self.statistics, figure) + spent)
 
 
-def _rows_in(cells: Select) -> Select:
+def _rows_in(cells: Select, *by: sql.Expr) -> Select:
     total = sa.func.coalesce(sa.func.sum(sql.ref(ROW_COUNT)), 0)
-    return sa.select(sql.cast(total, "bigint")).select_from(cells.subquery("_cells"))
+    return sa.select(*by, sql.cast(total, "bigint")).select_from(cells.subquery("_cells"))

@@ -1,0 +1,68 @@
+"""Two ordinary reasons for which only old buckets lose rows."""
+
+from functools import partial
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.core.levels import ROW_COUNT
+from transformd.compiler.reading import Read
+from transformd.compiler.selection import Selection, range_parameters
+from transformd.compiler.storage import ID
+from transformd.engine.retention.purges import Stretch
+from transformd.engine.storage.cells import CellWriter
+from transformd.time.ranges import Ranges
+
+_MOST_GROUPS = 10_000
+
+
+def clear(cells: CellWriter, old: Stretch, newest: Stretch) -> bool:
+    return _left_the_filter(cells, old, newest) or _groups_are_gone(cells, old, newest)
+
+
+def _left_the_filter(cells: CellWriter, old: Stretch, newest: Stretch) -> bool:
+    """The rows are still there, as when old tickets leave a rollup of the open ones."""
+    old_rows, new_rows = (
+        sum(cells.source.raw_rows(cells.tx.source, each.buckets).values()) for each in (old, newest)
+    )
+    # The share of the rows that the transform counted, going by the newest.
+    counted = max(newest.has, min(newest.had, new_rows)) / max(new_rows, 1)
+    return old_rows > old.has and old_rows * counted >= old.had - old.lost / 2
+
+
+def _groups_are_gone(cells: CellWriter, old: Stretch, newest: Stretch) -> bool:
+    """A customer who left some time ago is deleted. The groups that a purge thins have newer rows."""
+    if old.share_lost > 0.75:
+        return False
+    root, kept = cells.tables.root, _in_source(cells, old.buckets)
+    query = cells.tables.statement(
+        "stored groups", lambda: _largest_groups(root.selected(listed=False, by=root.origin))
+    )
+    had: dict[bytes, int] = dict(cells.tx.dest.run(query, range_parameters(old.buckets)))
+    if len(living := _in_source(cells, newest.buckets)) >= _MOST_GROUPS:
+        return False
+    lost = {group: rows - kept.get(group, 0) for group, rows in had.items()}
+    if not (total := sum(rows for rows in lost.values() if rows > 0)):
+        return cells.history.progress.brake.has_alibi  # these cells have followed already
+    return sum(max(lost.get(group, 0), 0) for group in living) <= total / 100
+
+
+def _in_source(cells: CellWriter, buckets: Ranges) -> dict[bytes, int]:
+    reading, groups = cells.source.reading, dict[bytes, int]()
+
+    def build(read: Read) -> sql.Select:
+        return _largest_groups(reading.deltas(cells.tables.root, read))
+
+    for read in reading.passes(Selection(buckets), cells.history.progress.frontier):
+        query = cells.tables.statement(("source groups", read.read), partial(build, read.read))
+        for group, rows in cells.tx.source.run(query, read.parameters):
+            groups[group] = groups.get(group, 0) + rows
+    return groups
+
+
+def _largest_groups(cells: sql.Select) -> sql.Select:
+    rows = sql.cast(sa.func.sum(sql.ref(ROW_COUNT)), "bigint")
+    groups = (
+        sa.select(sql.ref(ID), rows).select_from(cells.subquery("_cells")).group_by(sql.ref(ID))
+    )
+    return groups.order_by(rows.desc()).limit(sql.literal(_MOST_GROUPS))

@@ -1,0 +1,86 @@
+"""What a purge looks like: the oldest buckets lose rows, and the newest do not. Pure functions."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import accumulate
+
+from transformd.time.ranges import Ranges
+
+MOST_ROWS = 10_000
+"""A purge may take so many before the brake holds."""
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Some buckets, with how many rows they had and have."""
+
+    buckets: Ranges
+    had: int
+    has: int
+
+    @classmethod
+    def of(cls, parts: Iterable["Stretch"]) -> "Stretch":
+        parts = list(parts)
+        buckets = Ranges.of(span for part in parts for span in part.buckets)
+        return cls(buckets, sum(p.had for p in parts), sum(p.had - p.lost for p in parts))
+
+    @property
+    def lost(self) -> int:
+        return max(self.had - self.has, 0)
+
+    @property
+    def share_lost(self) -> float:
+        return self.lost / max(self.had, 1)
+
+    @property
+    def is_emptied(self) -> bool:
+        """But for a few rows."""
+        return self.share_lost >= 0.98
+
+
+def is_purged(old: Stretch, newest: Callable[[], Stretch]) -> bool:
+    """A customer who is deleted across all time takes a like share of the newest rows."""
+    if old.share_lost < 0.001:
+        return False
+    if old.is_emptied:
+        return True
+    new = newest()
+    keeps_far_less = 4 * (1 - old.share_lost) <= 1 - new.share_lost
+    return keeps_far_less or old.share_lost * new.had > 10 * (new.lost + 1)
+
+
+def purged_run(
+    oldest_first: Iterable[Stretch],
+    newest: Callable[[], Stretch],
+    *,
+    patience: int = MOST_ROWS,
+    enough: float = float("inf"),
+) -> list[Stretch]:
+    """The purged stretches from the oldest on, between which only a few rows were spared.
+
+    It reads no further than `patience` spared rows, or than `enough` lost ones.
+    """
+    run: list[Stretch] = []
+    lost = spared = length = 0
+    for stretch in oldest_first:
+        if is_purged(stretch, newest):
+            run.append(stretch)
+            lost += stretch.lost
+            length = len(run) if spared <= lost / 10 else length
+        else:
+            spared += stretch.had
+        if spared > patience or (lost > enough and length == len(run)):
+            break
+    return run[:length]
+
+
+def last_purged(had: Mapping[int, int], has: Mapping[int, int]) -> int | None:
+    """In the stretch where a purge ends, its last bucket. A correction further on is none of it."""
+    lost = {bucket: max(rows - has.get(bucket, 0), 0) for bucket, rows in had.items()}
+    if not any(lost.values()):
+        return None
+    buckets, usual = sorted(had), sum(lost.values()) / sum(had.values()) / 2
+    excess = list(accumulate(lost[bucket] - usual * had[bucket] for bucket in buckets))
+    last = excess.index(max(excess))
+    # A purge mostly stops within a bucket.
+    return buckets[last + 1] if buckets[last + 1 :] and lost[buckets[last + 1]] else buckets[last]

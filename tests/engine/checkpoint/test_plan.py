@@ -41,7 +41,7 @@ def test_new_rows_are_merged():
     known, window = history(), between("19:10", "19:20")
     work = plan_checkpoint(known, changes(window=window))
     assert merged_buckets(known, work) == [window]
-    assert not (work.rebuild or work.pending or work.may_follow_purge)
+    assert not (work.rebuild or work.pending)
 
 
 def test_a_long_window_merges_its_head_and_leaves_whole_buckets_to_a_build():

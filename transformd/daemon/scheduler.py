@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent import futures
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.date import DateTrigger
 
+from transformd.daemon import logs
 from transformd.store.slots import Slots
 
 _SLOTS = 3
@@ -40,6 +42,7 @@ class Scheduler:
         self._clock_offset = time.time() - time.monotonic()
         """Between the wall clock and the monotonic one, as the jobs' dates have it."""
         self._lock = threading.Lock()
+        self._threads = futures.ThreadPoolExecutor(sys.maxsize)  # the slots set the limit
         never_skipped = {"misfire_grace_time": None, "max_instances": sys.maxsize}
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults=never_skipped)
 
@@ -54,9 +57,9 @@ class Scheduler:
         with self._lock:
             self._follow_clock()
             due = datetime.fromtimestamp(time.monotonic() + self._clock_offset + seconds, UTC)
-            executor, slots = self._queues.get(queue) or self._add(queue)
+            executor = (self._queues.get(queue) or self._add(queue))[0]
             job = {"id": key, "name": key, "executor": executor, "replace_existing": True}
-            self._scheduler.add_job(_begin, DateTrigger(due, UTC), [function, slots], **job)
+            self._scheduler.add_job(self._begin, DateTrigger(due, UTC), [function, queue], **job)
 
     def check_clock(self) -> None:
         """Call it often. Once the wall clock is set back, no job would run that could notice."""
@@ -79,14 +82,17 @@ class Scheduler:
         self._scheduler.add_executor(ThreadPoolExecutor(1), executor)
         return self._queues.setdefault(queue, (executor, slots))
 
+    def _begin(self, function: Callable[[], None], queue: Queue) -> None:
+        """A job gets a thread only once it has a slot. Hundreds that wait would each cost memory."""
+        slot = ExitStack()
+        slot.enter_context(self._queues[queue][1].take())
 
-def _begin(function: Callable[[], None], slots: Slots) -> None:
-    """A job gets a thread only once it has a slot. Hundreds that wait would each cost memory."""
-    slot = ExitStack()
-    slot.enter_context(slots.take())
+        def end(job: futures.Future[None]) -> None:
+            slot.close()
+            if error := job.exception():
+                logs.failed(error)
 
-    def run() -> None:
-        with slot:
-            function()
-
-    threading.Thread(target=run, daemon=True).start()
+        # Polls reuse threads, which is cheaper. Slow jobs pile up at times, so theirs end with them.
+        threads = futures.ThreadPoolExecutor(1) if queue.is_slow else self._threads
+        with suppress(RuntimeError):  # Python is exiting
+            threads.submit(function).add_done_callback(end)

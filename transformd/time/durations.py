@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -83,6 +84,7 @@ def _unit(word: str) -> str:
     raise Invalid(f'unknown unit of time "{word}"{suggest(word, _UNITS)}')
 
 
+@lru_cache(maxsize=256)  # each poll asks for several
 def parse_duration(text: str) -> int:
     """Microseconds, not negative. A month counts as 31 days and a year as 366."""
     span = parse_span(text)

@@ -1,7 +1,9 @@
-"""The status view follows the daemons' heartbeat.
+"""The status view follows the daemons' heartbeat, and SQL can merge sketches.
 
 No table or column is added. If our schema is published, either would stop every subscriber.
 """
+
+from pathlib import Path
 
 from alembic import op
 
@@ -39,3 +41,5 @@ LEFT JOIN (
 
 def upgrade() -> None:
     op.execute(STATUS)
+    functions = Path(__file__).with_name("0002_sketches.sql").read_text()
+    op.get_bind().exec_driver_sql(functions, execution_options={"no_parameters": True})

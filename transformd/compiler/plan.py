@@ -8,11 +8,10 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations import tree
-from transformd.aggregations.core.base import Node
+from transformd.aggregations.core.base import MEANING, Node
 from transformd.aggregations.core.levels import Grain, Key, Level, Slot, StateColumn
 from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.core.states import Count
-from transformd.aggregations.python.scripted_metric import MEANING
 from transformd.compiler.latest import Lowered, lower_latest
 from transformd.config.models import Pivot, TransformConfig
 from transformd.errors import Invalid, at

@@ -242,9 +242,12 @@ class Publishing:
 
     def _value(self, column: DestColumn) -> Expr:
         value = sql.cast(column.output.sql, column.output.sql_type)
-        if column.name in self.filled_from:
+        names = [column.name]
+        if column.output.is_sketch:
+            names = [f"{self.tables[state.level].name}.{state.name}" for state in column.states]
+        if starts := [self.filled_from[name] for name in names if name in self.filled_from]:
             bucket = sql.ref(BUCKET)
-            first = max((self.filled_from[column.name], *self._shifted_starts(column)))
+            first = max((*starts, *self._shifted_starts(column)))
             is_timeless = bucket == NO_BUCKET if self.plan.bucketing else sa.false()
             return sa.case((sa.or_(bucket >= instants.to_sql(first), is_timeless), value))
         return value

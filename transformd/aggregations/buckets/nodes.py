@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, Literal
 
@@ -106,7 +106,7 @@ class Fold:
         if not (keeps := _keeps(self.nodes)):
             return columns
         kept = sql.all_of(keeps)
-        return [(n, Output(sa.case((kept, o.sql)), o.sql_type)) for n, o in columns]
+        return [(n, replace(o, sql=sa.case((kept, o.sql)))) for n, o in columns]
 
 
 @dataclass(eq=False)
@@ -210,6 +210,11 @@ def _json_bucket(columns: list[tuple[str, Output]]) -> Expr:
         return sql.ref(ROW_COUNT)
     members = {"doc_count": sql.ref(ROW_COUNT)}
     for name, output in columns:
+        if output.is_sketch:
+            raise Invalid(
+                '"keep_sketch" needs a column of its own, but these buckets share one of jsonb; '
+                'move their key to "group_by"'
+            )
         if name in members:
             raise Invalid(f'two values in each bucket would be called "{name}"; rename one')
         members[name] = json_value(sql.cast(output.sql, output.sql_type), output.sql_type)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
+from pydantic import SerializationInfo, SerializerFunctionWrapHandler, model_serializer
+
 from transformd.aggregations.core.answers import Bucket, Results, View
 from transformd.aggregations.core.levels import Grain
 from transformd.aggregations.core.scope import Grouping, Scope
@@ -17,6 +19,9 @@ from transformd.expressions.values import Values
 from transformd.options import Options
 from transformd.sql import Expr, Select
 
+MEANING = {"meaning": True}
+"""The context for a `model_dump` that leaves out what can't change a result."""
+
 
 @dataclass(frozen=True, eq=False)
 class Output:
@@ -24,6 +29,8 @@ class Output:
 
     sql: Expr
     sql_type: str
+    is_sketch: bool = False
+    """Whether it shows stored states as they are, so that sealed buckets can be given it later."""
 
     @staticmethod
     def of(value: Expr, of_type: Type) -> "Output":
@@ -88,12 +95,15 @@ class MetricNode(Node):
     """Which outputs are columns, and what follows the name. By default all, under their names."""
     respond: Callable[[dict[str, Any]], dict[str, Any]] = field(default=dict)
     """From the outputs' values to the body in a search response."""
+    sketch: Output | None = None
+    """One more column, which no path or search reads."""
 
     def columns(self, name: str, reader: Reader) -> list[tuple[str, Output]]:
         suffixes = self.suffixes or {
             key: "" if key == "value" else f"_{key}" for key in self.outputs
         }
-        return [(name + suffix, self.outputs[key]) for key, suffix in suffixes.items()]
+        columns = [(name + suffix, self.outputs[key]) for key, suffix in suffixes.items()]
+        return [*columns, (f"{name}_sketch", self.sketch)] if self.sketch else columns
 
     def needs(self) -> Iterable[Output]:
         return self.outputs.values()
@@ -133,6 +143,15 @@ class Children(Protocol):
 class Aggregation(Options):
     type_name: ClassVar[str]
     has_buckets: ClassVar[bool] = False
+    meaningless: ClassVar[tuple[str, ...]] = ()
+    """Options that can't change a result, so that editing them rebuilds nothing."""
+
+    @model_serializer(mode="wrap")
+    def _dump(self, dump: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:
+        return self.meaning(dump(self)) if info.context == MEANING else dump(self)
+
+    def meaning(self, written: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in written.items() if key not in self.meaningless}
 
     def lower(self, scope: Scope, children: Children) -> Node:
         raise TypeError(f"{self.type_name} must define lower")

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.core.base import Metric, Node, Output
+from transformd.aggregations.core.base import Node, Output
 from transformd.aggregations.core.frames import Framed, framed, joined
 from transformd.aggregations.core.scope import Scope, column_name
 from transformd.aggregations.core.states import Columns, Derived, Opaque, Rows
+from transformd.aggregations.metrics.sketched import Sketched
 from transformd.aggregations.response.figures import counted
 from transformd.expressions import jsonb
 from transformd.expressions.sources import Wanted
@@ -81,11 +82,10 @@ class DistinctEstimate(Derived):
         return list(map(distinct.estimate, cells[self.inputs[0]]))
 
 
-class Cardinality(Metric):
+class Cardinality(Sketched):
     type_name = "cardinality"
     wants: ClassVar[Wanted] = "any"
 
-    approximate: bool = False
     precision_threshold: int | None = None
     execution_hint: str | None = None
 
@@ -93,4 +93,8 @@ class Cardinality(Metric):
         count = scope.state(
             DistinctEstimate(scope, values) if self.approximate else DistinctCount(values)
         )
-        return counted(Output.of(sa.func.coalesce(count, 0), Type.INTEGER))
+        node = counted(Output.of(sa.func.coalesce(count, 0), Type.INTEGER))
+        return self.with_sketch(node, scope, values)
+
+    def sketch(self, scope: Scope, values: Values) -> Expr:
+        return scope.state(DistinctSketch(values))

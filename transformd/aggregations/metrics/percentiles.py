@@ -10,10 +10,15 @@ from pydantic import AfterValidator, Field
 
 from transformd import sql
 from transformd.aggregations.core.answers import double_text
-from transformd.aggregations.core.base import Metric, Node, Output
+from transformd.aggregations.core.base import MetricNode, Node, Output
 from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.core.states import Opaque, Rows
-from transformd.aggregations.metrics.quantile_sketch import SketchedQuantiles, SketchedRanks
+from transformd.aggregations.metrics.quantile_sketch import (
+    SketchedQuantiles,
+    SketchedRanks,
+    sketch_column,
+)
+from transformd.aggregations.metrics.sketched import Sketched
 from transformd.aggregations.metrics.stats import as_floats, count_of, like
 from transformd.aggregations.response.figures import Body, Figures, figures_of, shown
 from transformd.expressions.sources import Wanted
@@ -53,18 +58,22 @@ class Quantiles(Opaque):
         return rows.only(interpolated(fractions, self.values.one))
 
 
-class Distribution(Metric):
+class Distribution(Sketched):
     """A result for each of a list of numbers."""
 
     keyed: bool = True
-    approximate: bool = False
     tdigest: dict[str, Any] | None = None
     hdr: dict[str, Any] | None = None
 
-    def node(self, numbers: Sequence[float], results: Sequence[Output], figures: Figures) -> Node:
+    def node(
+        self, numbers: Sequence[float], results: Sequence[Output], figures: Figures
+    ) -> MetricNode:
         outputs = dict(zip(map(str, numbers), results, strict=True))
         suffixes = {str(number): _suffix(number) for number in numbers}
         return shown(outputs, partial(self._body, numbers, figures), suffixes)
+
+    def sketch(self, scope: Scope, values: Values) -> Expr:
+        return sketch_column(scope, values)
 
     def _body(self, numbers: Sequence[float], figures: Figures, found: Mapping[str, Any]) -> Body:
         if self.keyed:
@@ -93,7 +102,8 @@ class Percentiles(Distribution):
             else Quantiles(values, fractions)
         )
         results = [like(values, item) for item in items(found, len(fractions))]
-        return self.node(self.percents, results, figures_of(self, scope))
+        node = self.node(self.percents, results, figures_of(self, scope))
+        return self.with_sketch(node, scope, values)
 
 
 class PercentileRanks(Distribution):
@@ -109,7 +119,8 @@ class PercentileRanks(Distribution):
             results = items(found, len(self.limits))
         else:
             results = [_rank(scope, values, limit) for limit in self.limits]
-        return self.node(self.limits, results, Figures.of(Type.FLOAT, self.format))
+        node = self.node(self.limits, results, Figures.of(Type.FLOAT, self.format))
+        return self.with_sketch(node, scope, values)
 
 
 def _rank(scope: Scope, values: Values, limit: float) -> Output:

@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from transformd import sql
 from transformd.aggregations.core.frames import Framed, framed, joined
 from transformd.aggregations.core.scope import Scope, column_name
 from transformd.aggregations.core.states import Columns, Deltas, Derived, Extreme, Rows
@@ -104,6 +105,14 @@ class SketchedRanks(Derived):
         from transformd.aggregations.metrics.sketches import quantiles
 
         return quantiles.ranks(cells[self.inputs[0]], self.limits, whole=self.is_whole)
+
+
+def sketch_column(scope: Scope, values: Values) -> Expr:
+    """The sketch, after all else that a percentile needs. docs/metrics.md has the format."""
+    sketch, *nearest = map(scope.level().column, declare(scope, values))
+    sizes = (sa.func.coalesce(sa.func.abs(n), sql.literal("Infinity")) for n in nearest)
+    start = sql.literal(f"q\\00{int(values.type is Type.INTEGER)}", "bytea")
+    return sql.template("({} || float8send({}) || float8send({}) || {})", start, *sizes, sketch)
 
 
 def declare(scope: Scope, values: Values) -> list[str]:

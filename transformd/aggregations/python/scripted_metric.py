@@ -9,11 +9,8 @@ import sqlalchemy as sa
 from pydantic import (
     Field,
     JsonValue,
-    SerializationInfo,
-    SerializerFunctionWrapHandler,
     ValidationInfo,
     field_validator,
-    model_serializer,
 )
 
 from transformd import sql
@@ -27,9 +24,6 @@ from transformd.expressions.types import Type
 from transformd.options import Options, checked_by, refusal
 from transformd.time.durations import DurationText, parse_duration
 from transformd.time.instants import DAY, SECOND
-
-MEANING = {"meaning": True}
-"""The context for a `model_dump` that leaves out what can't change a result."""
 
 _STEPS = ("init_script", "map_script", "combine_script", "reduce_script")
 _LONGEST_FILE = 64 * 1024
@@ -92,6 +86,7 @@ class Function(Options):
 
 class ScriptedMetric(Aggregation):
     type_name = "scripted_metric"
+    meaningless = ("timeout", "max_memory")
 
     init_script: Function | str | None = None
     map_script: Function | str
@@ -112,13 +107,9 @@ class ScriptedMetric(Aggregation):
         except Invalid as error:
             raise refusal(error.reason) from None
 
-    @model_serializer(mode="wrap")
-    def _dump(self, dump: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:
-        written = dump(self)
-        if info.context == MEANING:
-            written = {k: v for k, v in written.items() if k not in ("timeout", "max_memory")}
-            written |= {step: _meaning(function) for step, function in self._functions().items()}
-        return written
+    def meaning(self, written: dict[str, Any]) -> dict[str, Any]:
+        steps = {step: _meaning(function) for step, function in self._functions().items()}
+        return super().meaning(written) | steps
 
     def lower(self, scope: Scope, children: Children) -> Node:
         from transformd.aggregations.python.scripting import runner, states

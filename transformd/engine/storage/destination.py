@@ -253,7 +253,7 @@ def _check_is_abandoned(
 
 
 def _reshape(session: Session, publishing: Publishing, layout: Layout) -> bool:
-    """Give the table the config's columns, and say whether values went.
+    """Give the table the config's columns, and say whether it now lacks values.
 
     Its views, grants and other indexes stay.
     """
@@ -282,7 +282,8 @@ def _reshape(session: Session, publishing: Publishing, layout: Layout) -> bool:
         ) from None
     layout.dest.columns = dict(wanted)
     _note_state(session, layout.dest)
-    return has_new_keys or bool(retyped)
+    gains_sketch = any(c.output.is_sketch and c.name not in had for c in publishing.columns)
+    return has_new_keys or bool(retyped) or gains_sketch
 
 
 def _index(token: str) -> str:

@@ -1,0 +1,246 @@
+-- Merging and reading the columns that `keep_sketch` gives. docs/metrics.md has their formats.
+-- For the same sketches, these give the very results of transformd/aggregations/metrics/sketches.
+-- Offsets count from 0, as `get_byte` does. `substr` counts from 1.
+
+CREATE OR REPLACE FUNCTION transformd.sketch_kind(sketch bytea) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN length(sketch) > 23 AND substr(sketch, 1, 1) = 'q' THEN 'percentiles'
+            WHEN length(sketch) >= 5 AND substr(sketch, 1, 1) IN ('s', 'd')
+                 AND substr(sketch, 2, 4) = int4send(length(sketch) - 5) THEN 'cardinality'
+            WHEN sketch IS NOT NULL THEN 'neither' END;
+
+CREATE OR REPLACE FUNCTION transformd.sketch_check(kind text, wanted text) RETURNS void
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF kind = 'neither' THEN
+        RAISE invalid_parameter_value USING MESSAGE =
+            'this is not a sketch; use a column that "keep_sketch: true" gives';
+    ELSIF kind <> wanted THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'a sketch of %s stands where one of %s is needed; use the other sketch column', kind, wanted);
+    END IF;
+END $$;
+
+-- The count in each bin. A page of counts that are `width` bytes wide is cut into `width` slabs of
+-- 36 bytes. Adding those byte by byte, with an aggregate for each, makes a row only for each slab.
+CREATE OR REPLACE FUNCTION transformd.sketch_bins(sketches bytea[]) RETURNS TABLE (bin int, count bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+BEGIN ATOMIC
+    WITH sized AS (
+        SELECT s, get_byte(s, 18) - ascii('0') AS width FROM unnest(sketches) s OFFSET 0
+    ), slabs AS (
+        SELECT s, width, generate_series(0, (length(s) - 23) / (2 + 36 * width) * width - 1) AS n FROM sized
+    ), placed AS (
+        SELECT s, width, 23 + n / width * (2 + 36 * width) AS at, n % width * 36 AS slab FROM slabs
+    ), cut AS (
+        SELECT get_byte(s, at) + 256 * get_byte(s, at + 1) AS page, width, slab, substr(s, at + 3 + slab, 36) AS b
+        FROM placed OFFSET 0
+    ), added AS (
+        SELECT page, width, slab, ARRAY[
+            sum(get_byte(b, 0)), sum(get_byte(b, 1)), sum(get_byte(b, 2)), sum(get_byte(b, 3)),
+            sum(get_byte(b, 4)), sum(get_byte(b, 5)), sum(get_byte(b, 6)), sum(get_byte(b, 7)),
+            sum(get_byte(b, 8)), sum(get_byte(b, 9)), sum(get_byte(b, 10)), sum(get_byte(b, 11)),
+            sum(get_byte(b, 12)), sum(get_byte(b, 13)), sum(get_byte(b, 14)), sum(get_byte(b, 15)),
+            sum(get_byte(b, 16)), sum(get_byte(b, 17)), sum(get_byte(b, 18)), sum(get_byte(b, 19)),
+            sum(get_byte(b, 20)), sum(get_byte(b, 21)), sum(get_byte(b, 22)), sum(get_byte(b, 23)),
+            sum(get_byte(b, 24)), sum(get_byte(b, 25)), sum(get_byte(b, 26)), sum(get_byte(b, 27)),
+            sum(get_byte(b, 28)), sum(get_byte(b, 29)), sum(get_byte(b, 30)), sum(get_byte(b, 31)),
+            sum(get_byte(b, 32)), sum(get_byte(b, 33)), sum(get_byte(b, 34)), sum(get_byte(b, 35))
+        ] AS totals
+        FROM cut GROUP BY 1, 2, 3
+    )
+    SELECT ((page - 2048) * 36 + (slab + place - 1) / width)::int,
+           sum(total << (8 * ((slab + place - 1) % width))::int)::bigint
+    FROM added, unnest(totals) WITH ORDINALITY t(total, place) WHERE total > 0 GROUP BY 1;
+END;
+
+CREATE OR REPLACE FUNCTION transformd.sketch_merge_bins(sketches bytea[]) RETURNS bytea
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+BEGIN ATOMIC
+    WITH bins AS MATERIALIZED (
+        SELECT (bin + 2048 * 36) / 36 AS page, (bin + 2048 * 36) % 36 AS slot, count
+        FROM transformd.sketch_bins(sketches)
+    ), narrowest AS (
+        SELECT 1 << width_bucket(max(count), '{256,65536,4294967296}'::bigint[]) AS width FROM bins
+    ), fields AS (
+        SELECT DISTINCT page, -1 AS slot, page AS number, 2 AS width FROM bins
+        UNION ALL
+        SELECT page, slot, coalesce(count, 0), width
+        FROM narrowest, (SELECT DISTINCT page FROM bins) pages
+        CROSS JOIN generate_series(0, 35) slot LEFT JOIN bins USING (page, slot)
+    ), payload AS (
+        SELECT string_agg(substr(int8send(number), 8 - byte, 1), '' ORDER BY page, slot, byte) AS bytes
+        FROM fields, generate_series(0, width - 1) byte
+    ), heads AS (
+        -- Sizes of floats sort as their bytes do.
+        SELECT min(get_byte(s, 1)) AS is_whole, min(encode(substr(s, 3, 8), 'hex') COLLATE "C") AS negative,
+               min(encode(substr(s, 11, 8), 'hex') COLLATE "C") AS positive
+        FROM unnest(sketches) s
+    )
+    SELECT set_byte('q-', 1, is_whole) || decode(negative || positive, 'hex')
+           || set_byte('-', 0, ascii('0') + width) || int4send(length(bytes)) || bytes
+    FROM heads, narrowest, payload;
+END;
+
+-- All of a small sketch's hashes, or those that follow a large one's registers.
+CREATE OR REPLACE FUNCTION transformd.sketch_hashes(sketches bytea[]) RETURNS bigint[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ARRAY(
+    SELECT DISTINCT get_byte(s, at)::bigint << 24
+           | (get_byte(s, at + 1) << 16 | (get_byte(s, at + 2) << 8) | get_byte(s, at + 3))
+    FROM (SELECT s, generate_series(CASE get_byte(s, 0) WHEN ascii('d') THEN 8197 ELSE 5 END, length(s) - 1, 4) AS at
+          FROM unnest(sketches) s) places
+);
+
+CREATE OR REPLACE FUNCTION transformd.sketch_ranks(hashes bigint[]) RETURNS TABLE (register int, rank int)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT (hash >> 18)::int, position(B'1' IN min(hash & 262143)::bit(18) || B'1') FROM unnest(hashes) hash GROUP BY 1;
+END;
+
+CREATE OR REPLACE FUNCTION transformd.sketch_merge_registers(sketches bytea[]) RETURNS bytea
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    hashes bigint[] := transformd.sketch_hashes(sketches);
+    tops varbit := ('x' || repeat('8', 16384))::varbit;
+    digits text[] := array_fill('0'::text, '{16384}', '{0}');
+    payload bytea := '';
+    found record; sketch bytea; ours varbit; theirs varbit; differ varbit; same varbit; wins varbit;
+BEGIN
+    IF cardinality(hashes) <= 3000 AND NOT EXISTS (SELECT FROM unnest(sketches) s WHERE get_byte(s, 0) = ascii('d')) THEN
+        SELECT string_agg(substr(int8send(hash), 5), '' ORDER BY hash) INTO payload FROM unnest(hashes) hash;
+        RETURN 's' || int4send(length(payload)) || payload;
+    END IF;
+    FOR found IN SELECT * FROM transformd.sketch_ranks(hashes) ORDER BY register LOOP
+        digits[found.register % 8192 * 2 + found.register / 8192] := to_hex(least(found.rank, 15));
+        IF found.rank > 15 THEN
+            payload := payload || substr(int8send(found.register::bigint << 18 | (262144 >> found.rank)), 5);
+        END IF;
+    END LOOP;
+    ours := ('x' || array_to_string(digits, ''))::varbit;
+    -- The greater of each two registers, all 16,384 at once. As in an adder's carry chain, the top
+    -- bit of each four learns whether theirs wins, and then hands that down to the other three.
+    FOREACH sketch IN ARRAY sketches LOOP
+        CONTINUE WHEN get_byte(sketch, 0) IS DISTINCT FROM ascii('d');
+        theirs := ('x' || encode(substr(sketch, 6, 8192), 'hex'))::varbit;
+        differ := ours # theirs;
+        same := ~differ;
+        wins := differ & theirs;
+        wins := wins | (same & (wins << 1));
+        wins := (wins | (same & (same << 1) & (wins << 2))) & tops;
+        CONTINUE WHEN bit_count(wins) = 0;
+        wins := wins | (wins >> 1);
+        ours := ours # (differ & (wins | (wins >> 2)));
+    END LOOP;
+    payload := substr(varbit_send(ours), 5) || payload;
+    RETURN 'd' || int4send(length(payload)) || payload;
+END $$;
+
+CREATE OR REPLACE FUNCTION transformd.sketch_merge(sketches bytea[]) RETURNS bytea
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
+SET search_path = pg_catalog, pg_temp SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    first text; last text; known bigint;
+BEGIN
+    SELECT min(kind), max(kind), count(kind) INTO first, last, known
+    FROM (SELECT transformd.sketch_kind(s) FROM unnest(sketches) s OFFSET 0) kinds(kind);
+    PERFORM transformd.sketch_check(first, first), transformd.sketch_check(last, first);
+    RETURN CASE WHEN known <= 1 THEN (array_remove(sketches, NULL))[1]
+                WHEN first = 'percentiles' THEN transformd.sketch_merge_bins(sketches)
+                ELSE transformd.sketch_merge_registers(sketches) END;
+END $$;
+
+-- It gathers the sketches and merges them all at once, which is far quicker than one by one.
+CREATE OR REPLACE AGGREGATE transformd.merge(bytea) (
+    SFUNC = pg_catalog.array_append, STYPE = bytea[], FINALFUNC = transformd.sketch_merge, PARALLEL = SAFE
+);
+
+-- The value that stands for a bin: its middle, or the one whole number that it can hold.
+CREATE OR REPLACE FUNCTION transformd.sketch_value(bin int, is_whole boolean) RETURNS float8
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    low float8 := ceil(4096 * 2 ^ (abs(bin) % 36 / 36::float8)) / 4096;
+    high float8 := ceil(4096 * 2 ^ ((abs(bin) % 36 + 1) / 36::float8)) / 4096;
+    scale float8 := 2::float8 ^ least(abs(bin) / 36 - 1023, 1023);
+BEGIN
+    RETURN sign(bin) * CASE
+        WHEN bin > 2047 * 36 THEN 'NaN'
+        WHEN abs(bin) = 2047 * 36 THEN 'Infinity'
+        WHEN is_whole AND ceil(high * scale) - ceil(low * scale) = 1 THEN ceil(low * scale)
+        ELSE 2 * low * high / (low + high) * scale END;
+END $$;
+
+CREATE OR REPLACE FUNCTION transformd.sketch_float(bytes bytea) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (SELECT (1 + (bits & (1::bigint << 52) - 1) / 2::float8 ^ 52) * 2::float8 ^ ((bits >> 52) - 1023)
+        FROM (SELECT ('x' || encode(bytes, 'hex'))::bit(64)::bigint) b(bits) WHERE bits >> 52 BETWEEN 1 AND 2046);
+
+CREATE OR REPLACE FUNCTION transformd.percentile(sketch bytea, fraction float8) RETURNS float8
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
+SET search_path = pg_catalog, pg_temp SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    low float8; high float8; share float8;
+BEGIN
+    PERFORM transformd.sketch_check(transformd.sketch_kind(sketch), 'percentiles');
+    IF fraction NOT BETWEEN 0 AND 1 THEN
+        RAISE invalid_parameter_value USING MESSAGE =
+            format('the fraction %s is not between 0 and 1; write 0.95 for the 95th percentile', fraction);
+    END IF;
+    SELECT transformd.sketch_value(min(bin) FILTER (WHERE reached > floor(place)), get_byte(sketch, 1) = 1),
+           transformd.sketch_value(min(bin) FILTER (WHERE reached > ceil(place)), get_byte(sketch, 1) = 1),
+           min(place - floor(place))
+    INTO low, high, share
+    FROM (SELECT bin, sum(count) OVER (ORDER BY bin) AS reached, fraction * (sum(count) OVER () - 1) AS place
+          FROM transformd.sketch_bins(ARRAY[sketch])) bins;
+    IF low < 0 AND high > 0 THEN  -- the small errors of these two could dwarf the result
+        low := coalesce(-transformd.sketch_float(substr(sketch, 3, 8)), low);
+        high := coalesce(transformd.sketch_float(substr(sketch, 11, 8)), high);
+    END IF;
+    RETURN CASE WHEN share = 0 THEN low
+                WHEN low < 0 AND greatest(-low, high) BETWEEN 8e307 AND 1.7976931348623157e308
+                    THEN low * (1 - share) + high * share  -- as their difference could overflow
+                ELSE low + share * (high - low) END;
+END $$;
+
+-- Otmar Ertl's improved estimator, from the share of the registers that holds each rank.
+CREATE OR REPLACE FUNCTION transformd.distinct_count(sketch bytea) RETURNS bigint
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE
+SET search_path = pg_catalog, pg_temp SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    digits text := encode(substr(sketch, 6, 8192), 'hex');
+    shares float8[] := array_fill(0, '{20}', '{0}');
+    large int; total float8; term float8;
+BEGIN
+    PERFORM transformd.sketch_check(transformd.sketch_kind(sketch), 'cardinality');
+    IF sketch IS NULL OR get_byte(sketch, 0) = ascii('s') THEN
+        RETURN coalesce((length(sketch) - 5) / 4, 0);
+    END IF;
+    FOR rank IN 0..15 LOOP
+        shares[rank] := 1 - octet_length(replace(digits COLLATE "C", to_hex(rank), '')) / 16384::float8;
+    END LOOP;
+    FOR large IN SELECT rank FROM transformd.sketch_ranks(transformd.sketch_hashes(ARRAY[sketch])) LOOP
+        shares[15] := shares[15] - 1 / 16384::float8;
+        shares[large] := shares[large] + 1 / 16384::float8;
+    END LOOP;
+    SELECT (shares[19] - sum((1 - (1 - shares[19]) ^ half) ^ 2 * half)) / 3 INTO total
+    FROM (SELECT 0.5::float8 ^ generate_series(1, 53)) halves(half);
+    FOR rank IN REVERSE 18..1 LOOP
+        total := (total + shares[rank]) / 2;
+    END LOOP;
+    term := shares[0];
+    total := total + term;
+    FOR step IN 1..23 LOOP
+        EXIT WHEN term < 1e-100;
+        term := term * term;
+        total := total + term * 2 ^ (step - 1);
+    END LOOP;
+    RETURN greatest(round(16384 / (2 * ln(2::float8) * greatest(total, 2::float8 ^ -32))), 3001);
+END $$;
+
+-- They read nothing but their arguments. Only a role with USAGE on the schema can name them.
+GRANT EXECUTE ON FUNCTION
+    transformd.merge, transformd.percentile, transformd.distinct_count, transformd.sketch_kind,
+    transformd.sketch_check, transformd.sketch_bins, transformd.sketch_merge_bins, transformd.sketch_hashes,
+    transformd.sketch_ranks, transformd.sketch_merge_registers, transformd.sketch_merge,
+    transformd.sketch_value, transformd.sketch_float
+TO PUBLIC;

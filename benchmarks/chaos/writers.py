@@ -11,7 +11,7 @@ import psycopg
 
 from benchmarks.chaos.oracle import Connection
 from benchmarks.chaos.subjects import KEYS
-from transformd.changes.triggers.capture import MOST_IMAGES
+from transformd.changes.triggers.design import MOST_IMAGES
 
 _LEVELS = ("READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE")
 _SECONDS_BETWEEN_BURSTS = 40

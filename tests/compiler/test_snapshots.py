@@ -16,6 +16,7 @@ from tests.support.rollups import instant
 from transformd import sql
 from transformd.compiler import writing
 from transformd.compiler.chain import compile_child
+from transformd.compiler.logged import Log
 from transformd.compiler.plan import compile_plan, sql_expressions
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.reading import Form, Read, Reading
@@ -60,7 +61,8 @@ def compiled(path, describe):
             reading, raw_fields = compile_child(config, parent), parent.raw_fields
         else:
             plan = compile_plan(config, describe(config.source.table, config.written()), NOW)
-            reading, raw_fields = Reading(plan, True, "log"), plan.fields
+            slots = {name: slot for slot, name in enumerate(sorted(plan.fields.used), 1)}
+            reading, raw_fields = Reading(plan, True, Log("0", "reader", slots)), plan.fields
         tables = cell_tables(reading.plan, "transformd", config.id)
         rollups[config.id] = Rollup(reading.plan, tables, raw_fields)
         yield reading, rollups[config.id]

@@ -324,5 +324,5 @@ def test_delete_needs_force_once_the_source_database_is_gone(db, new_db, monkeyp
     with pytest.raises(TransformdError, match=r"does not exist.*delete rollup --force"):
         operations.delete(db.databases, "rollup")
     assert health(db) == "green"
-    assert operations.delete(db.databases, "rollup", force=True) is False
+    assert "its triggers stay" in operations.delete(db.databases, "rollup", force=True)[0]
     assert db.run(OURS) == []

@@ -157,7 +157,7 @@ def test_write_paths(db, capture):
 def test_our_triggers_and_log_are_tampered_with(db):
     run = running(db, started(db, hourly("triggers"), *ROWS))
     trigger = db.value("SELECT tgname FROM pg_trigger WHERE tgname LIKE '%update'")
-    log = db.value("SELECT 'transformd.' || tablename FROM pg_tables WHERE tablename ~ '^capture_'")
+    log = db.value("SELECT 'transformd.' || tablename FROM pg_tables WHERE tablename ~ '_log$'")
     change = "UPDATE ev SET v = v + 1"
     follows(
         db,
@@ -173,7 +173,7 @@ def test_our_triggers_and_log_are_tampered_with(db):
 @pytest.mark.parametrize("sync", [{}, {"time": None}])
 def test_writes_go_on_once_our_log_is_dropped(db, sync):
     run = running(db, started(db, hourly("triggers", sync=sync), *ROWS))
-    log = db.value("SELECT 'transformd.' || tablename FROM pg_tables WHERE tablename ~ '^capture_'")
+    log = db.value("SELECT 'transformd.' || tablename FROM pg_tables WHERE tablename ~ '_log$'")
     follows(
         db, run, f"DROP TABLE {log} CASCADE; UPDATE ev SET v = 5; {insert('ev', '01-01 10:10')}"
     )
@@ -183,7 +183,7 @@ def test_renamed_table_stops_until_the_config_follows(db, capture):
     config = started(db, hourly(capture), *ROWS)
     operations.seal(stored(db), instant("11:00"))
     run = running(db, config)
-    db.run("ALTER TABLE ev RENAME TO events; UPDATE events SET v = 4")
+    db.run("ALTER TABLE ev RENAME TO events; UPDATE events SET v = 4 WHERE v = 2")
     with pytest.raises(Invalid, match='no table "ev"'):
         run()
     assert db.status("rollup")["state"] == "failed"
@@ -204,7 +204,12 @@ def test_writer_with_few_rights_under_a_publication_and_a_renamed_column(db, cap
 
     def config(time):
         group_by = {"hour": {"date_histogram": {"field": time}}, "k": {"terms": {"field": "K"}}}
-        return hourly(capture, sync={"time": {"field": time}}, pivot={"group_by": group_by})
+        return hourly(
+            capture,
+            sync={"time": {"field": time}},
+            pivot={"group_by": group_by},
+            dest={"published": True},
+        )
 
     run = running(db, config("Ts"))
     write(
@@ -231,7 +236,7 @@ def test_reader_with_rights_on_some_columns_alone(db):
     )
     db.run_once(hourly("poll"))
     assert totals(db) == {("10h", "a"): 1}
-    with pytest.raises(Invalid, match="triggers need the owner"):
+    with pytest.raises(Invalid, match="have its owner run"):
         db.run_once(hourly("triggers"))
 
 
@@ -321,7 +326,7 @@ def test_other_change_of_type_rebuilds_unless_history_would_go(db, capture):
 def test_writers_never_queue_for_long_behind_new_triggers(db, is_installed):
     started(db, hourly("triggers" if is_installed else "poll"))
     add(db.connect(autocommit=False), ("10:05", "a", 1))
-    other_column = hourly("triggers", pivot={"aggregations": {"top": {"max": {"field": "id"}}}})
+    other_column = hourly("triggers", sync={"time": {"field": "id", "format": "epoch_second"}})
     db.run("SET lock_timeout = '1s'")
     with ThreadPoolExecutor(1) as pool:
         step = pool.submit(db.transform(other_column).step)

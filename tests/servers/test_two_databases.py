@@ -10,7 +10,8 @@ from tests.support import events
 from tests.support.daemon import Daemon, environment, eventually
 from tests.support.outages import hold_back_commits, restart
 from tests.support.schedules import leave_out, log_size, once_after, started, with_and_without
-from transformd.changes.triggers import durability
+from transformd.changes.triggers.feed import TriggerFeed
+from transformd.changes.triggers.subscription import Subscription
 from transformd.engine.checkpoint.run import Checkpoint
 from transformd.engine.commands import operations
 from transformd.engine.storage.cells import CellWriter
@@ -63,7 +64,8 @@ def test_an_entry_that_comes_after_the_snapshot_is_not_trimmed(db, other_db, mon
 def test_the_beat_makes_the_source_keep_what_was_counted(spare_db, db, monkeypatch, is_kept):
     transform = started(spare_db, sending_to(db), FIRST)
     if not is_kept:
-        monkeypatch.setattr(durability, "secure", lambda capture, tx: tx.progress.log.beat)
+        leave_out(monkeypatch, TriggerFeed, "secure")
+        leave_out(monkeypatch, TriggerFeed, "offer_beat", transform.step().record.progress.log.beat)
     crash = hold_back_commits(spare_db)
     spare_db.run("SET synchronous_commit = off")
     events.add(spare_db, ON_TIME)
@@ -108,7 +110,9 @@ def test_a_destination_that_is_restored_from_a_backup(db, spare_db, monkeypatch,
 
     transform, name = started(db, sending_to(spare_db), FIRST), spare_db.name
     if not is_kept:
-        leave_out(monkeypatch, durability, "has_gone_back", False)
+        leave_out(monkeypatch, TriggerFeed, "check_place")
+        monkeypatch.setattr(Subscription, "with_own_row", lambda same, home, beat: same)
+        leave_out(monkeypatch, TriggerFeed, "offer_beat", transform.step().record.progress.log.beat)
     as_admin(f"CREATE DATABASE backup TEMPLATE {name} OWNER app")
     events.add(db, LATE)
     transform.catch_up()

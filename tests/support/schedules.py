@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import events
 from tests.support.daemon import eventually
-from transformd.changes.triggers import capture, feed
+from transformd.changes.triggers import feed, readers
 from transformd.store.connections import Database
 
 with_and_without = pytest.mark.parametrize("is_kept", [True, False], ids=["kept", "left out"])
@@ -54,7 +54,7 @@ def leave_out_lock(monkeypatch, *modes):
 
 
 def limit_log(monkeypatch, entries):
-    for module in (capture, feed):
+    for module in (readers, feed):
         monkeypatch.setattr(module, "MOST_ENTRIES", entries)
 
 
@@ -75,7 +75,7 @@ def open_writer(db, *rows):
 
 
 def log_size(db, transform):
-    return db.value(f"SELECT count(*) FROM {transform.compiled().feed.capture.name('log')}")
+    return db.value(f"SELECT count(*) FROM {transform.compiled().feed.names('log')}")
 
 
 def waiting_backends(db):

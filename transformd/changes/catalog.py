@@ -5,7 +5,7 @@ Each poll compares one fingerprint of the catalog. Only when it differs are the 
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from transformd import sql
 from transformd.compiler.plan import Plan
@@ -27,21 +27,19 @@ TREE = """
     )
 """
 MEMBERS = "tree, LATERAL (SELECT * FROM pg_class WHERE oid = tree.oid OFFSET 0) c"
-_OUR_TRIGGERS = (
-    "FROM pg_trigger t WHERE t.tgrelid = c.oid AND starts_with(t.tgname, %(triggers)s::text)"
-)
 # A row's `xmin` changes when a trigger is disabled and enabled again.
-_MEMBER_FINGERPRINT = f"""
-    concat_ws(' ', c.relfilenode, tree.attached, (SELECT sum(t.xmin::text::bigint) {_OUR_TRIGGERS}))
-"""
+_OUR_TRIGGERS = """(
+    SELECT sum(t.xmin::text::bigint) FROM pg_trigger t
+    WHERE t.tgrelid = c.oid AND starts_with(t.tgname, %(triggers)s::text)
+)"""
+_MEMBER_FINGERPRINT = "concat_ws(' ', c.relfilenode, tree.attached)"
 _VIEW = "(SELECT max(r.xmin::text) FROM pg_rewrite r WHERE r.ev_class = c.oid)"
-# Not its oid, which a `TRUNCATE` would keep.
-_LOG_FILE = "pg_relation_filenode(to_regclass(%(log)s::text))"
 FINGERPRINT = f"""(
     {TREE}
-    SELECT concat_ws(' ', sum(hashtextextended(concat_ws(' ', c.oid, c.relowner, {_MEMBER_FINGERPRINT}), 0)),
+    SELECT concat_ws(' ', sum(hashtextextended(concat_ws(' ',
+               c.oid, c.relowner, {_MEMBER_FINGERPRINT}, {_OUR_TRIGGERS}), 0)),
            sum(CASE WHEN tree.attached = '' THEN hashtextextended(concat_ws(' ',
-               row_security_active(c.oid), {_VIEW}, {_LOG_FILE},
+               row_security_active(c.oid), {_VIEW},
                (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.oid AND i.indisvalid),
                (SELECT sum(a.xmin::text::bigint * a.attnum) FROM pg_attribute a
                 WHERE a.attrelid = c.oid AND a.attnum > 0),
@@ -53,10 +51,9 @@ _FINGERPRINT = Statement.fixed(f"SELECT {FINGERPRINT}", pinned=True)
 _MEMBERS = Statement.fixed(f"""
     {TREE}
     SELECT c.oid, {_MEMBER_FINGERPRINT}, c.relkind::text, c.relispartition OR tree.attached = '',
-           (SELECT count(*) {_OUR_TRIGGERS} AND t.tgenabled = 'A'),
            (SELECT i.inhparent FROM pg_inherits i WHERE i.inhrelid = c.oid AND tree.attached <> '' LIMIT 1),
            CASE WHEN c.relkind = 'p' THEN pg_get_partkeydef(c.oid) END,
-           pg_get_expr(c.relpartbound, 0), c.relowner,
+           pg_get_expr(c.relpartbound, 0),
            CASE WHEN c.relkind = 'r' AND tree.attached <> '' THEN pg_relation_size(c.oid) = 0 END
     FROM tree JOIN pg_class c USING (oid)
 """)
@@ -65,7 +62,7 @@ _SHAPE = Statement.fixed(f"""
                (SELECT string_agg(e.oid || e.enumlabel, ' ' ORDER BY e.oid)
                 FROM pg_attribute a JOIN pg_enum e ON e.enumtypid = a.atttypid
                 WHERE a.attrelid = c.oid AND a.attname = ANY(%(columns)s::name[]))),
-           {_LOG_FILE}, quote_ident(%(time)s::text)
+           quote_ident(%(time)s::text)
     FROM pg_class c WHERE c.oid = %(oid)s::oid
 """)
 _BOUNDS = re.compile(r"FOR VALUES FROM \(([^,()]+)\) TO \(([^,()]+)\)")
@@ -78,15 +75,22 @@ class Survey:
     fingerprint: str
     shape: str
     members: dict[int, Member]
-    log_file: int | None = None
-    has_triggers: bool = False
-    """Whether all three are enabled on every member."""
     escapes_triggers: bool = False
     """Whether some member is a foreign table or an inheritance child."""
-    owners: frozenset[int] = frozenset()
-
     empty: frozenset[int] = frozenset()
     """Partitions that have not a page."""
+
+    @property
+    def record(self) -> SourceRecord:
+        return SourceRecord(self.fingerprint, self.shape, members=self.members)
+
+    def with_triggers(self, versions: Mapping[int, int]) -> "Survey":
+        """Have each member's fingerprint cover its triggers too."""
+        members = {
+            oid: replace(member, fingerprint=f"{member.fingerprint} {versions.get(oid)}")
+            for oid, member in self.members.items()
+        }
+        return replace(self, members=members)
 
     def unused_since(self, before: SourceRecord) -> set[int]:
         """New partitions that brought no rows, such as those that are made ahead of their time."""
@@ -109,7 +113,7 @@ class Survey:
 def survey(
     session: Session, relation: Relation, plan: Plan, parameters: Mapping[str, str | None]
 ) -> Survey:
-    """`parameters` are those of `FINGERPRINT`: the `table`, our `triggers`' prefix and our `log`."""
+    """`parameters` are those of `FINGERPRINT`: the `table`, and our `triggers`' prefix."""
     # The fingerprint first: a change after it makes the next poll look again.
     fingerprint = session.value(_FINGERPRINT, parameters)
     used = [relation.table.columns[name] for name in sorted(plan.fields.used)]
@@ -118,30 +122,27 @@ def survey(
         "columns": sql.array_text(column.name for column in used),
         "time": plan.bucketing.column.column.name if plan.bucketing else None,
     }
-    wider, log_file, time_name = session.one(_SHAPE, {**parameters, **details})
+    wider, time_name = session.one(_SHAPE, {**parameters, **details})
     columns = [f"{c.number} {c.name} {c.declared_type} {c.collation}" for c in used]
     rows = {row[0]: row for row in session.run(_MEMBERS, parameters)}
     bounds = {
         oid: match
-        for oid, (*_, parent, _, bound, _, _) in rows.items()
+        for oid, (*_, parent, _, bound, _) in rows.items()
         if parent
-        and rows[parent][6] == f"RANGE ({time_name})"
+        and rows[parent][5] == f"RANGE ({time_name})"
         and (match := _BOUNDS.fullmatch(bound))
     }
     spans = _spans(session, plan, bounds)
 
     def span(oid: int) -> Range:
-        return spans.get(oid) or (span(rows[oid][5]) if rows[oid][5] else (NO_TIME, FOREVER))
+        return spans.get(oid) or (span(rows[oid][4]) if rows[oid][4] else (NO_TIME, FOREVER))
 
     return Survey(
         fingerprint,
         sql.digest(str(relation.oid), wider, *columns),
         {oid: Member(row[1], *span(oid)) for oid, row in rows.items() if row[2] != "p"},
-        log_file,
-        has_triggers=all(row[4] == 3 for row in rows.values()),
         escapes_triggers=any(row[2] == "f" or not row[3] for row in rows.values()),
-        owners=frozenset(row[8] for row in rows.values()),
-        empty=frozenset(oid for oid, row in rows.items() if row[9]),
+        empty=frozenset(oid for oid, row in rows.items() if row[7]),
     )
 
 

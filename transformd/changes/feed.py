@@ -7,7 +7,7 @@ transaction `changes`, `applied` and `acknowledge`. `confirm` follows the commit
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from transformd.changes.catalog import Survey
 from transformd.changes.source import Source
@@ -22,7 +22,7 @@ from transformd.progress.parts import Progress, Sweep
 from transformd.progress.record import Issue, Record
 from transformd.sql import Expr
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition, Layout
+from transformd.store.definitions import Definition, Layout, SourceRecord
 from transformd.store.transactions import DatabasePair, Outdated, Transaction
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
@@ -64,7 +64,6 @@ class Changes:
     deltas: list[Delta] = field(default_factory=list)
     rereads: list[Selection] = field(default_factory=list)
     """Cells to read again, and times whose buckets are to be. The most urgent come first."""
-    has_removals: bool = False
     is_news: bool = False
     """Whether they make a checkpoint even if they change no cell."""
     needs_acknowledging: bool = False
@@ -127,17 +126,21 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
     @abstractmethod
     def describe(self) -> Description: ...
 
-    def installation(self, survey: Survey) -> str:
-        """A digest of what the feed keeps in the source. It changes when that must be made anew."""
-        return ""
+    def check_rights(self) -> None:
+        """Raise `Invalid` if it can't go on until someone has run its `migration`."""
+        return
 
-    def install(self, session: Session, progress: Progress) -> None:
-        progress.log.restart()
+    def migration(self, planned: Sequence["ChangeFeed[Any]"]) -> list[tuple[str, str]]:
+        """Statements that this role can't run, each with who should. One feed gives them for all."""
+        return []
 
-    def unseen_changes(self, survey: Survey) -> Ranges:
-        """The times whose rows may have changed along with the catalog."""
+    def attach(self, tx: Transaction, survey: Survey) -> tuple[SourceRecord, Ranges]:
+        """Put in place what it keeps in the source.
+
+        Gives the source's new record, and the times whose rows may have changed unseen.
+        """
         known = self.definition.layout.source
-        return survey.changed_since(known, survey.unused_since(known))
+        return survey.record, survey.changed_since(known, survey.unused_since(known))
 
     def follow_definition(
         self, history: History, publishing: Publishing, before: Definition | None
@@ -167,8 +170,8 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
         """The checkpoint is about to commit. Nothing reads the source after this."""
         return
 
-    def confirm(self, before: Progress, after: Progress) -> None:
-        """The checkpoint has committed."""
+    def confirm(self, progress: Progress, changes: Changes) -> None:
+        """The checkpoint that was acknowledged has committed."""
         return
 
     # Builds and sweeps
@@ -203,9 +206,12 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
 
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]
-    ) -> tuple[int, Ranges]:
-        """Forget a group's changes. Gives how many there were, and buckets to rebuild for it."""
-        return 0, NOTHING
+    ) -> tuple[int, Ranges, list[str]]:
+        """Forget a group's changes.
+
+        Gives how many there were, buckets to rebuild for it, and who else has yet to read some.
+        """
+        return 0, NOTHING, []
 
     def fed_by(self, session: Session, parent_cells: str) -> Selection | None:
         """The cells that some of a parent's belong to, if their keys can tell."""

@@ -6,8 +6,9 @@ from transformd.changes.feed import ChangeFeed
 from transformd.changes.parent.feed import ParentFeed
 from transformd.changes.polling.feed import PollingFeed
 from transformd.changes.table import BatchFeed
-from transformd.changes.triggers import capture
+from transformd.changes.triggers import attaching, ddl
 from transformd.changes.triggers.feed import TriggerFeed
+from transformd.changes.triggers.names import Names
 from transformd.config.models import TransformConfig
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition
@@ -24,10 +25,15 @@ def may_have_installed(definition: Definition) -> bool:
     return bool(definition.layout.source.capture) or definition.config.uses_triggers
 
 
-def uninstall(source: Session, definition: Definition, *, for_good: bool = True) -> None:
-    """Remove all that. It needs no compiled plan, and so no working source table."""
-    capture.remove(source, definition.layout.token, for_good=for_good)
+def uninstall(dest: Session, source: Session, definition: Definition) -> list[str]:
+    """Remove all that, and give warnings about what stays.
+
+    It needs no compiled plan, and so no working source table.
+    """
+    return attaching.detach(dest, source, definition)
 
 
 def uninstalling_sql(definition: Definition) -> str:
-    return f"DROP TABLE transformd.{capture.log_name(definition.layout.token)} CASCADE"
+    return ddl.drop_by_hand(
+        attaching.known_capture(definition.layout) or Names(definition.layout.token)
+    )

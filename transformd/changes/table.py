@@ -20,10 +20,6 @@ from transformd.store.transactions import Transaction
 from transformd.time.instants import EARLIEST, interval_sql, to_sql_text
 from transformd.time.ranges import Ranges
 
-_BASICS = Statement.marked(
-    f"statement_timestamp(), {catalog.FINGERPRINT}, pg_current_snapshot()::text"
-)
-
 
 @dataclass(frozen=True)
 class TableFeed(ChangeFeed[AnyPoll]):
@@ -45,7 +41,11 @@ class TableFeed(ChangeFeed[AnyPoll]):
 
     def look(self, tx: Transaction, more: str = "", *, pinned: bool = True) -> tuple[Snapshot, Row]:
         """Take the snapshot and check the catalog. `more` adds columns to the same statement."""
-        query = self.source.statement(more, lambda: f"SELECT {_BASICS}{more}", pinned=pinned)
+
+        def build() -> str:
+            return f"SELECT statement_timestamp(), {self._fingerprint}, pg_current_snapshot()::text{more}"
+
+        query = self.source.statement(more, build, pinned=pinned)
         cursor = {
             "frontier": to_sql_text(tx.progress.frontier),
             "snapshot": tx.progress.log.snapshot,
@@ -83,7 +83,11 @@ class TableFeed(ChangeFeed[AnyPoll]):
     @property
     def _objects(self) -> dict[str, str | None]:
         """What the catalog's fingerprint covers."""
-        return {"table": self.source.plan.table.qualified, "triggers": None, "log": None}
+        return {"table": self.source.plan.table.qualified, "triggers": None}
+
+    @property
+    def _fingerprint(self) -> str:
+        return Statement.marked(catalog.FINGERPRINT)
 
     def _newest_row(self) -> Statement | None:
         plan = self.source.plan

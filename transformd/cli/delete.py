@@ -18,13 +18,10 @@ def command(
     database: DatabaseUrl = "",
 ) -> None:
     """Remove a transform's triggers and state. Its table stays unless asked."""
-    from transformd.changes.feeds import uninstalling_sql
     from transformd.engine.commands import operations
-    from transformd.engine.deploy.deployment import locate
 
     with connected(database) as databases:
-        by_hand = uninstalling_sql(locate(databases, transform_id)[1])
-        is_clean = operations.delete(databases, transform_id, drop_dest=drop_dest, force=force)
+        warnings = operations.delete(databases, transform_id, drop_dest=drop_dest, force=force)
     if drop_dest:
         rest = "with its table; remove its file too, or the next run starts it anew"
     else:
@@ -33,8 +30,5 @@ def command(
             "or to start anew without that history, rename the table"
         )
     say(f"{transform_id}: deleted, {rest}")
-    if not is_clean:
-        warn(
-            f"{transform_id}: its triggers stay in the source, which is out of reach; if that "
-            f'database returns, run "{by_hand}" in it'
-        )
+    for warning in warnings:
+        warn(f"{transform_id}: {warning}")

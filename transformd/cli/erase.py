@@ -56,6 +56,11 @@ def _report(erased: "Erased") -> None:
             f"{erased.id}: buckets before {to_iso(erased.still_counted_before)} still count the "
             "group, without naming it, since the parent has dropped what they were made of"
         )
+    if erased.still_logged_for:
+        warn(
+            f"{erased.id}: the table's log keeps changes to this group for "
+            f"{', '.join(erased.still_logged_for)}; they go once those have run, or erase it there too"
+        )
     if erased.source_rows:
         warn(
             f"{erased.id}: the source still has {counted(erased.source_rows, 'row')} of this group, "

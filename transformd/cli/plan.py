@@ -49,8 +49,13 @@ def command(
                 if not as_json:
                     _show(found)
                     _show_sql(sql)
+        feeds = [draft.feed for draft in drafts.values()] if with_sql else []
+        migration = [statement for feed in feeds for statement in feed.migration(feeds)]
     if as_json:
-        print_json({"transforms": transforms, "errors": failures.messages})
+        owners = {"owner_sql": [text for _, text in migration]} if with_sql else {}
+        print_json({"transforms": transforms, **owners, "errors": failures.messages})
+    else:
+        _show_sql(migration)
     is_refused = any(found.get("action") == "refuse" for found in transforms)
     raise typer.Exit(failures.status or is_refused * 1)
 

@@ -79,8 +79,7 @@ class Reading:
     plan: Plan
     seeks: bool
     """Whether an index finds the rows of a bucket."""
-    log: str | None = None
-    """The capture log's name in the transformd schema."""
+    log: logged.Log | None = None
 
     def passes(self, selection: Selection, frontier: int) -> Iterator[Pass]:
         """The reads that recompute a selection. Rows from `frontier` on are left out."""

@@ -240,7 +240,8 @@ class Transform:
             self._is_cautious = True
             raise Outdated from error
         self._is_cautious = False
-        compiled.feed.confirm(polled.record.progress, tx.progress)
+        if result.acknowledged:
+            compiled.feed.confirm(tx.progress, result.acknowledged)
         done += result.runs
         step.record = tx.record
         step.record.built = []

@@ -70,8 +70,8 @@ class Fields:
     """None in a continuous transform, which must not depend on the clock."""
     nested: Mapping[str, Expr] = field(default_factory=dict)
     """Inside `nested`: the current item of each path."""
-    used: set[str] = field(default_factory=set)
-    """Every column resolved so far, here or in a copy."""
+    used: dict[str, set[tuple[str, ...]]] = field(default_factory=dict)
+    """Every column resolved so far, here or in a copy, with the paths into it. `()` is all of it."""
     unreadable: list[Unreadable] = field(default_factory=list)
     """Tests for the values that could not be read, as conversions are compiled."""
 
@@ -90,8 +90,8 @@ class Fields:
             f'table "{self.table.name}" has no column "{name}"{suggest(name, self.table.columns)}'
         )
 
-    def reference(self, column: Column) -> Expr:
-        self.used.add(column.name)
+    def reference(self, column: Column, path: tuple[str, ...] = ()) -> Expr:
+        self.used.setdefault(column.name, set()).add(path)
         table = self.table.alias
         return sql.ref(table, column.alias, meaning=SourceColumn(table, column.name))
 
@@ -128,7 +128,7 @@ class Fields:
                 return _json_values(self.nested[path], steps, self.signature(name))
         column, steps = self._split(name)
         signature = self.signature(exact)
-        values = self._typed(self.reference(column), column, signature)
+        values = self._typed(self.reference(column, tuple(steps)), column, signature)
         if values.type is Type.JSON and not values.many:
             return _json_values(values.one, steps, signature)
         if steps:
@@ -192,7 +192,8 @@ class Fields:
     def trusted_sql(self, text: str) -> Expr:
         if not self.trusted:
             raise Invalid('SQL is taken only from files and the command line; use "script" here')
-        self.used.update(column.name for column in mentioned(text, self.table))
+        for column in mentioned(text, self.table):
+            self.reference(column)
         return sql.raw(under_own_names(text, self.table), UserSql.of(text, self.table))
 
     def signature(self, meaning: Any) -> Signature:

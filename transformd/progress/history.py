@@ -131,6 +131,17 @@ class History:
         end = min(end, behind.start) if behind else end
         return end if end > EARLIEST else None
 
+    def may_hide_unread_rows(self, purged: Ranges) -> bool:
+        """Whether rows that went from some buckets, with no entry each, may never have been counted.
+
+        By an `updated_at`, a row of an aged bucket can still be past the frontier.
+        """
+        return (
+            self.plan.moves_rows_ahead
+            and self.progress.backfill.is_built
+            and bool(purged & self.overdue)
+        )
+
     def cover(self, times: Ranges) -> Ranges:
         """The live buckets that hold some times."""
         if self.plan.bucketing is None:

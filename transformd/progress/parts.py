@@ -67,15 +67,20 @@ class LogCursor:
     snapshot: str = "1:1:"
     """The last checkpoint's. A log entry is new if this does not see it."""
     log_limit: int = 0
+    """Only for taking over a log of 0.2.0, which dropped the entries past this number."""
     beat: int = 0
+    alarm: int = 0
+    """What the capture's alarm said when all was last rebuilt. 0 until then."""
     in_doubt: Annotated[list[InDoubt], Field(alias="unsettled")] = field(default_factory=list)
+    idle_writers: list[str] = field(default_factory=list)
+    """Open transactions that had written nothing when we joined, and may yet run the older triggers."""
 
-    def restart(self, log_limit: int = 0) -> None:
-        self.snapshot, self.log_limit, self.beat = LogCursor.snapshot, log_limit, 0
-        self.in_doubt = []
+    def restart(self, snapshot: str = "1:1:", alarm: int = 0) -> None:
+        self.snapshot, self.alarm, self.log_limit, self.beat = snapshot, alarm, 0, 0
+        self.in_doubt, self.idle_writers = [], []
 
-    def raise_limit(self, log_limit: int) -> None:
-        self.log_limit = max(self.log_limit, log_limit)
+    def recover(self, alarm: int, idle_writers: list[str]) -> None:
+        self.alarm, self.idle_writers = alarm, idle_writers
 
     def advance(self, snapshot: str, beat: int) -> None:
         self.snapshot, self.beat = snapshot, beat

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter
 
 from transformd import sql
+from transformd.compiler.logged import Log
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
@@ -65,8 +66,10 @@ class SourceRecord:
     shape: str = ""
     """The columns in use, and anything else that bears on every row."""
     capture: str = ""
-    """The installed triggers and log, if any."""
+    """With triggers: it changes if they may have missed anything."""
     members: dict[int, Member] = field(default_factory=dict)
+    log: Log | None = None
+    """With triggers, unless they are those that 0.2.0 made for this transform alone."""
 
 
 @dataclass

@@ -205,9 +205,11 @@ class Session:
     def begin(self, *opening: str) -> None:
         self.script(*self._begin, *opening)
 
-    def commit_and_go_on(self) -> None:
-        """Durably. What follows has neither the snapshot nor the locks of what came before."""
-        self.script("SET LOCAL synchronous_commit = on", "COMMIT", *self._begin)
+    def commit_and_go_on(self, *, durably: bool = True) -> None:
+        """What follows has neither the snapshot nor the locks of what came before."""
+        self.script(
+            f"SET LOCAL synchronous_commit = {'on' if durably else 'off'}", "COMMIT", *self._begin
+        )
         self._pinned = None
 
     @contextmanager

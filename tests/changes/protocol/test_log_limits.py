@@ -14,9 +14,9 @@ from tests.support.schedules import (
     started,
     with_and_without,
 )
-from transformd.changes.triggers import capture, writers
-from transformd.changes.triggers.ddl import Triggers
+from transformd.changes.triggers import design, writers
 from transformd.changes.triggers.feed import TriggerFeed
+from transformd.changes.triggers.writing import Notes
 
 CONFIG = events.hourly("triggers", frequency="1h")
 NEWEST = ("12:00", "z", 0)
@@ -27,23 +27,28 @@ def add_many(client, time, count):
     client.execute(f"INSERT INTO ev (ts, k, v) {rows}", [time, count])
 
 
-def log_one_range_only(monkeypatch):
+def log_one_range_only(db, monkeypatch):
     """As if the trigger remembered, outside the transaction, that it had logged a range."""
-    write, is_logged = (
-        Triggers._write_function,
-        "first || last = current_setting(notes || ''l'', true)",
+    db.run("CREATE SEQUENCE ranges")
+    text = Notes.text
+
+    def forgetful(notes, note):
+        has_logged = "pg_sequence_last_value('public.ranges') IS NOT NULL"
+        return f"concat(CASE WHEN {has_logged} THEN 'logged' ELSE {text(notes, note)} END)"
+
+    def logs(notes, note, value):
+        return "nextval('public.ranges')" if value == "'logged'" else set_note(notes, note, value)
+
+    set_note = Notes.set
+    monkeypatch.setattr(
+        Notes, "text", lambda n, note: (forgetful if note == "gate" else text)(n, note)
     )
-
-    def forgetful(self):
-        assert is_logged in write(self)
-        return write(self).replace(is_logged, f"nextval(''{self._name('beat')}'') > 1")
-
-    monkeypatch.setattr(Triggers, "_write_function", forgetful)
+    monkeypatch.setattr(Notes, "set", logs)
 
 
 @with_and_without
 def test_past_the_gate_a_transaction_logs_one_range(db, monkeypatch, is_kept):
-    monkeypatch.setattr(capture, "MOST_IMAGES", 5 if is_kept else 10**9)
+    monkeypatch.setattr(design, "MOST_IMAGES", 5 if is_kept else 10**9)
     transform = started(db, CONFIG, NEWEST)
     add_many(db.connection, "2025-01-01 10:05", 200)
     assert log_size(db, transform) == (1 if is_kept else 200)
@@ -53,9 +58,9 @@ def test_past_the_gate_a_transaction_logs_one_range(db, monkeypatch, is_kept):
 
 @with_and_without
 def test_later_statements_widen_the_range(db, monkeypatch, is_kept):
-    monkeypatch.setattr(capture, "MOST_IMAGES", 5)
+    monkeypatch.setattr(design, "MOST_IMAGES", 5)
     if not is_kept:
-        log_one_range_only(monkeypatch)
+        log_one_range_only(db, monkeypatch)
     transform, writer = started(db, CONFIG, NEWEST), open_writer(db, ("10:01", "a", 1))
     add_many(writer, "2025-01-01 10:05", 10)
     add_many(writer, "2025-01-01 07:05", 2)
@@ -67,9 +72,9 @@ def test_later_statements_widen_the_range(db, monkeypatch, is_kept):
 
 @with_and_without
 def test_a_range_that_was_rolled_back_is_logged_again(db, monkeypatch, is_kept):
-    monkeypatch.setattr(capture, "MOST_IMAGES", 5)
+    monkeypatch.setattr(design, "MOST_IMAGES", 5)
     if not is_kept:
-        log_one_range_only(monkeypatch)
+        log_one_range_only(db, monkeypatch)
     transform, writer = started(db, CONFIG, NEWEST), open_writer(db, ("10:01", "a", 1))
     writer.execute("SAVEPOINT part")
     add_many(writer, "2025-01-01 10:05", 20)
@@ -82,7 +87,7 @@ def test_a_range_that_was_rolled_back_is_logged_again(db, monkeypatch, is_kept):
 
 @pytest.mark.parametrize("time", ["infinity", "-infinity", None])
 def test_rows_with_no_time_pass_the_gate(db, monkeypatch, time):
-    monkeypatch.setattr(capture, "MOST_IMAGES", 5)
+    monkeypatch.setattr(design, "MOST_IMAGES", 5)
     transform = started(db, CONFIG, NEWEST)
     add_many(db.connection, time, 10)
     transform.catch_up()
@@ -139,7 +144,7 @@ def test_a_lost_log_is_not_forgotten_when_its_checkpoint_fails(db, monkeypatch, 
     transform = started(db, CONFIG, NEWEST)
     if not is_kept:
         leave_out(monkeypatch, TriggerFeed, "keep_loss_in_sight", 0)
-    db.run("SELECT setval(%s, 0)", [transform.compiled().feed.capture.name("watermark")])
+    db.run("SELECT setval(oid, 0) FROM pg_class WHERE relname ~ '_watermark_'")
     events.add(db, ("10:05", "a", 1))
     after_the_poll(monkeypatch, die)
     with pytest.raises(Died):

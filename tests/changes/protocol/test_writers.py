@@ -53,7 +53,7 @@ def test_the_watermark_has_late_rows_logged(db, monkeypatch, is_kept):
     if not is_kept:
         leave_out(monkeypatch, TriggerFeed, "raise_watermark")
         leave_out(
-            monkeypatch, TriggerFeed, "is_out_of_step", False
+            monkeypatch, TriggerFeed, "has_gone_back", False
         )  # which would notice, and rebuild
     events.add(db, NEWEST)
     # Its snapshot is older than the new watermark, which it must see all the same.

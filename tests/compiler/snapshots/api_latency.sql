@@ -111,23 +111,31 @@ FROM
     "_sign" < 0) AS double precision) AS "s_68dcf7dd132fd820", CAST(count(*) FILTER (WHERE "requests"."status" >= 500)
     AS bigint) AS "s_3b61ac2051265ef5"
 FROM
-(SELECT "at" AS "_log_1", "endpoint" AS "_log_2", "status" AS "_log_3", "user_id" AS "_log_4", "ms" AS "_log_5",
-    "_sign", "_xid", "_logged_at", "_entry", "_kept", "_logged_in", coalesce(date_bin(CAST('0:01:00.000000' AS
-    interval), CASE WHEN ("requests"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "requests"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "requests"."at" END, CAST('0001-01-01T00:00:00Z' AS
-    timestamptz)), CAST('-infinity' AS timestamptz)) AS "_origin"
+(SELECT "at" AS "_capture_0_log_1", "endpoint" AS "_capture_0_log_2", "status" AS "_capture_0_log_3", "user_id" AS
+    "_capture_0_log_4", "ms" AS "_capture_0_log_5", "_sign", "_xid", "_logged_at", "_entry", "_kept", "_logged_in",
+    coalesce(date_bin(CAST('0:01:00.000000' AS interval), CASE WHEN ("requests"."at" >= CAST('4713-01-01T00:00:00Z BC'
+    AS timestamptz) AND "requests"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "requests"."at" END,
+    CAST('0001-01-01T00:00:00Z' AS timestamptz)), CAST('-infinity' AS timestamptz)) AS "_origin"
 FROM
 (SELECT CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[1] AS timestamp with time zone) AS "at", CAST((CASE
     WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[2] AS text) AS "endpoint", CAST((CASE WHEN ("_sign" > 0) THEN "new"
     ELSE "old" END)[3] AS double precision) AS "ms", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[4] AS
     integer) AS "status", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[5] AS bigint) AS "user_id", "_sign"
-    AS "_sign", "xid" AS "_xid", "logged_at" AS "_logged_at", "log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept",
-    "member" AS "_logged_in"
-FROM "transformd"."log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
-WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND NOT pg_visible_in_snapshot("xid", CAST(:snapshot
-    AS pg_snapshot)) LIMIT ALL OFFSET 0) AS "requests" LIMIT ALL OFFSET 0) AS log JOIN LATERAL
-(SELECT "_log_1" AS "at", "_log_2" AS "endpoint", "_log_3" AS "status", "_log_4" AS "user_id", "_log_5" AS "ms") AS
-    "requests" ON true
+    AS "_sign", "xid" AS "_xid", "logged_at" AS "_logged_at", "capture_0_log"."ctid" AS "_entry", "new" IS NOT NULL AS
+    "_kept", "member" AS "_logged_in"
+FROM "transformd"."capture_0_log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
+WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND "buckets" IS NULL AND (xid >=
+    pg_snapshot_xmax(CAST(:snapshot AS pg_snapshot)) OR xid = ANY(ARRAY(SELECT pg_snapshot_xip(CAST(:snapshot AS
+    pg_snapshot))))) AND ('reader' = ANY(string_to_array(coalesce(old[0], new[0]), ','))) IS NOT FALSE AND CASE WHEN
+    buckets IS NULL THEN old IS NULL OR new IS NULL OR old[1] IS DISTINCT
+FROM new[1] OR old[2] IS DISTINCT
+FROM new[2] OR old[3] IS DISTINCT
+FROM new[3] OR old[4] IS DISTINCT
+FROM new[4] OR old[5] IS DISTINCT
+FROM new[5] ELSE coalesce(rows_kept, -1) < 0 OR rows_kept & 62 <> 0 END LIMIT ALL OFFSET 0) AS "requests" LIMIT ALL
+    OFFSET 0) AS capture_0_log JOIN LATERAL
+(SELECT "_capture_0_log_1" AS "at", "_capture_0_log_2" AS "endpoint", "_capture_0_log_3" AS "status", "_capture_0_log_4"
+    AS "user_id", "_capture_0_log_5" AS "ms") AS "requests" ON true
 WHERE (NOT ("requests"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "requests"."at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) OR "requests"."at" < CAST(:frontier AS timestamptz)) AND ("_origin" >
     CAST('-infinity' AS timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS timestamptz) > "_origin") THEN

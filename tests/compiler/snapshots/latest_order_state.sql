@@ -37,21 +37,29 @@ FROM
     "order_events"."happened_at", (CAST("order_events"."status" AS text)) COLLATE "C", (CAST("order_events"."details" AS
     text)) COLLATE "C")])) AS jsonb) AS "s_4b0f936865393bb0"
 FROM
-(SELECT "id" AS "_log_1", "order_id" AS "_log_2", "happened_at" AS "_log_3", "status" AS "_log_4", "details" AS
-    "_log_5", "_sign", "_xid", "_logged_at", "_entry", "_kept", "_logged_in", CAST('-infinity' AS timestamptz) AS
-    "_origin"
+(SELECT "id" AS "_capture_0_log_1", "order_id" AS "_capture_0_log_2", "happened_at" AS "_capture_0_log_3", "status" AS
+    "_capture_0_log_4", "details" AS "_capture_0_log_5", "_sign", "_xid", "_logged_at", "_entry", "_kept", "_logged_in",
+    CAST('-infinity' AS timestamptz) AS "_origin"
 FROM
 (SELECT CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[1] AS jsonb) AS "details", CAST((CASE WHEN ("_sign" >
     0) THEN "new" ELSE "old" END)[2] AS timestamp with time zone) AS "happened_at", CAST((CASE WHEN ("_sign" > 0) THEN
     "new" ELSE "old" END)[3] AS bigint) AS "id", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[4] AS bigint)
     AS "order_id", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[5] AS text) AS "status", "_sign" AS "_sign",
-    "xid" AS "_xid", "logged_at" AS "_logged_at", "log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS
-    "_logged_in"
-FROM "transformd"."log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
-WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND NOT pg_visible_in_snapshot("xid", CAST(:snapshot
-    AS pg_snapshot)) LIMIT ALL OFFSET 0) AS "order_events" LIMIT ALL OFFSET 0) AS log JOIN LATERAL
-(SELECT "_log_1" AS "id", "_log_2" AS "order_id", "_log_3" AS "happened_at", "_log_4" AS "status", "_log_5" AS
-    "details") AS "order_events" ON true
+    "xid" AS "_xid", "logged_at" AS "_logged_at", "capture_0_log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept",
+    "member" AS "_logged_in"
+FROM "transformd"."capture_0_log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
+WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND "buckets" IS NULL AND (xid >=
+    pg_snapshot_xmax(CAST(:snapshot AS pg_snapshot)) OR xid = ANY(ARRAY(SELECT pg_snapshot_xip(CAST(:snapshot AS
+    pg_snapshot))))) AND ('reader' = ANY(string_to_array(coalesce(old[0], new[0]), ','))) IS NOT FALSE AND CASE WHEN
+    buckets IS NULL THEN old IS NULL OR new IS NULL OR old[1] IS DISTINCT
+FROM new[1] OR old[2] IS DISTINCT
+FROM new[2] OR old[3] IS DISTINCT
+FROM new[3] OR old[4] IS DISTINCT
+FROM new[4] OR old[5] IS DISTINCT
+FROM new[5] ELSE coalesce(rows_kept, -1) < 0 OR rows_kept & 62 <> 0 END LIMIT ALL OFFSET 0) AS "order_events" LIMIT ALL
+    OFFSET 0) AS capture_0_log JOIN LATERAL
+(SELECT "_capture_0_log_1" AS "id", "_capture_0_log_2" AS "order_id", "_capture_0_log_3" AS "happened_at",
+    "_capture_0_log_4" AS "status", "_capture_0_log_5" AS "details") AS "order_events" ON true
 WHERE ("_origin" > CAST('-infinity' AS timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS timestamptz) >
     "_origin") THEN CAST(:former_age AS interval) ELSE (CAST(:ages AS interval[]))[width_bucket("_logged_at",
     CAST(:ages_from AS timestamptz[]))] END > "_origin") IS NOT true AND NOT (EXISTS

@@ -91,23 +91,32 @@ FROM
     CAST(count(CASE WHEN ("trades"."price" IS NOT NULL) THEN "trades"."size" END) AS bigint) AS "s_7d0cbb484d1ca374",
     CAST(sum(CASE WHEN ("trades"."price" IS NOT NULL) THEN "trades"."size" END) AS numeric) AS "s_acf857d404a28515"
 FROM
-(SELECT "id" AS "_log_1", "traded_at" AS "_log_2", "symbol" AS "_log_3", "price" AS "_log_4", "size" AS "_log_5",
-    "_sign", "_xid", "_logged_at", "_entry", "_kept", "_logged_in", coalesce(date_bin(CAST('0:01:00.000000' AS
-    interval), CASE WHEN ("trades"."traded_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
-    "trades"."traded_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "trades"."traded_at" END,
-    CAST('0001-01-01T00:00:00Z' AS timestamptz)), CAST('-infinity' AS timestamptz)) AS "_origin"
+(SELECT "id" AS "_capture_0_log_1", "traded_at" AS "_capture_0_log_2", "symbol" AS "_capture_0_log_3", "price" AS
+    "_capture_0_log_4", "size" AS "_capture_0_log_5", "_sign", "_xid", "_logged_at", "_entry", "_kept", "_logged_in",
+    coalesce(date_bin(CAST('0:01:00.000000' AS interval), CASE WHEN ("trades"."traded_at" >= CAST('4713-01-01T00:00:00Z
+    BC' AS timestamptz) AND "trades"."traded_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN
+    "trades"."traded_at" END, CAST('0001-01-01T00:00:00Z' AS timestamptz)), CAST('-infinity' AS timestamptz)) AS
+    "_origin"
 FROM
 (SELECT CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[1] AS bigint) AS "id", CAST((CASE WHEN ("_sign" > 0)
     THEN "new" ELSE "old" END)[2] AS numeric) AS "price", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[3] AS
     integer) AS "size", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[4] AS text) AS "symbol", CAST((CASE
     WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[5] AS timestamp with time zone) AS "traded_at", "_sign" AS "_sign",
-    "xid" AS "_xid", "logged_at" AS "_logged_at", "log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS
-    "_logged_in"
-FROM "transformd"."log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
-WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND NOT pg_visible_in_snapshot("xid", CAST(:snapshot
-    AS pg_snapshot)) LIMIT ALL OFFSET 0) AS "trades" LIMIT ALL OFFSET 0) AS log JOIN LATERAL
-(SELECT "_log_1" AS "id", "_log_2" AS "traded_at", "_log_3" AS "symbol", "_log_4" AS "price", "_log_5" AS "size") AS
-    "trades" ON true
+    "xid" AS "_xid", "logged_at" AS "_logged_at", "capture_0_log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept",
+    "member" AS "_logged_in"
+FROM "transformd"."capture_0_log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
+WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND "buckets" IS NULL AND (xid >=
+    pg_snapshot_xmax(CAST(:snapshot AS pg_snapshot)) OR xid = ANY(ARRAY(SELECT pg_snapshot_xip(CAST(:snapshot AS
+    pg_snapshot))))) AND ('reader' = ANY(string_to_array(coalesce(old[0], new[0]), ','))) IS NOT FALSE AND CASE WHEN
+    buckets IS NULL THEN old IS NULL OR new IS NULL OR old[1] IS DISTINCT
+FROM new[1] OR old[2] IS DISTINCT
+FROM new[2] OR old[3] IS DISTINCT
+FROM new[3] OR old[4] IS DISTINCT
+FROM new[4] OR old[5] IS DISTINCT
+FROM new[5] ELSE coalesce(rows_kept, -1) < 0 OR rows_kept & 62 <> 0 END LIMIT ALL OFFSET 0) AS "trades" LIMIT ALL OFFSET
+    0) AS capture_0_log JOIN LATERAL
+(SELECT "_capture_0_log_1" AS "id", "_capture_0_log_2" AS "traded_at", "_capture_0_log_3" AS "symbol",
+    "_capture_0_log_4" AS "price", "_capture_0_log_5" AS "size") AS "trades" ON true
 WHERE (NOT ("trades"."traded_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "trades"."traded_at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) OR "trades"."traded_at" < CAST(:frontier AS timestamptz)) AND
     ("_origin" > CAST('-infinity' AS timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS timestamptz) >

@@ -41,11 +41,11 @@ FROM
     CAST(count("reviews"."stars") AS bigint) AS "s_26db35eb75f0dce7", CAST(sum("reviews"."stars") AS numeric) AS
     "s_1d655cffe5716c57"
 FROM
-(SELECT "product_id" AS "_log_1", "stars" AS "_log_2", "verified" AS "_log_3", "created_at" AS "_log_4", "_sign",
-    "_xid", "_logged_at", "_entry", "_kept", "_logged_in", coalesce(CASE WHEN (CASE WHEN ("reviews"."created_at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "reviews"."created_at" < CAST('290000-01-01T00:00:00Z' AS
-    timestamptz)) THEN "reviews"."created_at" END < CAST('4713-01-01T00:06:32Z BC' AS timestamptz)) THEN
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) ELSE
+(SELECT "product_id" AS "_capture_0_log_1", "stars" AS "_capture_0_log_2", "verified" AS "_capture_0_log_3",
+    "created_at" AS "_capture_0_log_4", "_sign", "_xid", "_logged_at", "_entry", "_kept", "_logged_in", coalesce(CASE
+    WHEN (CASE WHEN ("reviews"."created_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "reviews"."created_at"
+    < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "reviews"."created_at" END < CAST('4713-01-01T00:06:32Z BC' AS
+    timestamptz)) THEN CAST('4713-01-01T00:00:00Z BC' AS timestamptz) ELSE
     date_bin((CAST('{"1:00:00.000000","17568000:00:00.000000","1:00:00.000000"}' AS interval[]))[width_bucket(CASE WHEN
     ("reviews"."created_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "reviews"."created_at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "reviews"."created_at" END,
@@ -61,13 +61,20 @@ FROM
 (SELECT CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[1] AS timestamp with time zone) AS "created_at",
     CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[2] AS integer) AS "product_id", CAST((CASE WHEN ("_sign" >
     0) THEN "new" ELSE "old" END)[3] AS integer) AS "stars", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[4]
-    AS boolean) AS "verified", "_sign" AS "_sign", "xid" AS "_xid", "logged_at" AS "_logged_at", "log"."ctid" AS
-    "_entry", "new" IS NOT NULL AS "_kept", "member" AS "_logged_in"
-FROM "transformd"."log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
-WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND NOT pg_visible_in_snapshot("xid", CAST(:snapshot
-    AS pg_snapshot)) LIMIT ALL OFFSET 0) AS "reviews" LIMIT ALL OFFSET 0) AS log JOIN LATERAL
-(SELECT "_log_1" AS "product_id", "_log_2" AS "stars", "_log_3" AS "verified", "_log_4" AS "created_at") AS "reviews" ON
-    true
+    AS boolean) AS "verified", "_sign" AS "_sign", "xid" AS "_xid", "logged_at" AS "_logged_at", "capture_0_log"."ctid"
+    AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS "_logged_in"
+FROM "transformd"."capture_0_log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
+WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND "buckets" IS NULL AND (xid >=
+    pg_snapshot_xmax(CAST(:snapshot AS pg_snapshot)) OR xid = ANY(ARRAY(SELECT pg_snapshot_xip(CAST(:snapshot AS
+    pg_snapshot))))) AND ('reader' = ANY(string_to_array(coalesce(old[0], new[0]), ','))) IS NOT FALSE AND CASE WHEN
+    buckets IS NULL THEN old IS NULL OR new IS NULL OR old[1] IS DISTINCT
+FROM new[1] OR old[2] IS DISTINCT
+FROM new[2] OR old[3] IS DISTINCT
+FROM new[3] OR old[4] IS DISTINCT
+FROM new[4] ELSE coalesce(rows_kept, -1) < 0 OR rows_kept & 30 <> 0 END LIMIT ALL OFFSET 0) AS "reviews" LIMIT ALL
+    OFFSET 0) AS capture_0_log JOIN LATERAL
+(SELECT "_capture_0_log_1" AS "product_id", "_capture_0_log_2" AS "stars", "_capture_0_log_3" AS "verified",
+    "_capture_0_log_4" AS "created_at") AS "reviews" ON true
 WHERE (("reviews"."verified") = (CAST('True' AS boolean))) AND ("reviews"."created_at" IS NULL OR NOT
     ("reviews"."created_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "reviews"."created_at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) OR "reviews"."created_at" < CAST(:frontier AS timestamptz)) AND

@@ -27,20 +27,27 @@ FROM
 FROM
 (SELECT "_origin" AS "bucket", "_sign" AS "_sign", CAST(count(*) AS bigint) AS "n"
 FROM
-(SELECT "sold_at" AS "_log_1", "product" AS "_log_2", "amount" AS "_log_3", "_sign", "_xid", "_logged_at", "_entry",
-    "_kept", "_logged_in", coalesce(timezone(CAST('0:00:00.000000' AS interval), date_trunc('month',
-    timezone(CAST('0:00:00.000000' AS interval), CASE WHEN ("sales"."sold_at" >= CAST('4713-01-01T00:00:00Z BC' AS
-    timestamptz) AND "sales"."sold_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "sales"."sold_at" END))),
-    CAST('-infinity' AS timestamptz)) AS "_origin"
+(SELECT "sold_at" AS "_capture_0_log_1", "product" AS "_capture_0_log_2", "amount" AS "_capture_0_log_3", "_sign",
+    "_xid", "_logged_at", "_entry", "_kept", "_logged_in", coalesce(timezone(CAST('0:00:00.000000' AS interval),
+    date_trunc('month', timezone(CAST('0:00:00.000000' AS interval), CASE WHEN ("sales"."sold_at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "sales"."sold_at" < CAST('290000-01-01T00:00:00Z' AS
+    timestamptz)) THEN "sales"."sold_at" END))), CAST('-infinity' AS timestamptz)) AS "_origin"
 FROM
 (SELECT CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[1] AS numeric) AS "amount", CAST((CASE WHEN ("_sign" >
     0) THEN "new" ELSE "old" END)[2] AS text) AS "product", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[3]
     AS timestamp with time zone) AS "sold_at", "_sign" AS "_sign", "xid" AS "_xid", "logged_at" AS "_logged_at",
-    "log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS "_logged_in"
-FROM "transformd"."log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
-WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND NOT pg_visible_in_snapshot("xid", CAST(:snapshot
-    AS pg_snapshot)) LIMIT ALL OFFSET 0) AS "sales" LIMIT ALL OFFSET 0) AS log JOIN LATERAL
-(SELECT "_log_1" AS "sold_at", "_log_2" AS "product", "_log_3" AS "amount") AS "sales" ON true
+    "capture_0_log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS "_logged_in"
+FROM "transformd"."capture_0_log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
+WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND "buckets" IS NULL AND (xid >=
+    pg_snapshot_xmax(CAST(:snapshot AS pg_snapshot)) OR xid = ANY(ARRAY(SELECT pg_snapshot_xip(CAST(:snapshot AS
+    pg_snapshot))))) AND ('reader' = ANY(string_to_array(coalesce(old[0], new[0]), ','))) IS NOT FALSE AND CASE WHEN
+    buckets IS NULL THEN old IS NULL OR new IS NULL OR old[1] IS DISTINCT
+FROM new[1] OR old[2] IS DISTINCT
+FROM new[2] OR old[3] IS DISTINCT
+FROM new[3] ELSE coalesce(rows_kept, -1) < 0 OR rows_kept & 14 <> 0 END LIMIT ALL OFFSET 0) AS "sales" LIMIT ALL OFFSET
+    0) AS capture_0_log JOIN LATERAL
+(SELECT "_capture_0_log_1" AS "sold_at", "_capture_0_log_2" AS "product", "_capture_0_log_3" AS "amount") AS "sales" ON
+    true
 WHERE (NOT ("sales"."sold_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "sales"."sold_at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) OR "sales"."sold_at" < CAST(:frontier AS timestamptz)) AND ("_origin"
     > CAST('-infinity' AS timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS timestamptz) > "_origin")
@@ -159,20 +166,27 @@ FROM
 (SELECT "sales"."product" AS "k1", "_origin" AS "bucket", "_sign" AS "_sign", CAST(count(*) AS bigint) AS "n",
     CAST(count(*) AS bigint) AS "s_4f4b6babd51b5730", CAST(sum("sales"."amount") AS numeric) AS "s_e86368f10dc802cd"
 FROM
-(SELECT "sold_at" AS "_log_1", "product" AS "_log_2", "amount" AS "_log_3", "_sign", "_xid", "_logged_at", "_entry",
-    "_kept", "_logged_in", coalesce(timezone(CAST('0:00:00.000000' AS interval), date_trunc('month',
-    timezone(CAST('0:00:00.000000' AS interval), CASE WHEN ("sales"."sold_at" >= CAST('4713-01-01T00:00:00Z BC' AS
-    timestamptz) AND "sales"."sold_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "sales"."sold_at" END))),
-    CAST('-infinity' AS timestamptz)) AS "_origin"
+(SELECT "sold_at" AS "_capture_0_log_1", "product" AS "_capture_0_log_2", "amount" AS "_capture_0_log_3", "_sign",
+    "_xid", "_logged_at", "_entry", "_kept", "_logged_in", coalesce(timezone(CAST('0:00:00.000000' AS interval),
+    date_trunc('month', timezone(CAST('0:00:00.000000' AS interval), CASE WHEN ("sales"."sold_at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "sales"."sold_at" < CAST('290000-01-01T00:00:00Z' AS
+    timestamptz)) THEN "sales"."sold_at" END))), CAST('-infinity' AS timestamptz)) AS "_origin"
 FROM
 (SELECT CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[1] AS numeric) AS "amount", CAST((CASE WHEN ("_sign" >
     0) THEN "new" ELSE "old" END)[2] AS text) AS "product", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[3]
     AS timestamp with time zone) AS "sold_at", "_sign" AS "_sign", "xid" AS "_xid", "logged_at" AS "_logged_at",
-    "log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS "_logged_in"
-FROM "transformd"."log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
-WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND NOT pg_visible_in_snapshot("xid", CAST(:snapshot
-    AS pg_snapshot)) LIMIT ALL OFFSET 0) AS "sales" LIMIT ALL OFFSET 0) AS log JOIN LATERAL
-(SELECT "_log_1" AS "sold_at", "_log_2" AS "product", "_log_3" AS "amount") AS "sales" ON true
+    "capture_0_log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS "_logged_in"
+FROM "transformd"."capture_0_log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
+WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND "buckets" IS NULL AND (xid >=
+    pg_snapshot_xmax(CAST(:snapshot AS pg_snapshot)) OR xid = ANY(ARRAY(SELECT pg_snapshot_xip(CAST(:snapshot AS
+    pg_snapshot))))) AND ('reader' = ANY(string_to_array(coalesce(old[0], new[0]), ','))) IS NOT FALSE AND CASE WHEN
+    buckets IS NULL THEN old IS NULL OR new IS NULL OR old[1] IS DISTINCT
+FROM new[1] OR old[2] IS DISTINCT
+FROM new[2] OR old[3] IS DISTINCT
+FROM new[3] ELSE coalesce(rows_kept, -1) < 0 OR rows_kept & 14 <> 0 END LIMIT ALL OFFSET 0) AS "sales" LIMIT ALL OFFSET
+    0) AS capture_0_log JOIN LATERAL
+(SELECT "_capture_0_log_1" AS "sold_at", "_capture_0_log_2" AS "product", "_capture_0_log_3" AS "amount") AS "sales" ON
+    true
 WHERE "sales"."product" IS NOT NULL AND (NOT ("sales"."sold_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
     "sales"."sold_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) OR "sales"."sold_at" < CAST(:frontier AS
     timestamptz)) AND ("_origin" > CAST('-infinity' AS timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS
@@ -337,20 +351,27 @@ FROM
     "bucket", "_sign" AS "_sign", CAST(count(*) AS bigint) AS "n", CAST(count(*) AS bigint) AS "s_ad6433ef1e8008fe",
     CAST(count(*) AS bigint) AS "s_68f93af7acc4ee5d", CAST(sum("sales"."amount") AS numeric) AS "s_739cd101b8e4da43"
 FROM
-(SELECT "sold_at" AS "_log_1", "product" AS "_log_2", "amount" AS "_log_3", "_sign", "_xid", "_logged_at", "_entry",
-    "_kept", "_logged_in", coalesce(timezone(CAST('0:00:00.000000' AS interval), date_trunc('month',
-    timezone(CAST('0:00:00.000000' AS interval), CASE WHEN ("sales"."sold_at" >= CAST('4713-01-01T00:00:00Z BC' AS
-    timestamptz) AND "sales"."sold_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "sales"."sold_at" END))),
-    CAST('-infinity' AS timestamptz)) AS "_origin"
+(SELECT "sold_at" AS "_capture_0_log_1", "product" AS "_capture_0_log_2", "amount" AS "_capture_0_log_3", "_sign",
+    "_xid", "_logged_at", "_entry", "_kept", "_logged_in", coalesce(timezone(CAST('0:00:00.000000' AS interval),
+    date_trunc('month', timezone(CAST('0:00:00.000000' AS interval), CASE WHEN ("sales"."sold_at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "sales"."sold_at" < CAST('290000-01-01T00:00:00Z' AS
+    timestamptz)) THEN "sales"."sold_at" END))), CAST('-infinity' AS timestamptz)) AS "_origin"
 FROM
 (SELECT CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[1] AS numeric) AS "amount", CAST((CASE WHEN ("_sign" >
     0) THEN "new" ELSE "old" END)[2] AS text) AS "product", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[3]
     AS timestamp with time zone) AS "sold_at", "_sign" AS "_sign", "xid" AS "_xid", "logged_at" AS "_logged_at",
-    "log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS "_logged_in"
-FROM "transformd"."log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
-WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND NOT pg_visible_in_snapshot("xid", CAST(:snapshot
-    AS pg_snapshot)) LIMIT ALL OFFSET 0) AS "sales" LIMIT ALL OFFSET 0) AS log JOIN LATERAL
-(SELECT "_log_1" AS "sold_at", "_log_2" AS "product", "_log_3" AS "amount") AS "sales" ON true
+    "capture_0_log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS "_logged_in"
+FROM "transformd"."capture_0_log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
+WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND "buckets" IS NULL AND (xid >=
+    pg_snapshot_xmax(CAST(:snapshot AS pg_snapshot)) OR xid = ANY(ARRAY(SELECT pg_snapshot_xip(CAST(:snapshot AS
+    pg_snapshot))))) AND ('reader' = ANY(string_to_array(coalesce(old[0], new[0]), ','))) IS NOT FALSE AND CASE WHEN
+    buckets IS NULL THEN old IS NULL OR new IS NULL OR old[1] IS DISTINCT
+FROM new[1] OR old[2] IS DISTINCT
+FROM new[2] OR old[3] IS DISTINCT
+FROM new[3] ELSE coalesce(rows_kept, -1) < 0 OR rows_kept & 14 <> 0 END LIMIT ALL OFFSET 0) AS "sales" LIMIT ALL OFFSET
+    0) AS capture_0_log JOIN LATERAL
+(SELECT "_capture_0_log_1" AS "sold_at", "_capture_0_log_2" AS "product", "_capture_0_log_3" AS "amount") AS "sales" ON
+    true
 WHERE "sales"."product" IS NOT NULL AND (NOT ("sales"."sold_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
     "sales"."sold_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) OR "sales"."sold_at" < CAST(:frontier AS
     timestamptz)) AND ("_origin" > CAST('-infinity' AS timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS

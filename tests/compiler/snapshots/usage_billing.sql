@@ -65,13 +65,14 @@ FROM
     "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END) AS
     timestamptz) AS "s_3524bc6ef24f433e"
 FROM
-(SELECT "used_at" AS "_log_2", "customer_id" AS "_log_3", "meter" AS "_log_4", "quantity" AS "_log_5", "unit_price" AS
-    "_log_6", "billable" AS "_log_7", "_sign", "_xid", "_logged_at", "_entry", "_kept", "_logged_in", coalesce(CASE WHEN
-    (CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "usage_events"."used_at"
-    < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END < CAST('4713-01-01T04:56:02Z BC'
-    AS timestamptz)) THEN CAST('4713-01-01T00:00:00Z BC' AS timestamptz) ELSE CASE WHEN (CASE WHEN
-    ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "usage_events"."used_at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END < (CAST('{... 501252403df6dde1}' AS
+(SELECT "used_at" AS "_capture_0_log_2", "customer_id" AS "_capture_0_log_3", "meter" AS "_capture_0_log_4", "quantity"
+    AS "_capture_0_log_5", "unit_price" AS "_capture_0_log_6", "billable" AS "_capture_0_log_7", "_sign", "_xid",
+    "_logged_at", "_entry", "_kept", "_logged_in", coalesce(CASE WHEN (CASE WHEN ("usage_events"."used_at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS
+    timestamptz)) THEN "usage_events"."used_at" END < CAST('4713-01-01T04:56:02Z BC' AS timestamptz)) THEN
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) ELSE CASE WHEN (CASE WHEN ("usage_events"."used_at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS
+    timestamptz)) THEN "usage_events"."used_at" END < (CAST('{... 501252403df6dde1}' AS
     timestamptz[]))[width_bucket(CASE WHEN ("usage_events"."used_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz)
     AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "usage_events"."used_at" END,
     CAST('{... eda1bd58929bcded}' AS timestamptz[]))]) THEN (CAST('{... 84f51b9830de952b}' AS
@@ -92,12 +93,23 @@ FROM
     END)[3] AS text) AS "meter", CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[4] AS numeric) AS "quantity",
     CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[5] AS numeric) AS "unit_price", CAST((CASE WHEN ("_sign" >
     0) THEN "new" ELSE "old" END)[6] AS timestamp with time zone) AS "used_at", "_sign" AS "_sign", "xid" AS "_xid",
-    "logged_at" AS "_logged_at", "log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS "_logged_in"
-FROM "transformd"."log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
-WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND NOT pg_visible_in_snapshot("xid", CAST(:snapshot
-    AS pg_snapshot)) LIMIT ALL OFFSET 0) AS "usage_events" LIMIT ALL OFFSET 0) AS log JOIN LATERAL
-(SELECT "_log_2" AS "used_at", "_log_3" AS "customer_id", "_log_4" AS "meter", "_log_5" AS "quantity", "_log_6" AS
-    "unit_price", "_log_7" AS "billable") AS "usage_events" ON true
+    "logged_at" AS "_logged_at", "capture_0_log"."ctid" AS "_entry", "new" IS NOT NULL AS "_kept", "member" AS
+    "_logged_in"
+FROM "transformd"."capture_0_log" JOIN unnest(CAST('{-1,1}' AS int[])) AS _images(_sign) ON true
+WHERE CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END IS NOT NULL AND "buckets" IS NULL AND (xid >=
+    pg_snapshot_xmax(CAST(:snapshot AS pg_snapshot)) OR xid = ANY(ARRAY(SELECT pg_snapshot_xip(CAST(:snapshot AS
+    pg_snapshot))))) AND ('reader' = ANY(string_to_array(coalesce(old[0], new[0]), ','))) IS NOT FALSE AND CASE WHEN
+    buckets IS NULL THEN old IS NULL OR new IS NULL OR old[1] IS DISTINCT
+FROM new[1] OR old[2] IS DISTINCT
+FROM new[2] OR old[3] IS DISTINCT
+FROM new[3] OR old[4] IS DISTINCT
+FROM new[4] OR old[5] IS DISTINCT
+FROM new[5] OR old[6] IS DISTINCT
+FROM new[6] ELSE coalesce(rows_kept, -1) < 0 OR rows_kept & 126 <> 0 END LIMIT ALL OFFSET 0) AS "usage_events" LIMIT ALL
+    OFFSET 0) AS capture_0_log JOIN LATERAL
+(SELECT "_capture_0_log_2" AS "used_at", "_capture_0_log_3" AS "customer_id", "_capture_0_log_4" AS "meter",
+    "_capture_0_log_5" AS "quantity", "_capture_0_log_6" AS "unit_price", "_capture_0_log_7" AS "billable") AS
+    "usage_events" ON true
 WHERE (("usage_events"."billable") = (CAST('True' AS boolean))) AND (NOT ("usage_events"."used_at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "usage_events"."used_at" < CAST('290000-01-01T00:00:00Z' AS
     timestamptz)) OR "usage_events"."used_at" < CAST(:frontier AS timestamptz)) AND ("_origin" > CAST('-infinity' AS

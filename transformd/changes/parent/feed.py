@@ -185,9 +185,9 @@ class ParentFeed(ChangeFeed[Poll]):
 
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]
-    ) -> tuple[int, Ranges]:
+    ) -> tuple[int, Ranges, list[str]]:
         tx.dest.run(_FORGET_KEYS, {"number": self.definition.number})
-        return 0, NOTHING
+        return 0, NOTHING, []
 
     def fed_by(self, session: Session, parent_cells: str) -> Selection | None:
         source = self.source

@@ -1,179 +1,306 @@
-"""Triggers that log the changes which a window of the sync field can't find.
+"""A table's one capture as the catalog shows it, and what would make it serve its readers."""
 
-GroupBy at or after the *watermark* are not logged: a later window reads them. For the others the log
-holds the columns in use, as text, from before and after the change. Nothing here may fail the
-application's write, and two limits keep the log small:
-
-- Past `MOST_IMAGES` rows in one transaction, a *gate* logs only the range of time that they span.
-- Entries are numbered by a sequence, and those past a *limit* are dropped. The daemon moves the
-  limit on as it reads. If the number passes the limit that it last stored, it rebuilds everything.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-
-import sqlalchemy as sa
+import itertools
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 from transformd import sql
-from transformd.changes.triggers.ddl import Triggers, last_value, object_name, trigger_prefix
-from transformd.compiler.grouping import GroupBy
-from transformd.compiler.reading import Form, Read, Reading
-from transformd.compiler.statement import Statement, marker
-from transformd.errors import Invalid
-from transformd.progress.parts import LogCursor
-from transformd.sql import Expr
+from transformd.changes.catalog import TREE
+from transformd.changes.triggers import ddl
+from transformd.changes.triggers.ddl import FUNCTIONS, SCHEMA, SEQUENCES, TABLES, Ddl
+from transformd.changes.triggers.design import Design
+from transformd.changes.triggers.names import (
+    EVENTS,
+    FILTERED,
+    Names,
+    filter_type,
+    watermark,
+)
+from transformd.changes.triggers.readers import Reader, Readers
+from transformd.changes.triggers.writing import design_in
+from transformd.compiler.statement import Statement
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
-from transformd.store.locks import lock_briefly
-from transformd.store.migrate import ensure_schema
-from transformd.time.instants import EARLIEST, MILLISECOND
 
-MOST_IMAGES = 10_000
-MOST_ENTRIES = 500_000
-
-_OURS = Statement.fixed("""
-    SELECT format('DROP FUNCTION %s CASCADE', oid::regprocedure) FROM pg_proc
-    WHERE pronamespace = to_regnamespace('transformd') AND starts_with(proname, %(prefix)s::text)
+_LOCK = Statement.fixed(
+    "SELECT pg_advisory_xact_lock(hashtextextended('transformd capture ' || %(name)s::text, 0))"
+)
+_CARRIERS = Statement.fixed(f"""
+    SELECT DISTINCT substring(proname FROM '^capture_([0-9a-f]+)_trigger$'), tgrelid,
+           pg_has_role(proowner, 'USAGE')
+    FROM pg_proc p LEFT JOIN pg_trigger ON tgfoid = p.oid AND tgparentid = 0
+    WHERE pronamespace = {SCHEMA} AND proname ~ '^capture_[0-9a-f]+_trigger$' ORDER BY 3 DESC, 1
 """)
-_CARRIERS = Statement.fixed("""
-    SELECT DISTINCT tgrelid::regclass::text FROM pg_trigger
-    WHERE starts_with(tgname, %(prefix)s::text) AND tgparentid = 0
+_EVERY = Statement(f"""
+    SELECT substring(relname FROM '^capture_([0-9a-f]+)_readers$') FROM pg_class
+    WHERE relnamespace = {SCHEMA} AND relname ~ '^capture_[0-9a-f]+_readers$' ORDER BY 1
 """)
-_GRANTS = Statement.fixed("""
-    SELECT DISTINCT format('REVOKE ALL ON %s FROM %s', c.oid::regclass,
-                           CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END)
-    FROM pg_class c, aclexplode(c.relacl) a
-    WHERE c.relnamespace = 'transformd'::regnamespace AND starts_with(c.relname, %(prefix)s::text)
-      AND a.grantee <> c.relowner
+# `writer` owns the trigger function, which runs with its rights.
+_WRITER = f"""(SELECT proowner FROM pg_proc
+               WHERE pronamespace = {SCHEMA} AND proname = %(prefix)s::text || 'trigger')"""
+_OBJECTS = Statement.fixed(f"""
+    WITH roles AS (SELECT {_WRITER} AS writer)
+    SELECT substr(name, length(%(prefix)s::text) + 1), pg_has_role(owner, 'USAGE'),
+           is_granted IS TRUE, detail
+    FROM roles, LATERAL (
+        SELECT relname, relowner, CASE relkind
+            WHEN 'r' THEN has_table_privilege(writer, oid, 'INSERT')
+                AND (SELECT bool_and(has_table_privilege(c.oid, action))
+                     FROM unnest('{{SELECT,INSERT,UPDATE,DELETE}}'::text[]) action)
+            WHEN 'S' THEN (SELECT bool_and(has_sequence_privilege(role, c.oid, action))
+                           FROM unnest('{{SELECT,UPDATE}}'::text[]) action,
+                                unnest(ARRAY[pg_get_userbyid(writer), current_user]) role
+                           WHERE writer IS NOT NULL)
+                AND (relname !~ '_watermark_' OR has_sequence_privilege('public', oid, 'SELECT'))
+            ELSE true END,
+            json_build_object(
+                'columns', (SELECT count(*) FROM pg_attribute
+                            WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
+                'is_readable', has_table_privilege(oid, 'SELECT') AND has_schema_privilege(relnamespace, 'USAGE'),
+                'is_unlogged', relpersistence = 'u', 'file', pg_relation_filenode(oid),
+                'hides_rows', relrowsecurity AND (relforcerowsecurity OR relowner <> writer
+                                                  OR NOT pg_has_role(relowner, 'USAGE')))
+        FROM pg_class c WHERE relnamespace = {SCHEMA}
+        UNION ALL
+        SELECT proname, proowner, prosecdef OR has_function_privilege(writer, oid, 'EXECUTE'),
+               json_build_object('source', prosrc, 'is_definer', prosecdef)
+        FROM pg_proc WHERE pronamespace = {SCHEMA}
+        UNION ALL
+        SELECT typname, typowner, true, json_build_object(
+            'has_check', EXISTS (SELECT FROM pg_constraint WHERE contypid = t.oid))
+        FROM pg_type t WHERE typnamespace = {SCHEMA} AND typtype = 'd'
+    ) o(name, owner, is_granted, detail)
+    WHERE starts_with(name, %(prefix)s::text)
 """)
-_OWNERS = Statement.fixed("""
-    SELECT string_agg(DISTINCT relowner::regrole::text, ', ') FROM pg_class
-    WHERE oid = %(oid)s::oid OR oid IN (SELECT relid FROM pg_partition_tree(%(oid)s::oid))
+_SURROUNDINGS = Statement.fixed(f"""
+    {TREE}, members AS (
+        SELECT relowner, (
+            SELECT count(*) FROM pg_trigger
+            WHERE tgrelid = c.oid AND tgenabled = 'A' AND starts_with(tgname, %(triggers)s::text)
+        ) AS triggers FROM tree JOIN pg_class c USING (oid))
+    SELECT quote_ident(current_user), {_WRITER}::regrole::text,
+           ARRAY(SELECT DISTINCT relowner::regrole::text FROM members),
+           (SELECT bool_and(triggers = {len(EVENTS)}) FROM members),
+           (SELECT bool_and(has_function_privilege(relowner, p.oid, 'EXECUTE')) FROM members, pg_proc p
+            WHERE pronamespace = {SCHEMA} AND proname = %(prefix)s::text || 'trigger'),
+           {SCHEMA} IS NOT NULL,
+           ARRAY(SELECT role::regrole::text FROM unnest(ARRAY[{_WRITER}, to_regrole(quote_ident(current_user))]) role
+                 WHERE role IS NOT NULL AND has_schema_privilege(role, {SCHEMA}, 'USAGE') IS NOT TRUE),
+           ARRAY(SELECT relowner::regrole::text FROM pg_class WHERE oid = to_regclass(%(table)s::text)
+                 AND NOT (has_schema_privilege(relowner, {SCHEMA}, 'CREATE')
+                          AND has_schema_privilege(relowner, {SCHEMA}, 'USAGE'))),
+           EXISTS (SELECT FROM pg_publication_tables
+                   WHERE schemaname = 'transformd' AND tablename = %(prefix)s::text || 'log'),
+           (SELECT json_object_agg(attname, atttypid::bigint) FROM pg_attribute
+            WHERE attrelid = to_regclass(%(table)s::text))
 """)
-_SCHEMA_IS_EMPTY = Statement("""
-    SELECT EXISTS (SELECT FROM pg_namespace n WHERE nspname = 'transformd'
-                   AND obj_description(oid, 'pg_namespace') = 'Created by transformd for capture'
-                   AND NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid))
-""")
-_HAS_SCHEMA = Statement("SELECT to_regnamespace('transformd') IS NOT NULL")
 
 
-def log_name(token: str) -> str:
-    return f"capture_{token}_log"
+class Part(NamedTuple):
+    is_ours: bool
+    is_granted: bool
+    """To us, and to the trigger function."""
+    detail: dict[str, object]
 
 
-def remove(session: Session, token: str, *, for_good: bool = False) -> None:
-    """Drop the triggers, wherever they now are, and all that they use."""
-    # The tables first, in the order that writers take their locks.
-    for (carrier,) in session.run(_CARRIERS, {"prefix": trigger_prefix(token)}):
-        lock_briefly(session, carrier, "ACCESS EXCLUSIVE")
-    session.script(*(drop for (drop,) in session.run(_OURS, {"prefix": f"capture_{token}_"})))
-    if session.value(_HAS_SCHEMA):
-        session.script(f"DROP TABLE IF EXISTS transformd.{log_name(token)} CASCADE")
-    if for_good and session.value(_SCHEMA_IS_EMPTY):
-        session.script("DROP SCHEMA transformd")
+class Surroundings(NamedTuple):
+    """Roles are given as SQL."""
+
+    role: str
+    writer: str | None
+    table_owners: list[str]
+    has_triggers: bool
+    """Whether all three are enabled on the table and each of its partitions."""
+    owners_may_execute: bool
+    has_schema: bool
+    shut_out: list[str]
+    """Of us and the writer, who can't use the schema."""
+    lack_create: list[str]
+    """The table's owner, if it can't create objects there."""
+    is_published: bool
+    type_ids: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Alteration:
+    statements: list[str]
+    needs_lock: bool = False
+    """On the table, for its triggers."""
+
+
+def lock(session: Session, name: str) -> None:
+    """Keep others from changing a capture until the commit."""
+    session.run(_LOCK, {"name": name})
+
+
+def choose(session: Session, relation: Relation, former: str | None) -> Names:
+    """The capture that the table has, or should get. `former` is the one that a transform had."""
+    rows = session.run(_CARRIERS)
+    here = [name for name, carrier, _ in rows if carrier == relation.oid]
+    # The owner of a table needs no other role's capture, unless it has been reading that one.
+    for name in sorted(here, key=lambda name: name != former):
+        if (
+            name == former
+            or not relation.is_owned
+            or Capture.read(session, Names(name), relation).is_open
+        ):
+            return Names(name)
+    taken = {
+        name for name, carrier, is_ours in rows if carrier or (relation.is_owned and not is_ours)
+    }
+    fresh = (sql.digest(relation.table.qualified, str(n))[:10] for n in itertools.count())
+    return Names(next(n for n in itertools.chain([former], fresh) if n and n not in taken))
 
 
 @dataclass(frozen=True)
 class Capture:
-    token: str
+    names: Names
     relation: Relation
-    reading: Reading
+    parts: Mapping[str, Part]
+    around: Surroundings
 
-    def name(self, part: str) -> str:
-        return object_name(self.token, part)
+    @classmethod
+    def read(cls, session: Session, names: Names, relation: Relation) -> Self:
+        table = {"table": relation.table.qualified, "triggers": names.trigger_prefix}
+        around = Surroundings(*session.one(_SURROUNDINGS, {"prefix": names.prefix, **table}))
+        return cls(names, relation, parts_of(session, names), around)
 
-    def check(self) -> None:
-        """Refuse a source whose changes triggers could miss."""
-        table, poll = self.relation.table, 'use "capture: poll"'
-        if not self.relation.is_table:
-            raise Invalid(f"{table.qualified} is not a table, so it takes no triggers; {poll}")
-        for column in self.reading.logged_columns:
-            if column.is_virtual:
-                raise Invalid(f'triggers can\'t see the virtual column "{column.name}"; {poll}')
+    @property
+    def design(self) -> Design | None:
+        return design_of(self.parts)
 
-    def install(self, session: Session) -> None:
-        """It waits for open writers, but only briefly."""
-        had_schema = session.value(_HAS_SCHEMA)
-        if not had_schema:
-            ensure_schema(session)
-            session.script("COMMENT ON SCHEMA transformd IS 'Created by transformd for capture'")
-        lock_briefly(session, self.relation.table.qualified, "SHARE ROW EXCLUSIVE")
-        session.script(*self.statements)
-        revokes = session.run(_GRANTS, {"prefix": f"capture_{self.token}_"})
-        # Only owners need the function, to add partitions. Others could forge entries with it.
-        owners = session.value(_OWNERS, {"oid": self.relation.oid})
-        session.script(
-            *(revoke for (revoke,) in revokes),
-            f"REVOKE ALL ON FUNCTION {self.name('write')} FROM PUBLIC",
-            f"GRANT EXECUTE ON FUNCTION {self.name('write')} TO {owners}",
-            f"GRANT SELECT ON SEQUENCE {self.name('watermark')} TO PUBLIC",
+    @property
+    def is_ours(self) -> bool:
+        """Whether we may replace its code. Its triggers also need the owner of the table."""
+        return all(part.is_ours for part in self.parts.values())
+
+    @property
+    def is_open(self) -> bool:
+        """Whether we can read it, or let ourselves."""
+        return self.is_ours or self.has_grants
+
+    @property
+    def has_grants(self) -> bool:
+        is_granted = all(part.is_granted for part in self.parts.values())
+        return is_granted and not self.around.shut_out and self.around.owners_may_execute
+
+    @property
+    def has_storage(self) -> bool:
+        is_whole = self.parts.keys() >= {*TABLES, *SEQUENCES, "log_xid"} and not damaged(self.parts)
+        return is_whole and not any(self.parts[table].detail["hides_rows"] for table in TABLES)
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it logs all that its design says."""
+        has_parts = self.has_storage and self._has_code and self.around.has_triggers
+        return has_parts and self.has_grants and self._lasts_as_table
+
+    def alteration(self, design: Design, readers: Collection[str] = ()) -> Alteration:
+        """What would give it a design, and mend it. `readers` are the roles of its other readers."""
+        around, had = self.around, self.design
+        design = replace(design, type_ids=tuple(around.type_ids[v.column] for v in design.values))
+        script = Ddl(self.names, design, self.relation.table)
+        # Dropping a damaged log takes its sequences along.
+        types = script.types(() if "log" in damaged(self.parts) else self.parts.keys())
+        has_triggers = had is not None and had.times == design.times and around.has_triggers
+        needs_lock = bool(types) or not (has_triggers and self.has_storage)
+        if had == design and not needs_lock and self.is_sound:
+            return Alteration([])
+        changes = [
+            *(
+                ()
+                if self._lasts_as_table
+                else [script.persistence(is_unlogged=self.relation.is_unlogged)]
+            ),
+            *types,
+            *script.code(),
+            *([*script.triggers(), script.revocation()] if needs_lock else ()),
+            *script.grants(
+                {around.role, around.writer or "CURRENT_USER", *readers}, around.table_owners
+            ),
+            script.dismissal(),
+        ]
+        # Where we can't keep that record, someone has changed more than we do.
+        if had and self.has_storage and (self.parts["versions"].is_granted or not self.is_ours):
+            changes = script.unnoticed(changes, with_triggers=needs_lock)
+        statements = [
+            *(f"GRANT USAGE ON SCHEMA transformd TO {role}" for role in around.shut_out),
+            *(
+                ()
+                if self.has_storage
+                else script.storage(damaged(self.parts), is_private=around.is_published)
+            ),
+            *changes,
+        ]
+        return Alteration(statements, needs_lock)
+
+    def versions(self, session: Session) -> dict[int, int]:
+        """Sums that only changes by others alter: of each table's triggers, and under 0 of the rest."""
+        query = f"SELECT carrier, sum(stands_for)::bigint FROM ({ddl.guarded_objects(self.names)}) o GROUP BY 1"
+        return dict(session.run(Statement(query)))
+
+    @property
+    def _lasts_as_table(self) -> bool:
+        is_unlogged = "alarm" in self.parts and self.parts["alarm"].detail["is_unlogged"]
+        return is_unlogged == self.relation.is_unlogged
+
+    @property
+    def _has_code(self) -> bool:
+        times = self.design.times if self.design else ()
+        filters = [filter_type(times, event) for event in FILTERED if times]
+        return (
+            self.parts.keys() >= {*FUNCTIONS, *filters, *map(watermark, times)}
+            and bool(self.parts["trigger"].detail["is_definer"])
+            and all(self.parts[name].detail["has_check"] for name in filters)
         )
 
-    @cached_property
-    def statements(self) -> list[str]:
-        log = self.name("log")
-        statements = [
-            f"CREATE TABLE {log} (xid xid8 NOT NULL DEFAULT pg_current_xact_id(), "
-            "logged_at timestamptz NOT NULL DEFAULT clock_timestamp(), old text[], new text[], "
-            "buckets tstzrange, rows_kept integer, member oid)",
-            f"ALTER TABLE {log} REPLICA IDENTITY FULL",
-        ]
-        starts = {
-            "number": 0,
-            "limit": MOST_ENTRIES,
-            "watermark": EARLIEST // MILLISECOND,
-            "beat": 0,
-        }
-        for part, start in starts.items():
-            # A crash empties an unlogged table. The limit then falls back, which shows it.
-            unlogged = "UNLOGGED" if part == "limit" and self.relation.is_unlogged else ""
-            statements += [
-                f"CREATE {unlogged} SEQUENCE {self.name(part)} MINVALUE {min(start, 0)} OWNED BY {log}.xid",
-                f"SELECT setval('{self.name(part)}', {start})",
-            ]
-        return statements + Triggers(self.token, self.reading, MOST_IMAGES).statements()
 
-    def last_value(self, part: str) -> str:
-        return last_value(self.name(part))
+def parts_of(session: Session, names: Names) -> dict[str, Part]:
+    return {name: Part(*rest) for name, *rest in session.run(_OBJECTS, {"prefix": names.prefix})}
 
-    def logged_members(self, session: Session) -> set[int]:
-        """The tables and partitions that have entries in the log."""
-        query = Statement(f"SELECT DISTINCT member FROM {self.name('log')}")
-        return {oid for (oid,) in session.run(query)}
 
-    def trim(self) -> str:
-        """Removes the entries that a snapshot has seen."""
-        seen = f"pg_visible_in_snapshot(xid, {marker('snapshot', 'pg_snapshot')})"
-        # An entry that is visible though its transaction is not came from another cluster.
-        is_junk = "NOT pg_visible_in_snapshot(xid, pg_current_snapshot())"
-        return f"DELETE FROM {self.name('log')} WHERE {seen} OR {is_junk}"
+def design_of(parts: Mapping[str, Part]) -> Design | None:
+    return design_in(str(parts["trigger"].detail["source"])) if "trigger" in parts else None
 
-    def blank(
-        self, session: Session, in_group: Callable[[GroupBy], list[Expr]]
-    ) -> tuple[int, list[int]]:
-        """Remove a group's images. Gives how many entries had one, and their buckets."""
-        log, rows = self.name("log"), self.reading.rows(self.reading.plan.root, Read(Form.LOG))
-        images = sa.select(*map(sql.ref, ("_entry", "_sign", "_origin"))).select_from(rows.relation)
-        images = images.where(*in_group(rows))
-        scrub = f"""
-            WITH images AS ({sql.render(images)}), scrubbed AS (
-                UPDATE {log} SET old = CASE WHEN NOT has_old THEN old END,
-                                 new = CASE WHEN NOT has_new THEN new END
-                FROM (SELECT _entry, bool_or(_sign < 0) AS has_old, bool_or(_sign > 0) AS has_new
-                      FROM images GROUP BY 1) entries
-                WHERE ctid = _entry RETURNING 1
-            )
-            SELECT (SELECT count(*) FROM scrubbed), ARRAY(SELECT DISTINCT _origin FROM images)
-        """
-        entries, starts = session.one(Statement.of(scrub), {"snapshot": LogCursor.snapshot})
-        session.script(f"DELETE FROM {log} WHERE num_nonnulls(old, new, buckets) = 0")
-        return entries, starts
 
-    def raise_to(self, session: Session, part: str, value: int) -> int:
-        """Sequences change at once, for every isolation level. This one must never move back."""
-        lock = f"SELECT pg_advisory_xact_lock(hashtextextended('{self.name(part)}', 0)) OFFSET 0"
-        raised = f"greatest({self.last_value(part)}, $1::bigint)"
-        text = f"SELECT setval('{self.name(part)}', {raised}) FROM ({lock}) l"
-        return int(session.value(Statement(text, ("value",), pinned=True), {"value": value}))
+def damaged(parts: Mapping[str, Part]) -> list[str]:
+    """The tables that have lost or gained a column."""
+    return [
+        table
+        for table, columns in TABLES.items()
+        if table in parts and parts[table].detail["columns"] != len(columns)
+    ]
+
+
+def readers_in(session: Session, names: Names, parts: Mapping[str, Part]) -> list[Reader] | None:
+    """None if we can't tell."""
+    if "readers" not in parts or "readers" in damaged(parts):
+        return []
+    is_shown = parts["readers"].detail["is_readable"] and not parts["readers"].detail["hides_rows"]
+    return Readers(session, names).every() if is_shown else None
+
+
+def every(session: Session) -> list[Names]:
+    """The captures of a database."""
+    return [Names(name) for (name,) in session.run(_EVERY)]
+
+
+def fingerprint(names: Names, mark: str) -> str:
+    """It changes with a capture's objects and the rights on them, but not as other readers join."""
+    serves = f"CASE WHEN proname = '{names.prefix}trigger' AND strpos(prosrc, '{mark}') = 0 THEN xmin END"
+    sums = (
+        f"(SELECT sum(hashtext(concat({columns}))) FROM {catalog} WHERE {names.among(name)})"
+        for catalog, name, columns in (
+            (
+                "pg_class",
+                "relname",
+                "oid, relfilenode, relowner, relacl, relrowsecurity, relforcerowsecurity",
+            ),
+            ("pg_proc", "proname", f"oid, proowner, proacl, {serves}"),
+            ("pg_constraint", "conname", "conname"),
+        )
+    )
+    guarded = f"(SELECT sum(stands_for) FROM ({ddl.guarded_objects(names, with_triggers=False)}) o)"
+    schema = "(SELECT xmin FROM pg_namespace WHERE nspname = 'transformd')"
+    return f"concat_ws(' ', {', '.join([*sums, guarded, schema])})"

@@ -1,194 +1,219 @@
-"""The triggers themselves, which run inside the application's own writes.
+"""The statements that create, mend and drop a capture. A table's owner can run them in a migration."""
 
-So they must never fail, and must cost little. Most of the deciding happens in `WHEN`, which calls
-no function of ours for a row that is on time, or that a range in the log already covers.
-
-The *gate* keeps its notes on a transaction in local settings, which roll back with a savepoint just
-as log entries do: how many rows it has seen, the hours that they span, and whether it has closed.
-"""
-
+from collections.abc import Collection
 from dataclasses import dataclass
 
-import sqlalchemy as sa
-
 from transformd import sql
-from transformd.compiler.reading import Reading
-from transformd.expressions.times import TimeColumn
-from transformd.sql import Expr
+from transformd.changes.triggers.design import Design
+from transformd.changes.triggers.names import (
+    EVENTS,
+    FILTERED,
+    Names,
+    filter_type,
+    row_type,
+    watermark,
+)
+from transformd.changes.triggers.writing import Writing
+from transformd.expressions.types import Table
+from transformd.time.instants import EARLIEST, LATEST, MILLISECOND
 
-_EVENTS = {"insert": ("NEW",), "update": ("OLD", "NEW"), "delete": ("OLD",)}
+SCHEMA = "to_regnamespace('transformd')"
+SCHEMA_COMMENT = "Created by transformd for capture"
+DESCRIBE_SCHEMA = f"COMMENT ON SCHEMA transformd IS '{SCHEMA_COMMENT}'"
+TABLES = {
+    # As 0.2.0 made it, so that a log of that version can serve where a new table would be published.
+    "log": (
+        "xid xid8 NOT NULL",
+        "logged_at timestamptz DEFAULT clock_timestamp()",
+        "old text[]",
+        "new text[]",
+        "buckets tstzrange",
+        "rows_kept integer",
+        "member oid",
+    ),
+    "readers": (
+        "id text PRIMARY KEY",
+        "transform text NOT NULL",
+        "home text NOT NULL",
+        "role name NOT NULL",
+        "needs text NOT NULL",
+        "mark text NOT NULL",
+        "seen pg_snapshot NOT NULL",
+        "lapses_at bigint NOT NULL",
+        "beat bigint NOT NULL",
+        "next_beat bigint NOT NULL",
+    ),
+    "versions": ("catalog oid", "object oid", "version bigint", "stands_for bigint"),
+}
+SEQUENCES = ("number", "limit", "alarm")
+FUNCTIONS = ("trigger", "entry", "prune")
 
 
-def trigger_prefix(token: str) -> str:
-    return f"transformd_{token}_"
+def guarded_objects(names: Names, *, with_triggers: bool = True) -> str:
+    """The objects whose change could lose entries with no alarm, and the `xmin` that would show it.
+
+    Changes of our own must show nothing, so `versions` maps the new `xmin` to the one before.
+    """
+    function = f"pronamespace = {SCHEMA} AND proname = '{names.prefix}trigger'"
+    return f"""
+        SELECT o.catalog, o.object, o.carrier, o.version, coalesce(
+            (SELECT min(v.stands_for) FROM {names("versions")} v
+             WHERE (v.catalog, v.object, v.version) = (o.catalog, o.object, o.version)), o.version
+        ) AS stands_for
+        FROM (SELECT tableoid, oid, 0::oid, xmin::text::bigint FROM pg_proc WHERE {function}
+              UNION ALL
+              SELECT tableoid, oid, 0, xmin::text::bigint FROM pg_class
+              WHERE relnamespace = {SCHEMA} AND relname = '{names.prefix}alarm'
+              UNION ALL
+              SELECT tableoid, oid, tgrelid, xmin::text::bigint FROM pg_trigger
+              WHERE {with_triggers} AND tgfoid = (SELECT oid FROM pg_proc WHERE {function})
+        ) o(catalog, object, carrier, version)"""
 
 
-def object_name(token: str, part: str) -> str:
-    return f"transformd.capture_{token}_{part}"
+def drop(names: Names, keep: Collection[str] = ()) -> str:
+    """All of a capture's objects but some, with the triggers that use them."""
+    kept = sql.render(sql.array_literal((names.prefix + part for part in keep), "name"))
+    return _each(f"""
+        SELECT format('DROP %s IF EXISTS %s CASCADE', kind, identity) FROM (
+            SELECT 'FUNCTION', oid::regprocedure::text, proname FROM pg_proc WHERE pronamespace = {SCHEMA}
+            UNION ALL
+            SELECT CASE relkind WHEN 'r' THEN 'TABLE' WHEN 'S' THEN 'SEQUENCE' ELSE 'TYPE' END,
+                   oid::regclass::text, relname
+            FROM pg_class WHERE relnamespace = {SCHEMA} AND relkind IN ('r', 'S', 'c')
+        ) o(kind, identity, name) WHERE {names.among("name")} AND name <> ALL({kept})""")
 
 
-def last_value(sequence: str) -> str:
-    return f"pg_catalog.pg_sequence_last_value('{sequence}'::pg_catalog.regclass)"
+def drop_by_hand(names: Names) -> str:
+    """Short enough for a message. It leaves only small objects that do nothing."""
+    functions = ", ".join(map(names, (*FUNCTIONS, "write")))
+    return f"DROP FUNCTION IF EXISTS {functions} CASCADE; DROP TABLE IF EXISTS {', '.join(map(names, TABLES))} CASCADE"
 
 
 @dataclass(frozen=True)
-class Triggers:
-    token: str
-    reading: Reading
-    most_images: int
+class Ddl:
+    names: Names
+    design: Design
+    table: Table
 
-    def statements(self) -> list[str]:
-        plan, table = self.reading.plan, self.reading.plan.table.qualified
-        statements = [*self._watermark_function(), self._write_function()]
-        for event, images in _EVENTS.items():
-            # Naming one of the log's parts also keeps it from being dropped without the triggers.
-            tests = [
-                self._is_late(images)
-                if plan.sync
-                else sql.raw(f"'{self._name('log')}'::regclass IS NOT NULL")
-            ]
-            if plan.bucketing:
-                statements += self._gate_function(event)
-                tests.append(self._passes_gate(event, plan.bucketing.column, images))
-            trigger = trigger_prefix(self.token) + event
+    def storage(self, damaged: Collection[str], *, is_private: bool) -> list[str]:
+        """With `is_private`, new tables are unlogged, which keeps them out of every publication."""
+        names, log = self.names, self.names("log")
+        statements = [f"DROP TABLE {names(part)} CASCADE" for part in damaged]
+        for part, columns in TABLES.items():
             statements += [
-                f"CREATE TRIGGER {trigger} AFTER {event.upper()} ON {table} FOR EACH ROW "
-                f"WHEN ({sql.render(sql.all_of(tests))}) EXECUTE FUNCTION {self._name('write')}()",
-                # So that it also fires for replicated rows.
-                f"ALTER TABLE {table} ENABLE ALWAYS TRIGGER {trigger}",
+                f"CREATE {'UNLOGGED ' * is_private}TABLE IF NOT EXISTS {names(part)} ({', '.join(columns)})",
+                # Autovacuum would lock writers out while it shortened the log.
+                f"ALTER TABLE {names(part)} REPLICA IDENTITY FULL, DISABLE ROW LEVEL SECURITY, "
+                "SET (vacuum_truncate = off)",
+            ]
+        # Or a write would fail if the default were dropped.
+        statements.append(f"ALTER TABLE {log} ALTER logged_at DROP NOT NULL")
+        statements.append(f"CREATE INDEX IF NOT EXISTS {names.prefix}log_xid ON {log} (xid)")
+        return statements + [
+            f"CREATE SEQUENCE IF NOT EXISTS {names(part)} MINVALUE 0 OWNED BY {log}.xid"
+            for part in SEQUENCES
+        ]
+
+    def persistence(self, *, is_unlogged: bool) -> str:
+        """A crash empties an unlogged table. The alarm then falls back, which shows it."""
+        return f"ALTER SEQUENCE {self.names('alarm')} SET {'UNLOGGED' if is_unlogged else 'LOGGED'}"
+
+    def types(self, present: Collection[str]) -> list[str]:
+        names, times = self.names, self.design.times
+        bounds = f"MINVALUE {EARLIEST // MILLISECOND} MAXVALUE {LATEST // MILLISECOND}"
+        wanted = {
+            watermark(time): f"CREATE SEQUENCE IF NOT EXISTS {names(watermark(time))} {bounds} "
+            f"OWNED BY {names('log')}.xid"
+            for time in times
+        }
+        if times:
+            columns = ", ".join(f"time_{time.key} {time.type}" for time in times)
+            wanted[row_type(times)] = f"CREATE TYPE {names(row_type(times))} AS ({columns})"
+            for name in (filter_type(times, event) for event in FILTERED):
+                wanted[name] = f"CREATE DOMAIN {names(name)} AS {names(row_type(times))}"
+        return [statement for part, statement in wanted.items() if part not in present]
+
+    def code(self) -> list[str]:
+        """It needs no lock on the table."""
+        statements = self._writing.functions()
+        for event in FILTERED if self.design.times else ():
+            name = filter_type(self.design.times, event)
+            domain, constraint = self.names(name), self.names.prefix + name
+            statements += [
+                f"ALTER DOMAIN {domain} DROP CONSTRAINT IF EXISTS {constraint}",
+                f"ALTER DOMAIN {domain} ADD CONSTRAINT {constraint} CHECK ({self._writing.filter(event)})",
             ]
         return statements
 
-    def _name(self, part: str) -> str:
-        return object_name(self.token, part)
+    def dismissal(self) -> str:
+        """Of the readers that the design does not serve. They must join again, and so rebuild."""
+        served = sql.render(sql.array_literal(self.design.served, "text"))
+        return f"DELETE FROM {self.names('readers')} WHERE mark <> ALL({served})"
 
-    def _is_late(self, images: tuple[str, ...]) -> Expr:
-        plan = self.reading.plan
-        assert plan.sync
-        # `WHEN` runs as the writer, and a dump may leave out the grant that lets it read this.
-        sequence = self._name("watermark")
-        watermark = sql.raw(
-            f"to_timestamp(CASE WHEN has_sequence_privilege('{sequence}'::regclass, 'SELECT') "
-            f"THEN {last_value(sequence)} ELSE {sequence}() END::float8 / 1000::float8)"
+    def triggers(self) -> list[str]:
+        names, times, table, statements = self.names, self.design.times, self.table.qualified, []
+        for event in EVENTS:
+            trigger, when = names.trigger_prefix + event, ""
+            if times and event in FILTERED:
+                when = f"WHEN ({self._writing.when(event, names(filter_type(times, event)))}) "
+            statements += [
+                f"CREATE OR REPLACE TRIGGER {trigger} AFTER {event.upper()} ON {table} FOR EACH ROW "
+                f"{when}EXECUTE FUNCTION {names('trigger')}()",
+                # So that it also fires for replicated rows.
+                f"ALTER TABLE {table} ENABLE ALWAYS TRIGGER {trigger}",
+            ]
+        in_use = (*TABLES, *SEQUENCES, *FUNCTIONS, *map(watermark, times), row_type(times))
+        return [*statements, drop(names, keep=in_use)]
+
+    def revocation(self) -> str:
+        """Of all that default privileges have given to others."""
+        return _each(f"""
+            SELECT DISTINCT format('REVOKE ALL ON %s FROM %s CASCADE', identity,
+                                   CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+            FROM (SELECT oid::regclass::text, relname, relowner, relacl FROM pg_class
+                  WHERE relnamespace = {SCHEMA}
+                  UNION ALL
+                  SELECT 'FUNCTION ' || oid::regprocedure, proname, proowner,
+                         coalesce(proacl, acldefault('f', proowner))
+                  FROM pg_proc WHERE pronamespace = {SCHEMA}
+            ) o(identity, name, owner, acl), aclexplode(acl)
+            WHERE {self.names.among("name")} AND grantee <> owner""")
+
+    def grants(self, roles: Collection[str], owners: Collection[str]) -> list[str]:
+        """Roles are given as SQL."""
+        names, users = self.names, ", ".join(sorted(roles))
+        watermarks = ", ".join(names(watermark(time)) for time in self.design.times)
+        sequences = ", ".join(filter(None, [*map(names, SEQUENCES), watermarks]))
+        return [
+            f"GRANT SELECT, INSERT, UPDATE, DELETE ON {', '.join(map(names, TABLES))} TO {users}",
+            f"GRANT SELECT, UPDATE ON SEQUENCE {sequences} TO {users}",
+            f"GRANT EXECUTE ON FUNCTION {names('entry')}, {names('prune')} TO {users}",
+            # The table's owners need this one to add partitions. Others could forge entries with it.
+            f"GRANT EXECUTE ON FUNCTION {names('trigger')} TO {', '.join(sorted(owners))}",
+            *([f"GRANT SELECT ON SEQUENCE {watermarks} TO PUBLIC"] if watermarks else []),
+        ]
+
+    def unnoticed(self, statements: list[str], *, with_triggers: bool) -> list[str]:
+        """Statements that change guarded objects, without making any reader rebuild."""
+        versions, objects = (
+            self.names("versions"),
+            guarded_objects(self.names, with_triggers=with_triggers),
         )
-        times = [_in_image(plan.sync, image) for image in images]
-        if plan.moves_rows_ahead and plan.bucketing and images == _EVENTS["delete"]:
-            times.append(_in_image(plan.bucketing.column, "OLD"))  # a purge of an unread row shows
-        return sql.all_of(_is_on_time(time, watermark) for time in times).is_not(True)
+        only = "true" if with_triggers else "catalog <> 'pg_trigger'::regclass"
+        return [
+            f"WITH old AS (DELETE FROM {versions} WHERE {only}) "
+            f"INSERT INTO {versions} SELECT catalog, object, NULL, stands_for FROM ({objects}) o",
+            *statements,
+            f"UPDATE {versions} v SET version = o.version FROM ({objects}) o "
+            "WHERE (v.catalog, v.object) = (o.catalog, o.object) AND v.version IS NULL",
+        ]
 
-    def _watermark_function(self) -> list[str]:
-        sequence = self._name("watermark")
-        body = f"BEGIN RETURN {last_value(sequence)}; END"  # qualified, so it needs no search path
-        return _public_function(sequence, "", "bigint", body, "SECURITY DEFINER")
-
-    def _setting(self, event: str, part: str) -> str:
-        """Short, as it is looked up for every late row."""
-        return f"'transformd.{event[0]}{self.token}{part[0]}'"
-
-    def _seconds(self, event: str, part: str) -> str:
-        return f"nullif(current_setting({self._setting(event, part)}, true), '')::float8"
-
-    def _passes_gate(self, event: str, time: TimeColumn, images: tuple[str, ...]) -> Expr:
-        is_plain = time.column.base_type == "timestamptz"
-        times = [t.native if is_plain else t.instant for t in (_in_image(time, i) for i in images)]
-        start, end = (
-            sql.raw(f"to_timestamp({self._seconds(event, p)})") for p in ("closed from", "to")
-        )
-        is_covered = sql.all_of(sa.and_(instant >= start, instant < end) for instant in times)
-        gate = sql.template(
-            f"{self._name(f'gate_{event}')}({', '.join('{}' for _ in times)})", *times
-        )
-        return sa.and_(is_covered.is_not(True), gate)
-
-    def _gate_function(self, event: str) -> list[str]:
-        rows, start, end, closed = (
-            self._setting(event, p) for p in ("rows", "from", "to", "closed from")
-        )
-        first, last = ("least($1, $2)", "greatest($1, $2)") if event == "update" else ("$1", "$1")
-        # Through `numeric`, as the writer's `extra_float_digits` could round a float's text.
-        # The end of the very last hour is out of range for a time, so the end has a cap.
-        body = f"""
-            DECLARE
-                first float8 := floor(date_part('epoch', {first}) / 3600) * 3600;
-                last float8 := floor(date_part('epoch', {last}) / 3600) * 3600 + 3600;
-                seen text := coalesce(nullif(current_setting({rows}, true), '')::bigint, 0) + 1;
-                done text := set_config({rows}, seen, true);
-            BEGIN
-                IF first < coalesce({self._seconds(event, "from")}, 'Infinity') THEN
-                    done := set_config({start}, first::numeric::text, true);
-                END IF;
-                IF last > coalesce({self._seconds(event, "to")}, '-Infinity') THEN
-                    done := set_config({end}, least(last, 9e12)::numeric::text, true);
-                END IF;
-                IF seen::bigint > {self.most_images} THEN
-                    first := coalesce({self._seconds(event, "from")}, 'Infinity');
-                    done := set_config({closed}, first::numeric::text, true);
-                END IF;
-                RETURN true;
-            END"""
-        arguments = ", ".join("timestamptz" for _ in _EVENTS[event])
-        return _public_function(self._name(f"gate_{event}"), arguments, "boolean", body)
-
-    def _write_function(self) -> str:
-        def image(record: str) -> str:
-            texts = (f"{record}.{sql.quote(c.name)}::text" for c in self.reading.logged_columns)
-            return f"ARRAY[{', '.join(texts)}]::text[]"
-
-        # The insert stands outside the EXCEPTION block, where it would spend a transaction id.
-        body = f"""
-            DECLARE
-                notes text := 'transformd.' || lower(left(TG_OP, 1)) || '{self.token}';
-                first text := current_setting(notes || 'c', true);
-                last text;
-                before text[];
-                after text[];
-                span tstzrange;
-                kept int;
-            BEGIN
-                IF first <> '' THEN
-                    last := coalesce(nullif(current_setting(notes || 't', true), ''), 'Infinity');
-                    IF first || last = current_setting(notes || 'l', true) THEN RETURN NULL; END IF;
-                END IF;
-                BEGIN
-                    IF first <> '' THEN
-                        span := tstzrange(to_timestamp(least(first::float8, last::float8 - 1, 9e12)),
-                                          to_timestamp(greatest(last::float8, -2e11)));
-                        kept := CASE WHEN TG_OP <> 'DELETE' THEN current_setting(notes || 'r')::int END;
-                        last := set_config(notes || 'l', first || last, true);
-                    ELSE
-                        IF TG_OP <> 'INSERT' THEN before := {image("OLD")}; END IF;
-                        IF TG_OP <> 'DELETE' THEN after := {image("NEW")}; END IF;
-                        IF before = after THEN RETURN NULL; END IF;
-                    END IF;
-                EXCEPTION WHEN OTHERS THEN
-                    before := NULL; after := NULL; span := '[-infinity,infinity)';
-                END;
-                IF nextval('{self._name("number")}') <= {last_value(self._name("limit"))} THEN
-                    INSERT INTO {self._name("log")} (old, new, buckets, rows_kept, member)
-                    VALUES (before, after, span, kept, TG_RELID);
-                END IF;
-                RETURN NULL;
-            END"""
-        return (
-            f"CREATE FUNCTION {self._name('write')}() RETURNS trigger LANGUAGE plpgsql "
-            "SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 "
-            f"SET DateStyle = 'ISO, MDY' SET IntervalStyle = postgres AS {sql.quote_text(body)}"
-        )
+    @property
+    def _writing(self) -> Writing:
+        return Writing(self.names, self.design, self.table)
 
 
-def _is_on_time(time: TimeColumn, watermark: Expr) -> Expr:
-    if time.column.base_type == "timestamp":
-        return time.instant >= watermark  # guarded, as a zone could push a time out of range
-    return sa.and_(time.at_or_after(watermark), time.is_finite)
-
-
-def _in_image(time: TimeColumn, image: str) -> TimeColumn:
-    return time.reading(sql.raw(f"{image}.{sql.quote(time.column.name)}"))
-
-
-def _public_function(name: str, takes: str, gives: str, body: str, rights: str = "") -> list[str]:
-    return [
-        f"CREATE FUNCTION {name}({takes}) RETURNS {gives} LANGUAGE plpgsql {rights} "
-        f"AS {sql.quote_text(body)}",
-        f"GRANT EXECUTE ON FUNCTION {name} TO PUBLIC",
-    ]
+def _each(query: str) -> str:
+    """Run the statements that a query gives."""
+    loop = f"FOREACH statement IN ARRAY ARRAY({query}) LOOP EXECUTE statement; END LOOP"
+    return f"DO $each$ DECLARE statement text; BEGIN {loop}; END $each$"

@@ -3,51 +3,68 @@
 docs/architecture.md argues the order of the steps. Each is a method here, so that a test can leave it out.
 """
 
-from collections.abc import Callable
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from transformd import sql
 from transformd.changes.catalog import Survey
-from transformd.changes.feed import Changes, Delta, Description, Poll
+from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Poll
 from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
-from transformd.changes.triggers import durability, in_doubt, writers
-from transformd.changes.triggers.capture import MOST_ENTRIES, Capture, log_name
-from transformd.changes.triggers.ddl import trigger_prefix
+from transformd.changes.triggers import (
+    attaching,
+    capture,
+    erasing,
+    in_doubt,
+    refusals,
+    subscription,
+    writers,
+)
+from transformd.changes.triggers.design import MOST_ENTRIES, Time
+from transformd.changes.triggers.names import Names, watermark
 from transformd.changes.triggers.partial_entries import PartialEntries
+from transformd.changes.triggers.readers import Readers
+from transformd.changes.triggers.subscription import Subscription
 from transformd.compiler.grouping import GroupBy
+from transformd.compiler.logged import Log, unseen_by
 from transformd.compiler.reading import Form, Pass, Read
 from transformd.compiler.rollup import Rollup
-from transformd.compiler.statement import Statement
+from transformd.compiler.statement import Statement, marker
 from transformd.config.models import TransformConfig
-from transformd.errors import Invalid, at
 from transformd.progress.history import History
 from transformd.progress.parts import InDoubt, Progress
 from transformd.progress.record import Record
 from transformd.sql import Expr
-from transformd.store import catalog
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition, Layout
-from transformd.store.transactions import Overtaken, Transaction
-from transformd.time.instants import MILLISECOND, SECOND, to_sql_text
+from transformd.store.definitions import Definition, Layout, SourceRecord
+from transformd.store.locks import Blocked
+from transformd.store.transactions import Outdated, Overtaken, Transaction
+from transformd.time.instants import SECOND, to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
 SERVER_RUN = "concat(pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time())"
 """Changes when the server restarts or recovers from a crash."""
 
-_UNSEEN = "NOT pg_visible_in_snapshot(xid, %(snapshot)s::pg_snapshot)"
-_IS_REPLICA = Statement("SELECT pg_is_in_recovery()")
+_UNSEEN = unseen_by(marker("snapshot", "pg_snapshot"))
 _MOST_COUNTED = 100_000
+_LAZILY = "SET LOCAL synchronous_commit = off"
 
 
 @dataclass
 class LogPoll(Poll):
     server_run: str = ""
-    entry_number: int = 0
+    alarm: int = 0
+    has_gone_back: bool = False
+    """Whether the capture is behind our records, as after a restore."""
     log_is_lost: bool = False
-    log_limit: int = 0
+    room: int = 0
+    """For how many more entries before this reader lapses."""
     open_writers: set[int] = field(default_factory=set)
+    idle_writers: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -55,9 +72,14 @@ class TriggerFeed(TableFeed[LogPoll]):
     hears_of_every_change = True
     keeps_log = True
 
-    @cached_property
-    def capture(self) -> Capture:
-        return Capture(self.definition.layout.token, self.source.relation, self.source.reading)
+    @property
+    def log(self) -> Log:
+        assert self.source.reading.log
+        return self.source.reading.log
+
+    @property
+    def names(self) -> Names:
+        return Names(self.log.capture)
 
     # Deploying
 
@@ -70,94 +92,94 @@ class TriggerFeed(TableFeed[LogPoll]):
         parent: tuple[Definition, Rollup] | None = None,
     ) -> Source:
         source = super().inspect(session, config, layout)
-        for what, location in source.outside_reads:
-            raise Invalid(
-                f"triggers see only changes to the source, but this reads {what}; "
-                'use "capture: poll", whose sweep finds every change',
-                *location,
-            )
-        relation, reading = source.relation, replace(source.reading, log=log_name(layout.token))
-        if catalog.has_unlogged_partition(session, relation):
-            relation = replace(relation, is_unlogged=True)
-        with at("sync", "capture"):
-            Capture(layout.token, relation, reading).check()
-            if session.value(_IS_REPLICA):
-                raise Invalid('a read-only replica takes no triggers; use "capture: poll"')
-        return replace(source, relation=relation, reading=reading)
+        refusals.check_source(session, source)
+        relation = subscription.with_persistence(session, source.relation)
+        log = attaching.foreseen(session, relation, source.plan, layout).log
+        return replace(source, relation=relation, reading=replace(source.reading, log=log))
 
     def survey(self, session: Session) -> Survey:
         survey = super().survey(session)
-        if survey.escapes_triggers:
-            raise Invalid(
-                "triggers can't see changes to this table's foreign partitions or inheritance "
-                'children; use "capture: poll"',
-                "sync",
-                "capture",
-            )
+        refusals.check_members(survey)
         return survey
 
     def describe(self) -> Description:
-        plan = self.source.plan
-        times = (plan.sync, plan.bucketing.column if plan.bucketing else None)
+        plan, found = self.source.plan, self._subscription
+        creates = f"three row triggers on {plan.table.qualified}, and a log of late changes"
+        if found.capture.design:
+            creates = f"a place among the readers of the log of {plan.table.qualified}"
         return Description(
             f"new rows and logged changes every {plan.config.frequency}",
-            [f"three row triggers on {plan.table.qualified}, and a log of late changes"],
-            self.capture.statements,
+            [creates],
+            [] if found.needs_owner else found.alteration().statements,
             [
                 f'the triggers\' WHEN clause blocks retyping or dropping the column "{name}"; '
                 'change to "capture: poll" for such a migration'
-                for name in sorted({time.column.name for time in times if time})
+                for name in sorted({time.column for time in found.needs.times})
             ],
         )
 
-    def installation(self, survey: Survey) -> str:
-        state = (survey.shape, survey.log_file, survey.has_triggers, sorted(survey.owners))
-        return sql.digest(str(state), *self.capture.statements)
+    def check_rights(self) -> None:
+        if self._subscription.needs_owner:
+            raise self._subscription.refusal()
 
-    def install(self, session: Session, progress: Progress) -> None:
-        self.capture.install(session)
-        progress.log.restart(MOST_ENTRIES)
+    def migration(self, planned: Sequence[ChangeFeed[Any]]) -> list[tuple[str, str]]:
+        alike = [
+            feed
+            for feed in planned
+            if isinstance(feed, TriggerFeed)
+            and (feed.names, feed.databases.source) == (self.names, self.databases.source)
+        ]
+        if next((feed for feed in alike if feed._subscription.needs_owner), None) is not self:
+            return []
+        return self._subscription.migration(
+            [feed._subscription.needs for feed in alike],
+            keeps_state=any(feed.databases.source is feed.databases.dest for feed in alike),
+        )
 
-    def unseen_changes(self, survey: Survey) -> Ranges:
-        known = self.definition.layout.source
-        unused = survey.unused_since(known)
-        if unused and self.installation(survey) == known.capture:
-            with self.databases.source.transaction(
-                timeout=self.definition.config.timeout
-            ) as session:
-                unused -= self.capture.logged_members(session)
-        return survey.changed_since(known, unused)
+    def attach(self, tx: Transaction, survey: Survey) -> tuple[SourceRecord, Ranges]:
+        return attaching.Attachment(
+            tx, self.source, self.databases.source, survey, self.survey
+        ).run()
 
     # Before the checkpoint's snapshot
 
     def poll(self, tx: Transaction, *, follow_clock: bool) -> LogPoll:
-        snapshot, frontier, row = self.probe(tx, self._sequences, follow_clock=follow_clock)
-        server_run, has_entries, number, limit, beat, watermark = row
-        is_lost = number > tx.progress.log.log_limit
-        is_lost |= self.is_out_of_step(tx, snapshot.id, limit, beat, watermark)
-        is_resolved = any(in_doubt.is_due(each, snapshot.id) for each in tx.progress.log.in_doubt)
-        has_changes = has_entries or is_lost or is_resolved
-        return LogPoll(
-            snapshot.now,
-            frontier,
-            has_changes,
-            server_run=server_run,
-            entry_number=number,
-            log_is_lost=is_lost,
+        cursor = tx.progress.log
+        snapshot, frontier, row = self.probe(tx, self._log_state, follow_clock=follow_clock)
+        server_run, alarm, beats, room, has_entries, mark = row
+        if beats is None:
+            raise Outdated  # it has lapsed, and must join again
+        poll = LogPoll(snapshot.now, frontier, server_run=server_run, alarm=alarm, room=room)
+        poll.has_gone_back = alarm is None or self.has_gone_back(tx.progress, snapshot.id, mark)
+        poll.idle_writers = writers.still_open(tx.source, self._table, cursor.idle_writers)
+        poll.log_is_lost = (
+            poll.has_gone_back or alarm != cursor.alarm or poll.idle_writers != cursor.idle_writers
         )
+        poll.has_changes = (
+            has_entries
+            or poll.log_is_lost
+            or cursor.beat not in beats  # under the lock, it will show whether that is so
+            or room < MOST_ENTRIES * 0.9
+            or any(in_doubt.is_due(each, snapshot.id) for each in cursor.in_doubt)
+        )
+        return poll
 
-    def is_out_of_step(
-        self, tx: Transaction, snapshot: str, limit: int, beat: int, watermark: int
-    ) -> bool:
-        """Whether the log does not go with our records, as when it is new or was restored."""
-        log = tx.progress.log
-        next_xid, stored_next_xid = (int(text.split(":")[1]) for text in (snapshot, log.snapshot))
-        went_back = limit < log.log_limit or durability.has_gone_back(tx, beat)
-        went_back |= bool(self.source.plan.sync) and watermark * MILLISECOND < tx.progress.frontier
-        return went_back or next_xid < stored_next_xid
+    def has_gone_back(self, progress: Progress, snapshot: str, mark: int | None) -> bool:
+        next_xid, stored_next_xid = (
+            int(s.split(":")[1]) for s in (snapshot, progress.log.snapshot)
+        )
+        sync = self.source.plan.sync
+        if sync and (mark is None or mark < attaching.watermark_for(sync, progress.frontier)):
+            return True
+        return next_xid < stored_next_xid
 
     def prepare(self, tx: Transaction, poll: LogPoll) -> None:
-        self._move_log_limit(tx, poll)
+        if poll.has_gone_back:
+            self.keep_loss_in_sight(tx, poll)
+        if poll.log_is_lost or poll.room < MOST_ENTRIES * 0.9:
+            Readers(tx.source, self.names).renew(self.log.reader)
+        if not tx.progress.log.alarm:
+            poll.idle_writers = self.idle_writers(tx)
         if poll.log_is_lost or (self.source.plan.sync and poll.frontier > tx.progress.frontier):
             self.raise_watermark(tx, poll.frontier)
             poll.open_writers = self.open_writers(tx)
@@ -165,53 +187,52 @@ class TriggerFeed(TableFeed[LogPoll]):
 
     def raise_watermark(self, tx: Transaction, frontier: int) -> None:
         """From now on, writers log every change from before the new frontier."""
-        self.capture.raise_to(tx.source, "watermark", -(-frontier // MILLISECOND))
+        if sync := self.source.plan.sync:
+            value = attaching.watermark_for(sync, frontier)
+            Readers(tx.source, self.names).raise_to(watermark(Time.of(sync)), value)
 
     def open_writers(self, tx: Transaction) -> set[int]:
-        return writers.open_writers(tx.source, self.source.plan.table.qualified)
+        return writers.open_writers(tx.source, self._table)
+
+    def idle_writers(self, tx: Transaction) -> list[str]:
+        return writers.idle_writers(tx.source, self._table, self._patience)
 
     def wait_for_writers(self, tx: Transaction, open_writers: set[int]) -> None:
         known = {xid for window in tx.progress.log.in_doubt for xid in window.writers}
-        seconds = min(1, self.definition.config.period / SECOND)
-        writers.wait_for(tx.source, open_writers - known, seconds)
+        writers.wait_for(tx.source, open_writers - known, self._patience)
 
-    def keep_loss_in_sight(self, tx: Transaction, number: int) -> int:
-        """Have any loss of the log look like an overflow. Gives the number of the last entry.
-
-        Raising the watermark and the limit wipes out the other signs, and this poll's checkpoint may
-        never commit. An overflow shows until one does.
-        """
-        limit = tx.progress.log.log_limit
-        return number if number > limit else self.capture.raise_to(tx.source, "number", limit + 1)
-
-    def _move_log_limit(self, tx: Transaction, poll: LogPoll) -> None:
-        limit, number = tx.progress.log.log_limit, poll.entry_number
-        if poll.log_is_lost:
-            number = self.keep_loss_in_sight(tx, number)
-        elif limit - number > MOST_ENTRIES * 0.9:
-            return
-        poll.log_limit = self.capture.raise_to(tx.source, "limit", number + MOST_ENTRIES)
-        # An entry may have been dropped under the old limit just before it moved.
-        poll.log_is_lost |= self.look(tx, self._sequences)[1][2] > limit
+    def keep_loss_in_sight(self, tx: Transaction, poll: LogPoll) -> None:
+        """Raising the watermark wipes out the sign, for all readers, and our checkpoint may never commit."""
+        poll.alarm = Readers(tx.source, self.names).sound_alarm()
 
     # At the snapshot
 
-    def changes(self, tx: Transaction, poll: LogPoll, *, cautious: bool) -> Changes:
-        snapshot, (server_run, number, entries, images, removals, spans) = self.look(
-            tx, self._log_summary
-        )
-        source, log = self.source, tx.progress.log
-        log.raise_limit(poll.log_limit)
-        # A crash since the poll may have undone what that did to the watermark and the limit.
-        if number > log.log_limit or server_run != poll.server_run:
+    def check_poll(self, tx: Transaction, poll: LogPoll, server_run: str, alarm: int) -> None:
+        """A crash may have undone what the poll did, or entries may have been lost since."""
+        idle_writers = writers.still_open(tx.source, self._table, poll.idle_writers)
+        if (server_run, alarm, idle_writers) != (poll.server_run, poll.alarm, poll.idle_writers):
             raise Overtaken
+
+    def check_place(self, tx: Transaction, beats: Sequence[int] | None) -> None:
+        """The log keeps our entries only while it has our row, and nobody else moves that."""
+        if tx.progress.log.beat not in (beats or ()):
+            raise Outdated
+
+    def changes(self, tx: Transaction, poll: LogPoll, *, cautious: bool) -> Changes:
+        snapshot, row = self.look(tx, self._log_summary)
+        server_run, alarm, beats, entries, images, spans = row
+        source, log = self.source, tx.progress.log
+        self.check_place(tx, beats)
+        self.check_poll(tx, poll, server_run, alarm)
+        if poll.log_is_lost:
+            log.recover(poll.alarm, poll.idle_writers)
         history = History(source.plan, tx.progress, snapshot.now)
         unread = self.unread(tx.record, history)
         partial, has_missed = self._partial.find(tx.source, history) if images else (NOTHING, False)
-        frontier = poll.now if entries and not source.plan.sync else poll.frontier
+        frontier = poll.now if (images or spans) and not source.plan.sync else poll.frontier
         changes = self.open_window(tx, snapshot, frontier, poll.now)
         changes.is_news, changes.needs_acknowledging = bool(images or spans), bool(entries)
-        changes.has_removals, changes.has_missed = bool(removals), has_missed
+        changes.has_missed = has_missed
         changes.complete_at = poll.now
         if poll.log_is_lost:
             changes.reread(EVERYTHING)
@@ -219,11 +240,8 @@ class TriggerFeed(TableFeed[LogPoll]):
             query = source.statement("logged buckets", source.reading.logged_buckets)
             changes.reread(source.reading.buckets_at(tx.source.value(query, unread.parameters)))
         if spans or partial:
-            changes.reread(Ranges.of((a, b) for a, b, _ in spans or ()) | partial | TIMELESS)
-        for start, end, rows in spans or ():
-            # Such an entry has the count of its rows, but not the time of each.
-            if rows and (span := Ranges.between(start, end)) & history.sealed:
-                changes.too_late += 1 if span - history.sealed else rows
+            spanned = self._partial.weigh(spans or (), history, changes)
+            changes.reread(spanned | partial | TIMELESS)
         doubted = in_doubt.resolve(tx.source, source, log, snapshot.id)
         if doubted and images and not source.plan.follows_buckets:
             # A row that came unlogged may have left again, logged, so that no window shows its cell.
@@ -261,17 +279,50 @@ class TriggerFeed(TableFeed[LogPoll]):
             in_doubt.add(tx.source, self.source, tx.progress.log, window)
 
     def acknowledge(self, tx: Transaction, changes: Changes) -> None:
-        tx.progress.log.advance(changes.snapshot.id, durability.secure(self.capture, tx))
-        if changes.needs_acknowledging:
-            trim = self.source.statement("trim", self.capture.trim, pinned=True)
-            tx.source.run(trim, {"snapshot": changes.snapshot.id})
+        beat = tx.progress.log.beat
+        if not tx.is_local:
+            # The old snapshot would conflict with another daemon's `confirm`.
+            tx.source.commit_and_go_on()
+            beat = self.offer_beat(tx)
+            self.secure(tx)
+        tx.progress.log.advance(changes.snapshot.id, beat)
 
-    def confirm(self, before: Progress, after: Progress) -> None:
-        if after.log.beat != before.log.beat and self.databases.source is not self.databases.dest:
-            durability.confirm(self.capture, self.databases.source, after.log.beat)
+    def offer_beat(self, tx: Transaction) -> int:
+        beat = 1 + secrets.randbits(52)
+        if not Readers(tx.source, self.names).offer(self.log.reader, tx.progress.log.beat, beat):
+            raise Outdated
+        return beat
+
+    def secure(self, tx: Transaction) -> None:
+        """Make the source's snapshot durable before the destination commits.
+
+        The snapshot may hold asynchronous commits, which a crash would undo along with their log
+        entries. A later durable commit flushes them. It is on the snapshot's own connection, which
+        fails if the source has crashed meanwhile, so nothing may read the source after this.
+        """
+        tx.source.commit_and_go_on()
+        # The log is trimmed on the strength of this commit.
+        tx.dest.script("SET LOCAL synchronous_commit = on")
+
+    def confirm(self, progress: Progress, changes: Changes) -> None:
+        if self.databases.source is self.databases.dest and not changes.needs_acknowledging:
+            return
+        timeout = self.definition.config.timeout
+        with self.databases.source.transaction(_LAZILY, timeout=timeout) as session:
+            readers = Readers(session, self.names)
+            readers.advance(self.log.reader, progress.log.beat, progress.log.snapshot)
+            if changes.needs_acknowledging:
+                # Of two readers that finish together, the later one must see the other's row.
+                session.commit_and_go_on(durably=False)
+                if readers.trim():
+                    session.commit_and_go_on(durably=False)
+                    with suppress(Blocked), session.savepoint():
+                        subscription.tidy(session, self.names, narrow=False)
 
     def end_chunk(self, tx: Transaction) -> None:
-        durability.secure(self.capture, tx)
+        if not tx.is_local:
+            Readers(tx.source, self.names).raise_to("limit", 0)  # so that there is a write to flush
+            self.secure(tx)
 
     # Commands
 
@@ -279,12 +330,13 @@ class TriggerFeed(TableFeed[LogPoll]):
     def waiting(
         cls, session: Session, definition: Definition, progress: Progress
     ) -> tuple[int | None, int]:
-        if not definition.layout.source.capture:
+        names, log = attaching.known_capture(definition.layout), definition.layout.source.log
+        if names is None:
             return None, 0
-        unseen = Statement.fixed(f"""
+        unseen = Statement.of(f"""
             SELECT min(logged_at), count(*) FROM (
-                SELECT logged_at FROM transformd.{log_name(definition.layout.token)}
-                WHERE {_UNSEEN} LIMIT {_MOST_COUNTED}
+                SELECT logged_at FROM {names("log")}
+                WHERE {_UNSEEN} AND {log.concerns_reader if log else "true"} LIMIT {_MOST_COUNTED}
             ) entries
         """)
         since, count = session.one(unseen, {"snapshot": progress.log.snapshot})
@@ -292,38 +344,63 @@ class TriggerFeed(TableFeed[LogPoll]):
 
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]
-    ) -> tuple[int, Ranges]:
-        entries, starts = self.capture.blank(tx.source, in_group)
-        feeds_others = self.source.plan.root.joins or self.source.plan.is_shifted
-        return entries, self.source.reading.buckets_at(starts) if feeds_others else NOTHING
+    ) -> tuple[int, Ranges, list[str]]:
+        plan, reading = self.source.plan, self.source.reading
+        entries, starts, waiting = erasing.erase(tx.source, reading, in_group)
+        feeds_others = plan.root.joins or plan.is_shifted
+        return entries, reading.buckets_at(starts) if feeds_others else NOTHING, waiting
+
+    @property
+    def _table(self) -> str:
+        return self.source.plan.table.qualified
+
+    @property
+    def _patience(self) -> float:
+        return min(1, self.definition.config.period / SECOND)
 
     @property
     def _objects(self) -> dict[str, str | None]:
-        ours = {"triggers": trigger_prefix(self.capture.token), "log": self.capture.name("log")}
-        return super()._objects | ours
+        return super()._objects | {"triggers": self.names.trigger_prefix}
+
+    @property
+    def _fingerprint(self) -> str:
+        mark = attaching.needs_of(self.source.plan).mark(self.log.slots)
+        return f"concat_ws(' ', {super()._fingerprint}, {capture.fingerprint(self.names, mark)})"
+
+    @cached_property
+    def _subscription(self) -> Subscription:
+        source = self.source
+        with self.databases.source.transaction(pinned=False) as session:
+            return attaching.foreseen(session, source.relation, source.plan, self.definition.layout)
 
     @cached_property
     def _partial(self) -> PartialEntries:
         return PartialEntries(self.source.reading, self.source.relation)
 
+    def _of_our_row(self, value: str) -> str:
+        reader = sql.quote_text(self.log.reader)
+        return f"(SELECT {value} FROM {self.names('readers')} WHERE id = {reader})"
+
+    @property
+    def _standing(self) -> str:
+        beats = self._of_our_row("ARRAY[beat, next_beat]")
+        return f", {SERVER_RUN}, {self.names.last_value('alarm')}, {beats}"
+
     @cached_property
-    def _sequences(self) -> str:
-        values = (
-            self.capture.last_value(part) for part in ("number", "limit", "beat", "watermark")
-        )
-        has_entries = f"EXISTS (SELECT FROM {self.capture.name('log')})"
-        return ", ".join(["", SERVER_RUN, has_entries, *(f"coalesce({v}, -1)" for v in values)])
+    def _log_state(self) -> str:
+        names, sync = self.names, self.source.plan.sync
+        return f"""{self._standing},
+            {self._of_our_row(f"lapses_at - coalesce({names.last_value('number')}, lapses_at)")},
+            EXISTS (SELECT FROM {names("log")} WHERE {unseen_by(self._of_our_row("seen"))}),
+            {names.last_value(watermark(Time.of(sync))) if sync else "NULL"}"""
 
     @cached_property
     def _log_summary(self) -> str:
-        # Equal ranges are folded first: a broken trigger logs one for every row.
-        return Statement.marked(f""",
-            {SERVER_RUN}, {self.capture.last_value("number")}, coalesce(sum(entries), 0)::bigint,
-            coalesce(sum(entries) FILTER (WHERE is_new AND buckets IS NULL), 0)::bigint,
-            coalesce(sum(removals) FILTER (WHERE is_new), 0)::bigint,
-            array_agg(ROW(lower(buckets), upper(buckets), rows_kept))
-                FILTER (WHERE is_new AND buckets IS NOT NULL)
-            FROM (SELECT {_UNSEEN} AS is_new, buckets, count(*) AS entries, count(old) AS removals,
-                         max(rows_kept) AS rows_kept
-                  FROM {self.capture.name("log")} GROUP BY 1, 2) l
-        """)
+        """The entries since our row's snapshot, which the last checkpoint's may have passed."""
+        return f"""{self._standing}, coalesce(sum(entries), 0)::bigint,
+            coalesce(sum(entries) FILTER (WHERE is_new AND span IS NULL), 0)::bigint,
+            array_agg(ROW(lower(span), upper(span), keeps_rows)) FILTER (WHERE is_new AND span IS NOT NULL)
+            FROM (SELECT {_UNSEEN} AND {self.log.concerns_reader} AS is_new, {self._partial.span} AS span,
+                         rows_kept IS NOT NULL AS keeps_rows, count(*) AS entries
+                  FROM {self.names("log")} WHERE {unseen_by(self._of_our_row("seen"))} GROUP BY 1, 2, 3) l
+        """

@@ -1,5 +1,6 @@
 """Entries of the log that tell only part of what became of a row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,16 +9,19 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.states import SIGN
 from transformd.changes.catalog import TREE
+from transformd.changes.feed import Changes
+from transformd.changes.triggers.design import Time
 from transformd.compiler import aging, logged
 from transformd.compiler.reading import Form, Read, Reading, bounds
 from transformd.compiler.statement import Statement, parameter
 from transformd.progress.history import History
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
-from transformd.time.instants import to_sql_text
+from transformd.time.instants import EARLIEST, SECOND, to_sql_text
 from transformd.time.ranges import Ranges
 
 _START, _END = parameter("start", "timestamptz"), parameter("end", "timestamptz")
+_ALL_TIME = "'[-infinity,infinity)'::tstzrange"
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,35 @@ class PartialEntries:
             ahead: dict[int, int] = dict(session.run(self._ahead, parameters)) if moved else {}
             starts += (start for start, rows, late in moved if late or rows > ahead.get(start, 0))
         return self.reading.buckets_at(starts), has_missed
+
+    @property
+    def span(self) -> str:
+        """For an entry of many rows, the range of our date bucket's field. NULL for any other."""
+        if self.reading.plan.bucketing is None:
+            return f"CASE WHEN buckets IS NOT NULL THEN {_ALL_TIME} END"
+        time = self.reading.plan.bucketing.column
+        place = f"array_position(old, '{Time.of(time).key}')"
+        # The triggers took a wall clock for UTC.
+        offsets = time.zone.offsets if time.is_local else (0,)
+        start, end = (
+            f"to_timestamp(greatest(old[{place} + {item}]::bigint - ({offset // SECOND}), {EARLIEST // SECOND}))"
+            for item, offset in ((1, max(offsets)), (2, min(offsets)))
+        )
+        return f"""CASE WHEN buckets IS NULL THEN NULL
+                        WHEN {place} IS NULL THEN buckets * {_ALL_TIME}
+                        WHEN old[{place} + 1] <> '' THEN tstzrange({start}, {end}) ELSE 'empty' END"""
+
+    def weigh(
+        self, spans: Iterable[tuple[int | None, int, bool]], history: History, changes: Changes
+    ) -> Ranges:
+        """Note what entries of many rows mean for old buckets. Gives the times that they span."""
+        spanned = [
+            (Ranges.between(start, end), keeps) for start, end, keeps in spans if start is not None
+        ]
+        for span, keeps_rows in spanned:
+            changes.too_late += bool(keeps_rows and span & history.sealed)
+            changes.has_missed |= not keeps_rows and history.may_hide_unread_rows(span)
+        return Ranges.of(part for span, _ in spanned for part in span)
 
     @cached_property
     def _purged_unread(self) -> Statement:

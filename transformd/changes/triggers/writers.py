@@ -1,11 +1,14 @@
 """Transactions that may have passed the old watermark without logging their rows."""
 
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
 
 from transformd.changes.catalog import TREE
 from transformd.compiler.statement import Statement
 from transformd.store.connections import Session
+
+Writer = TypeVar("Writer", int, str)
 
 # Locks are joined by virtual transaction, as a prepared one has no process. A writer with no
 # transaction id has written no row yet, so it will see the new watermark.
@@ -20,6 +23,16 @@ OPEN = Statement.fixed(
               AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
         GROUP BY x.virtualtransaction
     ), pg_snapshot_xmax(pg_current_snapshot())::text::bigint
+    """,
+    pinned=True,
+)
+_HOLDERS = Statement.fixed(
+    f"""
+    {TREE}, locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted)
+    SELECT DISTINCT concat(pid, ' ', virtualtransaction), virtualtransaction IN (
+        SELECT virtualtransaction FROM locks WHERE locktype = 'transactionid' AND mode = 'ExclusiveLock')
+    FROM locks WHERE mode = 'RowExclusiveLock' AND relation IN (SELECT oid FROM tree)
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
     """,
     pinned=True,
 )
@@ -42,17 +55,41 @@ def top_level(ids: Iterable[int]) -> int:
     return min(ids)
 
 
+def idle_writers(session: Session, table: str, seconds: float) -> list[str]:
+    """Those that hold a writer's lock, have written nothing yet, and don't end within a wait.
+
+    A transaction takes no note of changes to the catalog until it next needs a lock.
+    """
+    idle = [name for name, has_id in session.run(_HOLDERS, {"table": table}) if not has_id]
+    return sorted(_outlasting(idle, lambda names: still_open(session, table, names), seconds))
+
+
+def still_open(session: Session, table: str, idle: Collection[str]) -> list[str]:
+    """Of some `idle_writers`."""
+    holders = session.run(_HOLDERS, {"table": table}) if idle else []
+    return sorted({name for name, _ in holders} & set(idle))
+
+
 def wait_for(session: Session, writers: Collection[int], seconds: float) -> None:
     """Most writers end within moments, and then their window need not be read again."""
+    _outlasting(writers, lambda xids: unseen(session.value(_SNAPSHOT), xids), seconds)
+
+
+def _outlasting(
+    writers: Collection[Writer],
+    still: Callable[[Collection[Writer]], Collection[Writer]],
+    seconds: float,
+) -> Collection[Writer]:
     deadline, pause = time.monotonic() + seconds, 0.0005
     while writers and (left := deadline - time.monotonic()) > 0:
         time.sleep(min(pause, left))
         pause = min(pause * 2, 0.02)
-        writers = unseen(session.value(_SNAPSHOT), writers)
+        writers = still(writers)
+    return writers
 
 
 def unseen(snapshot: str, transactions: Collection[int]) -> list[int]:
     """Those that had not ended when the snapshot was taken."""
     _, following, running = snapshot.split(":")
-    still_open = set(map(int, filter(None, running.split(","))))
-    return sorted(xid for xid in transactions if xid >= int(following) or xid in still_open)
+    in_progress = set(map(int, filter(None, running.split(","))))
+    return sorted(xid for xid in transactions if xid >= int(following) or xid in in_progress)

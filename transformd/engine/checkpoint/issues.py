@@ -36,18 +36,23 @@ def after_checkpoint(
         current["too_late"] = Issue(
             "yellow",
             f"rows were written to buckets sealed before {to_iso(progress.sealing.sealed_before)}, which "
-            f"do not count them; lengthen {age}, and if the period's raw rows are all "
+            f"do not count them (documents_too_late has only some rows of a bulk write); "
+            f"lengthen {age}, and if the period's raw rows are all "
             f'still there, run "transformd refresh {config.id} --from T --to T --force"',
             tomorrow,
         )
     if missed_check or any(run.statistics.buckets_kept for run in runs):
-        current["missed_check"] = Issue(
-            "yellow",
-            f"buckets before {to_iso(history.aged_before)} aged out before their last check, so "
-            "they may lack late changes; keep the daemon running, or lengthen source.retention",
-            tomorrow,
-        )
+        current["missed_check"] = aged_unchecked(history)
     return current
+
+
+def aged_unchecked(history: History) -> Issue:
+    return Issue(
+        "yellow",
+        f"buckets before {to_iso(history.aged_before)} aged out before their last check, so "
+        "they may lack late changes; keep the daemon running, or lengthen source.retention",
+        history.now + DAY,
+    )
 
 
 def unreadable(

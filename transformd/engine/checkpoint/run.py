@@ -30,6 +30,7 @@ class Checkpoint:
     polled: Polled
     began: float
     runs: list[Run] = field(default_factory=list)
+    acknowledged: Changes | None = None
 
     def run(self, sweeper: Sweeper, *, cautious: bool, tripped: Tripped | None = None) -> None:
         tx, feed, progress, polled = self.tx, self.compiled.feed, self.tx.progress, self.polled
@@ -63,6 +64,7 @@ class Checkpoint:
             progress.window.note(polled.arrivals.rows)
         if self.runs or changes.needs_acknowledging or stored.serialize(progress) != before:
             feed.acknowledge(tx, changes)
+            self.acknowledged = changes
             if (
                 children := tx.definition.layout.children
             ) and progress.counters.checkpoint % 100 == 0:

@@ -45,6 +45,8 @@ class Erased:
     """Removed from the destination."""
     cells: int = 0
     log_entries: int = 0
+    still_logged_for: list[str] = field(default_factory=list)
+    """Other transforms of the table, which have yet to read some of those entries."""
     rows_recounted: int = 0
     """In a child without the key: destination rows that no longer count the group."""
     still_counted_before: int | None = None
@@ -175,7 +177,8 @@ class _Eraser:
             cells.tx.progress,
             partial(self.group.matches, cells.tables.plan.root),
         )
-        result.log_entries, fed_others = self.family[result.id].feed.erase(tx, in_group)
+        feed = self.family[result.id].feed
+        result.log_entries, fed_others, result.still_logged_for = feed.erase(tx, in_group)
         result.pending |= cells.history.cover(_coarse(fed_others))
         tx.mark_pending(cells.history, result.pending)
         progress.log.forget_cells(cells.source.reading.buckets_at)

@@ -11,7 +11,7 @@ from transformd.engine.commands.erase import erase as erase
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy import batch
 from transformd.engine.deploy.deployment import locate
-from transformd.engine.deploy.uninstall import remove_feed, remove_state
+from transformd.engine.deploy.uninstall import remove_state
 from transformd.engine.retention import unfilled
 from transformd.engine.transform import Step, Transform
 from transformd.errors import Invalid, TransformdError
@@ -152,37 +152,41 @@ def set_stopped(databases: Databases, transform_id: str, *, stopped: bool) -> No
 
 def delete(
     databases: Databases, transform_id: str, *, drop_dest: bool = False, force: bool = False
-) -> bool:
+) -> list[str]:
     """The triggers go before the state commits, so that a failure leaves none without an owner.
 
-    With `force`, they may stay in a database that is out of reach. Gives whether they are gone.
+    With `force`, they may stay in a database that is out of reach. Gives warnings about what stays.
     """
     database, found = locate(databases, transform_id)
 
-    def attempt() -> bool:
+    def attempt() -> list[str]:
         with database.transaction(pinned=False, timeout=0, pauses=True) as session:
             definition = remove_state(session, found, drop_dest=drop_dest)
             if not feeds.may_have_installed(definition):
-                return True
+                return []
             try:
                 source = databases.at(definition.config.source.url)
                 with source.transaction():
                     pass
             except (psycopg.OperationalError, Invalid) as error:
                 if force:
-                    return False
+                    return [
+                        "its triggers stay in the source, which is out of reach; if that database "
+                        "returns and no other transform reads that table, "
+                        f'run "{feeds.uninstalling_sql(definition)}" in it'
+                    ]
                 raise TransformdError(
                     f"the triggers can't be removed from the source: {explain(error)}; if that "
                     f'database is gone for good, run "transformd delete {transform_id} --force"'
                 ) from None
-            remove_feed(source, definition)
-            return True
+            with source.transaction(pinned=False) as in_source:
+                return feeds.uninstall(session, in_source, definition)
 
-    is_clean = patiently(attempt, databases.stopping)
+    warnings = patiently(attempt, databases.stopping)
     if database is not databases.default:
         with databases.default.transaction() as session:
             definitions.note_destination(session, transform_id, None)
-    return is_clean
+    return warnings
 
 
 def request_batch(transform: Transform) -> None:

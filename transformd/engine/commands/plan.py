@@ -88,6 +88,10 @@ def plan_run(
     if lacking:
         cure = f"have the owner run: {'; '.join(lacking)}"
         found.warnings.append(f"this role can plan it, but not run it; for that, {cure}")
+    try:
+        compiled.feed.check_rights()
+    except Invalid as refusal:
+        found.warnings.append(refusal.reason)
     return found, compiled
 
 

@@ -5,40 +5,47 @@ from typing import Any
 from transformd.changes import feeds
 from transformd.changes.catalog import Survey
 from transformd.changes.feed import ChangeFeed
+from transformd.engine.checkpoint import issues
 from transformd.progress.history import History
 from transformd.store import definitions
 from transformd.store.definitions import SourceRecord
-from transformd.store.transactions import Outdated, Transaction
+from transformd.store.transactions import Transaction
 from transformd.time.ranges import EVERYTHING, NOTHING
 
 
-def attach(feed: ChangeFeed[Any], survey: Survey) -> None:
-    """`survey` is from the snapshot in which the source was inspected."""
+def attach(feed: ChangeFeed[Any], survey: Survey) -> bool:
+    """`survey` is from the snapshot in which the source was inspected.
+
+    Gives whether the log, if there is one, is laid out as the feed was compiled for.
+    """
     definition, databases, config = feed.definition, feed.databases, feed.definition.config
     known = definition.layout.source
-    if (wanted := _record_of(feed, survey)) == known:
-        return
+    if survey.record == known and not feed.keeps_log:
+        return True
     with databases.dest.transaction(
         definition.lock(), timeout=config.timeout, pinned=False, pauses=True
     ) as dest:
-        tx, changed = Transaction.load(dest, dest, definition), feed.unseen_changes(survey)
+        # The source commits first. If we stop before the destination does, this is done again.
+        tx = Transaction.load(dest, dest, definition)
+        wanted, changed = feed.attach(tx, survey)
         if not config.is_continuous and not tx.progress.pending:
             changed = NOTHING  # a batch is built again only when asked
-        if wanted.capture != known.capture:
-            # The source commits first. If we stop before the destination does, this is done again.
+        if known.capture and not wanted.capture:
             with databases.source.transaction(timeout=config.timeout, pinned=False) as source:
-                for_good = not wanted.capture and databases.source is not databases.dest
-                feeds.uninstall(source, definition, for_good=for_good)
-                feed.install(source, tx.progress)
-                wanted, changed = _record_of(feed, feed.survey(source)), EVERYTHING
-                if wanted.shape != survey.shape:
-                    raise Outdated
-        history = History(feed.source.plan, tx.progress, feed.source.inspected_at)
-        tx.mark_pending(history, history.cover(changed))
-        definition.layout.source = wanted
-        definitions.save(dest, definition)
-        tx.save()
+                feeds.uninstall(dest, source, definition)
+            tx.progress.log.restart()
+            changed = EVERYTHING
+        if wanted != known or changed:
+            history = History(feed.source.plan, tx.progress, feed.source.inspected_at)
+            if history.may_hide_unread_rows(changed) and _has_lost_member(known, wanted):
+                tx.set_issues({"missed_check": issues.aged_unchecked(history)})
+            tx.mark_pending(history, history.cover(changed))
+            definition.layout.source = wanted
+            definitions.save(dest, definition)
+            tx.save()
+    return wanted.log == feed.source.reading.log
 
 
-def _record_of(feed: ChangeFeed[Any], survey: Survey) -> SourceRecord:
-    return SourceRecord(survey.fingerprint, survey.shape, feed.installation(survey), survey.members)
+def _has_lost_member(before: SourceRecord, now: SourceRecord) -> bool:
+    """Whether the table or a partition has gone, or may have been emptied."""
+    return any(now.members.get(oid) != member for oid, member in before.members.items())

@@ -169,9 +169,10 @@ class Deployment:
         if not (self._is_applied or self.is_stored_only):
             self._note_destination()
         self._is_applied, self.force = True, False
-        if not compiled.definition.is_stopped or self.is_stored_only:
-            attach.attach(compiled.feed, survey)
-        return compiled
+        is_wanted = not compiled.definition.is_stopped or self.is_stored_only
+        return (
+            self.prepare() if is_wanted and not attach.attach(compiled.feed, survey) else compiled
+        )
 
     def _install(
         self, config: TransformConfig, before: Definition | None, refused: TransformConfig | None
@@ -179,6 +180,8 @@ class Deployment:
         compiled, survey = self.draft(config, before)
         grants.check(compiled)
         compiled.definition.refused = refused
+        if before is None or definitions.differ(config, before.config):
+            compiled.feed.check_rights()
         exposure.check(compiled, before)
         if before is None:
             self._leave_old_destination(compiled)
@@ -203,7 +206,7 @@ class Deployment:
             if parent:
                 lineage.set_child(session, parent, compiled.definition, is_child=True)
         if before and not compare.is_same_database(config, before.config):
-            self._remove_old_feed(before)
+            self._remove_old_feed(compiled.databases.dest, before)
         return compiled, survey
 
     def _leave_old_destination(self, draft: CompiledTransform) -> None:
@@ -216,14 +219,14 @@ class Deployment:
             if (judgement := compare.judge_move(session, draft, old)).action == "refuse":
                 raise Refused(judgement.summary, "dest", "url")
             remove_state(session, old)
-        self._remove_old_feed(old)
+        self._remove_old_feed(database, old)
 
-    def _remove_old_feed(self, old: Definition) -> None:
+    def _remove_old_feed(self, dest: Database, old: Definition) -> None:
         """Take triggers that nothing will read again out of their database, if it is still there."""
         if feeds.may_have_installed(old):
             with suppress(psycopg.Error, TransformdError):
-                source = self.source_database(old.config)
-                patiently(partial(remove_feed, source, old), self.databases.stopping)
+                databases = DatabasePair(dest, self.source_database(old.config))
+                patiently(partial(remove_feed, databases, old), self.databases.stopping)
 
     def _refuse(
         self, config: TransformConfig, before: Definition, loss: _Refused

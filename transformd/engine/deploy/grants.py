@@ -39,10 +39,9 @@ _DESTINATION = Statement.fixed("""
       AND NOT (has_schema_privilege(oid, 'USAGE') AND has_schema_privilege(oid, 'CREATE'))
       AND NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = %(name)s::text)
 """)
-_SOURCE_OWNER = Statement.fixed("""
-    SELECT format('GRANT %s TO %I', c.relowner::regrole, current_user)
-    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE c.relname = %(name)s::text AND NOT pg_has_role(c.relowner, 'USAGE')
+_OWNS_SOURCE = Statement.fixed("""
+    SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relname = %(name)s::text AND pg_has_role(c.relowner, 'USAGE')
       AND coalesce(n.nspname = %(schema)s::text, pg_table_is_visible(c.oid))
 """)
 
@@ -60,25 +59,19 @@ def to_run(
         dest = destination.locate(session, config, before.layout.dest if before else None)
         place = {"schema": dest.schema, "name": dest.name}
         found = [*session.one(_OUR_SCHEMA), *(row[0] for row in session.run(_DESTINATION, place))]
-    if config.uses_triggers and config.source.table:
+    if config.uses_triggers and config.source.table and databases.source is not databases.dest:
         with databases.source.transaction(pinned=False) as session, at("source", "table"):
             schema, name = split_name(config.source.table)
-            there = [row[0] for row in session.run(_SOURCE_OWNER, {"schema": schema, "name": name})]
-            if databases.source is databases.dest:
-                found += there
-            else:
-                there.append(session.value(_OUR_SCHEMA))
-                found += [f"{grant} /* in the source's database */" for grant in there if grant]
+            # Any other role gets what it needs there with the triggers, from their owner.
+            owns_source = session.run(_OWNS_SOURCE, {"schema": schema, "name": name})
+            if owns_source and (grant := session.value(_OUR_SCHEMA)):
+                found.append(f"{grant} /* in the source's database */")
     return list(dict.fromkeys(filter(None, found)))
 
 
 def check(draft: CompiledTransform) -> None:
     """Before a run creates anything, raise if it could not create all."""
-    dest, relation = draft.definition.layout.dest, draft.source.relation
-    if draft.config.uses_triggers and not relation.is_owned:
-        cure = 'connect as it, or use "capture: poll"'
-        table = relation.table.qualified
-        raise Invalid(f"triggers need the owner of {table}; {cure}", "sync", "capture")
+    dest = draft.definition.layout.dest
     with draft.databases.dest.transaction(pinned=False) as session:
         for (grant,) in session.run(_DESTINATION, {"schema": dest.schema, "name": dest.name}):
             raise Invalid(f"this role can't create tables there; run: {grant}", "dest", "table")

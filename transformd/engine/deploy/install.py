@@ -128,7 +128,7 @@ def _fit_destination(
         layout.is_published = True
         if token := destination.adopt(session, publishing, layout):
             gone = Definition(0, 0, tables.plan.config, replace(layout, token=token))
-            feeds.uninstall(session, gone, for_good=False)
+            feeds.uninstall(session, session, gone)
         else:
             destination.create(session, publishing, layout)
             exposure.restrict(session, layout.dest, is_confidential=layout.has_row_security)

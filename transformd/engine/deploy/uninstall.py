@@ -6,9 +6,10 @@ from transformd.engine.deploy import install
 from transformd.engine.storage import destination
 from transformd.errors import Invalid
 from transformd.store import definitions
-from transformd.store.connections import Database, Session
+from transformd.store.connections import Session
 from transformd.store.definitions import Definition
 from transformd.store.locks import lock_briefly
+from transformd.store.transactions import DatabasePair
 
 
 def remove_state(session: Session, known: Definition, *, drop_dest: bool = False) -> Definition:
@@ -31,6 +32,7 @@ def remove_state(session: Session, known: Definition, *, drop_dest: bool = False
     return definition
 
 
-def remove_feed(source: Database, definition: Definition) -> None:
-    with source.transaction(pinned=False) as session:
-        feeds.uninstall(session, definition)
+def remove_feed(databases: DatabasePair, definition: Definition) -> list[str]:
+    """Gives warnings about what stays."""
+    with databases.sessions([], [], pinned=False) as (dest, source):
+        return feeds.uninstall(dest, source, definition)

@@ -85,7 +85,11 @@ def idling(db, options):
         share = (daemon.cpu_seconds() - cpu) / (time.monotonic() - began)
         wrote = "none" if db.value(written) == before else "some"
         table = Table(
-            "Idle for 30 s", "Share of a core", "Most connections", "Writes", "Daemon's peak MB"
+            "Idle for 30 s",
+            "Share of a core",
+            "Most connections",
+            "Checkpoints",
+            "Daemon's peak MB",
         )
         table.row("200 transforms", f"{share:.1%}", connections, wrote, daemon.peak_megabytes())
 

@@ -202,7 +202,7 @@ class StatusCache:
     def _read(self, stored: StoredStatuses) -> None:
         try:
             stored.read()
-            if stored.database.pool.is_read_only and stored in self._runners_by_place():
+            if stored.is_read_only and stored in self._runners_by_place():
                 raise TransformdError(_READ_ONLY)
             self._troubles[stored], self._misses[stored] = None, 0
         except (psycopg.Error, TransformdError) as error:

@@ -25,9 +25,17 @@ class Sign(NamedTuple):
     verified_at: int | None
 
 
-_READ = Statement(
-    f"SELECT statement_timestamp(), (SELECT url FROM transformd.remote_destinations WHERE id = '{KEY}')"
-)
+class Pulse(NamedTuple):
+    now: int
+    signs: Mapping[str, Sign]
+    """By id."""
+    is_read_only: bool
+
+
+_READ = Statement(f"""
+    SELECT statement_timestamp(), (SELECT url FROM transformd.remote_destinations WHERE id = '{KEY}'),
+           current_setting('transaction_read_only')::boolean
+""")
 _WRITE = Statement.fixed(f"""
     INSERT INTO transformd.remote_destinations AS r
     VALUES ('{KEY}', (%(first)s::jsonb || %(newer)s::jsonb)::text)
@@ -42,10 +50,9 @@ _FORGET = Statement.fixed(f"""
 """)
 
 
-def read(session: Session) -> tuple[int, Mapping[str, Sign]]:
-    """The database's clock, and the signs by id."""
-    now, text = session.one(_READ)
-    return now, _parse(text or "{}")
+def read(session: Session) -> Pulse:
+    now, text, is_read_only = session.one(_READ)
+    return Pulse(now, _parse(text or "{}"), is_read_only)
 
 
 def write(

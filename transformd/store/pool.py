@@ -38,8 +38,6 @@ class Pool:
         self._conninfo = with_defaults(url)
         self.could_connect = False
         """At the last attempt."""
-        self.is_read_only = False
-        """By the connection that was used last."""
         self._stopping = stopping
         self._meant_for_writes_at = float("-inf")
         self._slots = Slots(_SHARED_CONNECTIONS, _SPARE_CONNECTIONS, lambda _: _SLOW_SECONDS)
@@ -102,8 +100,8 @@ class Pool:
         """
         if connection.pgconn.transaction_status != TransactionStatus.IDLE:
             return False
-        now, self.is_read_only = time.monotonic(), connection.is_read_only
-        if not self.is_read_only:
+        now = time.monotonic()
+        if not connection.is_read_only:
             self._meant_for_writes_at = now
             return True
         return now - connection.opened_at < max(1, (now - self._meant_for_writes_at) / 10)

@@ -15,7 +15,7 @@ _CANDIDATES = """
 """
 _OWNER_OF_OURS = Statement.fixed(f"""
     WITH {_CANDIDATES}
-    SELECT r.rolname::text
+    SELECT nullif(r.rolname, session_user)::text
     FROM pg_class c JOIN member_of r ON r.oid = c.relowner
     WHERE c.relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = 'transformd') AND r.can_act
     ORDER BY r.rolname = session_user DESC, c.oid LIMIT 1
@@ -29,7 +29,7 @@ _SOURCE_OF_RIGHTS = Statement.fixed(f"""
                OR r.oid IN (SELECT grantee FROM aclexplode(d.datacl) WHERE privilege_type <> 'CONNECT')
                OR EXISTS (SELECT FROM pg_shdepend WHERE refclassid = 'pg_authid'::regclass
                           AND refobjid = r.oid AND dbid = d.oid)))
-    SELECT rolname::text FROM holders r
+    SELECT nullif(rolname, session_user)::text FROM holders r
     WHERE can_act AND (SELECT bool_and(pg_has_role(r.oid, other.oid, 'USAGE')) FROM holders other)
       AND (NOT pg_has_role(r.oid, 'USAGE') OR has_database_privilege(r.oid, current_database(), 'CREATE')
            OR has_schema_privilege(r.oid, to_regnamespace('transformd'), 'CREATE'))
@@ -37,7 +37,7 @@ _SOURCE_OF_RIGHTS = Statement.fixed(f"""
 
 
 def acting_role(session: Session) -> str | None:
-    """The owner of transformd's tables, if the login is a member of it.
+    """The owner of transformd's tables, if the login is a member of it. None is the login itself.
 
     Until there are any, it is the role that all the login's rights come from, if that is the one
     to create them, or if the login does not inherit from it.

@@ -57,7 +57,7 @@ def _rename(session: Session, found: Definition, new: str) -> list[str]:
         parent.layout.children[new] = parent.layout.children.pop(old)
         definitions.save(session, parent)
     # A daemon drops the old id, and the view must tell if none takes up the new one.
-    if sign := heartbeat.read(session)[1].get(old):
+    if sign := heartbeat.read(session).signs.get(old):
         heartbeat.write(session, {new: sign}, first={})
     return [child.config.id for child in children]
 

@@ -53,6 +53,7 @@ class StoredStatuses:
         self.remotes: dict[str, str] = {}
         """The URLs of the transforms that are kept elsewhere."""
         self.signs: Mapping[str, heartbeat.Sign] = {}
+        self.is_read_only = False
         self.read_at = 0.0
         """When the last whole read began, on the monotonic clock."""
         self._clock = (time.time_ns() // 1000, time.monotonic())
@@ -70,7 +71,7 @@ class StoredStatuses:
         had_schema, self._has_schema = self._has_schema, False
         if not (had_schema or migrate(self.database, create=False)):
             self.ids, self.entries, self.remotes, self.read_at = [], {}, {}, began
-            self.signs = {}
+            self.signs, self.is_read_only = {}, False
             return
         with self.database.transaction(
             snapshot=True, timeout=_TIMEOUT_SECONDS, pinned=False
@@ -87,8 +88,8 @@ class StoredStatuses:
         self.read_at, self._has_schema = began, True
 
     def read_signs(self, session: Session) -> None:
-        """And the clock."""
-        now, self.signs = heartbeat.read(session)
+        """And the clock, and whether a sign could be written."""
+        now, self.signs, self.is_read_only = heartbeat.read(session)
         self._clock = (now, time.monotonic())
 
     def _entry(self, session: Session, name: str, versions: tuple[str, str]) -> StoredStatus:

@@ -120,6 +120,17 @@ def test_sql_agrees_with_python(db, name):
         assert [int(start) for (start,) in found] == list(map(rounding.floor, times)), grid
 
 
+@pytest.mark.parametrize("name", [*HARD_ZONES, "+05:45"])
+def test_sql_finds_the_end_of_a_bucket(db, name):
+    for grid in GRIDS:
+        rounding, changes = Rounding(zone=zone(name), **grid), [0, *zone(name).starts[1:40]]
+        starts = sorted({rounding.floor(t + rounding.offset) for c in changes for t in near(c)})
+        array = sql.render(sql.array_literal(map(to_sql_text, starts), "timestamptz"))
+        end = sql.render(rounding.next_sql(sql.ref("t")))
+        found = db.run(f"SELECT extract(epoch FROM {end}) * 1000000 FROM unnest({array}) t")
+        assert [int(end) for (end,) in found] == list(map(rounding.next, starts)), grid
+
+
 @pytest.mark.parametrize(
     ("name", "grid", "time", "start"),
     [

@@ -29,8 +29,10 @@ _CURES = {
         'write "top_metrics", with such as {metrics: {field: price}, sort: {created_at: asc}}'
     ),
     "metric_selector": 'write "top_metrics"',
+    "increase counter_agg": 'write "counter"',
+    "time_weight twa twap": 'write "time_weighted_avg"',
     "rate per_second": (
-        'write "bucket_script", and divide a sum or the count by the length of the bucket'
+        'write "bucket_script", and divide a sum, a "counter" or the count by the length of the bucket'
     ),
     "ratio divide percent": 'write "bucket_script"',
     "count_if countif sum_if sumif where": 'write "filter", with the metric under it',

@@ -128,7 +128,7 @@ def parent_max_age(parent: Rollup) -> int | None:
 def drops_buckets(plan: Plan) -> bool:
     """Whole buckets can go for good, unless later ones look back at their rows."""
     policy = plan.config.retention_policy
-    if policy is None or plan.bucketing is None or plan.is_shifted:
+    if policy is None or plan.bucketing is None or plan.is_shifted or plan.root.segments:
         return False
     return plan.keys.get(policy.time.field) is plan.bucketing.key
 

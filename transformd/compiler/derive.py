@@ -18,6 +18,7 @@ from transformd.aggregations.core.levels import (
     Slot,
     joined,
 )
+from transformd.aggregations.core.series import Segment
 from transformd.aggregations.core.states import Count
 from transformd.compiler import change_records
 from transformd.compiler.plan import array_counter
@@ -334,6 +335,8 @@ class _Deriver:
                 f'"{self.rollup.id}" stores this as an exact result, and those can\'t be combined; '
                 + _APPROXIMATE,
             )
+        if isinstance(slot.state, Segment):
+            self._check_series(slot.state)
         if (first := self._filled_from(source)) > EARLIEST:
             self.result.filled_from[name] = first
         self.result.sources[name] = source
@@ -342,6 +345,20 @@ class _Deriver:
         on_keys = [self._shifting.test(f) for f in slot.filters if f.signature not in stored_under]
         self._computed += on_keys
         return sa.case((sql.all_of(on_keys), column)) if on_keys else column
+
+    def _check_series(self, state: Segment) -> None:
+        """Without a key, the rows of several series would be one. A child adds up their counters."""
+        is_search = state.span is not None
+        keeps_keys = all(key.name in self.result.kept for key in self.result.table.keys)
+        if is_search and not self.rollup.has_all_keys:
+            reason = f'"{self.rollup.id}" has added up several series; search the transform that has all keys'
+            raise _Mismatch(7, reason)
+        if not keeps_keys and (is_search or state.looks_ahead):
+            raise _Mismatch(
+                7,
+                f'each group of "{self.rollup.id}" is a series of its own, and this would mix them; '
+                "group by all of its keys as they are",
+            )
 
     def _find(self, slot: Slot, steps: set[Signature], optional: set[Signature]) -> str | None:
         """A stored state of the same values, whose rows went through the same steps.

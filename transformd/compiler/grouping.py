@@ -30,7 +30,7 @@ class GroupBy:
         level: Level, source: sa.FromClause, where: Iterable[Expr] = (), *, signed: bool = False
     ) -> "GroupBy":
         """Aggregates raw rows. States that ship whole rows come in deltas of a bounded size."""
-        is_spread = bool(level.spreads)
+        is_spread, states = bool(level.spreads), [slot.state for slot in level.slots.values()]
         return GroupBy(
             level.spread_rows(source),
             {key.name: key.sql for key in level.keys},
@@ -39,7 +39,7 @@ class GroupBy:
                 for name, slot in level.slots.items()
             },
             [*where, *(condition.sql for condition in level.where)],
-            [_MOMENT] * any(slot.state.ships_rows for slot in level.slots.values()),
+            [_MOMENT] * any(s.ships_rows for s in states) + [t for s in states for t in s.splits],
         )
 
     @staticmethod

@@ -61,6 +61,15 @@ class Rollup:
         parent = fields.rollup if isinstance(fields, KeyFields) else None
         return own | parent.implied if parent else own
 
+    @property
+    def has_all_keys(self) -> bool:
+        """Whether it has every key of the chain's first transform, the date bucket apart."""
+        fields, own = self.plan.fields, {key.meaning for key in self.plan.other_keys}
+        parent = fields.rollup if isinstance(fields, KeyFields) else None
+        return not parent or (
+            parent.has_all_keys and all(key.meaning in own for key in parent.plan.other_keys)
+        )
+
     def fields(self, *, now: int | None = None, trusted: bool = True) -> Fields:
         """Under the raw table's names, but reading the rollup's keys wherever it has them."""
         raw = self.raw_fields

@@ -121,6 +121,11 @@ class CellTable:
         ]
 
     @property
+    def links(self) -> bool:
+        """Whether it has segments of series to link. A child gets them linked."""
+        return bool(self.level.segments) and self.plan.config.source.transform is None
+
+    @property
     def key_columns(self) -> list[Expr]:
         return [sql.ref(BUCKET), *(key.column for key in self.keys)]
 
@@ -168,15 +173,21 @@ class CellTable:
             )
         if self.origin == ORIGIN:
             statements.append(f"CREATE INDEX ON {self.qualified} ({ORIGIN}, {ID})")
-        return [*statements, *self.index_warnings(self.states)]
+        return [*statements, *self.create_indexes(self.states)]
 
-    def index_warnings(self, states: Iterable[str]) -> list[str]:
-        """So that health finds the few cells with unreadable values, or that there are none."""
-        return [
+    def create_indexes(self, states: Iterable[str]) -> list[str]:
+        """Those that some states need: for a series' neighbours, and for the few unreadable values."""
+        statements = [
             f"CREATE INDEX ON {self.qualified} ({self.origin}) WHERE {sql.quote(name)} > 0"
             for name in states
             if name in self.level.warnings
         ]
+        if self.links:
+            name = sql.quote(f"{self.name}_series")
+            statements.append(
+                f"CREATE INDEX IF NOT EXISTS {name} ON {self.qualified} ({ID}, {BUCKET})"
+            )
+        return statements
 
 
 def is_among(rows: Select) -> Expr:

@@ -12,6 +12,7 @@ from transformd.aggregations.core.answers import MOST_BUCKETS, Bucket, Cell, Vie
 from transformd.aggregations.core.levels import Level
 from transformd.aggregations.python.finishing import Finisher
 from transformd.compiler.grouping import GroupBy, column_types
+from transformd.compiler.linking import link_and_combine
 from transformd.compiler.round_trips import CompiledQuery, QueryBuilder
 from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import Invalid
@@ -55,6 +56,8 @@ def compile_search(request: Request, root: View, source: Scans | Stored) -> Comp
     if counted := next((level for level in levels if _has_all_rows(level, whole)), None):
         del queries[whole]
     for level, groups in queries.items():
+        if level.segments:
+            groups = link_and_combine(level, groups)
         if level.in_python:
             finisher = Finisher(level.slots, column_types(level), batch_bytes=_BATCH_BYTES)
             groups = builder.finished(level, groups, finisher, readable_columns(level))

@@ -137,7 +137,7 @@ def _sums_up(level: Level, family: list[Level]) -> bool:
         and len(level.shifts) == len(finer.shifts)
         and set(_signatures(level.where)) <= set(_signatures(finer.where))
         and all(slot.state.merges for slot in level.slots.values())
-        and not (level.in_python or finer.in_python)
+        and not any(each.in_python or each.segments for each in (level, finer))
         # Grouping rows only to drop them costs more than a scan with no keys.
         and bool(level.keys or not _extra_filters(level, finer))
     )

@@ -40,7 +40,7 @@ class Stored:
             }
         fresh = {level: [raw[twin]] for level, twin in zip(levels, self.raw_levels, strict=False)}
         return {
-            level: GroupBy.of_deltas(level, self._deltas(level, fresh.get(level, []))).select()
+            level: self._cells(level, self._deltas(level, fresh.get(level, [])))
             if level in self.derivations
             else sa.select(*(sql.label(sql.literal(0, "bigint"), name) for name in level.slots))
             for level in levels
@@ -49,11 +49,17 @@ class Stored:
     def lacking(self) -> Iterator[tuple[int, Select]]:
         """The cells in use that were sealed before a state was added, with the first that has it."""
         origin = sql.ref(ORIGIN)
-        for derivation in self.derivations.values():
+        for level, derivation in self.derivations.items():
             if derivation.filled_from and derivation.reach:
                 first = max(derivation.filled_from.values())
                 cells = sa.select(origin).select_from(derivation.reach.deltas().subquery("_stored"))
-                yield first, cells.where(origin > NO_BUCKET, origin < to_sql(first))
+                starts = (origin >= to_sql(s.span[0]) for s in level.segments.values() if s.span)
+                yield first, cells.where(origin > NO_BUCKET, origin < to_sql(first), *starts)
+
+    def _cells(self, level: Level, deltas: sa.FromClause) -> Select:
+        if level.segments:  # they must be linked first
+            return sa.select(sql.raw("*")).select_from(deltas)
+        return GroupBy.of_deltas(level, deltas).select()
 
     def _deltas(self, level: Level, fresh: list[Select]) -> sa.FromClause:
         types = column_types(level)

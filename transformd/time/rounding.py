@@ -110,6 +110,20 @@ class Rounding:
         is_first = time < instants.to_sql(self._clipped_until)
         return sa.case((is_first, instants.to_sql(EARLIEST)), else_=start)
 
+    def next_sql(self, start: Expr) -> Expr:
+        """`next`, for a bucket's start."""
+        if self.zone.is_fixed and not self.months:
+            return start + instants.interval_sql(self.length)
+        # A step of the usual length may stay in a long bucket, or pass over a short one.
+        step = start + sql.ref("_steps") * instants.interval_sql(self.longest)
+        return sql.template(
+            "(SELECT min(_later) FROM generate_series(1, 3) _steps, LATERAL (SELECT {} OFFSET 0) "
+            "_reached(_found), LATERAL (VALUES (_found), ({})) _starts(_later) WHERE _later > {})",
+            self.sql(step),
+            self.sql(sql.ref("_found") - instants.interval_sql(1)),
+            start,
+        )
+
     @cached_property
     def _clipped_until(self) -> int:
         """The first bucket can't start before `EARLIEST`. If it would, this is its end."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.aggregations.core.series import Segment
 from transformd.aggregations.core.states import Rows, State
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
@@ -187,6 +188,11 @@ class Level:
     @property
     def in_python(self) -> bool:
         return any(slot.state.in_python for slot in self.slots.values())
+
+    @property
+    def segments(self) -> dict[str, Segment]:
+        """The states that depend on other buckets of their series."""
+        return {n: slot.state for n, slot in self.slots.items() if isinstance(slot.state, Segment)}
 
     def column(self, name: str) -> Expr:
         return sql.ref(name, meaning=StateColumn(self, name))

@@ -74,6 +74,8 @@ class State(ABC):
     sql_type: str
     inputs: Sequence[str] = ()
     """The columns of the states that it is derived from."""
+    splits: Sequence[Expr] = ()
+    """What else its rows must be grouped by, which gives a cell several deltas."""
 
     merges: ClassVar[bool] = True
     """False if `combine` is right only for a single delta."""

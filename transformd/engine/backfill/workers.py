@@ -56,8 +56,12 @@ class Build:
 
     @property
     def _is_parallel(self) -> bool:
-        # A shifted level publishes into other buckets than the ones that it reads.
-        return bool(self.compiled.source.bucket_index) and not self.compiled.plan.is_shifted
+        return bool(self.compiled.source.bucket_index) and not self._reaches_out
+
+    @property
+    def _reaches_out(self) -> bool:
+        """Whether a chunk writes to other buckets than the ones that it reads."""
+        return self.compiled.plan.is_shifted or self.compiled.tables.root.links
 
     def _work(self, deadline: float) -> None:
         idle_share = 1 / parse_share(self.compiled.config.settings.max_load) - 1
@@ -118,7 +122,7 @@ class Build:
 
     def build_chunk(self, cells: CellWriter, chunk: Chunk, *, is_new: bool) -> None:
         buckets = Ranges.between(*chunk.buckets)
-        is_new &= not self.compiled.plan.is_shifted
+        is_new &= not self._reaches_out
         only_adds = is_new and not self._has_rows_shown(cells, buckets)
         for part in chunk.parts:
             if is_new:

@@ -176,8 +176,8 @@ def _whole(compiled: CompiledTransform, times: Ranges) -> Ranges:
 
 
 def _looked_at(compiled: CompiledTransform, buckets: Ranges) -> Ranges:
-    """Some buckets, and those whose rows they see through a `time_shift`."""
-    seen = buckets
+    """Some buckets, and those whose rows they see through a `time_shift` or along a series."""
+    seen = EVERYTHING if compiled.plan.root.segments else buckets
     for level in compiled.plan.levels:
         spans = [shift.span for shift in level.shifts]
         offset = sum(span.length + span.months * _MEAN_MONTH for span in spans)

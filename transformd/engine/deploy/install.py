@@ -193,7 +193,7 @@ def _extend(cells: CellWriter) -> None:
         elif missing:
             columns = (f"ADD COLUMN {sql.quote(name)} {table.states[name]}" for name in missing)
             session.script(f"ALTER TABLE {table.qualified} {', '.join(columns)}")
-            session.script(*table.index_warnings(missing))
+            session.script(*table.create_indexes(missing))
         added += [f"{table.name}.{name}" for name in missing]
     if added:
         cells.tx.mark_pending(cells.history, unfilled.begin(layout, added, cells.history))

@@ -59,7 +59,7 @@ class _Move:
             *(f"{alter} ADD COLUMN {sql.quote(name)} {columns[name]}" for name in added),
             *([f"UPDATE {self.table.qualified} SET {copies}"] if added else []),
             *(f"{alter} DROP COLUMN {sql.quote(n)}" for n in self.stored if n not in columns),
-            *self.table.index_warnings(columns.keys() - self.former.level.warnings.keys()),
+            *self.table.create_indexes(columns.keys() - self.former.level.warnings.keys()),
         ]
 
 

@@ -13,6 +13,7 @@ from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.changes.source import Source
 from transformd.compiler import writing
 from transformd.compiler.change_records import of_cells, of_deltas
+from transformd.compiler.linking import link_stored
 from transformd.compiler.reading import SIGNED_FORMS, Form, Pass, Read
 from transformd.compiler.selection import (
     MOST_LISTED,
@@ -61,6 +62,8 @@ class CellWriter:
         publishes = is_last and len(self.tables.cells) == 1 and layout.is_published
         # A shifted delta changes another bucket than its own, which only a list of cells can say.
         tells = bool(layout.children) and not self.source.plan.is_shifted
+        if self.tables.root.links:  # its cells are not whole until they are linked
+            publishes = tells = False
         parameters = {
             "open": open_buckets.to_sql_text(),
             "sealed": self.history.sealed.to_sql_text(),
@@ -110,9 +113,11 @@ class CellWriter:
                     self.statistics.documents_processed += rows
                     self.statistics.buckets_rebuilt += filled
                     self.statistics.pages_processed += 1
+        self._link(Selection(buckets))
 
     def publish(self, whole: Ranges = NOTHING, *, is_new: bool = False) -> Selection:
         """Publish what has changed, and all of the `whole` buckets. Gives what it published."""
+        self.changed.add(self._link(self.changed))
         self.changed.add(Selection(whole))
         self._tell_children(self.changed)
         self.changed.add(self._told)
@@ -216,6 +221,22 @@ class CellWriter:
             self.tx.growth.update(dict(row.growth))
             self.statistics.documents_processed += row.rows
             self.statistics.pages_processed += 1
+
+    def _link(self, changed: Selection) -> Selection:
+        """Gives the cells that got new links, in these or other buckets."""
+        relinked, root = Selection(), self.tables.root
+        for listed, some in ((False, changed.buckets), (True, changed.cells)):
+            if root.links and some:
+                build = partial(link_stored, root, listed=listed)
+                statement = self.tables.statement(("link", listed), build, pinned=True)
+                given = (
+                    cell_parameters(changed.cells) if listed else range_parameters(changed.buckets)
+                )
+                row = self.tx.dest.one(
+                    statement, {**given, "sealed": self.history.sealed.to_sql_text()}
+                )
+                relinked.add(self.source.selection_of(*row))
+        return relinked
 
     def _tell_children(self, changed: Selection) -> None:
         if children := list(self.tables.layout.children.values()):

@@ -1,0 +1,81 @@
+"""Giving each segment of a series the point before it and the point after."""
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.aggregations.core.levels import ROW_COUNT, Level
+from transformd.aggregations.core.series import AFTER, FIRST, LAST, linked, part
+from transformd.compiler.grouping import GroupBy
+from transformd.compiler.statement import parameter
+from transformd.compiler.storage import BUCKET, ID, CellTable, listing
+from transformd.sql import Expr, Select
+
+
+def link_stored(root: CellTable, *, listed: bool) -> Select:
+    """Link the selected cells, which have changed, and their neighbours. Gives a listing of those written.
+
+    A sealed neighbour keeps the point after it, so that later rows never change its results.
+    """
+    segments, found = root.level.segments, root.selected(listed=listed, by=BUCKET).subquery("_all")
+    changed = sa.select(found.c[BUCKET], found.c[ID]).cte("_changed")
+    reached = [sa.select(changed, sa.true().label("_has_changed"))]
+    for name, state in segments.items():
+        for is_later in (True, False) if state.looks_ahead else (True,):
+            other = _nearest(root, name, changed.name, sql.ref(BUCKET), is_later=is_later)
+            reached.append(sa.select(other, changed.c[ID], sa.false()))
+    every = sa.union_all(*reached).subquery("_reached")
+    address = every.c[BUCKET], every.c[ID]
+    wanted = sa.select(*address, sa.func.bool_or(every.c._has_changed).label("_has_changed"))
+    targets = wanted.group_by(*address).subquery("_targets")
+    cell = root.lookup(
+        "_cell", *(root.relation.c[n] == sql.ref("_targets", n) for n in (BUCKET, ID))
+    )
+    is_sealed = sql.op(cell.c[BUCKET], "<@", parameter("sealed", "tstzmultirange"))
+    is_final, values = sa.and_(is_sealed, sa.not_(targets.c._has_changed)), []
+    for name, state in segments.items():
+        before = _nearest(root, name, "_cell", part(sql.ref(name), LAST, LAST + 1), is_later=False)
+        after = _nearest(root, name, "_cell", part(sql.ref(name), FIRST, FIRST + 1), is_later=True)
+        after = sa.case((is_final, part(cell.c[name], AFTER)), else_=after)
+        value = linked(cell.c[name], before, after if state.looks_ahead else sql.literal(None))
+        values.append(sql.label(value, name))
+    links = sa.select(cell.c.ctid.label("_row"), *values).select_from(targets.join(cell, sa.true()))
+    new, stored = links.cte("_links").prefix_with("MATERIALIZED"), root.relation.c
+    differs = sql.any_of(stored[name].is_distinct_from(new.c[name]) for name in segments)
+    update = sa.update(root.relation).where(stored.ctid == new.c._row, differs)
+    written = update.values({name: new.c[name] for name in segments})
+    cells = written.returning(stored[BUCKET], stored[ID]).cte("_linked")
+    return sa.select(*listing(sa.select(cells), BUCKET, with_keys=False))
+
+
+def _nearest(root: CellTable, name: str, outer: str, value: Expr, *, is_later: bool) -> Expr:
+    """Of the nearest cell on one side that has a segment. Only the index by series can serve this."""
+    series, place = sql.ref(outer, ID), sa.tuple_(sql.ref(outer, ID), sql.ref(outer, BUCKET))
+    order = [sql.ref(ID), sql.ref(BUCKET)]
+    if is_later:
+        side = [sa.tuple_(*order) > place, order[0] <= series]
+    else:
+        side, order = [sa.tuple_(*order) < place, order[0] >= series], [o.desc() for o in order]
+    cells = sa.select(value).select_from(root.relation.alias("_other")).correlate(None)
+    cells = cells.where(*side, sql.ref(name).is_not(None), sql.ref(ROW_COUNT) > 0)
+    return cells.order_by(*order).limit(sql.raw("1")).scalar_subquery()
+
+
+def link_and_combine(level: Level, deltas: Select) -> Select:
+    """A search's cells, from the segments of all time. None of those crosses the edge of its span."""
+    series, columns = [key.column for key in level.keys if not key.rounding], []
+    for name, state in level.segments.items():
+        segment = sql.ref(name)
+        time, edges = sql.item(segment, sql.literal(FIRST)), state.edges
+        before, after = (
+            step(part(segment, place, place + 1)).over(
+                partition_by=[*series, segment.is_(None)], order_by=time
+            )
+            for step, place in ((sa.func.lag, LAST), (sa.func.lead, FIRST))
+        )
+        counts = (time >= edge if side == "start" else time < edge for side, edge in edges.items())
+        columns.append(
+            sql.label(sa.case((sql.all_of(counts), linked(segment, before, after))), name)
+        )
+    others = (*(key.column for key in level.keys), sql.ref(ROW_COUNT))
+    rows = sa.select(*others, *columns).select_from(deltas.subquery("_segments"))
+    return GroupBy.of_deltas(level, rows.subquery("_linked")).select()

@@ -28,6 +28,9 @@ _CURES = {
     "first earliest first_value arg_min argmin min_by any_value": (
         'write "top_metrics", with such as {metrics: {field: price}, sort: {created_at: asc}}'
     ),
+    "mode string_agg array_agg json_agg jsonb_agg bool_and bool_or every corr": (
+        'write "aggregate", with such as sql: "mode() WITHIN GROUP (ORDER BY x)"'
+    ),
     "metric_selector": 'write "top_metrics"',
     "increase counter_agg": 'write "counter"',
     "time_weight twa twap": 'write "time_weighted_avg"',

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from transformd.changes import selecting
 from transformd.changes.source import Source
 from transformd.compiler import editions
 from transformd.compiler.plan import compile_plan, sql_expressions
@@ -14,12 +15,14 @@ from transformd.store import catalog, privileges
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 from transformd.store.definitions import Layout
+from transformd.store.select_catalog import asking
 
 _IS_DISTRIBUTED = Statement("SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL")
 
 
 def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> Source:
     """`layout` has the source as it was last seen, by which renamed columns are recognized."""
+    written, (config, select) = config, selecting.translated(session, config, layout.table)
     assert config.source.table
     with at("source", "table"):
         relation = catalog.describe(session, config.source.table)
@@ -37,7 +40,10 @@ def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> 
             )
     relation = replace(relation, table=replace(table, former_names=_former_names(relation, layout)))
     now = catalog.database_clock(session)
-    plan = compile_plan(config, relation.table, layout.compiled_at or now)
+    with asking(session, selecting.with_formulas(session, config, relation.table)) as table:
+        relation = replace(relation, table=replace(table, select=select))
+        plan = compile_plan(written, relation.table, layout.compiled_at or now)
+    outside_reads += ((what, ("select",)) for what in (select.outside_reads if select else ()))
     if layout.keeps_storage and editions.adds_storage(plan, FIRST_STORAGE):
         plan = editions.in_edition(plan, FIRST_STORAGE)
         relation = replace(relation, table=plan.table)

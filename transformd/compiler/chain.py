@@ -36,12 +36,15 @@ _STORED_TIME = TimeColumn(
 def compile_child(config: TransformConfig, parent: Rollup) -> "ChainReading":
     """The plan is the reading's. Its config has the inherited aggregations written out."""
     assert config.pivot
-    if parent.plan.config.pivot is None:
+    if parent.plan.config.latest:
         raise Invalid(
             f'"{parent.id}" keeps latest rows, which have no states; roll up its table', "source"
         )
     entries = config.pivot.aggregations
     if isinstance(entries, str):
+        if parent.plan.config.pivot is None:
+            reason = f'"{parent.id}" is a query, whose columns can\'t be inherited; list them'
+            raise Invalid(reason, "pivot", "aggregations")
         entries = parent.plan.config.pivot.aggregations
     assert not isinstance(entries, str)
     for text, location in sql_expressions(config.written()):

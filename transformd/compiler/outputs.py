@@ -91,6 +91,7 @@ def dest_columns(plan: Plan, reader: StoredReader) -> list[DestColumn]:
     for name, key in plan.keys.items():
         output = _key_output(plan, key, is_typed=name in plan.key_types)
         output = Output(output.sql, plan.key_types.get(name, output.sql_type))
+        output = plan.shape.keys[name] if plan.shape else output
         add(DestColumn(name, output, key.signature.text, key), *_place(plan, "group_by", name))
     if plan.counts_rows:
         count = Output.of(sql.ref(ROW_COUNT), Type.INTEGER)
@@ -101,10 +102,12 @@ def dest_columns(plan: Plan, reader: StoredReader) -> list[DestColumn]:
             outputs = node.columns(name, reader)
         for column, output in outputs:
             add(DestColumn(column, output, plan.meanings[name].text), *place)
-    return list(columns.values())
+    return [columns[name] for name in (plan.shape.names if plan.shape else columns)]
 
 
 def _place(plan: Plan, section: str, name: str) -> tuple[str, ...]:
+    if plan.shape:
+        return ("select",)
     return ("pivot", section, name) if plan.counts_rows else ("latest",)
 
 

@@ -13,9 +13,10 @@ from transformd.aggregations.core.levels import Grain, Key, Level, Slot, StateCo
 from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.core.states import Count
 from transformd.compiler.latest import Lowered, lower_latest
+from transformd.compiler.select import Shape, lower_select, synced_time
 from transformd.config.models import Pivot, TransformConfig
-from transformd.errors import Invalid, at
-from transformd.expressions import epochs
+from transformd.errors import Invalid, Location, at
+from transformd.expressions import epochs, terms
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
@@ -30,6 +31,9 @@ from transformd.time.zones import zone
 
 # Options in which a key called "sql" is the user's own word, such as a column's name.
 _PLAIN_DATA = ("params", "meta", "labels", "term", "prefix", "wildcard", "order", "buckets_path")
+
+
+OVER_GROUPS = ("aggregate", "bucket_script", "bucket_selector")
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Plan:
     grain: Grain
     """Of the destination's rows."""
     keys: dict[str, Key]
-    """By destination column."""
+    """By destination column. A `select` may have a date bucket that no column shows."""
     nodes: dict[str, Node]
     meanings: dict[str, Signature]
     """What each of `nodes` computes."""
@@ -63,6 +67,8 @@ class Plan:
     """For keys that have another type in the destination than in cells, by column."""
     declared: Sequence[StateColumn] = ()
     """Its states in the order in which the config asks for them, whatever the edition."""
+    shape: Shape | None = None
+    """Of a `select`."""
 
     @property
     def table(self) -> Table:
@@ -115,12 +121,16 @@ def compile_plan(
         left_out = fields.noting()
         where = (config.source.query.condition(left_out),) if config.source.query else ()
     scope = Scope.root(fields, where, in_pivot=True)
+    shape, is_local = None, config.source.url == config.dest.url
     if config.pivot:
         lowered = _lower_pivot(config.pivot, scope, left_out.unreadable)
+    elif config.select:
+        assert table.select
+        with at("select"):
+            lowered, shape = lower_select(table.select, scope, is_local=is_local)
     else:
         assert config.latest
         with at("latest"):
-            is_local = config.source.url == config.dest.url
             lowered = lower_latest(config.latest, scope, is_local=is_local)
     scope = lowered.scope
     if config.source.transform is None:
@@ -130,7 +140,7 @@ def compile_plan(
         config,
         fields,
         scope.grain,
-        dict(zip(lowered.key_names, scope.grain.keys, strict=True)),
+        dict(zip(lowered.key_names, scope.grain.keys, strict=shape is None)),
         lowered.nodes,
         lowered.meanings,
         tuple(_admitted(config, fields, sync or (bucketing.column if bucketing else None))),
@@ -139,6 +149,7 @@ def compile_plan(
         counts_rows=config.pivot is not None,
         key_types=lowered.key_types,
         declared=scope.declared,
+        shape=shape,
     )
     _check_history(plan)
     for key in plan.other_keys:
@@ -182,17 +193,27 @@ def _lower_pivot(pivot: Pivot, scope: Scope, left_out: list[Unreadable]) -> Lowe
     return Lowered(scope, list(pivot.group_by), nodes, meanings, {})
 
 
-def sql_expressions(config: Any) -> Iterator[tuple[str, tuple[str | int, ...]]]:
-    """Each `sql` option in a config or request, with its location. The catalog must type them."""
+def sql_expressions(config: Any, of: Sequence[str] = ()) -> Iterator[tuple[str, Location]]:
+    """Each `sql` option in a config or request, with its location. The catalog must type them.
+
+    They are those over one row, or else those `of` some types among `OVER_GROUPS`.
+    """
+    for text, path in _sql_options(config):
+        kind = path[-2] if path[1:] else None
+        if kind in of if of else kind not in OVER_GROUPS:
+            yield text, path
+
+
+def _sql_options(config: Any) -> Iterator[tuple[str, Location]]:
     if isinstance(config, dict):
         for key, value in config.items():
             if key == "sql" and isinstance(value, str):
                 yield value, (key,)
             elif key not in _PLAIN_DATA or _is_aggregation(value):
-                yield from ((text, (key, *path)) for text, path in sql_expressions(value))
+                yield from ((text, (key, *path)) for text, path in _sql_options(value))
     elif isinstance(config, list):
         for index, value in enumerate(config):
-            yield from ((text, (index, *path)) for text, path in sql_expressions(value))
+            yield from ((text, (index, *path)) for text, path in _sql_options(value))
 
 
 def _is_aggregation(value: object) -> bool:
@@ -206,6 +227,8 @@ def _with_sync(config: TransformConfig, fields: Fields) -> tuple[Fields, TimeCol
     if config.sync is None or config.sync.time is None:
         return fields, None
     time = config.sync.time
+    if fields.table.select:
+        time = synced_time(time, fields.table.select)
     if fields.spelled(time.field) not in fields.table.columns:
         raise Invalid(
             f'"{time.field}" is a path inside a column, but the sync field must be a column of its '
@@ -236,6 +259,8 @@ def _admitted(
     if source.where:
         signature = Signature(f"where {source.where.strip()}")
         yield Condition(fields.trusted_sql(source.where), signature)
+    if fields.table.select and fields.table.select.where:
+        yield terms.condition_of(fields.table.select.where, fields)
     if source.start is not None:
         with at("source", "start"):
             if time is None:
@@ -259,7 +284,8 @@ def _check_history(plan: Plan) -> None:
     with at("source", "retention"):
         if bucketing is None:
             raise Invalid(
-                "only date buckets can be sealed, and this transform has no date_histogram of a "
+                "only date buckets can be sealed, and this transform has no "
+                f"{'time_bucket or date_trunc' if config.select else 'date_histogram'} of a "
                 'time column; add one, or write "forever"'
             )
         least = bucketing.rounding.longest + config.delay

@@ -13,6 +13,7 @@ from transformd.aggregations.core.levels import ROW_COUNT, Level
 from transformd.aggregations.core.states import differ
 from transformd.compiler.outputs import DestColumn, StoredReader, dest_columns
 from transformd.compiler.plan import Plan
+from transformd.compiler.select import DateColumn
 from transformd.compiler.shifting import looking_back_at
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import (
@@ -62,8 +63,16 @@ class Publishing:
 
     @cached_property
     def time_column(self) -> DestColumn | None:
+        if self._date:
+            return next(c for c in self.columns if c.name == self._date.key.name)
         bucketing = self.plan.bucketing
         return next((c for c in self.columns if bucketing and c.key is bucketing.key), None)
+
+    @property
+    def _date(self) -> DateColumn | None:
+        """Set if the time column's values are not simply the buckets' starts."""
+        date = self.plan.shape.date if self.plan.shape else None
+        return date if date and not date.key.is_start else None
 
     @cached_property
     def expiring_column(self) -> DestColumn | None:
@@ -201,9 +210,10 @@ class Publishing:
             return rows
         time, ranges = self.relation.c[self.time_column.name], listed_ranges()
         start, end = sql.ref("_ranges", "_start"), sql.ref("_ranges", "_end")
-        found = sa.union_all(
-            rows.where(time >= start, time < end), rows.where(start == NO_BUCKET, time.is_(None))
+        within = (
+            [self._date.within(time, start, end)] if self._date else [time >= start, time < end]
         )
+        found = sa.union_all(rows.where(*within), rows.where(start == NO_BUCKET, time.is_(None)))
         lateral = found.offset(sql.raw("0")).lateral("_found")
         return sa.select(lateral).select_from(ranges.join(lateral, sa.true()))
 
@@ -290,11 +300,12 @@ class Publishing:
     def _bucket(self) -> Expr:
         if self.time_column is None:
             return NO_BUCKET
-        time = sql.cast(self.relation.c[self.time_column.name], "timestamptz")
+        shown = self.relation.c[self.time_column.name]
+        time = self._date.bucket_of(shown) if self._date else sql.cast(shown, "timestamptz")
         return sa.func.coalesce(time, NO_BUCKET)
 
     def _id(self) -> Expr:
-        others = [c for c in self.columns if c.key and c is not self.time_column]
+        others = [c for c in self.columns if any(c.key is k for k in self.plan.other_keys)]
         return identity([(self.relation.c[c.name], c.key.type) for c in others if c.key])
 
 

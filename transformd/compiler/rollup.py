@@ -15,6 +15,7 @@ from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
+from transformd.expressions.types import Column
 from transformd.expressions.values import Lone, Values
 from transformd.sql import Expr
 from transformd.time import instants
@@ -69,6 +70,11 @@ class Rollup:
         return not parent or (
             parent.has_all_keys and all(key.meaning in own for key in parent.plan.other_keys)
         )
+
+    def knowing(self, results: Mapping[str, Column]) -> "Rollup":
+        """With the types of a child's own SQL."""
+        table = replace(self.raw_fields.table, sql_results=results)
+        return replace(self, raw_fields=replace(self.raw_fields, table=table))
 
     def fields(self, *, now: int | None = None, trusted: bool = True) -> Fields:
         """Under the raw table's names, but reading the rollup's keys wherever it has them."""

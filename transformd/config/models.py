@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from transformd.aggregations.tree import Entry
-from transformd.errors import Invalid
+from transformd.errors import Invalid, at
 from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.queries import Query
 from transformd.options import Options, as_list, checked_by, refusal
@@ -41,6 +41,7 @@ def refuse_vague_date(given: str | int) -> None:
 Share = Annotated[str, BeforeValidator(number_as_text), checked_by(parse_share)]
 Retention = Annotated[str, BeforeValidator(number_as_text), checked_by(parse_retention)]
 Name = Annotated[str, Field(min_length=1)]
+_ONE_ORIGIN = 'give either "table", or "transform" to roll up another transform'
 
 
 class SourceOptions(Options):
@@ -57,8 +58,8 @@ class SourceOptions(Options):
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if (self.table is None) == (self.transform is None):
-            raise refusal('give either "table", or "transform" to roll up another transform')
+        if self.table is not None and self.transform is not None:
+            raise refusal(_ONE_ORIGIN)
         return self
 
 
@@ -72,7 +73,7 @@ class Dest(Options):
 
 
 class SyncTime(Options):
-    field: Name
+    field: str = ""
     format: EpochFormat | None = None
     delay: DurationText | None = None
 
@@ -141,13 +142,14 @@ class RetentionPolicy(Options):
 class TransformConfig(Options):
     id: Annotated[str, BeforeValidator(number_as_text)]
     description: str | None = None
-    source: SourceOptions
+    source: SourceOptions = Field(default_factory=SourceOptions)
     dest: Dest = Field(default_factory=Dest)
     frequency: DurationText = "10s"
     sync: Sync | None = None
     settings: Settings = Field(default_factory=Settings)
     pivot: Pivot | None = None
     latest: Latest | None = None
+    select: Annotated[str, Field(min_length=1, max_length=100_000)] | None = None
     retention_policy: RetentionPolicy | None = None
 
     @field_validator("id")
@@ -176,10 +178,37 @@ class TransformConfig(Options):
             )
         return data
 
+    @model_validator(mode="before")
+    @classmethod
+    def _polls_by_its_bucket(cls, data: Any) -> Any:
+        match data:
+            case {"select": _, "sync": dict(sync)} if sync.get("capture", "poll") == "poll":
+                return data | {"sync": {"time": {}} | sync}
+        return data
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if self.select is not None:
+            for key in self.source.written():
+                if key in ("table", "transform", "lookups", "query", "where"):
+                    raise refusal('with "select", the query says this; remove it', "source", key)
+        elif "source" not in self.model_fields_set:
+            raise refusal('the key "source" is missing; add it')
+        elif self.source.table is None and self.source.transform is None:
+            raise refusal(_ONE_ORIGIN, "source")
+        elif self.sync and self.sync.time and not self.sync.time.field:
+            raise refusal('the key "field" is missing; add it', "sync", "time")
+        return self
+
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if self.pivot is None and self.latest is None:
-            raise refusal('the key "pivot" is missing; add it, or "latest" for the newest rows')
+        if self.select is not None and (self.pivot or self.latest):
+            raise refusal('"select" stands in place of "pivot" and "latest"; keep one', "select")
+        if self.pivot is None and self.latest is None and self.select is None:
+            raise refusal(
+                'the key "pivot" is missing; add it, "select" for a query in SQL, or "latest" for '
+                "the newest rows"
+            )
         if self.pivot and self.latest:
             raise refusal('"latest" stands in place of "pivot"; keep one', "latest")
         return self
@@ -203,6 +232,25 @@ class TransformConfig(Options):
             if key not in ("transform", "query"):
                 raise refusal(cure, "source", key)
         return self
+
+    def written(self) -> dict[str, Any]:
+        written = super().written()
+        source = written.setdefault("source", {})
+        if self.select and "time_zone" in self.source.model_fields_set:
+            source["time_zone"] = (
+                self.source.time_zone
+            )  # UTC too, which a query may have to be told
+        return written
+
+    @property
+    def tables(self) -> list[str]:
+        """Those that it names as its source."""
+        if self.select is None:
+            return [self.source.table] if self.source.table else []
+        from transformd.select import syntax
+
+        with at("select"), syntax.locating(self.select):
+            return list(map(syntax.name_of, syntax.tables(syntax.query(self.select))))
 
     @property
     def is_continuous(self) -> bool:

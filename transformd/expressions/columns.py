@@ -34,13 +34,13 @@ class UserSql:
 
 def mentioned(text: str, table: Table) -> list[Column]:
     """The columns to log for trusted SQL. Stored logs have even those that only its strings name."""
-    words = _words(text)
+    words = words_of(text)
     return [c for c in table.columns.values() if table.name in words or c.name in words]
 
 
 def under_own_names(text: str, table: Table) -> str:
     """Trusted SQL, enclosed. If it uses a name that has an alias, it gets a scope with that name."""
-    columns, names_table = mentioned(text, table), table.name in _words(text)
+    columns, names_table = mentioned(text, table), table.name in words_of(text)
     if all(c.alias == c.name for c in columns) and (table.alias == table.name or not names_table):
         return enclose(text)
     row = ", ".join(f"{sql.quote(table.alias, c.alias)} AS {sql.quote(c.name)}" for c in columns)
@@ -52,7 +52,7 @@ def enclose(trusted_sql: str) -> str:
     return f"({trusted_sql.strip().rstrip(';')}\n)"
 
 
-def _words(text: str) -> set[str]:
+def words_of(text: str) -> set[str]:
     return set(map(_name, re.finditer(_WORD, text)))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from transformd import sql
+from transformd.expressions.formulas import Formula, ResultType, SelectQuery
 
 EDITION = 3
 """Of what values mean. A fix that changes what stored cells should hold starts the next one.
@@ -74,6 +75,11 @@ class Column:
         """Its name in our statements."""
         return f"_{sql.digest(self.name)}" if _OUR_COLUMNS.fullmatch(self.name) else self.name
 
+    @property
+    def result(self) -> ResultType:
+        declared = self.declared_type.replace("timestamp with time zone", Type.TIME.value)
+        return ResultType(self.base_type + "[]" * self.is_array, declared)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -83,6 +89,10 @@ class Table:
     primary_key: tuple[str, ...] = ()
     sql_results: Mapping[str, Column] = field(default_factory=dict)
     """What each `sql` expression of the config or request returns, by its text."""
+    formulas: Mapping[str, Formula] = field(default_factory=dict)
+    """Each `aggregate` of the config, by its text."""
+    select: SelectQuery | None = None
+    """The config's query, if it has one."""
     former_names: Mapping[str, str] = field(default_factory=dict)
     """For renamed columns, the name under which their states were first stored."""
     holds_raw_bytes: bool = False

@@ -7,6 +7,8 @@ from functools import lru_cache
 from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.store.session import Session
+from transformd.time.instants import interval_text
+from transformd.time.zones import zone
 
 Settings = Mapping[str, str]
 
@@ -85,6 +87,16 @@ def search_path(kept: str, of_the_role: str) -> str:
     )
     listed = ", ".join(map(sql.quote_text, dict.fromkeys(filter(None, names))))
     return f"SET LOCAL search_path = {listed or sql.quote_text('')}"
+
+
+def in_zone(name: str) -> Settings:
+    """For SQL that depends on the session's zone. PostgreSQL counts an offset westward."""
+    local = zone(name)
+    if not local.is_fixed:
+        return {"TimeZone": local.name}
+    return {
+        "TimeZone": f"UTC{interval_text(-local.offsets[0])[:-7]}" if local.offsets[0] else "UTC"
+    }
 
 
 def statements(settings: Settings, scope: str = "LOCAL") -> tuple[str, ...]:

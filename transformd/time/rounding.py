@@ -42,6 +42,10 @@ class Rounding:
     month_offset: int = 0
     weekday: int = 0
     """On which day calendar weeks start. Monday is 0."""
+    origin: int = 0
+    """A point of the grid, on the wall clock."""
+    once: bool = False
+    """Whether a repeated point starts only one bucket, whatever the length."""
 
     @property
     def longest(self) -> int:
@@ -55,6 +59,7 @@ class Rounding:
         grid = f"{self.months}M+{self.month_offset}" if self.months else f"{self.length}us"
         if calendar and self.weekday:
             grid += f" from {WEEKDAYS[self.weekday]}"
+        grid += f" from {self.origin}" * bool(self.origin) + " once" * self.once
         return f"{grid} {'calendar' if calendar else 'fixed'} {self.zone.name} {self.offset}"
 
     @property
@@ -141,11 +146,11 @@ class Rounding:
 
     @property
     def _origin(self) -> int:
-        return _MONDAY + self.weekday * DAY if self.is_weekly else 0
+        return _MONDAY + self.weekday * DAY if self.is_weekly else self.origin
 
     @property
     def _starts_once(self) -> bool:
-        return self.calendar and self.length % DAY == 0
+        return self.once or (self.calendar and self.length % DAY == 0)
 
     def _grid(self, wall_clock: int, steps: int = 0) -> int:
         """The grid point at or before a wall-clock time, or one `steps` later."""

@@ -7,22 +7,25 @@ arrays of the buckets' values, as those may come from other pipelines.
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import sqlalchemy as sa
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from transformd import sql
 from transformd.aggregations.core.answers import Bucket, Results
 from transformd.aggregations.core.base import Node, Output, PipelineNode, Reader
 from transformd.aggregations.core.scope import Scope
+from transformd.aggregations.pipelines import sql_scripts
 from transformd.aggregations.pipelines.inputs import Computed, Input, NumericPipeline
 from transformd.aggregations.response.figures import Figures
 from transformd.errors import Invalid, at
+from transformd.expressions.columns import words_of
 from transformd.expressions.scripts import Script, Variables
 from transformd.expressions.types import Type
 from transformd.expressions.values import to_float
-from transformd.sql import Expr
+from transformd.options import checked_by, refusal
+from transformd.sql import Expr, check_text
 
 
 def _by_name(paths: Any) -> Any:
@@ -47,12 +50,33 @@ class _Formula:
 
 
 class Scripted(NumericPipeline):
-    buckets_path: Annotated[dict[str, str], BeforeValidator(_by_name), Field(min_length=1)]
-    script: Script
+    buckets_path: Annotated[dict[str, str], BeforeValidator(_by_name), Field(min_length=1)] = {}  # noqa: RUF012
+    script: Script | None = None
     params: dict[str, Any] | None = None
+    sql: Annotated[str, Field(min_length=1), checked_by(check_text)] | None = None
+
+    @model_validator(mode="after")
+    def _one_language(self) -> Self:
+        if self.sql is not None and (others := self.model_fields_set - {"sql"}):
+            raise refusal(
+                '"sql" names its siblings itself, and takes no option; remove this', min(others)
+            )
+        for key in ("buckets_path", "script") if self.sql is None else ():
+            if not getattr(self, key):
+                raise refusal(f'the key "{key}" is missing; add it')
+        return self
 
     def paths(self) -> Iterable[str]:
-        return self.buckets_path.values()
+        return words_of(self.sql) if self.sql else self.buckets_path.values()
+
+    @property
+    def painless(self) -> Script:
+        assert self.script
+        return self.script.with_params(self.params)
+
+    def sql_output(self, scope: Scope, siblings: Mapping[str, Node]) -> Output | None:
+        with at("sql"):
+            return sql_scripts.output_of(self.sql, scope, siblings) if self.sql else None
 
     def formula(
         self, scope: Scope, siblings: Mapping[str, Node], build: Callable[[Variables], Expr]
@@ -73,6 +97,8 @@ class BucketScript(Scripted):
     format: str | None = None
 
     def follow(self, scope: Scope, siblings: Mapping[str, Node]) -> PipelineNode:
+        if typed := self.sql_output(scope, siblings):
+            return _Value(Figures(), _Formula({}, typed.sql), typed, skips_gaps=False)
         formula = self.formula(scope, siblings, self._number)
         output = Output.of(formula.sql, Type.FLOAT) if scope.in_pivot else None
         return _Value(
@@ -80,7 +106,7 @@ class BucketScript(Scripted):
         )
 
     def _number(self, variables: Variables) -> Expr:
-        result = self.script.with_params(self.params).over(variables)
+        result = self.painless.over(variables)
         if not result.type.is_number:
             raise Invalid(
                 f"the script must give a number, but gives {result.type.value}; add ? 1 : 0"
@@ -121,8 +147,13 @@ class BucketSelector(Scripted):
                 "there is one bucket here, so none to choose from; put this beside that bucket, "
                 "with a path such as paid>_count"
             )
-        script = self.script.with_params(self.params)
-        return _Having(self.formula(scope, siblings, lambda v: script.over(v, Type.BOOLEAN).one))
+        if typed := self.sql_output(scope, siblings):
+            if typed.sql_type != Type.BOOLEAN.value:
+                raise Invalid(f"this gives {typed.sql_type}; write a test, such as n > 0", "sql")
+            return _Having(_Formula({}, typed.sql))
+        return _Having(
+            self.formula(scope, siblings, lambda v: self.painless.over(v, Type.BOOLEAN).one)
+        )
 
 
 @dataclass(eq=False)

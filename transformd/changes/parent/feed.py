@@ -27,6 +27,7 @@ from transformd.store import progress as stored
 from transformd.store.catalog import Relation, TimeIndex, database_clock
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout
+from transformd.store.select_catalog import asking
 from transformd.store.transactions import Overtaken, Transaction
 from transformd.time.instants import FOREVER, to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
@@ -80,7 +81,8 @@ class ParentFeed(ChangeFeed[Poll]):
             ancestors = ancestors_of(session, config)
             parent = ancestors[0], open_rollup(ancestors)
         definition, rollup = parent
-        reading = compile_child(config, rollup)
+        with asking(session, rollup.raw_fields.table) as table:
+            reading = compile_child(config, rollup.knowing(table.sql_results))
         return ParentSource(
             Relation(reading.plan.table, definition.number, "transform", False, is_owned=True),
             reading,

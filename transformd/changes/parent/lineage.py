@@ -30,11 +30,12 @@ def open_rollup(lineage: Sequence[Definition]) -> Rollup:
 
 def _compiled(definition: Definition, parent: Rollup | None) -> Rollup:
     config, layout = definition.config, definition.layout
+    assert layout.table
     if parent is None:
-        assert layout.table
         plan = compile_plan(config, layout.table, layout.compiled_at)
         raw_fields = plan.fields
     else:
+        parent = parent.knowing({**layout.table.sql_results, **parent.raw_fields.table.sql_results})
         try:
             plan, raw_fields = compile_child(config, parent).plan, parent.raw_fields
         except Invalid as error:  # its location would be taken for one in the caller's config

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
-from transformd.compiler.plan import check_name, compile_plan, sql_expressions
+from transformd.compiler.plan import OVER_GROUPS, check_name, compile_plan, sql_expressions
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.storage import cell_tables
 from transformd.config.models import TransformConfig
@@ -45,8 +45,10 @@ def check(config: TransformConfig) -> None:
         check_name(
             split_name(config.dest.table)[1] if config.dest.table else config.id, "table name"
         )
-    if config.source.table is None:
-        return  # what a child can do depends on its parent's real columns
+    if config.select:
+        _ = config.tables  # which parses it
+    if config.source.table is None or any(sql_expressions(config.written(), OVER_GROUPS)):
+        return  # the rest depends on real columns, or on the types that PostgreSQL gives
     with at("source", "table"):
         split_name(config.source.table)
     written, known = config.written(), _sync_column(config)

@@ -126,6 +126,7 @@ class Deployment:
             definition = install.draft(session, config, before)
         if definition.layout.settings is None:
             kept_settings.choose(plain.source, definition, is_new=before is None)
+        kept_settings.follow_zone(definition)
         databases = plain.under(definition.layout.settings)
         with databases.source.transaction(
             snapshot=True, pinned=False, timeout=config.timeout

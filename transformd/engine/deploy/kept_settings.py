@@ -1,19 +1,28 @@
 """Which of PostgreSQL's settings a transform keeps, so that its config always means the same."""
 
-from transformd.compiler.plan import sql_expressions
+from transformd.compiler.plan import OVER_GROUPS, sql_expressions
 from transformd.errors import at
 from transformd.store import catalog, settings
 from transformd.store.connections import Database
 from transformd.store.definitions import Definition
 
 
+def follow_zone(definition: Definition) -> None:
+    """A query runs in `source.time_zone`, and everything else in UTC."""
+    config, kept = definition.config, dict(definition.layout.settings or {})
+    kept |= settings.in_zone(config.source.time_zone if config.select else "UTC")
+    definition.layout.settings = {k: v for k, v in kept.items() if (k, v) != ("TimeZone", "UTC")}
+
+
 def choose(source: Database, definition: Definition, *, is_new: bool) -> None:
     """At its first run, or at the first since 0.2.0."""
     config, layout = definition.config, definition.layout
-    has_sql = bool(config.source.where or any(sql_expressions(config.written())))
-    with source.transaction(pinned=False) as session, at("source", "table"):
-        table = config.source.table and catalog.describe(session, config.source.table).table
-        types = {column.base_type for column in table.columns.values()} if table else set()
+    options = (text for of in ((), OVER_GROUPS) for text in sql_expressions(config.written(), of))
+    has_sql = bool(config.source.where or config.select or any(options))
+    names, place = config.tables, ("select",) if config.select else ("source", "table")
+    with source.transaction(pinned=False) as session, at(*place):
+        tables = [catalog.describe(session, name).table for name in names]
+        types = {column.base_type for table in tables for column in table.columns.values()}
         kept = settings.to_keep(
             session, has_sql=has_sql, has_money="money" in types, has_old_keys=not is_new
         )

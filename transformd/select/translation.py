@@ -1,0 +1,221 @@
+"""From the text of a query to what the compiler lowers."""
+
+from dataclasses import dataclass, field, replace
+
+from transformd.errors import Invalid
+from transformd.expressions.epochs import EpochFormat
+from transformd.expressions.formulas import Call, DateKey, Formula, SelectQuery, Term
+from transformd.expressions.types import Table
+from transformd.select import joins, session_zone, syntax
+from transformd.select.date_keys import DateKeys
+from transformd.select.expression import Expression, Unfit, all_of
+from transformd.select.flattening import Flat, Flattener
+from transformd.select.joins import Joined
+from transformd.select.reading import ExpressionReader, Names
+from transformd.select.server import Catalog, Server, Use
+from transformd.time.instants import DAY
+
+_NUMBERS = ("int2", "int4", "int8", "numeric", "float4", "float8")
+_MOST_KEYS = 31
+_LOOSELY_EQUAL = {"citext": "lower({}::text)", "interval": "extract(epoch FROM {})"}
+"""Types whose equal values may be spelled differently, and what to group by instead."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the rest of the config, and the database, say that bears on a query."""
+
+    zone: str
+    """The session's."""
+    doubted_zone: str | None = None
+    """The database's, if that is another and the config has not said which one is meant."""
+    sync_field: str = ""
+    sync_format: EpochFormat | None = None
+
+
+def translate(text: str, catalog: Catalog, setting: Setting) -> tuple[SelectQuery, Joined]:
+    with syntax.locating(text):
+        server, statement = Server(catalog, setting.zone), syntax.query(text)
+        flat = Flattener(server).query(statement, {})
+        if not flat.keys:
+            cure = (
+                'add GROUP BY with a key that is selected, be it a constant such as "true AS total"'
+            )
+            raise Unfit(f"a transform keeps groups; {cure}", syntax.offset_of(statement))
+        joined = joins.as_lookups(flat, catalog)
+        return _Translator(server, setting).select(flat), joined
+
+
+def translate_aggregate(text: str, catalog: Catalog, tables: dict[str, Table]) -> Formula:
+    """An expression over the aggregates of some tables: the source, and then its lookups."""
+    lead, server = "SELECT ", Server(catalog, "UTC")
+    with syntax.locating(text):
+        try:
+            found = syntax.statements(lead + text)
+            select = found[0].stmt.select_stmt
+            if len(found) != 1 or len(select.target_list) != 1 or len(select.ListFields()) > 3:
+                raise Unfit("this must be one SQL expression", 0)
+            node, flattener, names = (
+                select.target_list[0].res_target.val,
+                Flattener(server),
+                Names(),
+            )
+            syntax.check(node)
+            for name, table in tables.items():
+                use = Use(table, 0, prefix=f"{name}." if names.by_table else "")
+                names.by_table[name] = flattener.table(use)
+            names.bare = next(iter(names.by_table.values()))
+            expression = ExpressionReader(server, names).read(node)
+            if not expression.aggregates():
+                raise Unfit(
+                    "this has no aggregate; write such as mode() WITHIN GROUP (ORDER BY x)", 0
+                )
+            return _Translator(server, Setting("UTC")).formula(expression)
+        except Unfit as error:
+            error.offset -= len(lead)
+            raise
+
+
+@dataclass
+class _Translator:
+    server: Server
+    setting: Setting
+    keys: dict[Expression, str] = field(default_factory=dict)
+    """With the name of the column that shows each."""
+
+    def select(self, flat: Flat) -> SelectQuery:
+        assert flat.keys
+        columns, where, having = flat.names.bare, all_of(flat.where), all_of(flat.having)
+        names = tuple(name for name, _ in columns)
+        for index, (name, column) in enumerate(columns):
+            if name in names[:index]:
+                raise column.refused(f'two columns are called "{name}"; name one with AS')
+        for condition in filter(None, (where, having)):
+            self.server.check(Expression("(NOT {0})", (condition,), offset=condition.offset))
+        dates = DateKeys(self.server, self.setting.sync_field, self.setting.sync_format)
+        grouped = self._shown_keys(flat, dates)
+        for name, column in columns:
+            if column in grouped or self._is_dependent(column, grouped):
+                self.keys.setdefault(column, name)
+        if len(self.keys) > _MOST_KEYS:
+            raise Invalid(f"this has over {_MOST_KEYS} keys; group by fewer")
+        keys = {name: self._key(key) for key, name in self.keys.items()}
+        found = [date for key, name in self.keys.items() if (date := dates.find(name, key))]
+        return SelectQuery(
+            names,
+            keys,
+            {name: self.formula(column) for name, column in columns if name not in keys},
+            self._chosen(found),
+            self._term(where) if where else None,
+            self.formula(having) if having else None,
+            list(dict.fromkeys(self.server.outside_reads)),
+        )
+
+    def formula(self, expression: Expression) -> Formula:
+        self.server.check(expression)
+
+        def is_input(part: Expression) -> bool:
+            if part in self.keys and not part.is_literal:
+                return True
+            if part.kind == "column":
+                cure = "add it to GROUP BY and select it, or " if self.keys else ""
+                raise part.refused(
+                    f'"{part.name}" differs among the rows of a group; {cure}put it in an aggregate'
+                )
+            return part.is_aggregate
+
+        template, parts = self._dividing_safely(expression).template(is_input)
+        inputs = tuple(self.keys.get(part) or self._call(part) for part in parts)
+        return Formula(template, inputs, self.server.type(expression), self._zone(expression))
+
+    def _shown_keys(self, flat: Flat, dates: DateKeys) -> list[Expression]:
+        """The keys as they are selected: a day may be grouped by as a time, and shown as a date."""
+        columns, keys = [column for _, column in flat.names.bare], []
+        for key in flat.keys or ():
+            if key not in columns:
+                self._term(key)
+                date = dates.find("", key)
+                alike = (
+                    column
+                    for column in columns
+                    if date and key in column.walk() and (other := dates.find("", column))
+                    if (other.grid, other.is_finer) == (date.grid, False)
+                )
+                if (shown := next(alike, None)) is None:
+                    raise key.refused(
+                        "this key is not selected as it is, so rows of the destination could not be "
+                        "told apart; add it to the SELECT list, or group by the column that is selected"
+                    )
+                key = shown
+            keys.append(key)
+        return keys
+
+    def _is_dependent(self, column: Expression, grouped: list[Expression]) -> bool:
+        """Whether it is of tables whose primary keys are grouped by, and so a key in all but name."""
+        loose = column.template(lambda part: part in grouped or part.kind == "column")[1]
+        uses = [part.detail for part in loose if part not in grouped]
+        named = {(key.detail, key.name) for key in grouped if key.kind == "column"}
+        keys = [{(use, name) for name in use.table.primary_key} for use in uses]
+        return bool(keys) and not column.aggregates() and all(key and key <= named for key in keys)
+
+    def _key(self, key: Expression) -> Term:
+        term = self._term(key)
+        if cure := _LOOSELY_EQUAL.get(term.type.base):
+            raise key.refused(
+                f"equal values of {term.type.base} may be spelled differently, so a group would have "
+                f"no one key; select and group by {cure.format(key.name or 'it')}"
+            )
+        is_text = term.type.base in ("text", "varchar", "bpchar") and key.kind != "collate"
+        if is_text and not all(
+            c.detail.table.columns[c.name].exact_equality for c in key.columns()
+        ):
+            raise key.refused(
+                "under its collation, equal texts may be spelled differently, so a group would have "
+                'no one key; select and group by lower(it) COLLATE "C"'
+            )
+        return term
+
+    def _chosen(self, dates: list[DateKey]) -> DateKey | None:
+        def rank(date: DateKey) -> tuple[bool, int]:
+            length = date.grid.length + date.grid.months * 31 * DAY
+            return date.field != self.setting.sync_field, length
+
+        return min(dates, key=rank, default=None)
+
+    def _term(self, expression: Expression) -> Term:
+        if not expression.is_aggregate and (found := expression.aggregates()):
+            raise found[0].refused("an aggregate can't stand here; select it, or test it in HAVING")
+        self.server.check(expression)
+        template, columns = expression.template(lambda part: part.kind == "column")
+        fields = tuple(column.detail.prefix + column.name for column in columns)
+        return Term(template, fields, self.server.type(expression), self._zone(expression))
+
+    def _call(self, call: Expression) -> Call:
+        call, only = call.inputs if call.kind == "filtered" else (call, None)
+        arguments = tuple(map(self._term, call.inputs[: call.detail]))
+        return Call(call.name, self._term(call), arguments, self._term(only) if only else None)
+
+    def _dividing_safely(self, expression: Expression) -> Expression:
+        """One group's zero would stop them all, and may be gone once its other rows are read."""
+
+        def guarded(part: Expression) -> Expression | None:
+            if part.is_aggregate or part in self.keys:
+                return part
+            if part.kind != "operator" or part.name not in ("/", "%"):
+                return None
+            dividend, divisor = part.inputs
+            if divisor.is_literal or self.server.type(divisor).base not in _NUMBERS:
+                return None
+            nonzero = Expression("nullif({0}, '0')", (divisor.replacing(guarded),))
+            return replace(part, inputs=(dividend.replacing(guarded), nonzero))
+
+        return expression.replacing(guarded)
+
+    def _zone(self, expression: Expression) -> str | None:
+        dependent = session_zone.first_dependent(self.server, expression)
+        if dependent and (theirs := self.setting.doubted_zone):
+            raise dependent.refused(
+                f"this depends on the session's time zone, and the database's is {theirs}; say "
+                f'which one is meant, with "source: {{time_zone: {theirs}}}" or UTC'
+            )
+        return self.setting.zone if dependent else None

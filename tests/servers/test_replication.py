@@ -4,9 +4,10 @@ import pytest
 
 from tests.support import events
 from tests.support.daemon import eventually
+from tests.support.rollups import instant
 from transformd.demo.postgres import PrivatePostgres
 from transformd.engine.commands import operations
-from transformd.errors import Invalid
+from transformd.errors import Invalid, TransformdError
 
 CHANGES = """
     UPDATE ev SET ts = '2025-01-01 08:00' WHERE v = 1;
@@ -40,6 +41,21 @@ def test_a_read_only_replica_is_polled(db, spare_db):
         eventually(lambda: transform.step() and events.totals(db) == AFTER)
         with pytest.raises(Invalid, match='replica takes no triggers; use "capture: poll"'):
             db.run_once(events.hourly("triggers", id="other", source={"url": url}))
+        check_that_seal_names_a_writer_on_the_primary(db, spare_db, url)
+
+
+def check_that_seal_names_a_writer_on_the_primary(db, primary, url):
+    impatient = {"statement_timeout": "700ms"}
+    transform = db.transform(events.hourly("poll", source={"url": url}, settings=impatient))
+    writer = primary.connect(autocommit=False)
+    events.add(writer, ("08:10", "a", 8))
+    events.add(primary, ("12:00", "a", 16))
+    await_sum(db.connect(url), 21)
+    with pytest.raises(TransformdError, match=r"transaction \d+ on the primary"):
+        operations.seal(transform, instant("09:00"))
+    writer.commit()
+    operations.seal(transform, instant("09:00"))
+    assert events.totals(db)["08h", "a"] == 9
 
 
 def test_a_logical_subscriber_follows_replicated_changes(db, spare_db):

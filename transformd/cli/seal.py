@@ -13,6 +13,12 @@ def command(
         str,
         typer.Option(metavar="T", help="Seal the buckets that end by then: 2026-03-01, or now/M."),
     ],
+    accept: Annotated[
+        bool,
+        typer.Option(
+            "--accept", help="Keep the sealed values after a migration changed the source's."
+        ),
+    ] = False,
     database: DatabaseUrl = "",
 ) -> None:
     """Bring a period up to date and close it, as for an invoice."""
@@ -21,7 +27,7 @@ def command(
 
     with opened(database, transform_id) as transform:
         wanted = time_of(transform, "--before", before)
-        sealed_before = operations.seal(transform, wanted)
+        sealed_before = operations.seal(transform, wanted, accept=accept)
         bucketing = transform.compiled().plan.bucketing
     if bucketing and sealed_before < (end := bucketing.rounding.floor(wanted)):
         raise TransformdError(

@@ -96,6 +96,19 @@ def compare(table: CellTable, deltas: Select, *, listed: bool) -> Select:
     return sa.select(sql.collect(buckets.distinct()))
 
 
+def share_differing(table: CellTable, deltas: Select) -> Select:
+    """Of the stored cells in some whole buckets, the share that a rebuild would change."""
+    outcome = _rebuilt(table, deltas.cte("_parts"), listed=False, tolerance=VERIFY_TOLERANCE)
+    stored = table.selected(listed=False, by=table.origin)
+    changed, cells = (
+        sa.select(count).select_from(rows.subquery("_counted")).scalar_subquery()
+        for count, rows in ((sa.func.count(_ROW), outcome), (sa.func.count(), stored))
+    )
+    return sa.select(
+        sql.op(sql.cast(changed, "float8"), "/", sa.func.greatest(cells, sql.literal(1)))
+    )
+
+
 def _rebuilt(table: CellTable, deltas: sa.CTE, *, listed: bool, tolerance: float) -> Select:
     """The outcome of replacing the selected cells with `deltas`: only those that differ."""
     stored = table.selected(listed=listed, by=table.origin).subquery("_stored")

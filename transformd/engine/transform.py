@@ -14,6 +14,7 @@ from transformd.engine.backfill.chunks import Chunker
 from transformd.engine.backfill.sweep import Sweeper
 from transformd.engine.backfill.workers import Build, Watcher
 from transformd.engine.checkpoint import issues
+from transformd.engine.checkpoint.lookout import Lookout
 from transformd.engine.checkpoint.poll import poll
 from transformd.engine.checkpoint.run import Checkpoint
 from transformd.engine.compiled import CompiledTransform
@@ -82,6 +83,7 @@ class Transform:
         self._is_cautious = False
         """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
         self._tripped: Tripped | None = None
+        self._lookout = Lookout()
         self._bad_value: psycopg.Error | None = None
         self._looks_again_at = 0.0
 
@@ -191,6 +193,8 @@ class Transform:
                 _BUILD_ROUND_SECONDS
             )
             step = self.checkpoint(compiled, done, follow_clock, sweep)
+        if step.record:
+            self._lookout.look(compiled, step.record, done, step.now)
         return step
 
     def checkpoint(

@@ -36,7 +36,7 @@ _PARENT = Statement.fixed(
     f"""
     SELECT statement_timestamp(), d.revision::text, p.detail::text, {change_records.ARE_WAITING},
            EXISTS (SELECT FROM transformd.issues WHERE transform = d.number AND expires_at > now()
-                   AND (health = 'red' OR kind IN ('parent', 'too_late', 'missed_check', 'sweep',
+                   AND (health = 'red' OR kind IN ('parent', 'too_late', 'missed_check', 'sweep', 'rewritten',
                                                    'unreadable', 'time_zone', 'upgrade')))
     FROM (SELECT) one
     LEFT JOIN (transformd.definitions d JOIN transformd.progress p ON p.transform = d.number)

@@ -7,12 +7,14 @@ import psycopg
 
 from transformd.changes import feeds
 from transformd.engine.backfill.workers import Watcher
+from transformd.engine.commands import open_writers
 from transformd.engine.commands.erase import erase as erase
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import batch
+from transformd.engine.deploy import batch, rewrites
 from transformd.engine.deploy.deployment import locate
 from transformd.engine.deploy.uninstall import remove_state
-from transformd.engine.retention import unfilled
+from transformd.engine.retention import imports, unfilled
+from transformd.engine.storage.cells import CellWriter
 from transformd.engine.transform import Step, Transform
 from transformd.errors import Invalid, TransformdError
 from transformd.progress.history import History
@@ -52,13 +54,13 @@ def waiting_rows(transform: Transform) -> int:
     return transform.with_compiled(count)
 
 
-def mark(transform: Transform, choose: Callable[[History], Ranges]) -> Ranges:
+def mark(transform: Transform, choose: Callable[[CellWriter], Ranges]) -> Ranges:
     """Make buckets pending. `choose` may also change the progress, which commits with them."""
 
     def apply(compiled: CompiledTransform) -> Ranges:
         with compiled.transaction() as tx:
-            history, definition = compiled.writer(tx).history, tx.definition
-            buckets = choose(history)
+            cells, definition = compiled.writer(tx), tx.definition
+            history, buckets = cells.history, choose(cells)
             layout = unfilled.narrowed(definition.layout, history)
             if tx.progress.backfill.forced and layout != definition.layout:
                 definitions.save(tx.dest, replace(definition, layout=layout))
@@ -75,8 +77,8 @@ def request_refresh(
     """Mark the whole buckets that hold some times. Gives those that were left out as sealed or held."""
     skipped = []
 
-    def choose(history: History) -> Ranges:
-        progress, bucketing = history.progress, history.plan.bucketing
+    def choose(cells: CellWriter) -> Ranges:
+        history, progress, bucketing = cells.history, cells.tx.progress, cells.source.plan.bucketing
         if bucketing is None and times != EVERYTHING:
             raise Invalid("this transform has no date buckets; refresh it without --from and --to")
         buckets = (bucketing.rounding.cover(times) if bucketing else times) - history.dropped
@@ -84,6 +86,10 @@ def request_refresh(
         if force:
             progress.backfill.force(buckets, times)
             progress.brake.restart(progress.brake.held - buckets)
+            if not cells.has_cells(history.sealed):
+                cells.tx.set_issues({rewrites.KIND: None})
+        elif transform.compiled().feed.reads_raw_rows:
+            imports.take_in(cells, buckets)
         skipped.append(buckets - history.live)
         return buckets & history.live
 
@@ -115,24 +121,34 @@ def reset(transform: Transform, *, force: bool = False, watcher: Watcher | None 
     return transform.catch_up(watcher=watcher)
 
 
-def seal(transform: Transform, before: int) -> int:
-    """Bring the buckets that end by `before` up to date and close them. Gives `sealed_before`."""
+def seal(transform: Transform, before: int, *, accept: bool = False) -> int:
+    """Bring the buckets that end by `before` up to date and close them. Gives `sealed_before`.
 
-    def choose(history: History) -> Ranges:
-        config, progress, bucketing = history.plan.config, history.progress, history.plan.bucketing
-        if bucketing is None:
+    With `accept`, the sealed values stand although a migration has changed the source's.
+    """
+
+    def end_of(compiled: CompiledTransform) -> int:
+        if (bucketing := compiled.plan.bucketing) is None:
             raise Invalid(
                 "only date buckets can be sealed, and this transform has no date_histogram"
             )
-        end, latest = (bucketing.rounding.floor(t) for t in (before, history.now - config.delay))
+        with compiled.databases.source.transaction() as session:
+            now = database_clock(session)
+        end, latest = (bucketing.rounding.floor(t) for t in (before, now - compiled.config.delay))
         if end > latest:
             raise Invalid(
                 f"that period has not ended; the latest that can be sealed is {to_iso(latest)}"
             )
-        progress.sealing.close(end)
-        return _unverified(transform, history, end)
+        return end
 
-    _bring_parents_up_to_date(transform, before)
+    def choose(cells: CellWriter) -> Ranges:
+        cells.tx.progress.sealing.close(end)
+        if accept:
+            cells.tx.set_issues({rewrites.KIND: None})
+        return _unverified(transform, cells.history, end)
+
+    end = transform.with_compiled(end_of)
+    _bring_source_up_to_date(transform, end)
     mark(transform, choose)
     record = transform.catch_up(follow_clock=True).record
     assert record
@@ -196,7 +212,7 @@ def request_batch(transform: Transform) -> None:
         batch.move_clock(compiled.databases.dest, compiled.definition, now)
 
     transform.with_compiled(move_clock)
-    mark(transform, lambda history: history.live)
+    mark(transform, lambda cells: cells.history.live)
 
 
 def _unverified(transform: Transform, history: History, end: int) -> Ranges:
@@ -205,9 +221,13 @@ def _unverified(transform: Transform, history: History, end: int) -> Ranges:
     return NOTHING if hears_of_all else history.cover(Ranges.between(EARLIEST, end))
 
 
-def _bring_parents_up_to_date(transform: Transform, end: int) -> None:
+def _bring_source_up_to_date(transform: Transform, end: int) -> None:
+    """A parent by running it, and a table by waiting for its writers."""
     if parent_id := transform.with_compiled(lambda compiled: compiled.config.source.transform):
         parent = Transform.open(transform.databases, parent_id)
-        _bring_parents_up_to_date(parent, end)
-        mark(parent, lambda history: _unverified(parent, history, end))
+        _bring_source_up_to_date(parent, end)
+        mark(parent, lambda cells: _unverified(parent, cells.history, end))
         parent.catch_up(follow_clock=True)
+    else:
+        wait = transform.databases.stopping.wait
+        transform.with_compiled(lambda compiled: open_writers.wait_for(compiled, end, wait))

@@ -16,6 +16,7 @@ from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
 from transformd.engine.backfill.chunks import Chunker
 from transformd.engine.compiled import CompiledTransform
+from transformd.engine.retention import imports
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.transform import Transform
 from transformd.errors import TransformdError
@@ -54,7 +55,17 @@ def verify(transform: Transform) -> Verdict:
         verdict.differing = transform.with_compiled(
             partial(_compare, wanted=buckets, with_log=True)
         ).differing
+    verdict.differing = sorted({*verdict.differing, *transform.with_compiled(_sealed_while_empty)})
     return verdict
+
+
+def _sealed_while_empty(compiled: CompiledTransform) -> list[int]:
+    """Those that have rows now."""
+    if not (compiled.feed.reads_raw_rows and compiled.plan.bucketing):
+        return []
+    with compiled.glance() as tx:
+        found, rounding = imports.find(compiled.writer(tx)), compiled.plan.bucketing.rounding
+    return [start for span in found.buckets for start, _ in rounding.buckets(*span)]
 
 
 def _compare(compiled: CompiledTransform, wanted: Ranges, *, with_log: bool = False) -> Verdict:

@@ -20,6 +20,7 @@ from transformd.engine.deploy import (
     grants,
     install,
     kept_settings,
+    rewrites,
 )
 from transformd.engine.deploy.compare import Judgement
 from transformd.engine.deploy.uninstall import remove_feed, remove_state
@@ -170,10 +171,10 @@ class Deployment:
         if not (self._is_applied or self.is_stored_only):
             self._note_destination()
         self._is_applied, self.force = True, False
-        is_wanted = not compiled.definition.is_stopped or self.is_stored_only
-        return (
-            self.prepare() if is_wanted and not attach.attach(compiled.feed, survey) else compiled
-        )
+        if compiled.definition.is_stopped and not self.is_stored_only:
+            return compiled
+        rewrites.check(compiled, survey)
+        return compiled if attach.attach(compiled.feed, survey) else self.prepare()
 
     def _install(
         self, config: TransformConfig, before: Definition | None, refused: TransformConfig | None

@@ -162,7 +162,7 @@ def _start_afresh(cells: CellWriter, *, keeps_seal: bool) -> None:
     progress.brake.restart()
     progress.log.doubt([])
     tx.mark_pending(cells.history, EVERYTHING)
-    tx.set_issues({"parent": None})
+    tx.set_issues({"parent": None, "rewritten": None})
 
 
 def _keep_what_has_aged(history: History, old: TransformConfig) -> None:

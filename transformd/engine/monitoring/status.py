@@ -31,6 +31,7 @@ _TITLES = {
     "definition": "The new definition was refused",
     "brake": "The brake holds buckets that lost their rows",
     "too_late": "Rows arrived too late",
+    "rewritten": "A migration changed the source's values",
     "missed_check": "Buckets were sealed unchecked",
     "parent": "The parent has an issue",
     "index": "An index is missing",

@@ -9,6 +9,7 @@ from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.compiler.statement import Statement, marker
 from transformd.compiler.storage import BUCKET
 from transformd.engine.retention.purges import MOST_ROWS, Stretch
+from transformd.engine.storage.cells import CellWriter
 from transformd.progress.brake import Mark
 from transformd.store.connections import Session
 from transformd.time.instants import FOREVER, NO_TIME, to_sql_text
@@ -34,6 +35,21 @@ class Census:
     """What this transaction has done to the cells. They are counted as they were before it."""
     _counted: Ranges = NOTHING
     _in_source: dict[int, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, cells: CellWriter, watched: Ranges) -> "Census":
+        bucketing = cells.source.plan.bucketing
+        assert bucketing
+        root, is_indexed = cells.tables.root.qualified, bool(cells.source.bucket_index)
+        return cls(
+            cells.tx.dest,
+            root,
+            bucketing.rounding,
+            watched,
+            cells.source_rows,
+            is_indexed,
+            cells.tx.growth,
+        )
 
     def stored(self, wanted: Ranges, *, newest_first: bool = False) -> Iterator[tuple[int, int]]:
         """Each bucket that has cells, and its rows. It reads little further than it is asked."""

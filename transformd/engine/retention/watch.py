@@ -35,17 +35,10 @@ class Watch:
 
     @cached_property
     def census(self) -> Census:
-        cells, history = self.cells, self.cells.history
-        assert history.plan.bucketing
+        history = self.cells.history
         start = max(history.progress.sealing.shut_before, history.aged_before)
-        return Census(
-            cells.tx.dest,
-            cells.tables.root.qualified,
-            history.plan.bucketing.rounding,
-            Ranges.between(start, LATEST) - history.progress.backfill.forced,
-            cells.source_rows,
-            bool(cells.source.bucket_index),
-            cells.tx.growth,
+        return Census.of(
+            self.cells, Ranges.between(start, LATEST) - history.progress.backfill.forced
         )
 
     def newest(self) -> Stretch:

@@ -107,7 +107,7 @@ class CellWriter:
             for table in self.tables.cells.values():
                 build = partial(writing.fill, table, in_order=read.read.form is not Form.SEEK)
                 with self._timed("search_time_in_ms"):
-                    rows, filled, malformed = self._staging.run(table, read, FILL, build)
+                    rows, filled, malformed = self.staging.run(table, read, FILL, build)
                 self.statistics.values_malformed += malformed
                 if table.is_root:
                     self.statistics.documents_processed += rows
@@ -176,14 +176,14 @@ class CellWriter:
     def differing(self, table: CellTable, read: Pass) -> list[int]:
         """The buckets in which a rebuild would change some cell. It writes no cell."""
         build = partial(writing.compare, table, listed=read.read.listed)
-        return list(self._staging.run(table, read, "compare", build)[0])
+        return list(self.staging.run(table, read, "compare", build)[0])
 
     def _rebuild(self, selection: Selection, frontier: int, guarded: Ranges) -> None:
         for read in self.source.reading.passes(selection, frontier):
             for table in self.tables.cells.values():
                 build = partial(writing.rebuild, table, listed=read.read.listed)
                 with self._timed("search_time_in_ms"):
-                    row = writing.Written.of(self._staging.run(table, read, "rebuild", build))
+                    row = writing.Written.of(self.staging.run(table, read, "rebuild", build))
                 lost = self.source.reading.buckets_at(row.lost) & guarded if guarded else NOTHING
                 if lost and (table.is_root or table.level.shifts):
                     raise _WouldLoseRows(lost)
@@ -200,10 +200,10 @@ class CellWriter:
             merged = sa.select(deltas).where(writing.in_open_bucket(table))
             return written.add_cte(of_deltas(table, merged).cte("_noted_for_children"))
 
-        return self._staging.merge(table, read, (publishes, tells), write)
+        return self.staging.merge(table, read, (publishes, tells), write)
 
     @property
-    def _staging(self) -> Staging:
+    def staging(self) -> Staging:
         tx, source = self.tx, self.source
         is_distributed = tx.dest.connection.is_distributed and not source.is_plain
         return Staging(source.reading, tx.source, tx.dest, is_distributed, self.tables.queries)

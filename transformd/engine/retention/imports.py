@@ -1,0 +1,77 @@
+"""Rows in buckets that were sealed empty, as when older data is imported after the first build.
+
+Such a bucket has no history to protect, so a plain `refresh` takes its rows in.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from transformd.engine.retention.census import Census
+from transformd.engine.storage.cells import CellWriter
+from transformd.progress.record import Issue
+from transformd.time.instants import DAY
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
+
+_PAGE = 2000
+
+
+@dataclass(frozen=True)
+class Uncounted:
+    buckets: Ranges = NOTHING
+    rows: int = 0
+
+
+def find(cells: CellWriter, wanted: Ranges = EVERYTHING, *, pages: int | None = None) -> Uncounted:
+    """It reads the cells only from the source's oldest row on, and the source only where they end."""
+    buckets, rows = NOTHING, 0
+    for stretch, stored in islice(_sealed_pages(cells, wanted), pages):
+        empty = stretch - cells.source.reading.buckets_at(list(stored))
+        found = cells.source_rows(empty)
+        buckets, rows = (
+            buckets | cells.source.reading.buckets_at(list(found)),
+            rows + sum(found.values()),
+        )
+    return Uncounted(buckets, rows)
+
+
+def take_in(cells: CellWriter, wanted: Ranges) -> None:
+    """Have the next build fill them. That ends the issue, unless other sealed buckets lack rows too."""
+    if not (buckets := find(cells, wanted).buckets):
+        return
+    cells.tx.progress.backfill.force(buckets, NOTHING)
+    lacks_rows = any(
+        rows > stored.get(bucket, 0)
+        for stretch, stored in _sealed_pages(cells, EVERYTHING)
+        for bucket, rows in cells.source_rows(stretch).items()
+    )
+    others = Issue(
+        "yellow",
+        "sealed buckets that have values lack rows which were written later; if a period's raw rows "
+        f'are all still there, run "transformd refresh {cells.tx.definition.config.id} --from T --to T --force"',
+        cells.history.now + DAY,
+    )
+    cells.tx.set_issues({"too_late": others if lacks_rows else None})
+
+
+def _sealed_pages(cells: CellWriter, wanted: Ranges) -> Iterator[tuple[Ranges, dict[int, int]]]:
+    """Stretches of sealed buckets in which the source may have rows, and the rows of their cells."""
+    history = cells.history
+    if history.plan.bucketing is None:
+        return
+    rounding, wanted = history.plan.bucketing.rounding, (wanted & history.sealed) - history.dropped
+    census = Census.of(cells, wanted)
+    while (
+        wanted
+        and (first := cells.source.oldest_row(cells.tx.source, wanted.start, wanted.end))
+        is not None
+    ):
+        wanted &= Ranges.between(rounding.floor(first), wanted.end)
+        stored = dict(islice(census.stored(wanted), _PAGE))
+        rest = (
+            wanted & Ranges.between(rounding.next(max(stored)), wanted.end)
+            if len(stored) == _PAGE
+            else NOTHING
+        )
+        yield wanted - rest, stored
+        wanted = rest

@@ -14,7 +14,7 @@ START = datetime(2025, 1, 1, tzinfo=UTC)
 
 def rows_read(db):
     """By table. The transform's connections report their counts as they close."""
-    db.databases.default.close()
+    db.databases.close()
     others = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
     while db.value(others + " AND backend_type = 'client backend'"):
         pass

@@ -1,7 +1,6 @@
 """The manual's configs and commands work as it says."""
 
 import re
-import shlex
 from pathlib import Path
 from typing import get_args
 
@@ -9,39 +8,32 @@ import pytest
 
 from tests.support.commands import ROOT, invoke
 from tests.support.configs import load
-from tests.support.manual import PAGES, blocks, configs
+from tests.support.manual import PAGES, Reader, configs
 from transformd.config import models
 
 
-def words(text):
-    """Without the spacing and rules by which terminals, pipes and psql differ."""
-    lines = (line for line in text.splitlines() if not re.fullmatch(r"[-+]*", line))
-    return "\n".join(" ".join(line.replace("|", " ").split()) for line in lines)
+def test_the_tutorial(db, cli, monkeypatch):
+    Reader(db, monkeypatch).follow(ROOT / "docs/tutorial.md")
+    assert db.value("SELECT count(*) FROM orders") == 28 * 1440
 
 
-def check_session(cli, session):
-    for command, expected in re.findall(r"^\$ transformd (.*)\n([^$]*)", session, re.MULTILINE):
-        result = cli(*shlex.split(command)).ok()
-        pattern = ".*".join(map(re.escape, words(expected).split("...")))
-        assert re.fullmatch(pattern, words(result.out), re.DOTALL), result.out
-        assert result.err == ""
+def anchors(page):
+    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+    titles = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
 
 
-def test_the_tutorial(db, cli):
-    printed, kinds = "", set()
-    for language, text in blocks(ROOT / "docs/tutorial.md"):
-        kinds.add(language)
-        if language == "sql":
-            cursor = db.connection.execute(text)
-            rows = [[c.name for c in cursor.description], *cursor] if cursor.description else []
-            printed = "\n".join(" ".join(map(str, row)) for row in rows)
-        elif language == "text":
-            assert printed == words(text)
-        elif language == "yaml":
-            Path(f"{re.match(r'id: (.*)', text)[1]}.yaml").write_text(text)
-        elif language == "console":
-            check_session(cli, text)
-    assert kinds == {"sh", "sql", "text", "yaml", "console"}
+def test_every_link_leads_somewhere():
+    broken = [
+        f"{page.name}: {path}#{anchor}"
+        for page in PAGES
+        for path, anchor in re.findall(
+            r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")
+        )
+        if not (target := page.parent / path if path else page).exists()
+        or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if configs(page)], ids=lambda p: p.name)

@@ -39,6 +39,15 @@ groups:
         annotations:
           summary: "{{ $labels.transform }} is {{ $value | humanizeDuration }} behind"
           description: "transformd runs {{ $labels.transform }} shows where the time goes."
+      - alert: TransformUnverified
+        expr: >
+          min by (transform) (transformd_unverified_seconds) > 3600
+          unless on (transform) transformd_state{state="stopped"} == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.transform }} may have lacked some changes for {{ $value | humanizeDuration }}"
+          description: "Index a column such as updated_at, raise sync.sweep, or use capture: triggers."
       - alert: TransformRowsTooLate
         expr: max by (transform) (increase(transformd_documents_too_late_total[1h])) > 0
         labels: {severity: warning}

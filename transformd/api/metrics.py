@@ -24,6 +24,10 @@ def _seconds(instant: int | None) -> float | None:
 _GAUGES: dict[str, tuple[str, Callable[[Status], float | None]]] = {
     "health": ("0 is green, 1 yellow and 2 red.", lambda s: _HEALTH[s.health]),
     "lag_seconds": ("How long the oldest waiting work has been due.", lambda s: _seconds(s.lag)),
+    "unverified_seconds": (
+        "When polling, for how long the source has counted changes that nothing has explained.",
+        lambda s: _seconds(s.unverified),
+    ),
     "operations_behind": ("Rows and changes that wait.", lambda s: s.backlog.operations),
     "checkpoint": (
         "The last checkpoint's number.",

@@ -5,26 +5,44 @@ transaction `changes`, `applied` and `acknowledge`. `confirm` follows the commit
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, ClassVar, Generic, TypeVar
 
 from transformd.changes.catalog import Survey
 from transformd.changes.source import Source
 from transformd.compiler.grouping import GroupBy
+from transformd.compiler.plan import Plan
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.reading import Pass
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.selection import Selection
 from transformd.config.models import TransformConfig
 from transformd.progress.history import History
-from transformd.progress.parts import Progress, Sweep
+from transformd.progress.parts import Progress
 from transformd.progress.record import Issue, Record
 from transformd.sql import Expr
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout, SourceRecord
 from transformd.store.transactions import DatabasePair, Outdated, Transaction
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
+
+
+class Hint(Enum):
+    """A way to find changes sooner than the sweep would. None is needed for a right result."""
+
+    HEAP_END = auto()
+    SERIAL_KEY = auto()
+    CHANGE_TIME = auto()
+    """An indexed column such as `updated_at`."""
+    LAST_DAY = auto()
+    """Young buckets are read more often."""
+    ROW_COUNTS = auto()
+    """An index's count of the rows, against the cells'."""
+    PARTITIONS = auto()
+    """Each one's own counters."""
 
 
 @dataclass
@@ -64,6 +82,10 @@ class Changes:
     deltas: list[Delta] = field(default_factory=list)
     rereads: list[Selection] = field(default_factory=list)
     """Cells to read again, and times whose buckets are to be. The most urgent come first."""
+    rewritten: Selection = field(default_factory=Selection)
+    """What the window's rows may have changed, which this checkpoint itself must read again."""
+    sealed_writes: Counter[int] = field(default_factory=Counter)
+    """By bucket: new row versions that are too late, if they would change a cell."""
     is_news: bool = False
     """Whether they make a checkpoint even if they change no cell."""
     needs_acknowledging: bool = False
@@ -88,6 +110,23 @@ class Description:
     """In the source's database."""
     statements: Sequence[str] = ()
     notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """What has happened behind the frontier since the last checkpoint."""
+
+    located: int = 0
+    """The rows that hints would find."""
+    is_unexplained: bool = False
+    """Whether the source has counted other changes."""
+
+
+class Gauge:
+    """For one revision of a transform, with no need of a daemon."""
+
+    def measure(self, session: Session, progress: Progress) -> Unseen:
+        return Unseen()
 
 
 AnyPoll = TypeVar("AnyPoll", bound=Poll)
@@ -162,6 +201,16 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
     def changes(self, tx: Transaction, poll: AnyPoll, *, cautious: bool) -> Changes:
         """It moves the frontier. With `cautious` it gives no delta, as one may fail to merge."""
 
+    def has_hints(self, tx: Transaction, poll: AnyPoll, hints: Collection[Hint]) -> bool:
+        """In the poll's transaction, if the sweep has the time: is there work for `follow_hints`?"""
+        return False
+
+    def follow_hints(
+        self, tx: Transaction, poll: AnyPoll, changes: Changes, hints: Collection[Hint]
+    ) -> None:
+        """After `changes`, if the sweep has the time: tell it where else to read."""
+        return
+
     def applied(self, tx: Transaction, poll: AnyPoll, changes: Changes) -> None:
         """The changes are in the cells, and nothing has been sealed yet."""
         return
@@ -183,12 +232,9 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
     def end_chunk(self, tx: Transaction) -> None:
         return None
 
-    def new_pass(self, tx: Transaction, now: int, frontier: int) -> Sweep | None:
-        """The start of a sweep. Windows will explain the rows from `frontier` on."""
-        return Sweep(now, EVERYTHING, is_open=True)
-
-    def can_rest(self, tx: Transaction, now: int) -> bool:
-        """Whether another pass of the sweep would find nothing."""
+    @property
+    def has_serial_key(self) -> bool:
+        """Whether its hints find every late insert, wherever the row lands."""
         return False
 
     # Commands
@@ -199,6 +245,10 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
     ) -> tuple[int | None, int]:
         """Since when changes other than new rows have waited, and how many."""
         return None, 0
+
+    @classmethod
+    def gauge(cls, plan: Plan) -> Gauge:
+        return Gauge()
 
     def unread(self, record: Record, history: History) -> Pass | None:
         """The deltas that the next checkpoint will merge."""

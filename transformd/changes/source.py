@@ -88,11 +88,11 @@ class Source:
 
     def rows_from(self, session: Session, frontier: int) -> int:
         """How many rows are yet to be reached by a window."""
-        if (sync := self.plan.sync) is None:
+        if self.plan.sync is None:
             return 0
-        ahead = sync.within(parameter("frontier", "timestamptz"), to_sql(LATEST))
-        count = sa.select(sa.func.count()).select_from(self.reading.source).where(ahead)
-        query = self.statement("rows from", lambda: count, pinned=self.seeks_new_rows)
+        query = self.statement(
+            "rows from", lambda: rows_from(self.plan), pinned=self.seeks_new_rows
+        )
         return int(session.value(query, {"frontier": to_sql_text(frontier)}))
 
     def touched_by(self, session: Session, read: Pass) -> Selection:
@@ -121,3 +121,9 @@ class Source:
             return Selection(self.reading.buckets_at(buckets))
         texts = map(tuple, keys) if keys else [()] * len(ids)
         return Selection(cells=dict(zip(zip(starts, ids, strict=True), texts, strict=True)))
+
+
+def rows_from(plan: Plan) -> sa.Select[Any]:
+    assert plan.sync
+    ahead = plan.sync.within(parameter("frontier", "timestamptz"), to_sql(LATEST))
+    return sa.select(sa.func.count()).select_from(plan.fields.relation).where(ahead)

@@ -56,10 +56,11 @@ def _show(statuses: list["Status"]) -> None:
         "state",
         "health",
         "lag",
+        "unverified",
         "checkpoint",
         *(t.replace("_", " ") for t in _TIMES),
     ]
-    print_table(headings, map(_row, statuses), right=("lag", "checkpoint"))
+    print_table(headings, map(_row, statuses), right=("lag", "unverified", "checkpoint"))
     for one in statuses:
         for issue in one.issues.values():
             say(f"{one.id}: {issue.message}", issue.health)
@@ -73,12 +74,15 @@ def _row(one: "Status") -> list[object]:
     state, share, document = one.state, one.record.share_built, one.document()
     if state == "indexing" and share is not None:
         state += f" {share:.0%}"
-    lag = None if one.lag is None else describe(one.lag) if one.lag else "0s"
+    lag, unverified = (
+        None if age is None else describe(age) if age else "0s" for age in (one.lag, one.unverified)
+    )
     return [
         one.id,
         state,
         Coloured(one.health, one.health),
         f"at most {lag}" if one.backlog.doubt else lag,
+        unverified,
         one.record.progress.counters.checkpoint,
         *(document[name] for name in _TIMES),
     ]

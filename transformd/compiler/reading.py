@@ -60,6 +60,8 @@ class Read:
     """Only the cells that `cell_parameters` name."""
     is_scattered: bool = False
     """Those are a few in each of several buckets, so each bucket is searched for its own."""
+    serial_key: str | None = None
+    """For a window that is not of the sync field: the rows with this column above `last`."""
 
 
 @dataclass(frozen=True)
@@ -252,7 +254,7 @@ class Reading:
             groups[BUCKET] = rows.keys[bucketing.key.name]
         if form is Form.LOG:
             groups["_sign"] = SIGN
-        conditions = [*rows.conditions, *self._row_conditions(form)]
+        conditions = [*rows.conditions, *self.row_conditions(read)]
         if read.listed:
             conditions += (
                 narrowing.condition(
@@ -298,7 +300,10 @@ class Reading:
         assert self.plan.bucketing
         return self.plan.bucketing.key.sql
 
-    def _row_conditions(self, form: Form) -> list[Expr]:
+    def row_conditions(self, read: Read) -> list[Expr]:
+        form = read.form
+        if read.serial_key:
+            return [sql.ref(self.plan.table.alias, read.serial_key) > parameter("last", "bigint")]
         if form is Form.WINDOW:
             assert self.plan.sync
             return [self.plan.sync.within(_START, _END)]

@@ -28,6 +28,15 @@ def parse_retention(text: str) -> int | None:
     return None if text.strip().lower() == "forever" else parse_duration(text)
 
 
+def parse_limit(text: str) -> int | None:
+    return None if text.strip().lower() == "off" else parse_duration(text)
+
+
+def off_as_text(given: Any) -> Any:
+    """Tools that follow YAML 1.1 write `off` as false."""
+    return "off" if given is False else number_as_text(given)
+
+
 def refuse_vague_date(given: str | int) -> None:
     """Elasticsearch reads 20260301 as milliseconds, which gives a time in 1970 that nobody means."""
     anchor = str(given).partition("||")[0].strip()
@@ -40,6 +49,7 @@ def refuse_vague_date(given: str | int) -> None:
 
 Share = Annotated[str, BeforeValidator(number_as_text), checked_by(parse_share)]
 Retention = Annotated[str, BeforeValidator(number_as_text), checked_by(parse_retention)]
+TimeLimit = Annotated[str, BeforeValidator(off_as_text), checked_by(parse_limit)]
 Name = Annotated[str, Field(min_length=1)]
 _ONE_ORIGIN = 'give either "table", or "transform" to roll up another transform'
 
@@ -82,6 +92,7 @@ class Sync(Options):
     capture: Literal["poll", "triggers"] = "poll"
     time: SyncTime | None = None
     sweep: Share | None = None
+    verify_within: TimeLimit | None = None
 
     @model_validator(mode="after")
     def _can_poll(self) -> Self:
@@ -280,6 +291,10 @@ class TransformConfig(Options):
         if self.sync and self.sync.sweep is not None:
             return parse_share(self.sync.sweep)
         return 0.02 if self.polls else 0.0
+
+    @property
+    def verify_within(self) -> int | None:
+        return parse_limit((self.sync and self.sync.verify_within) or "1h")
 
     @property
     def retention(self) -> int | None:

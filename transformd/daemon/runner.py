@@ -158,8 +158,8 @@ class Runner:
                 if definition.revision != self.revision:
                     self.assignment.compare_with(definition)
                 self.revision, self.config = definition.revision, definition.config
-                if step.is_caught_up and source_verified_at:
-                    self.verified_at = min(step.now, source_verified_at)
+                if step.verified_until and source_verified_at:
+                    self.verified_at = min(step.verified_until, source_verified_at)
                 self._succeeded(step, began)
         except Interrupted:
             raise

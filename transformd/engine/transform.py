@@ -1,13 +1,14 @@
 """One transform, as the daemon and the commands use it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
 import psycopg
 
+from transformd.changes.feed import Hint
 from transformd.compiler.derive import REFUSED
 from transformd.config.models import TransformConfig
 from transformd.engine.backfill.chunks import Chunker
@@ -38,6 +39,7 @@ Result = TypeVar("Result")
 
 _ATTEMPTS = 5
 _BUILD_ROUND_SECONDS = 5.0
+_REST_FOR_EACH_SECOND = 20
 # What a statement meets when a table, column or function has gone or changed under it.
 _CATALOG_ERRORS = (
     psycopg.ProgrammingError,
@@ -60,17 +62,22 @@ class Step:
     """Buckets are pending, so the next step should follow at once."""
     is_sweeping: bool = False
     """The sweep has more to do and the time for it, so the next step may follow at once."""
-    is_caught_up: bool = False
-    """The poll showed that every change which the source had committed before `now` is applied."""
+    verified_until: int | None = None
+    """The poll showed that every change which the source had committed before then is applied."""
     rest: float = 0.0
-    """Seconds that should pass before the next poll, to spare a source with no B-tree."""
+    """Seconds that should pass before the next poll, to spare a source that is costly to poll."""
 
 
 class Transform:
     """Not for two threads at once. Any number of processes may run the same transform."""
 
     def __init__(
-        self, databases: Databases, config: TransformConfig, *, is_stored: bool = False
+        self,
+        databases: Databases,
+        config: TransformConfig,
+        *,
+        is_stored: bool = False,
+        hints: Collection[Hint] = tuple(Hint),
     ) -> None:
         """Unless `is_stored`, the config becomes the stored definition at the first use."""
         self.id = config.id
@@ -79,7 +86,7 @@ class Transform:
         """In a row."""
         self._deployment = Deployment(databases, config, is_stored)
         self._compiled: CompiledTransform | None = None
-        self._chunker, self._sweeper = Chunker(), Sweeper()
+        self._chunker, self._sweeper = Chunker(), Sweeper(hints)
         self._is_cautious = False
         """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
         self._tripped: Tripped | None = None
@@ -202,10 +209,11 @@ class Transform:
     ) -> Step:
         """Poll, and make one if it is due."""
         began = time.monotonic()
-        polled = poll(compiled, self._sweeper if sweep else None, follow_clock=follow_clock)
+        self._sweeper.only_mends = not sweep
+        polled = poll(compiled, self._sweeper, follow_clock=follow_clock)
         step = Step(polled.record, polled.found.now, done)
         if compiled.plan.sync and compiled.source.sync_index is not TimeIndex.ORDERED:
-            step.rest = 20 * (time.monotonic() - began)
+            step.rest = _REST_FOR_EACH_SECOND * (time.monotonic() - began)
         if compiled.feed.reads_raw_rows and clock_skew.has_shut_the_future(
             polled.record.progress, step.now
         ):
@@ -214,7 +222,7 @@ class Transform:
             if has_reopened:
                 raise Overtaken
         if not polled.is_due:
-            step.is_caught_up = compiled.feed.hears_of_every_change and not polled.found.must_wait
+            step.verified_until = polled.verified_until
             return step
         try:
             started = time.perf_counter()
@@ -250,12 +258,11 @@ class Transform:
         step.record = tx.record
         step.record.built = []
         step.is_building = bool(tx.progress.pending)
-        if polled.sweeps:
-            others = (
-                sum(run.duration_in_ms for run in result.runs if run.kind == "checkpoint") / 1000
-            )
-            self._sweeper.budget.spend(time.monotonic() - began - others)
-        step.is_sweeping = sweep and self._sweeper.goes_on(tx.progress)
+        step.rest += _REST_FOR_EACH_SECOND * result.seconds_rereading
+        others = sum(run.duration_in_ms for run in result.runs if run.kind == "checkpoint") / 1000
+        self._sweeper.pay(time.monotonic() - began - others)
+        agenda = self._sweeper.agenda(compiled, tx.progress, step.now)
+        step.is_sweeping = self._sweeper.goes_on(agenda)
         return step
 
     def _allow_long_keys(self, compiled: CompiledTransform) -> None:

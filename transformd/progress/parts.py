@@ -8,6 +8,9 @@ from pydantic import Field
 
 from transformd.progress.brake import Brake
 from transformd.progress.runs import Run, Statistics
+from transformd.progress.sweep import Sweep
+from transformd.progress.tally import Tally
+from transformd.progress.trails import SerialMark, Trails
 from transformd.time.instants import EARLIEST
 from transformd.time.newest_rows import NewestRows
 from transformd.time.ranges import NOTHING, Range, Ranges
@@ -25,7 +28,7 @@ class Window:
     frontier: int = EARLIEST
     """Rows with an earlier sync time have been read."""
     frontier_moved_at: int = 0
-    window_rows: int = 0
+    serial_mark: SerialMark | None = None
     newest_rows: NewestRows | None = None
     """As last seen, where they may show that the column is written by another clock."""
 
@@ -36,11 +39,11 @@ class Window:
         if frontier != self.frontier or not self.frontier_moved_at:
             self.frontier, self.frontier_moved_at = frontier, now
 
-    def count(self, rows: int) -> None:
-        self.window_rows += rows
+    def mark(self, mark: SerialMark | None) -> None:
+        self.serial_mark = mark
 
     def restart(self) -> None:
-        self.frontier = EARLIEST
+        self.frontier, self.serial_mark = EARLIEST, None
 
 
 @dataclass(frozen=True)
@@ -216,40 +219,6 @@ class Sealing:
         vars(self).update(vars(Sealing(closed_before=closed_before)))
 
 
-@dataclass(frozen=True)
-class Activity:
-    """The source's own counts of writes."""
-
-    inserted: int
-    """Less the rows that windows have read or are yet to reach."""
-    changed: int
-
-
-@dataclass
-class Sweep:
-    """One pass over the unsealed buckets."""
-
-    started_at: int = 0
-    unswept: Ranges = NOTHING
-    activity: Activity | None = None
-    """When this pass began."""
-    is_open: bool = False
-
-    def begin(self, new_pass: "Sweep") -> None:
-        vars(self).update(vars(new_pass))
-
-    def skip(self, buckets: Ranges) -> None:
-        """They have been read, or need not be."""
-        self.unswept -= buckets
-
-    def end(self) -> int | None:
-        """If the pass has just read its last bucket, gives when it began."""
-        if not self.is_open or self.unswept:
-            return None
-        self.is_open = False
-        return self.started_at
-
-
 @dataclass
 class Freshness:
     """What readers may rely on."""
@@ -299,6 +268,8 @@ class Progress:
     backfill: Backfill = field(default_factory=Backfill)
     sealing: Sealing = field(default_factory=Sealing)
     sweep: Sweep = field(default_factory=Sweep)
+    tally: Tally = field(default_factory=Tally)
+    trails: Trails = field(default_factory=Trails)
     brake: Brake = field(default_factory=Brake)
     freshness: Freshness = field(default_factory=Freshness)
     counters: Counters = field(default_factory=Counters)
@@ -314,6 +285,16 @@ class Progress:
     @property
     def is_building(self) -> bool:
         return bool(self.pending) or not self.backfill.is_built
+
+    @property
+    def unverified_since(self) -> int | None:
+        """When polling: since when changes may be waiting that nothing has found."""
+        if not (self.tally.read_at and self.backfill.is_built):
+            return None
+        if self.tally.counts is None:
+            return self.freshness.verified_at
+        doubts = (self.tally.doubted_since, self.sweep.doubted_since, self.sweep.suspects.since)
+        return min(filter(None, doubts), default=None)
 
     def state(self, *, is_continuous: bool) -> str:
         """In Elasticsearch's words."""

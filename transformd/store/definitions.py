@@ -18,6 +18,7 @@ from transformd.options import validate
 from transformd.store import heartbeat
 from transformd.store.connections import Session
 from transformd.store.urls import without_password
+from transformd.time.ranges import Ranges
 
 
 @dataclass
@@ -55,6 +56,10 @@ class Member:
     """Changes whenever its rows may have changed without a trigger firing."""
     start: int
     end: int
+
+    @property
+    def times(self) -> Ranges:
+        return Ranges.between(self.start, self.end)
 
 
 @dataclass

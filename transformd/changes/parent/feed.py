@@ -37,6 +37,7 @@ _PARENT = Statement.fixed(
     SELECT statement_timestamp(), d.revision::text, p.detail::text, {change_records.ARE_WAITING},
            EXISTS (SELECT FROM transformd.issues WHERE transform = d.number AND expires_at > now()
                    AND (health = 'red' OR kind IN ('parent', 'too_late', 'missed_check', 'sweep', 'rewritten',
+                                                   'unverified', 'slow_sweep',
                                                    'unreadable', 'time_zone', 'upgrade')))
     FROM (SELECT) one
     LEFT JOIN (transformd.definitions d JOIN transformd.progress p ON p.transform = d.number)

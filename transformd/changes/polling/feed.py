@@ -1,25 +1,92 @@
-"""Polling: windows find the new rows, and the sweep finds the rest."""
+"""Polling: windows find the new rows, hints most of the others, and the sweep the rest."""
 
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any
 
-from transformd.changes.feed import Changes, Description, Poll
-from transformd.changes.polling import counters
+import psycopg
+
+from transformd.changes.feed import Changes, Description, Gauge, Hint, Poll
+from transformd.changes.polling import promises
+from transformd.changes.polling.accounting import Accountant
+from transformd.changes.polling.counters import Activity
+from transformd.changes.polling.gauge import PollingGauge
+from transformd.changes.polling.hints import Hints, Look
+from transformd.changes.polling.rewritten import RewrittenRows
+from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
+from transformd.compiler.plan import Plan
 from transformd.compiler.publishing import Publishing
+from transformd.compiler.rollup import Rollup
+from transformd.config.models import TransformConfig
 from transformd.progress.history import History
-from transformd.progress.parts import Sweep
-from transformd.store.definitions import Definition
+from transformd.progress.trails import SerialMark
+from transformd.store import catalog
+from transformd.store.connections import Session
+from transformd.store.definitions import Definition, Layout
 from transformd.store.transactions import Transaction
-from transformd.time.instants import MINUTE
+from transformd.time.instants import EARLIEST, MINUTE
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
+
+_FEW_PAGES = 2000
 
 
 @dataclass(frozen=True)
-class PollingFeed(TableFeed[Poll]):
+class PolledSource(Source):
+    hints: Hints = field(kw_only=True)
+    finds_groups: bool = field(kw_only=True)
+    """With no date bucket: whether reading some groups again costs less than reading all."""
+
+
+@dataclass
+class PollingPoll(Poll):
+    activity: Activity = field(default_factory=Activity)
+    follows: int = 0
+    """When the counters had last been taken in."""
+    has_hints: bool = False
+
+
+@dataclass
+class PolledChanges(Changes):
+    start: int = EARLIEST
+    """Where the frontier was."""
+    mark: SerialMark | None = None
+    """The rows past it are among the changes."""
+
+
+@dataclass(frozen=True)
+class PollingFeed(TableFeed[PollingPoll]):
+    source: PolledSource
+    _looked: dict[str, str] = field(default_factory=dict, init=False)
+    """The last snapshot at which hints found nothing."""
+
+    @classmethod
+    def inspect(
+        cls,
+        session: Session,
+        config: TransformConfig,
+        layout: Layout,
+        parent: tuple[Definition, Rollup] | None = None,
+    ) -> PolledSource:
+        source = super().inspect(session, config, layout)
+        known: dict[str, Any] = {f.name: getattr(source, f.name) for f in fields(source) if f.init}
+        hints = Hints.of(session, source.reading, reads_elsewhere=bool(source.outside_reads))
+        keys = (key.of.column for key in source.plan.other_keys if key.of.column)
+        finds_groups = source.plan.bucketing is None and any(
+            catalog.time_index(session, source.relation, column.name) for column in keys
+        )
+        return PolledSource(**known, hints=hints, finds_groups=finds_groups)
+
     def describe(self) -> Description:
         config = self.definition.config
         sweep = f"{config.sweep_share * 100:g}% of the time"
-        return Description(f"new rows every {config.frequency}, and old buckets for up to {sweep}")
+        return Description(
+            f"new rows every {config.frequency}, and old buckets for up to {sweep}",
+            notes=list(promises.of(self.source, self.source.hints)),
+        )
 
     def follow_definition(
         self, history: History, publishing: Publishing, before: Definition | None
@@ -35,20 +102,42 @@ class PollingFeed(TableFeed[Poll]):
         sealing.check(history.aged_before)
         return history.overdue
 
-    def poll(self, tx: Transaction, *, follow_clock: bool) -> Poll:
+    def poll(self, tx: Transaction, *, follow_clock: bool) -> PollingPoll:
         snapshot, frontier, _ = self.probe(tx, follow_clock=follow_clock)
-        history = History(self.source.plan, tx.progress, snapshot.now)
-        return Poll(snapshot.now, frontier, bool(last_checks(history)))
+        history, tally = History(self.source.plan, tx.progress, snapshot.now), tx.progress.tally
+        # Before the checkpoint's snapshot, so that it sees every row that has been counted.
+        activity = self.source.hints.counters.read(tx.source)
+        has_changes = bool(last_checks(history)) or tally.differs(activity.counts, activity.epoch)
+        return PollingPoll(
+            snapshot.now, frontier, has_changes, activity=activity, follows=tally.read_at
+        )
 
-    def changes(self, tx: Transaction, poll: Poll, *, cautious: bool) -> Changes:
-        changes = self.open_window(tx, self.look(tx)[0], poll.frontier, poll.now)
-        plan = self.source.plan
+    def has_hints(self, tx: Transaction, poll: PollingPoll, hints: Collection[Hint]) -> bool:
+        progress, snapshot = tx.progress, poll.activity.snapshot
+        if self._accountant.has_purge_to_count(History(self.source.plan, progress, poll.now)):
+            return True
+        if snapshot == self._looked.get("snapshot") or not self.source.hints.heaps:
+            return False  # nothing has committed on the whole server
+        look = Look(progress.trails, poll.activity, snapshot, progress.frontier, hints)
+        found = self.source.hints.find(tx.source, look)
+        has_rows = bool(found.buckets or found.new)
+        poll.has_hints = has_rows or not progress.trails.cover(found.pages, found.keys)
+        self._looked["snapshot"] = "" if poll.has_hints else snapshot
+        return poll.has_hints
+
+    def changes(self, tx: Transaction, poll: PollingPoll, *, cautious: bool) -> PolledChanges:
+        plan, start = self.source.plan, tx.progress.frontier
+        opened = self.open_window(tx, self.look(tx)[0], poll.frontier, poll.now)
+        changes = PolledChanges(opened.snapshot, opened.window, start=start)
         history = History(plan, tx.progress, changes.snapshot.now)
-        for start, end in changes.window if history.mergeable and not cautious else ():
-            if not (plan.follows_buckets and plan.bucketing):
-                # The field may be an `updated_at`, so these rows may have been counted before.
-                changes.rereads.append(self.source.touched_between(tx.source, start, end))
-            elif (closed := plan.bucketing.rounding.ceil(start)) <= end:
+        self._accountant.take_in(
+            tx, replace(history, now=poll.now), poll.activity, poll.follows, start
+        )
+        if not plan.follows_buckets:
+            self._follow_rewritten(tx, history, poll, changes, cautious=cautious)
+        elif plan.bucketing and changes.window and history.mergeable and not cautious:
+            closed = plan.bucketing.rounding.ceil(start)
+            if closed <= changes.window.end:
                 changes.reread(Ranges.between(start, closed))  # once, as it closes
         if due := last_checks(history):
             changes.reread(due)
@@ -56,12 +145,85 @@ class PollingFeed(TableFeed[Poll]):
             tx.progress.sealing.check(due.end)
         return changes
 
-    def new_pass(self, tx: Transaction, now: int, frontier: int) -> Sweep:
-        activity = counters.read(tx.source, self.source, tx.progress, frontier)
-        return Sweep(now, EVERYTHING, activity, is_open=True)
+    def follow_hints(
+        self, tx: Transaction, poll: PollingPoll, changes: Changes, hints: Collection[Hint]
+    ) -> None:
+        assert isinstance(changes, PolledChanges)
+        progress, snapshot = tx.progress, changes.snapshot
+        history = History(self.source.plan, progress, snapshot.now)
+        self._accountant.count_purge(tx, history)
+        has_news = poll.has_hints or poll.has_changes or changes.window or tx.record.built
+        if not (self.source.hints.heaps and has_news):
+            return
+        merged_after = changes.mark.last if changes.mark else None
+        look = Look(progress.trails, poll.activity, snapshot.id, changes.start, hints, merged_after)
+        found = self.source.hints.find(tx.source, look)
+        if any(bucket in history.sealed for bucket in +found.unmerged):
+            with suppress(psycopg.DataError), tx.source.savepoint():
+                admitted = self.source.hints.find(tx.source, look, admitted_only=True)
+                changes.sealed_writes += _within(admitted.unmerged, history.sealed)
+        progress.trails.follow(found.pages, found.keys)
+        progress.trails.note(snapshot.id)
+        progress.tally.see(found.new.total(), poll.now)
+        located = history.cover(self.source.reading.buckets_at(found.buckets)) - progress.pending
+        # Sealing waits for no hint.
+        closing = Ranges.between(
+            EARLIEST, max(progress.sealing.checked_before, history.sealable_before)
+        )
+        changes.reread(located & closing)
+        progress.sweep.locate(located - closing, poll.now)
+        changes.is_news |= bool(located or changes.sealed_writes)
 
-    def can_rest(self, tx: Transaction, now: int) -> bool:
-        return counters.can_rest(tx.source, self.source, tx.progress, now)
+    def applied(self, tx: Transaction, poll: PollingPoll, changes: Changes) -> None:
+        if changes.window:
+            tx.progress.trails.note(changes.snapshot.id)
+
+    @property
+    def has_serial_key(self) -> bool:
+        return self.source.hints.serial_key is not None
+
+    @classmethod
+    def gauge(cls, plan: Plan) -> Gauge:
+        return PollingGauge(plan)
+
+    @cached_property
+    def _accountant(self) -> Accountant:
+        return Accountant(self.source, self.definition.layout.source)
+
+    def _follow_rewritten(
+        self,
+        tx: Transaction,
+        history: History,
+        poll: PollingPoll,
+        changes: PolledChanges,
+        *,
+        cautious: bool,
+    ) -> None:
+        config, key, window = self.definition.config, self.source.hints.serial_key, changes.window
+        is_small = 0 < sum(poll.activity.pages.values()) <= _FEW_PAGES
+        by_cell = bool(config.latest) or (self.source.finds_groups and not is_small)
+        rows = RewrittenRows(self.source, tx.source, changes, by_cell)
+        mark, frontier = tx.progress.window.serial_mark, tx.progress.frontier
+        if key is None or config.settings.align_checkpoints:
+            tx.progress.window.mark(None)
+        else:
+            mark = mark if mark and mark.column == key.column.name and history.mergeable else None
+            new = rows.follow_key(
+                key, mark, changes.start if history.mergeable else frontier, frontier
+            )
+            tx.progress.window.mark(new)
+            if mark and new.last > mark.last and cautious:
+                changes.reread(EVERYTHING)
+            elif mark and new.last > mark.last:
+                rows.merge_new(mark, may_be_counted=bool(tx.record.built))
+                changes.mark = mark
+            window &= Ranges.between(EARLIEST, new.changed_until if history.mergeable else EARLIEST)
+        if window and history.mergeable and not cautious:
+            changes.sealed_writes += _within(rows.reread(window, history.sealed), history.sealed)
+
+
+def _within(rows: Counter[int], buckets: Ranges) -> Counter[int]:
+    return Counter({bucket: count for bucket, count in rows.items() if bucket in buckets})
 
 
 def last_checks(history: History) -> Ranges:

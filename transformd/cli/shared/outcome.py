@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def work_done(step: "Step") -> str:
     figures = [run.statistics for run in step.runs]
-    read = sum(figure.documents_processed for figure in figures)
+    read = sum(figure.documents_processed + figure.documents_swept for figure in figures)
     written = sum(figure.documents_indexed for figure in figures)
     deleted = sum(figure.documents_deleted for figure in figures)
     return f"read {counted(read, 'row')}, wrote {written:,}, deleted {deleted:,}"

@@ -8,7 +8,7 @@ from transformd.changes.window import widening
 from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Session
 from transformd.time.instants import EARLIEST, FOREVER, LATEST, NO_TIME, SECOND
-from transformd.time.ranges import Range, Ranges
+from transformd.time.ranges import TIMELESS, Range, Ranges
 
 _ROWS = 1_000_000
 _SECONDS = 0.8
@@ -69,12 +69,30 @@ class Chunker:
         first = NO_TIME if first <= EARLIEST and start == NO_TIME else first
         return Chunk((first, end), rows_end, True, scale)
 
+    def newest_of(self, source: Source, scattered: Ranges) -> Ranges:
+        """As many of some buckets as make a chunk, however far apart they lie."""
+        bucketing = source.plan.bucketing
+        if bucketing is None or not source.reading.seeks:
+            return scattered
+        taken, room = [], max(self.span, 1)
+        for start, end in reversed(scattered.parts):
+            if room > 0:
+                first = (
+                    bucketing.rounding.floor(end - room) if end - room > start > NO_TIME else start
+                )
+                taken.append((first, end))
+                room -= end - first
+        return Ranges.of(taken)
+
     def learn(self, chunk: Chunk, rows: int, seconds: float) -> None:
-        if not chunk.has_rows:
-            return
+        if chunk.has_rows:
+            buckets = Ranges.between(chunk.buckets[0], chunk.rows_end)
+            self.learn_from(buckets, rows, seconds, chunk.scale)
+
+    def learn_from(self, buckets: Ranges, rows: int, seconds: float, scale: float = 1) -> None:
         room = min(_ROWS / max(rows, 1), _SECONDS / max(seconds, 1e-3))
-        growth = min(_MOST_GROWTH, room * chunk.scale)
-        span = int((chunk.rows_end - max(chunk.buckets[0], EARLIEST)) * growth)
+        growth = min(_MOST_GROWTH, room * scale)
+        span = int(sum(end - start for start, end in buckets - TIMELESS) * growth)
         # A quick chunk may just have been a short leftover, so it never shrinks the next one.
         self.span = span if growth < 1 else max(span, self.span)
 

@@ -1,105 +1,249 @@
-"""The sweep: one cursor over the unsealed buckets, which finds changes that no window did."""
+"""Checking old buckets against the source, a step at a time and within a share of the time."""
 
 import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
-from transformd.changes.feed import ChangeFeed
+from transformd.changes.feed import Hint
 from transformd.compiler.selection import Selection
+from transformd.engine.backfill import recount
+from transformd.engine.backfill.agenda import Agenda, Task
+from transformd.engine.backfill.budget import Budget
 from transformd.engine.backfill.chunks import Chunker
+from transformd.engine.compiled import CompiledTransform
 from transformd.engine.storage.cells import CellWriter
-from transformd.progress.parts import Progress, Sweep
-from transformd.store.transactions import Transaction
+from transformd.progress.history import History
+from transformd.progress.parts import Progress
+from transformd.time.instants import DAY, EARLIEST, FOREVER, LATEST, MINUTE
 from transformd.time.ranges import NOTHING, Ranges
 
-_MOST_SAVED_SECONDS = 60.0
+STALE_AFTER = 5 * MINUTE
 
-
-@dataclass
-class Budget:
-    """Time that the sweep may spend. It is earned as a share of the time that passes."""
-
-    share: float
-    _credit: float = 0.0
-    _since: float = field(default_factory=time.monotonic)
-
-    @property
-    def seconds(self) -> float:
-        now = time.monotonic()
-        earned = self._credit + (now - self._since) * self.share
-        self._credit, self._since = min(earned, _MOST_SAVED_SECONDS * self.share), now
-        return self._credit
-
-    def spend(self, seconds: float) -> None:
-        self._credit -= seconds
+_URGENT, _SLOW = (Task.LAST_DAY, Task.LOCATED), (Task.COUNT, Task.SUSPECTS, Task.PASS)
+_PART_OF_A_POLL = 0.005
+"""The seconds of a look at the hints that the sweep does not pay for."""
+_COUNTS_FOR_A_READ = 4
 
 
 @dataclass
 class Sweeper:
-    budget: Budget = field(default_factory=lambda: Budget(0))
-    chunker: Chunker = field(default_factory=Chunker)
+    hints: Collection[Hint] = tuple(Hint)
+    """Those to use, where the source allows."""
+    budget: Budget = field(default_factory=Budget)
     since: int | None = None
     """When set, a pass that began earlier does not count, and the sweep does not rest."""
+    only_mends: bool = False
+    """Read what hints have located, all of it at once, and nothing else."""
+    _chunkers: dict[Task, Chunker] = field(default_factory=lambda: defaultdict(Chunker))
+    _owed: dict[Task, float] = field(default_factory=lambda: defaultdict(float))
+    """The seconds that each task has kept later ones waiting. It gives as many back between rounds."""
+    _task: Task | None = None
+    """Of the step that is not yet paid for."""
     _is_reading: bool = False
-    _now: int = 0
 
-    def is_due(self, feed: ChangeFeed[Any], tx: Transaction, now: int) -> bool:
-        progress, self._now, self._is_reading = tx.progress, now, False
-        if progress.is_building:
-            return False
+    def agenda(self, compiled: CompiledTransform, progress: Progress, now: int) -> Agenda:
+        hints = set(self.hints)
+        if not (compiled.plan.bucketing and compiled.source.bucket_index):
+            hints -= {Hint.LAST_DAY, Hint.ROW_COUNTS}
+        if not compiled.feed.has_serial_key:
+            hints -= {Hint.SERIAL_KEY}
+        return Agenda(History(compiled.plan, progress, now), hints)
+
+    def start_poll(self, compiled: CompiledTransform) -> None:
+        self.budget.share, self._task, self._is_reading = compiled.config.sweep_share, None, False
+
+    @property
+    def may_look(self) -> bool:
+        is_asked = self.only_mends or self.since is not None
+        budget = self.budget
+        return bool(budget.share) and (is_asked or budget.has_allowance or budget.has_credit)
+
+    @contextmanager
+    def looking(self) -> Iterator[None]:
+        """At the hints."""
+        began = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.budget.spend(max(time.perf_counter() - began - _PART_OF_A_POLL, 0), is_urgent=True)
+
+    def next_task(self, agenda: Agenda) -> Task | None:
+        if agenda.history.progress.is_building:
+            return None
         if self.since is not None:
-            return self.goes_on(progress)
-        self.budget.share = tx.definition.config.sweep_share
-        if self.budget.seconds <= 0:
-            return False
-        return bool(progress.sweep.unswept) or not feed.can_rest(tx, now)
+            return Task.PASS if self._is_too_old(agenda) or agenda.left(Task.PASS) else None
+        if not self.budget.share:
+            return None
+        if self.only_mends:
+            return Task.LOCATED if agenda.left(Task.LOCATED) else None
+        urgent = next(filter(agenda.is_wanted, self._urgent_first()), None)
+        if urgent and self.budget.has_allowance:
+            return urgent
+        if not self.budget.has_credit:
+            return None
+        if not (slow := [*filter(agenda.is_wanted, _SLOW)]):
+            return urgent
+        return next((task for task in slow if agenda.left(task) or self._owed[task] <= 0), slow[-1])
 
-    def goes_on(self, progress: Progress) -> bool:
-        """Whether to take the next step at once."""
-        if self.since is not None:
-            return self._is_too_old(progress) or bool(progress.sweep.unswept)
-        return bool(progress.sweep.unswept) and self.budget.seconds > 0
+    def goes_on(self, agenda: Agenda) -> bool:
+        """Whether to take the next step at once. A pass that never rests waits for the next poll."""
+        task = self.next_task(agenda)
+        is_new_pass = task is Task.PASS and agenda.tally.counts is None and not agenda.left(task)
+        return task is not None and (self.since is not None or not is_new_pass)
 
-    def needs_new_pass(self, progress: Progress) -> bool:
-        return not progress.sweep.unswept or self._is_too_old(progress)
-
-    def _is_too_old(self, progress: Progress) -> bool:
-        """A pass that seems to begin in the future began before the clock was set back."""
-        if self.since is None:
-            return False
-        self.since = min(self.since, self._now)
-        return not self.since <= progress.sweep.started_at <= self._now
-
-    def step(self, cells: CellWriter, new_pass: Sweep | None) -> Ranges:
-        """Read the next buckets again, and give them."""
-        began, history, progress = time.perf_counter(), cells.history, cells.tx.progress
-        if new_pass and self.needs_new_pass(progress):
-            progress.sweep.begin(new_pass)
-        progress.sweep.skip(~history.live)
-        if not progress.sweep.unswept:
+    def step(self, cells: CellWriter, agenda: Agenda) -> Ranges:
+        """Check the next buckets, if any are due, and give them."""
+        history, sweep, tally = agenda.history, agenda.sweep, agenda.tally
+        sweep.skip(~history.live)
+        if (task := self.next_task(agenda)) is None:
             return NOTHING
-        chunk = self.chunker.next(
-            cells.source, cells.tx.source, progress.sweep.unswept, progress.frontier
-        )
+        self._task, began, rows_before = task, time.perf_counter(), cells.tx.growth.total()
+        if self._is_too_old(agenda) if self.since is not None else agenda.should_begin(task):
+            self._begin(task, cells, agenda)
         self._is_reading = True
-        for part in chunk.parts:
-            cells.rebuild(Selection(part & history.live))
-        cells.publish()
-        statistics, swept = cells.statistics, Ranges.between(*chunk.buckets)
+        checked = self._check(task, cells, agenda) if agenda.left(task) else NOTHING
+        self._is_reading = False
+        if task in _URGENT:
+            tally.gain(cells.tx.growth.total() - rows_before)
+        elif task is Task.PASS:
+            sweep.spend(time.perf_counter() - began)
+        self._take_turns(task, agenda, time.perf_counter() - began)
+        statistics = cells.statistics
         statistics.documents_swept, statistics.documents_processed = (
             statistics.documents_processed,
             0,
         )
-        progress.sweep.skip(swept)
-        self.chunker.learn(chunk, statistics.documents_swept, time.perf_counter() - began)
-        self._is_reading = False
-        return swept
+        return checked
+
+    def pay(self, seconds: float) -> None:
+        """For the checkpoint's step, if it took one."""
+        if self._task:
+            self.budget.spend(seconds, is_urgent=self._task in _URGENT)
 
     def was_cut_off(self, seconds: float) -> bool:
         """After a checkpoint has timed out: whether that was in the sweep, which then pays for it."""
-        if not self._is_reading:
+        if not (self._is_reading and self._task):
             return False
-        self._is_reading = False
-        self.chunker.forget()
-        self.budget.spend(seconds)
+        self._chunkers[self._task].forget()
+        self.pay(seconds)
         return True
+
+    def _urgent_first(self) -> list[Task]:
+        """A last day that is slow to read must leave time for what hints have located."""
+        return sorted(_URGENT, key=lambda task: self._owed[task] > 0 and task is Task.LAST_DAY)
+
+    def _take_turns(self, task: Task, agenda: Agenda, seconds: float) -> None:
+        order = _URGENT if task in _URGENT else _SLOW
+        position = order.index(task)
+        for earlier in order[:position]:
+            self._owed[earlier] = max(self._owed[earlier] - seconds, 0)
+        keeps_waiting = self.since is None and any(map(agenda.is_wanted, order[position + 1 :]))
+        self._owed[task] = self._owed[task] + seconds if keeps_waiting else 0
+
+    def _is_too_old(self, agenda: Agenda) -> bool:
+        """A pass that seems to begin in the future began before the clock was set back."""
+        assert self.since is not None
+        self.since = min(self.since, agenda.history.now)
+        return not self.since <= agenda.sweep.started_at <= agenda.history.now
+
+    def _begin(self, task: Task, cells: CellWriter, agenda: Agenda) -> None:
+        history, sweep, tally, now = agenda.history, agenda.sweep, agenda.tally, agenda.history.now
+        suspects = agenda.suspects & history.live
+        if task is Task.PASS:
+            begin_pass(history)
+        elif task is Task.SUSPECTS:
+            sweep.suspects.begin(suspects, now, _hand_over(history))
+        elif task is Task.LAST_DAY:
+            sweep.last_day.begin(_last_day(cells) & suspects, now)
+        elif agenda.calls_for_count:
+            sweep.begin_count(suspects, now, tally.doubted_since, max(tally.deleted, 0))
+        else:
+            sweep.begin_count(_last_day(cells), now, None, 0)
+            sweep.last_day.begin(NOTHING, now)
+
+    def _check(self, task: Task, cells: CellWriter, agenda: Agenda) -> Ranges:
+        began, chunker, sweep = time.perf_counter(), self._chunkers[task], agenda.sweep
+        source, left, statistics = cells.source, agenda.left(task), cells.statistics
+        if task is Task.LOCATED:
+            buckets = left if self.only_mends else chunker.newest_of(source, left)
+            cells.rebuild(Selection(buckets))
+            cells.publish()
+            sweep.mend(buckets)
+            chunker.learn_from(buckets, statistics.documents_processed, time.perf_counter() - began)
+            return buckets
+        chunk = chunker.next(source, cells.tx.source, left, cells.history.progress.frontier)
+        began, buckets = time.perf_counter(), Ranges.between(*chunk.buckets)
+        if task is Task.COUNT:
+            differing, rows = recount.differing(cells, chunk)
+            sweep.locate(differing & buckets, agenda.history.now)
+            sweep.counting.skip(buckets)
+            chunker.learn(chunk, rows // _COUNTS_FOR_A_READ, time.perf_counter() - began)
+            return buckets
+        for part in chunk.parts:
+            cells.rebuild(Selection(part))
+        changed = cells.publish()
+        if task is Task.LAST_DAY:
+            sweep.last_day.skip(buckets)
+        else:
+            _note_stale(cells, changed, is_whole=task is Task.PASS)
+            sweep.skip(buckets)
+        chunker.learn(chunk, statistics.documents_processed, time.perf_counter() - began)
+        return buckets
+
+
+def begin_pass(history: History) -> None:
+    history.progress.sweep.begin(history.live, history.now, _hand_over(history))
+
+
+def settle(history: History) -> None:
+    """After any work on the cells: end the rounds that are done, and see what is still in doubt."""
+    sweep, tally = history.progress.sweep, history.progress.tally
+    if sweep.counting.end():
+        tally.find_deletes(sweep.counted_deletes, sweep.counting.began_at)
+    if history.progress.pending and not sweep.is_open:
+        tally.lose_count_of_cells()  # a build does not say how many rows its cells gain
+    if sweep.suspects.end() or (sweep.is_open and not sweep.unswept):
+        tally.end_pass()
+    is_passing = sweep.is_open or sweep.suspects.left
+    tally.weigh(
+        history.now,
+        is_mended=not sweep.located.left,
+        gains_are_new=history.plan.is_clipped and not is_passing,
+    )
+    if sweep.counting.since and not tally.doubted_since:
+        sweep.begin_count(NOTHING, sweep.counting.began_at, None, 0)
+
+
+def _hand_over(history: History) -> int | None:
+    plan, sweep = history.plan, history.progress.sweep
+    sweep.begin_count(sweep.counting.left, sweep.counting.began_at, None, 0)
+    counts_each_row = not (plan.admitted or plan.root.where or plan.root.joins)
+    return history.progress.tally.hand_over(history.now, counts_each_row=counts_each_row)
+
+
+def _last_day(cells: CellWriter) -> Ranges:
+    """Up to the newest row, since a feed may lag the clock."""
+    history = cells.history
+    _, newest = cells.tables.edges(cells.tx.dest, EARLIEST, history.now)
+    return history.cover(Ranges.between((newest or history.now) - DAY, history.now + 1))
+
+
+def _note_stale(cells: CellWriter, changed: Selection, *, is_whole: bool) -> None:
+    """Whether the differences that a pass has found may have stood for long."""
+    history, source, sweep = cells.history, cells.source, cells.history.progress.sweep
+    since = sweep.doubted_since if is_whole else sweep.suspects.since
+    longest = sweep.interval if is_whole else FOREVER
+    age = min(history.now - since, longest) if since else longest * is_whole
+    if not changed or age <= STALE_AFTER:
+        return
+    frontier, buckets_of = history.progress.frontier, source.reading.buckets_of
+    known = sweep.located.left | sweep.located_next.left
+    if history.plan.follows_buckets:
+        known |= history.cover(Ranges.between(frontier - STALE_AFTER, FOREVER))
+    elif history.plan.sync:
+        ahead = source.touched_between(cells.tx.source, frontier, LATEST)
+        known |= ahead.buckets | buckets_of(ahead)
+    if (changed.buckets | buckets_of(changed)) - known:
+        sweep.find_stale(sweep.started_at if is_whole else sweep.suspects.began_at, history.now)

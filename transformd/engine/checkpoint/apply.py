@@ -18,7 +18,6 @@ def apply(cells: CellWriter, work: Work, guard: Guard) -> None:
     is_last = not (work.window and work.deltas) and not work.rebuild.cells
     for delta in merges:
         dirty.add(cells.merge(delta.read, delta.buckets, is_last=is_last))
-    progress.window.count(cells.statistics.documents_processed)
     dirty.add(work.rebuild)
     cells.rebuild(dirty.within(history.mergeable))
     cells.publish()

@@ -29,8 +29,8 @@ def conclude(cells: CellWriter) -> None:
 def report_freshness(history: History, complete_at: int | None) -> None:
     """`complete_at` is a time before which every change has been applied."""
     progress = history.progress
+    swept_at = None if progress.pending else progress.sweep.end(history.now)
     if not progress.pending and not progress.brake.held:
-        swept_at = progress.sweep.end()
         progress.freshness.verify(complete_at or swept_at or progress.freshness.verified_at)
     progress.freshness.complete(history.complete_until)
 

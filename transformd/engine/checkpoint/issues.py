@@ -2,6 +2,7 @@
 
 from transformd.changes.source import Source
 from transformd.compiler.rollup import KeyFields
+from transformd.engine.checkpoint import verification
 from transformd.engine.retention import brake, clock_skew
 from transformd.engine.storage.cells import CellWriter
 from transformd.expressions.unreadable import explained
@@ -26,6 +27,7 @@ def after_checkpoint(
         "failure": None,
         "brake": brake.issue(progress.brake, config.id),
         "clock": clock_skew.issue(history),
+        **verification.issues(config, progress, history.now, progress.unverified_since),
     }
     if progress.pending and not any(run.kind == "build" for run in runs):
         del current["failure"]  # it may be the build that fails

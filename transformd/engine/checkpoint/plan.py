@@ -47,6 +47,8 @@ def plan_checkpoint(history: History, changes: Changes, *, cautious: bool = Fals
         else:
             pending |= buckets
 
+    # A build would take the transform out of step for every scattered update.
+    rebuild.add(changes.rewritten.within(history.mergeable))
     for selection in changes.rereads:
         reread(selection.buckets)
         rebuild.cells.update(selection.cells)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from transformd.changes.arrivals import Finding
 from transformd.changes.feed import Poll
 from transformd.engine.backfill.sweep import Sweeper
+from transformd.engine.checkpoint import verification
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.retention import clock_skew, expiry, unfilled
 from transformd.engine.storage import destination
 from transformd.progress.history import History
-from transformd.progress.parts import Sweep
 from transformd.progress.record import Record
 
 
@@ -18,13 +18,12 @@ class Polled:
     record: Record
     found: Poll
     is_due: bool = False
-    sweeps: bool = False
+    verified_until: int | None = None
+    """If it is not due: every change before this is in the destination, as far as can be told."""
     arrivals: Finding = field(default_factory=Finding)
-    next_pass: Sweep | None = None
-    """The start of a pass of the sweep, which must be noted before any snapshot that it reads."""
 
 
-def poll(compiled: CompiledTransform, sweeper: Sweeper | None, *, follow_clock: bool) -> Polled:
+def poll(compiled: CompiledTransform, sweeper: Sweeper, *, follow_clock: bool) -> Polled:
     """Unless there is work, this writes nothing."""
     feed, tables = compiled.feed, compiled.tables
     with compiled.glance() as tx:
@@ -34,22 +33,23 @@ def poll(compiled: CompiledTransform, sweeper: Sweeper | None, *, follow_clock: 
         polled, history = Polled(record, found), History(compiled.plan, progress, found.now)
         if found.must_wait:
             return polled
-        polled.sweeps = sweeper is not None and sweeper.is_due(feed, tx, found.now)
+        sweeper.start_poll(compiled)
+        agenda = sweeper.agenda(compiled, progress, found.now)
         if feed.reads_raw_rows:
             polled.arrivals = compiled.arrivals.look(
                 tx.source, progress.window.newest_rows, found.now
             )
             found.issues = {**found.issues, **polled.arrivals.issues}
         polled.is_due = (
-            polled.sweeps
+            sweeper.next_task(agenda) is not None
             or polled.arrivals.is_news
             or has_work(record, history, found)
             or expiry.is_due(tables, tx.dest, history)
         )
-        if progress.pending and not history.live - record.unbuilt:
-            polled.next_pass = feed.new_pass(tx, found.now, found.frontier)
-        elif sweeper and polled.sweeps and sweeper.needs_new_pass(progress):
-            polled.next_pass = feed.new_pass(tx, found.now, progress.frontier)
+        if sweeper.may_look and not (found.has_changes or found.frontier > progress.frontier):
+            with sweeper.looking():
+                polled.is_due |= feed.has_hints(tx, found, sweeper.hints)
+        polled.verified_until = found.now if feed.hears_of_every_change else agenda.verified_until
         if polled.is_due:
             feed.prepare(tx, found)
     return polled
@@ -57,6 +57,8 @@ def poll(compiled: CompiledTransform, sweeper: Sweeper | None, *, follow_clock: 
 
 def has_work(record: Record, history: History, found: Poll) -> bool:
     progress, issues = record.progress, {**found.issues, "clock": clock_skew.issue(history)}
+    config = history.plan.config
+    issues |= verification.issues(config, progress, history.now, progress.unverified_since)
     return bool(
         found.frontier > progress.frontier
         or found.has_changes

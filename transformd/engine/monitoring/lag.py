@@ -1,11 +1,12 @@
 """The work that waits for a transform. An idle poll writes nothing, so only the source can tell."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import psycopg
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.changes.feed import Gauge, Unseen
 from transformd.changes.feeds import feed_for
 from transformd.compiler.plan import Plan, compile_plan
 from transformd.compiler.statement import Parameters, Statement, parameter
@@ -32,6 +33,7 @@ class Lag:
     operations: int = 0
     doubt: str | None = None
     """Why the source could not tell."""
+    unseen: Unseen = field(default_factory=Unseen)
 
 
 class LagMeter:
@@ -40,6 +42,7 @@ class LagMeter:
     def __init__(self, definition: Definition) -> None:
         self._definition = definition
         self._plan: Plan | None = None
+        self._gauge: Gauge | None = None
         self._statements: dict[str, Statement] = {}
 
     def measure(self, source: Database, progress: Progress) -> Lag:
@@ -52,6 +55,8 @@ class LagMeter:
                     self._window(session, progress),
                     feed.waiting(session, self._definition, progress),
                 ]
+                self._gauge = self._gauge or (feed.gauge(self._plan) if self._plan else Gauge())
+                unseen = self._gauge.measure(session, progress)
         except psycopg.errors.QueryCanceled:
             return Lag(
                 progress.counters.checkpoint, doubt="the source is slow; index the sync field"
@@ -59,7 +64,8 @@ class LagMeter:
         except (psycopg.Error, TransformdError) as error:
             return Lag(progress.counters.checkpoint, doubt=explain(error))
         times = [since for since, _ in found if since is not None]
-        return Lag(progress.counters.checkpoint, min(times, default=None), sum(n for _, n in found))
+        operations = sum(n for _, n in found) + unseen.located
+        return Lag(progress.counters.checkpoint, min(times, default=None), operations, None, unseen)
 
     def _window(self, session: Session, progress: Progress) -> tuple[int | None, int]:
         """The rows past the frontier that a checkpoint would take now."""

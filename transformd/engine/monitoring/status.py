@@ -8,6 +8,7 @@ from typing import Any
 import psycopg
 
 from transformd.config.models import TransformConfig
+from transformd.engine.checkpoint import verification
 from transformd.engine.monitoring.lag import Lag
 from transformd.engine.monitoring.status_cache import StoredStatus, StoredStatuses
 from transformd.errors import NotFound, TransformdError, suggest
@@ -36,6 +37,8 @@ _TITLES = {
     "parent": "The parent has an issue",
     "index": "An index is missing",
     "sweep": "The sweep timed out",
+    "unverified": "Changes have gone unverified for too long",
+    "slow_sweep": "The sweep finds changes late",
     "clock": "The clock went back",
     "stalled": "Work is overdue",
 }
@@ -85,11 +88,25 @@ class Status:
             times.append(self.backlog.due_since)
         if self.backlog.doubt or "unreachable" in self.own_issues:
             times.append(self._last_sign_of_life)
+        if self.backlog.unseen.located:
+            times.append(self._last_poll)
+        times.append(record.progress.sweep.located_since or self.now)
         if record.unbuilt:
             rows = record.unbuilt & Ranges.between(*record.progress.backfill.extent or (0, 0))
             delay = self.entry.definition.config.delay
             times.append(rows.start + delay if rows else self._last_sign_of_life)
         return self.now - min(times)
+
+    @property
+    def unverified(self) -> int | None:
+        """When polling: for how long the source has counted changes that nothing has explained."""
+        progress = self.record.progress
+        if not progress.tally.read_at:
+            return None
+        is_new = self.backlog.unseen.is_unexplained
+        return max(
+            self.now - (progress.unverified_since or (self._last_poll if is_new else self.now)), 0
+        )
 
     @property
     def verified_at(self) -> int | None:
@@ -99,7 +116,7 @@ class Status:
     @cached_property
     def issues(self) -> dict[str, Issue]:
         """The worst first."""
-        issues = {**self.record.issues, **self.own_issues}
+        issues = {**self.record.issues, **self._unverified(), **self.own_issues}
         if "failure" in issues:
             issues.pop("unreachable", None)
         elif "unreachable" not in issues and (stalled := self._stalled() or self._unattended()):
@@ -111,6 +128,23 @@ class Status:
         progress = self.record.progress
         signs = (progress.counters.checkpoint_at, progress.window.frontier_moved_at, self.polled_at)
         return max(filter(None, signs), default=self.now)
+
+    @property
+    def _last_poll(self) -> int:
+        """Or a time before it, since a poll that finds nothing leaves only a heartbeat."""
+        times = [self._last_sign_of_life, self.record.progress.tally.read_at]
+        if self.entry and self.sign:
+            times.append(self.sign.overdue_at - patience(self.entry.definition.config) - MINUTE)
+        return min(max(times), self.now)
+
+    def _unverified(self) -> dict[str, Issue]:
+        """A daemon that runs keeps these issues itself."""
+        is_attended = self.sign and self.sign.overdue_at >= self.now
+        if self.entry is None or self.is_stopped or is_attended or not self.unverified:
+            return {}
+        config, since = self.entry.definition.config, self.now - self.unverified
+        found = verification.issues(config, self.record.progress, self.now, since)
+        return {kind: issue for kind, issue in found.items() if issue}
 
     def _stalled(self) -> Issue | None:
         # A source that is locked or silent can't tell what waits, but a daemon knows its polls.
@@ -145,7 +179,7 @@ class Status:
 
     def document(self) -> Document:
         progress, issues, lag = self.record.progress, self.issues, self.lag
-        worst = next(iter(issues.values()), None)
+        worst, unverified = next(iter(issues.values()), None), self.unverified
         reason = self.retired_because or (worst and worst.message)
         return {
             "id": self.id,
@@ -157,6 +191,7 @@ class Status:
             },
             "lag_seconds": None if lag is None else round(lag / SECOND, 3),
             **({"lag_doubt": self.backlog.doubt} if self.backlog.doubt else {}),
+            "unverified_seconds": None if unverified is None else round(unverified / SECOND, 3),
             "complete_until": _iso(progress.freshness.complete_until),
             "verified_at": _iso(self.verified_at),
             "sealed_before": _iso(progress.sealing.final_before),

@@ -73,8 +73,11 @@ class Guard:
             Watch(self.cells).look(pending)
         return brake.held != held
 
-    def after_work(self) -> None:
-        """Raises `Tripped` if the rows that cells have just lost may have been purged."""
+    def after_work(self, *, may_be_more: bool) -> None:
+        """Raises `Tripped` if the rows that cells have just lost may have been purged.
+
+        `may_be_more` if others may have gone with them, which the feed has yet to find.
+        """
         brake, growth = self.cells.history.progress.brake, self.cells.tx.growth
         lost = {bucket: -rows for bucket, rows in growth.items() if rows < 0 and bucket >= EARLIEST}
         if not lost or not self._is_on:
@@ -85,7 +88,7 @@ class Guard:
         is_old = min(lost) < brake.marked_before
         if not self.tripped:
             brake.count(rows, is_old=is_old)
-        is_due = brake.unjudged > MOST_ROWS or (is_old and brake.worn > 0)
+        is_due = may_be_more or brake.unjudged > MOST_ROWS or (is_old and brake.worn > 0)
         if is_due and not self._has_looked and watch.suspect():
             raise Tripped(brake, rows)
         if rows >= _LEAST_BATCH:

@@ -1,0 +1,180 @@
+"""What the table's counters call for, and what `unverified_seconds` and health say meanwhile."""
+
+import pytest
+
+from tests.support.clock import set_clock
+from tests.support.polling import FILL, PLAIN, ROWS, Polled, late_row, partitioned, write
+from tests.support.rollups import DAILY, between, health
+from transformd.changes.feed import Hint
+from transformd.time.ranges import NOTHING, Ranges
+
+EAGER = {"sweep": "100%"}
+STARVED = {"sweep": "0.000001%"}
+"""Its first step uses up all the time that the test gives it."""
+ROOMY = PLAIN.replace("WITH (", "WITH (fillfactor = 70, ")
+VIEW = "CREATE VIEW shown AS TABLE ev"
+FILTERS = pytest.mark.parametrize("where", [None, "k <> '1'"], ids=["all rows", "filtered"])
+
+
+def append(db, minute):
+    rows = f"SELECT '2025-01-11 00:{minute:02}', n % 3, 1 FROM generate_series(1, 9) n"
+    write(db, f"INSERT INTO ev (ts, k, v) {rows}")
+
+
+@FILTERS
+@pytest.mark.parametrize("share", ["100%", "0%"])
+def test_appends_rollbacks_and_late_rows_call_for_no_sweep(db, where, share):
+    set_clock(db, "2025-01-11 00:30")
+    polled = Polled(db, source={"where": where}, sync={"sweep": share})
+    read = 0
+    for minute in (10, 20, 40):  # the last lie ahead of the clock
+        append(db, minute)
+        write(db, "BEGIN", late_row(), "DELETE FROM ev WHERE id < 9", "ROLLBACK")
+        write(db, *[late_row()] * (share != "0%"))
+        read += polled.poll()
+        assert polled.is_settled()
+    assert read < 500
+    assert sum(run.kind == "sweep" for run in polled.runs) == 3 * (share != "0%")  # the late rows
+    assert polled.is_right(f"ts < now() AND {where or 'true'}")
+
+
+@FILTERS
+@pytest.mark.parametrize("table", [PLAIN, partitioned()], ids=["plain", "partitioned"])
+def test_a_purge_of_sealed_rows_is_explained_and_hides_no_other_delete(db, where, table):
+    set_clock(db, "2025-01-10 23:30")
+    polled = Polled(db, table, FILL, source={"retention": "5d", "where": where}, sync=EAGER)
+    purge = "DELETE FROM ev WHERE ts < now() - interval '5d'"
+    if table != PLAIN:
+        write(db, "DROP TABLE ev_0")
+        polled.poll()
+    write(db, f"{purge} AND k = '0'")
+    assert polled.poll() == 0
+    set_clock(db, "2025-01-10 23:59:30")
+    polled.poll()
+    set_clock(db, "2025-01-11 00:10")
+    write(db, purge)
+    assert polled.poll() < 500
+    assert (polled.is_settled(), polled.issues) == (True, {})
+    before = db.value("SELECT sum(total) FROM rollup")
+    write(db, purge, "DELETE FROM ev WHERE id = 19999")
+    polled.poll_until(lambda: db.value("SELECT sum(total) FROM rollup") == before - 1)
+
+
+@FILTERS
+def test_a_delete_is_found_by_counting(db, where):
+    polled = Polled(db, source={"where": where}, sync=EAGER, hints=set(Hint) - {Hint.LAST_DAY})
+    write(db, "DELETE FROM ev WHERE id = 301")
+    read = polled.poll_until(lambda: polled.is_right(where or "true") and polled.is_settled())
+    assert read < ROWS / 10
+
+
+def test_a_row_that_changes_buckets_leaves_its_old_one(db):
+    polled = Polled(db, sync=EAGER, hints=set(Hint) - {Hint.LAST_DAY})
+    write(db, "UPDATE ev SET ts = ts + interval '2d' WHERE id = 301")
+    polled.follow_hints()
+    assert polled.stats["unverified_seconds"] > 0
+    assert polled.poll_until(lambda: polled.is_right() and polled.is_settled()) < ROWS / 10
+
+
+@pytest.mark.parametrize("hints", [set(Hint), {Hint.PARTITIONS}], ids=["counting", "reading"])
+def test_only_the_partition_of_a_change_is_read(db, hints):
+    polled = Polled(db, partitioned(), FILL, sync={"sweep": "20%"}, hints=hints)
+    write(db, "DELETE FROM ev_3 WHERE id = 8000")
+    assert polled.poll_until(polled.is_right) <= ROWS / 10
+    read = Ranges.of((r.lower_bound, r.upper_bound) for r in polled.runs if r.kind == "sweep")
+    assert read & between("2025-01-04", "2025-01-05") == read != NOTHING
+
+
+@pytest.mark.parametrize("source", ["ev", "shown"])
+def test_the_last_day_is_read_again_while_the_sweep_waits(db, source):
+    set_clock(db, "2025-01-11")
+    polled = Polled(db, ROOMY, FILL, VIEW, source={"table": source}, sync={"sweep": "1%"})
+    write(db, "UPDATE ev SET v = 7 WHERE id IN (1, 22000)")
+    set_clock(db, "2025-01-11 00:00:31")
+    polled.restart()  # with no time saved up
+    polled.poll()
+    assert db.value("SELECT sum(total) FROM rollup") == ROWS + 6
+    assert polled.stats["unverified_seconds"] > 0
+
+
+@pytest.mark.parametrize(
+    ("sync", "expected"),
+    [
+        (STARVED, "yellow"),
+        (STARVED | {"verify_within": "2h"}, "green"),
+        (STARVED | {"verify_within": "off"}, "green"),
+        ({"sweep": "0%"}, "green"),
+    ],
+)
+def test_health_is_yellow_past_verify_within(db, sync, expected):
+    set_clock(db, "2025-01-11")
+    polled = Polled(db, sync=sync)
+    assert polled.stats["unverified_seconds"] == 0
+    write(db, "DELETE FROM ev WHERE id = 1")
+    assert polled.stats["unverified_seconds"] > 0  # before any poll
+    polled.poll()
+    set_clock(db, "2025-01-11 01:01")
+    assert polled.stats["health"]["status"] == expected
+    polled.poll()
+    assert 3600 < polled.stats["unverified_seconds"] < 3700
+    assert health(db) == expected
+    if expected == "yellow":
+        assert all(cure in polled.issues["unverified"] for cure in ("index", "sweep", "triggers"))
+    db.run_once(polled.config)
+    assert (polled.is_right(), polled.is_settled(), health(db)) == (True, True, "green")
+
+
+def test_with_no_counters_it_is_the_age_of_verified_at(db):
+    set_clock(db, "2025-01-11")
+    polled = Polled(db, PLAIN, FILL, VIEW, source={"table": "shown"}, sync=STARVED)
+    set_clock(db, "2025-01-11 00:30")
+    assert (round(polled.stats["unverified_seconds"] / 60), polled.issues) == (30, {})
+    set_clock(db, "2025-01-11 01:01")
+    assert list(polled.issues) == ["unverified"]
+
+
+def test_counters_that_are_reset_excuse_nothing(db):
+    polled = Polled(db, ROOMY, FILL, sync=EAGER)
+    write(db, "UPDATE ev SET v = 7 WHERE id = 1")
+    db.as_admin("SELECT pg_stat_reset()")
+    polled.poll_until(polled.is_right)
+
+
+def test_no_rest_lasts_over_an_hour(db):
+    set_clock(db, "2025-01-11")
+    polled, uncounted = Polled(db, ROOMY, FILL, sync=EAGER), db.connect(db.admin_url)
+    uncounted.execute("SET track_counts = off; UPDATE ev SET v = 7 WHERE id = 1")
+    set_clock(db, "2025-01-11 00:59")
+    assert polled.poll() + polled.poll() == 0
+    set_clock(db, "2025-01-11 01:01")
+    polled.poll_until(polled.is_right)
+
+
+def test_a_quiet_table_is_verified_by_its_counters(db):
+    set_clock(db, "2025-01-11")
+    polled = Polled(db, sync={"sweep": "0%"})
+    set_clock(db, "2025-01-11 00:10")
+    polled.poll()
+    step = polled.transform.step()
+    assert 10e6 < step.now - step.verified_until < 60e6
+    write(db, "DELETE FROM ev WHERE id = 1")
+    polled.poll()
+    set_clock(db, "2025-01-11 00:20")
+    assert polled.transform.step().verified_until is None
+
+
+def test_health_is_yellow_when_the_sweep_keeps_finding_old_differences(db):
+    set_clock(db, "2025-01-11")
+    polled = Polled(db, PLAIN, FILL, VIEW, source={"table": "shown"}, pivot=DAILY)
+    for minutes, change, expected in [
+        (2, "v = 2", []),
+        (4, "v = 3", []),
+        (10, "v = 4", []),
+        (20, "v = v", []),
+        (30, "v = 5", ["slow_sweep"]),
+        (95, "v = v", []),
+    ]:
+        write(db, f"UPDATE ev SET {change} WHERE id = 1")
+        set_clock(db, f"2025-01-11 {minutes // 60:02}:{minutes % 60:02}")
+        db.run_once(polled.config)
+        assert list(polled.issues) == expected

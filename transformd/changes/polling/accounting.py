@@ -1,0 +1,127 @@
+"""Keeping the tally: reading what explains the writes that the table has counted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.changes.polling.counters import Activity
+from transformd.changes.source import Source
+from transformd.compiler.reading import bounds
+from transformd.compiler.statement import parameter
+from transformd.progress.history import History
+from transformd.progress.tally import LATENESS, SealedRows
+from transformd.store.connections import Session
+from transformd.store.definitions import SourceRecord
+from transformd.store.transactions import Transaction
+from transformd.time.instants import EARLIEST, LATEST, to_sql, to_sql_text
+from transformd.time.ranges import Ranges
+
+_MOST_SEALED_ROWS = 50_000_000
+_START, _END = parameter("start", "timestamptz"), parameter("end", "timestamptz")
+
+
+@dataclass(frozen=True)
+class Accountant:
+    source: Source
+    catalog: SourceRecord
+
+    def take_in(
+        self, tx: Transaction, history: History, activity: Activity, follows: int, start: int
+    ) -> None:
+        """The counters as a poll read them, and the rows from `start`, where the frontier was.
+
+        `follows` is the tally's `read_at` then. If it has moved, another process has newer counts.
+        """
+        tally, now, frontier = tx.progress.tally, history.now, tx.progress.frontier
+        counts, is_newest = activity.counts, follows == tally.read_at
+        has_counts = is_newest and tally.differs(counts, activity.epoch)
+        if not tally.read_at or (has_counts and not tally.can_follow(counts, activity.epoch)):
+            fresh = self.source.rows_from(tx.source, now - LATENESS) if counts else 0
+            ahead = self.source.rows_from(tx.source, frontier) if counts else 0
+            tally.start(counts, activity.epoch, now, ahead=ahead, fresh=fresh)
+            return
+        if counts is None or tally.counts is None or not (has_counts or frontier > start):
+            return
+        if has_counts:
+            tally.count(counts, self._spans, now)
+        is_implied = self._cells_will_tell(history, start)
+        passed, ahead = self._rows(tx.source, frontier if is_implied else start, frontier)
+        tally.see(passed, now, ahead)
+
+    def has_purge_to_count(self, history: History) -> bool:
+        tally = history.progress.tally
+        if tally.counts is None or not self.source.bucket_index:
+            return False
+        end, sealed = _purgeable_before(history), tally.sealed
+        is_stale = sealed.may_have_gone or sealed.catalog != self.catalog.fingerprint
+        return end != sealed.before or (end > EARLIEST and is_stale)
+
+    def count_purge(self, tx: Transaction, history: History) -> None:
+        """Rows are counted before they may be purged, and again after deletes."""
+        if not self.has_purge_to_count(history):
+            return
+        tally, end = tx.progress.tally, _purgeable_before(history)
+        known, fingerprint, purged = tally.sealed, self.catalog.fingerprint, 0
+        if known.catalog != fingerprint or end < known.before:
+            known = SealedRows()
+        rows = known.rows
+        if known.may_have_gone:
+            rows = self._sealed_rows(tx.source, EARLIEST, known.before)
+            purged = known.rows - rows
+        rows += self._sealed_rows(tx.source, known.before, end)
+        tally.count_sealed(SealedRows(end, min(rows, _MOST_SEALED_ROWS), fingerprint), purged)
+
+    @cached_property
+    def _spans(self) -> dict[int, Ranges]:
+        return spans_of(self.catalog)
+
+    def _cells_will_tell(self, history: History, start: int) -> bool:
+        """With the sweep off, a window is not read once more just to count it."""
+        progress = history.progress
+        window = Ranges.between(start, progress.frontier)
+        return (
+            not history.plan.config.sweep_share
+            and history.plan.follows_buckets
+            and progress.tally.lingering is not None
+            and not (progress.pending or progress.sweep.is_open)
+            and history.are_few(window)
+        )
+
+    def _rows(self, session: Session, start: int, frontier: int) -> tuple[int, int]:
+        """From `start` up to the frontier, and past it, whatever the transform's filters."""
+
+        def build() -> sa.ClauseElement:
+            sync = self.source.plan.sync
+            assert sync
+            counts = (sa.func.count().filter(sync.before(_END)), sa.func.count())
+            rows = sa.select(*counts).select_from(self.source.reading.source)
+            return rows.where(sync.within(_START, to_sql(LATEST)))
+
+        query = self.source.statement("rows seen", build, pinned=self.source.seeks_new_rows)
+        passed, total = session.one(
+            query, {"start": to_sql_text(start), "end": to_sql_text(frontier)}
+        )
+        return passed, total - passed
+
+    def _sealed_rows(self, session: Session, start: int, end: int) -> int:
+        def build() -> sql.Select:
+            assert self.source.plan.bucketing
+            rows = sa.select(sql.literal(1)).select_from(self.source.reading.source)
+            rows = rows.where(self.source.plan.bucketing.column.within(_START, _END))
+            return sa.select(sa.func.count()).select_from(
+                rows.limit(sql.literal(_MOST_SEALED_ROWS)).subquery("_sealed")
+            )
+
+        query = self.source.statement("sealed rows", build)
+        return int(session.value(query, bounds(start, end))) if start < end else 0
+
+
+def spans_of(catalog: SourceRecord) -> dict[int, Ranges]:
+    return {oid: member.times for oid, member in catalog.members.items()}
+
+
+def _purgeable_before(history: History) -> int:
+    sealing = history.progress.sealing
+    return max(sealing.shut_before, sealing.checked_before, history.aged_before)

@@ -1,0 +1,58 @@
+"""For `plan`: which changes polling will find how fast, with the indexes that the table has."""
+
+from collections.abc import Iterator
+
+from transformd.changes.feed import Hint
+from transformd.changes.polling.hints import Hints
+from transformd.changes.source import Source
+
+_SOON = "within two polls"
+
+
+def of(source: Source, hints: Hints) -> Iterator[str]:
+    if not source.plan.config.sweep_share:
+        yield (
+            'with "sweep: 0%", late rows, updates and deletes are found only by "run --once", '
+            '"refresh", and just before a bucket is sealed'
+        )
+        return
+    yield f"a late insert is found {_inserts(hints)}"
+    yield f"an update is found {_updates(source, hints)}"
+    yield f"a delete is found {_deletes(source, hints)}"
+    if source.plan.bucketing and source.bucket_index:
+        yield "any change to a row of the last day is found within a minute"
+    if not hints.counters.tell_all:
+        yield "the source has no counts of its writes to go by, so the sweep never rests"
+
+
+def _inserts(hints: Hints) -> str:
+    keys = [key for key in hints.keys if key.hint is Hint.SERIAL_KEY] or hints.keys
+    if keys:
+        return f'{_SOON}, at the table\'s end or by the index on "{keys[0].column.name}"'
+    if hints.heaps:
+        return (
+            f"{_SOON} if it lands at the table's end; in space that vacuum has freed, only by the "
+            "sweep, as no serial key is indexed"
+        )
+    return "by the sweep"
+
+
+def _updates(source: Source, hints: Hints) -> str:
+    plan = source.plan
+    names = [key.column.name for key in hints.keys if key.follows_updates]
+    ways = [f'moves "{name}"' for name in names] + ["lands at the table's end"] * bool(hints.heaps)
+    found = [f"{_SOON} if it {' or '.join(ways)}"] if ways else []
+    if plan.sync and not plan.follows_buckets:
+        found.insert(0, f'like a new row if it moves "{plan.sync.column.name}"')
+    if not found:
+        return "by the sweep"
+    could_index = hints.heaps and plan.follows_buckets and not names
+    cure = "; index a column such as updated_at to find more at once" if could_index else ""
+    return f"{', '.join(found)}, and otherwise by the sweep{cure}"
+
+
+def _deletes(source: Source, hints: Hints) -> str:
+    if not (hints.counters.tell_all and source.plan.bucketing and source.bucket_index):
+        return "by the sweep"
+    where = " of its partition" if len(hints.counters.leaves) > 1 else ""
+    return f"by counting the rows{where}, which is several times quicker than the sweep"

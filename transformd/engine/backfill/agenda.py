@@ -1,0 +1,144 @@
+"""Which checks of old buckets are called for, decided from the progress alone. No I/O."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from transformd.changes.feed import Hint
+from transformd.progress.history import History
+from transformd.progress.sweep import Sweep
+from transformd.progress.tally import LATENESS, Tally
+from transformd.time.instants import HOUR, MINUTE, SECOND
+from transformd.time.ranges import EVERYTHING, Ranges
+
+LONGEST_REST = HOUR
+"""Counters miss some changes, so they never excuse the sweep for longer."""
+
+_LAST_DAY_EVERY = 30 * SECOND
+_REST_WHILE_BLURRED = 5 * MINUTE
+_PASSES_OF_REST = 10
+
+
+class Task(Enum):
+    LAST_DAY = auto()
+    LOCATED = auto()
+    COUNT = auto()
+    SUSPECTS = auto()
+    PASS = auto()
+
+
+@dataclass(frozen=True)
+class Agenda:
+    history: History
+    hints: Collection[Hint]
+    """Those that are switched on, and that the source's indexes allow."""
+
+    @property
+    def sweep(self) -> Sweep:
+        return self.history.progress.sweep
+
+    @property
+    def tally(self) -> Tally:
+        return self.history.progress.tally
+
+    def left(self, task: Task) -> Ranges:
+        """What a task that is under way has yet to go through."""
+        sweep = self.sweep
+        return {
+            Task.LAST_DAY: sweep.last_day.left,
+            Task.LOCATED: sweep.located.left,
+            Task.COUNT: sweep.counting.left,
+            Task.SUSPECTS: sweep.suspects.left,
+            Task.PASS: sweep.unswept,
+        }[task]
+
+    def is_wanted(self, task: Task) -> bool:
+        return bool(self.left(task)) or self.should_begin(task)
+
+    def should_begin(self, task: Task) -> bool:
+        if task is Task.PASS:
+            # One that was only routine starts again, as it can't vouch for what came after its start.
+            is_routine = self.sweep.doubted_since is None and self.tally.doubted_since is not None
+            is_needed = self._calls_for_pass and not self.history.live - self.suspects
+            return is_needed and is_routine if self.sweep.unswept else is_needed or self._has_rested
+        if self.left(task):
+            return False
+        if task is Task.LAST_DAY:
+            has_no_counters = self.tally.counts is None and bool(self.tally.read_at)
+            return self._is_last_day_due and (has_no_counters or self._is_stirred)
+        if task is Task.COUNT:
+            return self.calls_for_count or (self._is_last_day_due and self._may_hide_inserts)
+        is_partial = bool(self.history.live - self.suspects)
+        return task is Task.SUSPECTS and self._calls_for_pass and is_partial
+
+    @property
+    def suspects(self) -> Ranges:
+        if Hint.PARTITIONS not in self.hints:
+            return EVERYTHING
+        return self.history.cover(self.tally.suspects | self.tally.explained_in)
+
+    @property
+    def calls_for_count(self) -> bool:
+        """A count finds deletes, inserts, and rows that have changed buckets."""
+        tally, since = self.tally, self._doubted_since
+        if since is None or tally.is_lost or Hint.ROW_COUNTS not in self.hints:
+            return False
+        may_help = not tally.updated or (tally.lingering and not tally.has_unseen_rows)
+        return tally.deleted > 0 or bool(may_help and self.sweep.counting.began_at < since)
+
+    @property
+    def is_verified(self) -> bool:
+        """Whether the counters have stood still for a while, with every write explained."""
+        tally, progress = self.tally, self.history.progress
+        is_explained = tally.counts is not None and not tally.unseen and not tally.explained_in
+        is_waiting = progress.unverified_since or self.sweep.located_since
+        return is_explained and tally.is_quiet(self.history.now) and not is_waiting
+
+    @property
+    def verified_until(self) -> int | None:
+        return self.history.now - LATENESS if self.is_verified else None
+
+    @property
+    def _doubted_since(self) -> int | None:
+        """Updates of an `updated_at` are left to the window that will reach them."""
+        tally, plan = self.tally, self.history.plan
+        may_be_ahead = tally.ahead and not (plan.is_clipped or tally.has_unseen_rows)
+        if tally.doubted_since and may_be_ahead and tally.deleted <= 0:
+            wait = plan.config.delay + plan.config.period
+            return tally.doubted_since if self._has_passed(wait, tally.doubted_since) else None
+        return tally.doubted_since
+
+    @property
+    def _calls_for_pass(self) -> bool:
+        tally, sweep = self.tally, self.sweep
+        if self._doubted_since:
+            return bool(tally.updated or tally.has_unseen_rows or Hint.ROW_COUNTS not in self.hints)
+        if tally.unseen > 0:  # within the slack
+            last = max(sweep.ended_at, sweep.suspects.began_at)
+            return tally.is_quiet(self.history.now) or self._has_passed(_REST_WHILE_BLURRED, last)
+        # One mistake in the tally can hide another, so what it has explained is checked at leisure.
+        rest = _PASSES_OF_REST * sweep.seconds * SECOND / self.history.plan.config.sweep_share
+        return bool(tally.explained_in) and self._has_passed(rest, tally.explained_at)
+
+    @property
+    def _has_rested(self) -> bool:
+        return self.tally.counts is None or self._has_passed(LONGEST_REST, self.sweep.ended_at)
+
+    @property
+    def _is_last_day_due(self) -> bool:
+        began_at = self.sweep.last_day.began_at
+        return Hint.LAST_DAY in self.hints and self._has_passed(_LAST_DAY_EVERY, began_at)
+
+    @property
+    def _is_stirred(self) -> bool:
+        return bool(self._doubted_since) and self.tally.moved_at > self.sweep.last_day.began_at
+
+    @property
+    def _may_hide_inserts(self) -> bool:
+        """While counters lag a live feed, they can't show a late row or two."""
+        is_live = self.tally.unseen and self.tally.moved_at > self.sweep.last_day.began_at
+        return bool(is_live) and Hint.SERIAL_KEY not in self.hints and Hint.ROW_COUNTS in self.hints
+
+    def _has_passed(self, duration: float, since: int) -> bool:
+        """A time that lies ahead is from before the clock was set back."""
+        return not 0 <= self.history.now - since < duration

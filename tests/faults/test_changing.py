@@ -57,20 +57,20 @@ def test_settings_and_spellings_read_nothing_again(db, capture):
     assert stored(db).compiled().config.frequency == "1s"
 
 
-def test_added_aggregations_are_null_in_sealed_buckets(db, capture):
+def test_added_aggregations_are_null_in_purged_buckets_that_lack_their_states(db, capture):
     config = sealed_and_purged(db, capture)
     db.run("ALTER TABLE ev ADD w int DEFAULT 3; CREATE VIEW report AS TABLE rollup")
     added = {"mean": {"avg": {"field": "v"}}, "w": {"sum": {"field": "w"}}}
     config = with_metrics(config, **added, kinds={"cardinality": {"field": "v"}})
     shown = "SELECT total, mean, w, kinds FROM rollup ORDER BY hour"
     db.run_once(config)
-    assert db.run(shown) == [(11, None, None, None), (22, 11, 6, 2)]
+    assert db.run(shown) == [(11, 5.5, None, None), (22, 11, 6, 2)]
     db.run("UPDATE ev SET w = 4")
     db.run_once(config)
     operations.refresh(stored(db))
     db.run("TRUNCATE rollup")
     db.run_once(config)
-    assert db.run(shown) == [(11, None, None, None), (22, 11, 8, 2)]
+    assert db.run(shown) == [(11, 5.5, None, None), (22, 11, 8, 2)]
     assert is_exact(db)
 
 
@@ -89,15 +89,27 @@ def test_added_aggregation_is_null_where_buckets_aged_before_they_were_filled(
     assert db.run("SELECT total, ids FROM rollup ORDER BY hour") == [(11, None), (22, 7)]
 
 
-def test_force_fills_an_added_aggregation(db, capture):
-    config = started(db, hourly(capture), *ROWS)
-    operations.seal(stored(db), instant("12:00"))
-    db.run_once(with_metrics(config, top={"max": {"field": "v"}}))
-    operations.refresh(stored(db), between("11:00", "12:00"), force=True)
-    assert db.run("SELECT top FROM rollup ORDER BY hour") == [(None,), (20,)]
-    operations.reset(stored(db), force=True)
-    assert db.run("SELECT top FROM rollup ORDER BY hour") == [(10,), (20,)]
-    assert db.status("rollup")["sealed_before"] == moment("12:00")
+def test_added_aggregations_are_filled_in_sealed_buckets_that_have_all_their_rows(db, capture):
+    rows = [(f"{hour}:{minute}", "a", minute) for hour in range(10, 16) for minute in (10, 20)]
+    config = started(db, hourly(capture), *rows)
+    db.run_once(child(interval="2h"))
+    operations.seal(stored(db), instant("16:00"))
+    operations.seal(stored(db, "daily"), instant("12:00"))
+    db.run("DELETE FROM ev WHERE ts = '2025-01-01 12:10'")
+    db.run("UPDATE ev SET v = 99 WHERE ts = '2025-01-01 13:10'")
+    db.run_once(with_metrics(config, top={"max": {"field": "v"}}, vs={"terms": {"field": "v"}}))
+    db.run_once(child(interval="2h"))
+    shown = "SELECT total, top, vs FROM {} ORDER BY hour"
+    hour, lacking, both = (
+        (30, 20, {"10": 1, "20": 1}),
+        (30, None, None),
+        (60, 20, {"10": 2, "20": 2}),
+    )
+    assert db.run(shown.format("rollup")) == [hour, hour, lacking, lacking, hour, hour]
+    assert db.run(shown.format("daily")) == [both, (60, None, None), both]
+    operations.refresh(stored(db), between("12:00", "13:00"), force=True)
+    assert db.run(shown.format("rollup"))[2:4] == [(20, 20, {"20": 1}), lacking]
+    assert db.status("rollup")["sealed_before"] == moment("16:00")
 
 
 def test_rebuild_shows_the_old_result_until_the_new_is_whole(db, capture):

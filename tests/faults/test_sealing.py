@@ -246,6 +246,7 @@ def test_added_time_shift_is_null_where_it_looks_back_at_sealed_buckets(db):
     rows = [(f"2025-01-0{day} 10:00", "a", day) for day in (1, 2, 3)]
     config = started(db, hourly("triggers"), *rows)
     operations.seal(stored(db), instant("12:00"))
+    db.run("DELETE FROM ev WHERE ts < '2025-01-01 11:00'")
     added = {
         "before": {"time_shift": {"field": "ts", "shift": "-1d"}},
         "top": {"max": {"field": "v"}},
@@ -253,5 +254,6 @@ def test_added_time_shift_is_null_where_it_looks_back_at_sealed_buckets(db):
     db.run_once(events.merged(config, {"pivot": {"aggregations": added}}))
     shown = "SELECT before, top FROM rollup ORDER BY hour"
     assert db.run(shown) == [(None, None), (None, 2), (1, 3)]
+    events.add(db, rows[0])
     operations.refresh(stored(db), between("00:00", "12:00"), force=True)
-    assert db.run(shown) == [(None, 1), (1, 2), (1, 3)]
+    assert db.run(shown) == [(0, 1), (1, 2), (1, 3)]

@@ -158,6 +158,7 @@ def test_sealed_buckets_lack_a_later_grouping_or_filter(db):
     config = events.hourly("triggers")
     started(db, config)
     operations.seal(db.transform(config), rollups.instant("2025-01-02 00:00"))
+    db.run("DELETE FROM ev WHERE ts < '2025-01-02'")
     large = {"range": {"v": {"gte": 50}}}
     values = {"vs": {"terms": {"field": "v"}}}
     added = values | {"large": {"filter": large, "aggs": TOTAL}}

@@ -30,8 +30,9 @@ from transformd.expressions.columns import SourceColumn, UserSql
 from transformd.expressions.signatures import Signature
 from transformd.expressions.values import Condition
 from transformd.sql import Expr, Select
-from transformd.time.instants import EARLIEST, to_iso
+from transformd.time.instants import to_iso
 from transformd.time.nesting import first_cut
+from transformd.time.ranges import NOTHING, Ranges
 
 ORIGIN = "_origin"
 PARENT_ID = "_parent_id"
@@ -52,8 +53,8 @@ class Derivation:
     """For each state that is read from the table, its column there."""
     joins: list[Join] = field(default_factory=list)
     where: list[Expr] = field(default_factory=list)
-    filled_from: dict[str, int] = field(default_factory=dict)
-    """For states that older, sealed buckets lack: the first bucket that has them."""
+    unfilled: dict[str, Ranges] = field(default_factory=dict)
+    """For states and keys that some sealed buckets lack: those buckets."""
     shifts: tuple[Shift, ...] = ()
     """Those that the table was not stored under, so that its buckets must be moved."""
     kept: dict[str, Key] = field(default_factory=dict)
@@ -65,6 +66,10 @@ class Derivation:
     def origin(self) -> str:
         """The column of the cells that has the bucket in which their raw rows lie."""
         return "origin" if self.shifts else self.table.origin
+
+    @property
+    def gaps(self) -> Ranges:
+        return Ranges.of(span for gap in self.unfilled.values() for span in gap)
 
     def deltas(self) -> Select:
         """A row for each stored cell that counts, with the level's key and state columns.
@@ -116,11 +121,11 @@ def derive(level: Level, rollup: Rollup) -> Derivation:
         except _Mismatch as failure:
             failures.append(failure)
             continue
-        if not derivation.filled_from:
+        if not derivation.unfilled:
             return derivation
         lacking.append(derivation)  # another table may have had its states for longer
     if lacking:
-        return min(lacking, key=lambda derivation: max(derivation.filled_from.values()))
+        return min(lacking, key=lambda derivation: derivation.gaps.end)
     raise Invalid(max(failures, key=lambda failure: failure.progress).reason)
 
 
@@ -151,7 +156,8 @@ class _Deriver:
         self._filter()
         root = self.rollup.tables[self.rollup.plan.root]
         shifts = tuple(self._shifting.shifts)
-        self.result.reach = Derivation(root, where=self._key_filters, shifts=shifts)
+        known = [test for test in self._key_filters if not self._key_gaps(test)]
+        self.result.reach = Derivation(root, where=known, shifts=shifts)
         self.result.where.append(self.result.states[ROW_COUNT] > 0)
         return self.result
 
@@ -192,6 +198,8 @@ class _Deriver:
         if fit:
             kept[fit[0].name], column = key, sql.ref(CELLS, fit[0].name)
             self.result.where += [] if key.keeps_missing else [column.is_not(None)]
+            self._note_gap(key.name, self._unfilled(fit[0].name))
+            self._note_gap(ROW_COUNT, NOTHING if key.keeps_missing else self._unfilled(fit[0].name))
             return column
         if alike:
             raise _Mismatch(
@@ -202,6 +210,7 @@ class _Deriver:
         if lacking := self._raw_columns(*computed):
             raise _Mismatch(1, self._lacks_key(lacking))
         self._computed += computed
+        self._note_gap(key.name, self._key_gaps(*computed))
         self.result.joins += joins
         return key.sql
 
@@ -301,7 +310,7 @@ class _Deriver:
         except _Mismatch:
             return sql.literal(None, slot.state.sql_type)
         finally:
-            self.result.filled_from.pop(name, None)
+            self.result.unfilled.pop(name, None)
 
     def _state(self, name: str, slot: Slot) -> Expr:
         if slot.state.is_derived:
@@ -337,13 +346,12 @@ class _Deriver:
             )
         if isinstance(slot.state, Segment):
             self._check_series(slot.state)
-        if (first := self._filled_from(source)) > EARLIEST:
-            self.result.filled_from[name] = first
         self.result.sources[name] = source
         column = sql.ref(CELLS, source)
         stored_under = self._steps(source)
         on_keys = [self._shifting.test(f) for f in slot.filters if f.signature not in stored_under]
         self._computed += on_keys
+        self._note_gap(name, self._unfilled(source) | self._key_gaps(*self._key_filters, *on_keys))
         return sa.case((sql.all_of(on_keys), column)) if on_keys else column
 
     def _check_series(self, state: Segment) -> None:
@@ -371,14 +379,23 @@ class _Deriver:
             if stored.state.signature == slot.state.signature
             and steps <= self._steps(name) <= steps | optional
         ]
-        found.sort(key=lambda name: (self._filled_from(name), -len(self._steps(name))))
+        found.sort(key=lambda name: (self._unfilled(name).parts[::-1], -len(self._steps(name))))
         return found[0] if found else None
 
     def _steps(self, source: str) -> set[Signature]:
         return {*self._stored.lineage, *_signatures(self._stored.slots[source].filters)}
 
-    def _filled_from(self, source: str) -> int:
-        return self.rollup.filled_from.get(f"{self.result.table.name}.{source}", EARLIEST)
+    def _unfilled(self, source: str) -> Ranges:
+        return self.rollup.unfilled.get(self.result.table.path(source), NOTHING)
+
+    def _key_gaps(self, *expressions: ClauseElement) -> Ranges:
+        """The buckets in which a key that they read is NULL, as it was added later."""
+        columns = sql.find(CellColumn, *expressions)
+        return Ranges.of(span for column in columns for span in self._unfilled(column.name))
+
+    def _note_gap(self, name: str, gap: Ranges) -> None:
+        if gap:
+            self.result.unfilled[name] = self.result.unfilled.get(name, NOTHING) | gap
 
     def _raw_columns(self, *expressions: ClauseElement) -> list[str]:
         """The raw columns that some expressions read, sorted."""

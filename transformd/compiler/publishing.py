@@ -1,6 +1,6 @@
 """Statements that turn stored cells into destination rows, writing only those that differ."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import cast
@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import Insert, insert
 
 from transformd import sql
-from transformd.aggregations.core.levels import ROW_COUNT, Level
+from transformd.aggregations.core.levels import ROW_COUNT, Level, StateColumn
 from transformd.aggregations.core.states import differ
 from transformd.compiler.outputs import DestColumn, StoredReader, dest_columns
 from transformd.compiler.plan import Plan
@@ -23,12 +23,13 @@ from transformd.compiler.storage import (
     CellTable,
     identity,
     is_among,
+    lies_in,
     listed_ranges,
 )
 from transformd.errors import Invalid, at, suggest
 from transformd.expressions.types import Type
 from transformd.sql import Expr, Select
-from transformd.time import instants
+from transformd.time.ranges import NOTHING, Ranges
 
 _DEST = "_dest"
 """The destination's alias. Its own name could be any other of ours, or `excluded`."""
@@ -48,8 +49,8 @@ class Publishing:
     name: str
     long_keys: bool = False
     """Whether a key has outgrown an index entry, so that the index holds hashes of text keys."""
-    filled_from: Mapping[str, int] = field(default_factory=dict)
-    """For columns added after some buckets were sealed: the first bucket that has them."""
+    unfilled: Mapping[str, Ranges] = field(default_factory=dict)
+    """As the layout has it."""
 
     @cached_property
     def columns(self) -> list[DestColumn]:
@@ -250,26 +251,21 @@ class Publishing:
         counts = sa.select(written, _count(deleted.cte("_deleted")))
         return counts.add_cte(cleared.cte("_cleared"))
 
+    def unfilled_in(self, column: DestColumn) -> Ranges:
+        """The buckets in which a column is NULL for want of a state."""
+        if column.key or not self.unfilled:
+            return NOTHING
+        gaps, bucketing = self.unfilled.get(column.name, NOTHING), self.plan.bucketing
+        for state in (StateColumn(self.plan.root, ROW_COUNT), *column.states):
+            gap = self.unfilled.get(self.tables[state.level].path(state.name), NOTHING)
+            gaps |= gap | looking_back_at(state.level, gap)
+        return bucketing.rounding.cover(gaps) if bucketing else gaps
+
     def _value(self, column: DestColumn) -> Expr:
         value = sql.cast(column.output.sql, column.output.sql_type)
-        names = [column.name]
-        if column.output.is_sketch:
-            names = [f"{self.tables[state.level].name}.{state.name}" for state in column.states]
-        if starts := [self.filled_from[name] for name in names if name in self.filled_from]:
-            bucket = sql.ref(BUCKET)
-            first = max((*starts, *self._shifted_starts(column)))
-            is_timeless = bucket == NO_BUCKET if self.plan.bucketing else sa.false()
-            return sa.case((sa.or_(bucket >= instants.to_sql(first), is_timeless), value))
+        if gaps := self.unfilled_in(column):
+            return sa.case((sa.not_(lies_in(sql.ref(BUCKET), gaps)), value))
         return value
-
-    def _shifted_starts(self, column: DestColumn) -> Iterator[int]:
-        """Under a `time_shift`, later buckets look back into those that lack a state."""
-        for state in column.states:
-            name = f"{self.tables[state.level].name}.{state.name}"
-            if (
-                first := self.filled_from.get(name, instants.FOREVER)
-            ) < instants.FOREVER and state.level.shifts:
-                yield looking_back_at(state.level, first)
 
     def _alias(self, column: DestColumn) -> str:
         return f"c{[c.name for c in self.columns].index(column.name)}"

@@ -20,6 +20,7 @@ from transformd.expressions.values import Lone, Values
 from transformd.sql import Expr
 from transformd.time import instants
 from transformd.time.instants import to_iso
+from transformd.time.ranges import Ranges
 from transformd.time.rounding import Rounding
 
 CELLS = "_stored_cells"
@@ -46,8 +47,8 @@ class Rollup:
     tables: Mapping[Level, CellTable]
     raw_fields: Fields
     """Of the table at the root of the chain."""
-    filled_from: Mapping[str, int] = field(default_factory=dict)
-    """For `table.state` added after sealing: the first bucket that has it."""
+    unfilled: Mapping[str, Ranges] = field(default_factory=dict)
+    """By `table.column`: the buckets that lack a state or key."""
 
     @property
     def id(self) -> str:

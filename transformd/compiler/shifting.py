@@ -18,8 +18,9 @@ from transformd.compiler.storage import ORIGIN
 from transformd.errors import Invalid
 from transformd.expressions.values import Condition
 from transformd.sql import Expr
-from transformd.time.instants import add_months
+from transformd.time.instants import EARLIEST, LATEST, add_months
 from transformd.time.nesting import survives
+from transformd.time.ranges import Ranges
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,19 @@ class Shifting:
         return STORED_BUCKET if moves == len(self.shifts) else sql.ref(CELLS, ORIGIN)
 
 
-def looking_back_at(level: Level, instant: int) -> int:
-    """The time whose bucket sees the rows of an instant, through all of a level's shifts."""
+def looking_back_at(level: Level, times: Ranges) -> Ranges:
+    """The times whose buckets see some rows, through all of a level's shifts."""
     for shift in reversed(level.shifts):
-        instant = _moved(shift, instant)
-    return instant
+        moved = partial(_moved, shift)
+        times = Ranges.of(
+            (
+                moved(start) if start > EARLIEST else start,
+                # The last days of a month may all move to one.
+                max(moved(end), moved(end - 1) + 1) if EARLIEST < end < LATEST else end,
+            )
+            for start, end in times
+        )
+    return times
 
 
 def _moved(shift: Shift, instant: int) -> int:

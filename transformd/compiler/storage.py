@@ -19,6 +19,7 @@ from transformd.expressions import jsonb
 from transformd.expressions.types import Type
 from transformd.sql import Expr, Select
 from transformd.time.instants import NO_TIME, to_sql
+from transformd.time.ranges import Ranges
 
 BUCKET, ID, INNER_ID, ORIGIN, STALE = "bucket", "id", "inner_id", "origin", "stale"
 NO_BUCKET = to_sql(NO_TIME)
@@ -60,6 +61,10 @@ class CellTable:
     @property
     def qualified(self) -> str:
         return sql.quote(self.schema, self.name)
+
+    def path(self, column: str) -> str:
+        """How a layout names one of its columns."""
+        return f"{self.name}.{column}"
 
     @property
     def is_root(self) -> bool:
@@ -193,6 +198,10 @@ class CellTable:
 def is_among(rows: Select) -> Expr:
     """For rows named by their `ctid`. As an array, it can only be a direct fetch."""
     return sql.template("ctid = ANY({})", sql.collect(rows.correlate(None)))
+
+
+def lies_in(bucket: Expr, buckets: Ranges) -> Expr:
+    return sql.op(bucket, "<@", sql.literal(buckets.to_sql_text(), "tstzmultirange"))
 
 
 def listed_cells() -> sa.FromClause:

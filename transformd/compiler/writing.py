@@ -3,7 +3,7 @@
 Each first selects the *outcome*, the cells as they should be, and then writes it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -14,8 +14,9 @@ from transformd.aggregations.core.states import IS_STORED, SIGN, Deltas
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.publishing import REBUILD_TOLERANCE, VERIFY_TOLERANCE, Publishing
 from transformd.compiler.statement import parameter
-from transformd.compiler.storage import BUCKET, ID, STALE, CellTable, is_among, listing
+from transformd.compiler.storage import BUCKET, ID, STALE, CellTable, is_among, lies_in, listing
 from transformd.sql import Expr, Select
+from transformd.time.ranges import NOTHING, Ranges
 
 OUTCOME_EXTRAS = {
     STALE: "boolean",
@@ -84,14 +85,23 @@ def merged(table: CellTable, deltas: sa.CTE) -> Select:
     return cells.select().add_columns(*extras)
 
 
-def rebuild(table: CellTable, deltas: Select, *, listed: bool) -> Select:
+Only = Mapping[str, Ranges] | None
+"""If given, just these states count, each in its own buckets. The rest stays as it is stored."""
+
+
+def rebuild(table: CellTable, deltas: Select, *, listed: bool, only: Only = None) -> Select:
     fresh = deltas.cte("_parts")
-    return write(table, _rebuilt(table, fresh, listed=listed, tolerance=REBUILD_TOLERANCE), fresh)
+    # A state that is yet to be filled is written even if it has no say in what differs.
+    tolerance = REBUILD_TOLERANCE if only is None else None
+    return write(
+        table, _rebuilt(table, fresh, listed=listed, tolerance=tolerance, only=only), fresh
+    )
 
 
-def compare(table: CellTable, deltas: Select, *, listed: bool) -> Select:
+def compare(table: CellTable, deltas: Select, *, listed: bool, only: Only = None) -> Select:
     """The buckets in which a rebuild would change some cell."""
-    outcome = _rebuilt(table, deltas.cte("_parts"), listed=listed, tolerance=VERIFY_TOLERANCE)
+    fresh = deltas.cte("_parts")
+    outcome = _rebuilt(table, fresh, listed=listed, tolerance=VERIFY_TOLERANCE, only=only)
     buckets = sa.select(sql.ref(table.origin)).select_from(outcome.subquery("_outcome"))
     return sa.select(sql.collect(buckets.distinct()))
 
@@ -109,7 +119,9 @@ def share_differing(table: CellTable, deltas: Select) -> Select:
     )
 
 
-def _rebuilt(table: CellTable, deltas: sa.CTE, *, listed: bool, tolerance: float) -> Select:
+def _rebuilt(
+    table: CellTable, deltas: sa.CTE, *, listed: bool, tolerance: float | None, only: Only = None
+) -> Select:
     """The outcome of replacing the selected cells with `deltas`: only those that differ."""
     stored = table.selected(listed=listed, by=table.origin).subquery("_stored")
     fresh = deltas.alias("_fresh")
@@ -122,17 +134,22 @@ def _rebuilt(table: CellTable, deltas: sa.CTE, *, listed: bool, tolerance: float
 
     # A full join can only hash or merge, so no estimate can make it quadratic.
     both = fresh.join(stored, sql.all_of(new(n) == old(n) for n in table.address), full=True)
-    changes = [
-        change
+    changes = {
+        name: sa.true()
+        if tolerance is None
+        else slot.state.differs(new(name), old(name), tolerance)
         for name, slot in table.level.slots.items()
-        if (change := slot.state.differs(new(name), old(name), tolerance)) is not None
-    ]
+    }
     count = sa.func.coalesce(new(ROW_COUNT), 0)
     lost = sa.or_(count < old(ROW_COUNT), sa.and_(count == old(ROW_COUNT), sa.not_(old(STALE))))
     values: dict[str, Expr] = {
         name: sa.func.coalesce(new(name), old(name)) for name in table.columns
     }
     values |= {name: new(name) for name in table.states} | {ROW_COUNT: count}
+    for name in table.states if only is not None else ():
+        counts = lies_in(values[table.origin], (only or {}).get(name, NOTHING))
+        values[name] = sa.case((counts, values[name]), else_=old(name))
+        changes[name] = None if (change := changes[name]) is None else sa.and_(counts, change)
     malformed = _malformed(table, "_fresh") - _malformed(table, "_stored")
     return (
         sa.select(
@@ -146,7 +163,7 @@ def _rebuilt(table: CellTable, deltas: sa.CTE, *, listed: bool, tolerance: float
             ),
         )
         .select_from(both)
-        .where(sa.or_(old(STALE), *changes))
+        .where(sa.or_(old(STALE), *(test for test in changes.values() if test is not None)))
     )
 
 

@@ -54,7 +54,7 @@ class CompiledTransform:
     def rollup(self) -> Rollup:
         """This transform as a parent."""
         layout = self.definition.layout
-        return Rollup(self.plan, self.tables.cells, self.source.raw_fields, layout.filled_from)
+        return Rollup(self.plan, self.tables.cells, self.source.raw_fields, layout.unfilled)
 
     def writer(self, tx: Transaction, now: int | None = None) -> CellWriter:
         """`now` is the source's clock, if it has been read."""

@@ -10,7 +10,8 @@ import psycopg
 
 from transformd.changes.feed import Hint
 from transformd.compiler.derive import REFUSED
-from transformd.config.models import TransformConfig
+from transformd.config.models import TransformConfig, parse_share
+from transformd.engine.backfill import refill
 from transformd.engine.backfill.chunks import Chunker
 from transformd.engine.backfill.sweep import Sweeper
 from transformd.engine.backfill.workers import Build, Watcher
@@ -202,6 +203,11 @@ class Transform:
             step = self.checkpoint(compiled, done, follow_clock, sweep)
         if step.record:
             self._lookout.look(compiled, step.record, done, step.now)
+        if step.record and refill.wanted(compiled.definition.layout, step.record):
+            began = time.monotonic()
+            step.is_building = refill.next_chunk(compiled, self._chunker)
+            idle_share = 1 / parse_share(compiled.config.settings.max_load) - 1
+            self.databases.stopping.wait((time.monotonic() - began) * idle_share)
         return step
 
     def checkpoint(

@@ -21,10 +21,11 @@ from transformd.search.request import Request
 from transformd.search.scans import Scans
 from transformd.search.stored import Stored
 from transformd.time.datemath import Now
+from transformd.time.ranges import Ranges
 
 _LONGEST_KEPT_BODY = 8192
 
-Unfilled = list[tuple[int, Statement]]
+Unfilled = list[tuple[Ranges, Statement]]
 """For states that older buckets lack: the first that has them, and whether an older one is in use."""
 
 
@@ -49,8 +50,7 @@ class DerivedSearch:
         if key not in self._compiled:
             stored = self._stored(snapshot, unread, is_local)
             unfilled = [
-                (first, Statement.of(sa.select(cells.exists())))
-                for first, cells in stored.lacking()
+                (gaps, Statement.of(sa.select(cells.exists()))) for gaps, cells in stored.lacking()
             ]
             self._compiled[key] = compile_search(self.request, self.root, stored), unfilled
         return self._compiled[key]

@@ -12,10 +12,11 @@ from transformd.compiler.derive import ORIGIN, PLACE, Derivation
 from transformd.compiler.grouping import GroupBy, column_types, with_types
 from transformd.compiler.round_trips import QueryBuilder
 from transformd.compiler.statement import parameter
-from transformd.compiler.storage import NO_BUCKET
+from transformd.compiler.storage import NO_BUCKET, lies_in
 from transformd.search.scans import Scans
 from transformd.sql import Expr, Select
 from transformd.time.instants import to_sql
+from transformd.time.ranges import Ranges
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,14 @@ class Stored:
             for level in levels
         }
 
-    def lacking(self) -> Iterator[tuple[int, Select]]:
-        """The cells in use that were sealed before a state was added, with the first that has it."""
+    def lacking(self) -> Iterator[tuple[Ranges, Select]]:
+        """The cells in use that were sealed before a state or key was added, with their buckets."""
         origin = sql.ref(ORIGIN)
         for level, derivation in self.derivations.items():
-            if derivation.filled_from and derivation.reach:
-                first = max(derivation.filled_from.values())
+            if (gaps := derivation.gaps) and derivation.reach:
                 cells = sa.select(origin).select_from(derivation.reach.deltas().subquery("_stored"))
                 starts = (origin >= to_sql(s.span[0]) for s in level.segments.values() if s.span)
-                yield first, cells.where(origin > NO_BUCKET, origin < to_sql(first), *starts)
+                yield gaps, cells.where(origin > NO_BUCKET, lies_in(origin, gaps), *starts)
 
     def _cells(self, level: Level, deltas: sa.FromClause) -> Select:
         if level.segments:  # they must be linked first

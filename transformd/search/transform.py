@@ -65,11 +65,11 @@ def _answer(
         unread = snapshot.unread(search.levels)
         compiled, unfilled = search.compiled(snapshot, unread, is_local=is_local)
         parameters = unread.parameters if unread else {}
-        for first, is_in_use in unfilled:
+        for gaps, is_in_use in unfilled:
             if limit.run(here, is_in_use, parameters)[0][0]:
                 raise Invalid(
-                    f'an aggregation was added to "{transform_id}" after its buckets before '
-                    f"{to_iso(first)} were sealed, so they lack it; add a range query that starts there"
+                    f'an aggregation or key was added to "{transform_id}" after buckets before '
+                    f"{to_iso(gaps.end)} were sealed, so they lack it; add a range query that starts there"
                 )
         if unread and not is_local:
             there = stack.enter_context(limit.reading(source, *locks))

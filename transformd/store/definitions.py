@@ -1,11 +1,11 @@
 """Each transform's stored config, and what has been created for it."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from typing import Annotated, Any
 
-from pydantic import Field, TypeAdapter
+from pydantic import AliasChoices, BeforeValidator, Field, TypeAdapter
 
 from transformd import sql
 from transformd.compiler.logged import Log
@@ -18,7 +18,8 @@ from transformd.options import validate
 from transformd.store import heartbeat
 from transformd.store.connections import Session
 from transformd.store.urls import without_password
-from transformd.time.ranges import Ranges
+from transformd.time.instants import EARLIEST, FOREVER
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 
 @dataclass
@@ -77,6 +78,18 @@ class SourceRecord:
     """With triggers, unless they are those that 0.2.0 made for this transform alone."""
 
 
+def _as_gap(stored: object) -> object:
+    """0.2.0 stored the first bucket that has a state."""
+    if not isinstance(stored, int):
+        return stored
+    return asdict(EVERYTHING if stored == FOREVER else Ranges.between(EARLIEST, stored))
+
+
+def _as_filling(stored: object) -> object:
+    """0.2.0 stored the names alone."""
+    return dict.fromkeys(stored, asdict(EVERYTHING)) if isinstance(stored, list) else stored
+
+
 @dataclass
 class Layout:
     token: str
@@ -92,10 +105,20 @@ class Layout:
     """The cell tables, with their columns' types."""
     columns: dict[str, StoredColumn] = field(default_factory=dict)
     """What the config calls for in the destination."""
-    filled_from: dict[str, int] = field(default_factory=dict)
-    """For states and columns added after sealing: the first bucket that has them."""
-    filling: list[str] = field(default_factory=list)
-    """The added states and columns that a build has yet to fill."""
+    unfilled: Annotated[
+        dict[str, Annotated[Ranges, BeforeValidator(_as_gap)]],
+        Field(validation_alias=AliasChoices("unfilled", "filled_from")),
+    ] = field(default_factory=dict)
+    """By `table.column`: the sealed buckets that lack a state or key, as it was added after them.
+
+    0.2.0 also named columns of the destination here.
+    """
+    filling: Annotated[dict[str, Ranges], BeforeValidator(_as_filling)] = field(
+        default_factory=dict
+    )
+    """Likewise, the other buckets that lack one, until a build has filled them."""
+    refilling: Ranges = NOTHING
+    """The unfilled buckets that are yet to be searched for their rows."""
     keeps_storage: bool = False
     """Whether an upgrade must add no table or column, as a subscriber would stop at it."""
     is_published: bool = True
@@ -107,6 +130,17 @@ class Layout:
     """Of the table at the top of its chain."""
     settings: dict[str, str] | None = None
     """Those of PostgreSQL that it keeps from its first run. 0.2.0 stored none."""
+
+    @property
+    def gaps(self) -> Ranges:
+        """The buckets that lack any state or key."""
+        return Ranges.of(span for gap in self.unfilled.values() for span in gap)
+
+    def set_unfilled(self, name: str, buckets: Ranges) -> None:
+        if buckets:
+            self.unfilled[name] = buckets
+        else:
+            self.unfilled.pop(name, None)
 
 
 @dataclass

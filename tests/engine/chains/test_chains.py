@@ -183,6 +183,7 @@ def test_child_inherits_an_added_aggregation_except_where_it_is_sealed(db, paren
     )
     child = db.transform(daily())
     child.catch_up()
+    db.run("DELETE FROM ev WHERE ts < '2025-01-01 11:00'")
     db.run_once(events.merged(parent, {"pivot": {"aggregations": {"n": {"max": {"field": "v"}}}}}))
     child.catch_up()
     assert db.run("SELECT total, n FROM daily WHERE k = 'a' ORDER BY day") == [(12, None), (7, 7)]

@@ -10,6 +10,11 @@ MOST = {"most": {"max": {"field": "v"}}}
 OLD = {"pivot": {"aggregations": {"ks": {"terms": {"field": "k"}, "aggs": MOST}}}}
 
 
+def sealed_and_purged(db, *arguments, **more):
+    operations.seal(schedules.started(db, *arguments, **more), rollups.instant("12:00"))
+    db.run("DELETE FROM ev WHERE ts < '2025-01-01 11:00'")
+
+
 @pytest.mark.parametrize(
     "added",
     [
@@ -24,7 +29,7 @@ def test_the_other_columns_keep_their_history(db, added):
     config = events.hourly("triggers", **OLD)
     rows = [("10:00", "a", 1), ("13:00", "a", 2), ("2025-01-02 10:00", "a", 4)]
     table = events.TABLE + "; ALTER TABLE ev ADD scores int[] DEFAULT '{1, 2}'"
-    operations.seal(schedules.started(db, config, *rows, table=table), rollups.instant("12:00"))
+    sealed_and_purged(db, config, *rows, table=table)
     child = db.transform(rollups.child())
     child.catch_up()
     before = db.run("SELECT hour, k, doc_count, ks, total FROM daily ORDER BY hour")
@@ -38,7 +43,7 @@ def test_the_other_columns_keep_their_history(db, added):
 def test_what_is_derived_from_an_unfilled_sketch_is_null(db, metric):
     config = events.hourly("triggers")
     rows = [("10:00", "a", 1), ("13:00", "a", 2), ("2025-01-02 10:00", "a", 4)]
-    operations.seal(schedules.started(db, config, *rows), rollups.instant("12:00"))
+    sealed_and_purged(db, config, *rows)
     added = {"new": {metric: {"field": "v", "approximate": True}}}
     db.run_once(events.merged(config, {"pivot": {"aggregations": added}}))
     db.run_once(rollups.child())
@@ -50,7 +55,7 @@ def test_what_is_derived_from_an_unfilled_sketch_is_null(db, metric):
 def test_a_bucket_that_looks_back_into_the_gap_is_null(db):
     config = events.hourly("triggers")
     rows = [(f"2025-01-0{day} 10:00", "a", day) for day in (1, 2, 3)]
-    operations.seal(schedules.started(db, config, *rows), rollups.instant("12:00"))
+    sealed_and_purged(db, config, *rows)
     db.run_once(events.merged(config, {"pivot": {"aggregations": MOST}}))
     before = {"time_shift": {"field": "ts", "shift": "-1d"}, "aggs": MOST}
     db.run_once(rollups.child(pivot={"aggregations": {"before": before}}))
@@ -61,10 +66,11 @@ def test_a_bucket_that_looks_back_into_the_gap_is_null(db):
 def test_children_follow_a_forced_refresh_that_fills_the_gap(db):
     config = events.hourly("triggers")
     rows = [("10:00", "a", 9), ("2025-01-02 10:00", "a", 2)]
-    operations.seal(schedules.started(db, config, *rows), rollups.instant("12:00"))
+    sealed_and_purged(db, config, *rows)
     db.run_once(events.merged(config, {"pivot": {"aggregations": MOST}}))
     ever = rollups.child("daily", name="ever", pivot={"group_by": {"hour": None}})
     children = [db.transform(rollups.child()), db.transform(ever)]
+    events.add(db, rows[0])
     for wanted in (None, 9):
         for child in children:
             child.catch_up()

@@ -16,7 +16,7 @@ from transformd.compiler.publishing import Publishing
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.selection import Selection
 from transformd.compiler.statement import Parameters, Statement
-from transformd.compiler.unfilled import inherit_unfilled
+from transformd.compiler.unfilled import inherited
 from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
@@ -29,7 +29,7 @@ from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout
 from transformd.store.select_catalog import asking
 from transformd.store.transactions import Overtaken, Transaction
-from transformd.time.instants import FOREVER, to_sql_text
+from transformd.time.instants import EARLIEST, FOREVER, to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
 _PARENT = Statement.fixed(
@@ -112,11 +112,18 @@ class ParentFeed(ChangeFeed[Poll]):
     def follow_definition(
         self, history: History, publishing: Publishing, before: Definition | None
     ) -> Ranges:
-        unfilled, sealed_before = (
-            self.definition.layout.filled_from,
-            history.progress.sealing.sealed_before,
-        )
-        return inherit_unfilled(self.source.reading, publishing, unfilled, sealed_before)
+        layout, sealed = self.definition.layout, history.sealed
+        had, lacking = dict(layout.unfilled), inherited(self.source.reading, publishing.tables)
+        has_news = before and before.layout.source.fingerprint != str(self.source.parent.revision)
+        orphaned = Ranges.between(EARLIEST, history.progress.sealing.orphaned_before)
+        filled = NOTHING
+        for name in {**had, **lacking}:
+            own, parents = had.get(name, NOTHING), lacking.get(name, NOTHING)
+            layout.set_unfilled(name, (own & sealed) | (parents - sealed))
+            filled |= own - parents
+        if has_news:
+            layout.refilling |= (filled & sealed) - orphaned
+        return filled
 
     def poll(self, tx: Transaction, *, follow_clock: bool) -> Poll:
         following, has_records, is_doubted = self._look(tx)

@@ -46,7 +46,7 @@ def _compiled(definition: Definition, parent: Rollup | None) -> Rollup:
     columns = {table.name: table.columns for table in tables.values()}
     if columns != layout.tables or (parent and meaning_of(plan) != layout.meaning):
         raise Blocked(f'"{config.id}" has yet to follow a change to its own parent; run it first')
-    return Rollup(plan, tables, raw_fields, dict(layout.filled_from))
+    return Rollup(plan, tables, raw_fields, dict(layout.unfilled))
 
 
 def ancestors_of(session: Session, config: TransformConfig) -> list[Definition]:

@@ -129,7 +129,7 @@ def _lineage(
     preparation = Deployment(databases, config, is_stored_only=False)
     before = find(preparation.dest_database(), config.id)
     draft, _ = preparation.draft(config, before, chain[-1] if chain else None)
-    draft.definition.layout.filled_from.clear()
+    draft.definition.layout.unfilled.clear()
     cells = cell_tables(draft.plan, "pg_temp", f"preview{len(chain)}")
     return [*chain, replace(draft, tables=Tables(draft.plan, cells, draft.definition.layout))]
 

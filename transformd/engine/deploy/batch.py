@@ -51,6 +51,6 @@ def _rename(session: Session, layout: Layout, old: list[CellTable], new: list[Ce
             statements.append(f"ALTER TABLE {ours.qualified} RENAME TO {sql.quote(theirs.name)}")
     session.script(*statements)
     layout.tables = {table.name: table.columns for table in new}
-    layout.filled_from = {names.get(name, name): t for name, t in layout.filled_from.items()}
-    layout.filling = [names.get(name, name) for name in layout.filling]
+    layout.unfilled = {names.get(name, name): gap for name, gap in layout.unfilled.items()}
+    layout.filling = {names.get(name, name): gap for name, gap in layout.filling.items()}
     return bool(statements)

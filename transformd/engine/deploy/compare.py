@@ -62,9 +62,7 @@ def judge(
         return Judgement("rebuild", summary, change)
     resyncs = _sync_of(config) != _sync_of(before.config)
     if added := [name for name in draft.tables.dest_columns if name not in before.layout.columns]:
-        summary = f"it adds {', '.join(added)}, filled in place"
-        sketches = {c.name for c in draft.tables.publishing.columns if c.output.is_sketch}
-        summary += " and NULL in sealed buckets" * bool(set(added) - sketches)
+        summary = f"it adds {', '.join(added)}, filled in place, and NULL in sealed buckets whose rows have gone"
         return Judgement("extend", summary, resyncs=resyncs)
     if upgraded.rereads:
         summary = (

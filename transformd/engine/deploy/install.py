@@ -25,7 +25,7 @@ from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout, meaning_of
 from transformd.store.transactions import Transaction
 from transformd.time.instants import EARLIEST
-from transformd.time.ranges import EVERYTHING, Ranges
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 
 def draft(session: Session, config: TransformConfig, stored_as: Definition | None) -> Definition:
@@ -97,6 +97,9 @@ def install(
         history, history.cover(draft.feed.follow_definition(history, tables.publishing, kept))
     )
     tables.follow_layout()
+    for column in tables.publishing.columns if kept else ():
+        if kept and column.name not in kept.layout.columns:
+            outdated |= ~tables.publishing.unfilled_in(column) - tx.progress.pending
     if _fit_destination(session, tables, before, exists=dest_exists):
         if not force:
             destination.check_state_is_whole(session, tables, history)
@@ -149,7 +152,7 @@ def _start_afresh(cells: CellWriter, *, keeps_seal: bool) -> None:
     tx, layout, progress = cells.tx, cells.tables.layout, cells.tx.progress
     drop_cell_tables(tx.dest, layout)
     tx.dest.script(*(text for table in cells.tables.cells.values() for text in table.create()))
-    layout.filled_from, layout.filling = {}, []
+    layout.unfilled, layout.filling, layout.refilling = {}, {}, NOTHING
     layout.is_published = not layout.meaning
     bucketing, closed = cells.tables.plan.bucketing, progress.sealing.closed_before
     progress.sealing.restart(
@@ -184,7 +187,7 @@ def _upgrade(cells: CellWriter) -> None:
 
 def _extend(cells: CellWriter) -> None:
     session, layout = cells.tx.dest, cells.tables.layout
-    added = [name for name in cells.tables.dest_columns if name not in layout.columns]
+    added: list[str] = []
     for table in cells.tables.cells.values():
         had = layout.tables.get(table.name)
         missing = [name for name in table.states if had is None or name not in had]
@@ -194,9 +197,9 @@ def _extend(cells: CellWriter) -> None:
             columns = (f"ADD COLUMN {sql.quote(name)} {table.states[name]}" for name in missing)
             session.script(f"ALTER TABLE {table.qualified} {', '.join(columns)}")
             session.script(*table.create_indexes(missing))
-        added += [f"{table.name}.{name}" for name in missing]
-    if added:
-        cells.tx.mark_pending(cells.history, unfilled.begin(layout, added, cells.history))
+        added += [table.path(name) for name in missing]
+    lacking = dict.fromkeys(added, EVERYTHING)
+    cells.tx.mark_pending(cells.history, unfilled.begin(layout, lacking, cells.history))
 
 
 def _as_stored(definition: Definition) -> object:

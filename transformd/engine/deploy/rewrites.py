@@ -49,9 +49,7 @@ def check(compiled: CompiledTransform, survey: Survey) -> None:
             return
         details: Parameters = {"oid": source.relation.oid, "columns": sql.array_text(columns)}
         is_retyped = is_rewritten and tx.source.value(_WAS_ALTERED, details)
-        comparable = Ranges.between(
-            max([EARLIEST, *compiled.definition.layout.filled_from.values()]), LATEST
-        )
+        comparable = Ranges.between(EARLIEST, LATEST) - compiled.definition.layout.gaps
         comparable -= history.progress.pending | history.progress.brake.held
         # Sealed cells may be from an earlier edition, so they are asked only with good reason.
         sealed = _compare(cells, comparable & kept, newest_first=True) if is_retyped else {}

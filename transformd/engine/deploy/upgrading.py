@@ -136,8 +136,8 @@ def _moved(stored: Layout, moves: list[_Move], plan: Plan, former: Plan) -> Layo
         tables=tables,
         columns=described(stored.columns),
         dest=replace(stored.dest, columns=described(stored.dest.columns)),
-        filled_from={
-            new: stored.filled_from[old] for new, old in names.items() if old in stored.filled_from
+        unfilled={
+            new: stored.unfilled[old] for new, old in names.items() if old in stored.unfilled
         },
-        filling=[new for new, old in names.items() if old in stored.filling],
+        filling={new: stored.filling[old] for new, old in names.items() if old in stored.filling},
     )

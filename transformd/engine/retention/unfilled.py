@@ -1,8 +1,10 @@
-"""The buckets in which an added aggregation is NULL, because their rows may be gone.
+"""The buckets that lack an added state or key, because their rows may be gone.
 
 They are those that had aged when it was added, and any that age before a build has filled them.
+`backfill/refill.py` then fills those whose rows turn out to be all there.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from transformd.progress.history import History
@@ -13,44 +15,43 @@ from transformd.time.instants import EARLIEST
 from transformd.time.ranges import NOTHING, Ranges
 
 
-def begin(layout: Layout, names: list[str], history: History) -> Ranges:
-    """Note added columns and states. Gives the buckets to fill."""
-    first = history.kept_before
-    if first > EARLIEST:
-        layout.filled_from.update(dict.fromkeys(names, first))
-    if history.progress.backfill.is_built:
-        layout.filling += names
-    return history.live - Ranges.between(EARLIEST, first)
+def begin(layout: Layout, lacking: Mapping[str, Ranges], history: History) -> Ranges:
+    """Note where some states and keys have no values. Gives the buckets for a build to fill."""
+    kept = Ranges.between(EARLIEST, history.kept_before) - history.progress.backfill.forced
+    for name, buckets in lacking.items():
+        layout.set_unfilled(name, buckets & kept)
+        layout.refilling |= buckets & kept
+        if history.progress.backfill.is_built:
+            layout.filling[name] = buckets - kept
+    return history.live - kept if lacking else NOTHING
 
 
 def update(layout: Layout, record: Record, history: History) -> Ranges:
     """Widen the gaps by buckets that aged unfilled. Gives those, which must be published again."""
-    progress, first = record.progress, history.kept_before
-    start = min((layout.filled_from.get(name, EARLIEST) for name in layout.filling), default=first)
-    aged = Ranges.between(start, first)
-    if aged & ((progress.pending - progress.backfill.forced) | progress.brake.held):
-        layout.filled_from.update(dict.fromkeys(layout.filling, first))
-    else:
-        aged = NOTHING
-    if _is_filled(record):
-        layout.filling = []
-    return aged
+    kept = Ranges.between(EARLIEST, history.kept_before) - record.progress.backfill.forced
+    waiting, widened = record.unbuilt | record.progress.brake.held, NOTHING
+    for name, buckets in layout.filling.items():
+        layout.set_unfilled(name, layout.unfilled.get(name, NOTHING) | (buckets & kept))
+        widened |= buckets & kept
+    layout.refilling |= widened
+    layout.filling = {
+        name: left
+        for name, buckets in layout.filling.items()
+        if (left := (buckets - kept) & waiting)
+    }
+    return widened
 
 
 def narrowed(layout: Layout, history: History) -> Layout:
-    """Without the part of each gap, from its end back, that a forced rebuild is about to fill."""
-    forced, filled_from = history.progress.backfill.forced, {}
-    for name, first in layout.filled_from.items():
-        if left := Ranges.between(EARLIEST, first) - forced - history.dropped:
-            filled_from[name] = left.end
-    return replace(layout, filled_from=filled_from)
+    """Without the part of each gap that a forced rebuild is about to fill."""
+    forced, layout = history.progress.backfill.forced, replace(layout, unfilled={**layout.unfilled})
+    for name, gap in list(layout.unfilled.items()):
+        layout.set_unfilled(name, gap - forced)
+    return layout
 
 
 def check(layout: Layout, record: Record) -> None:
     """For each poll: have `update` run once more, before a checkpoint seals what was filled last."""
-    if layout.filling and _is_filled(record):
+    held = record.progress.brake.held
+    if any(buckets - held for buckets in layout.filling.values()) and not record.unbuilt:
         raise Outdated
-
-
-def _is_filled(record: Record) -> bool:
-    return not record.unbuilt and not record.progress.brake.held

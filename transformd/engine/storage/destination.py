@@ -282,8 +282,7 @@ def _reshape(session: Session, publishing: Publishing, layout: Layout) -> bool:
         ) from None
     layout.dest.columns = dict(wanted)
     _note_state(session, layout.dest)
-    gains_sketch = any(c.output.is_sketch and c.name not in had for c in publishing.columns)
-    return has_new_keys or bool(retyped) or gains_sketch
+    return has_new_keys or bool(retyped)
 
 
 def _index(token: str) -> str:

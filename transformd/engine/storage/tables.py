@@ -43,7 +43,7 @@ class Tables:
         }
         plan = replace(self.plan, key_types={**self.plan.key_types, **kept})
         return Publishing(
-            plan, self.cells, dest.schema, dest.name, dest.long_keys, self.layout.filled_from
+            plan, self.cells, dest.schema, dest.name, dest.long_keys, self.layout.unfilled
         )
 
     @property

@@ -53,6 +53,14 @@ def test_a_guide(reader, cli, page):
     assert {transform["health"]["status"] for transform in transforms} == {"green"}
 
 
+@pytest.mark.parametrize("name", ["buckets", "chains", "expressions", "search"])
+def test_the_example_that_opens_a_page(reader, cli, name):
+    page = ROOT / f"docs/{name}.md"
+    reader.follow(page, only_opening=True)
+    configs = [path for path in Path().iterdir() if path.read_text().startswith("id:")]
+    cli("plan", *configs).ok()
+
+
 def publish(mount, version, text):
     """Swaps a link to a new folder, as Kubernetes updates a ConfigMap."""
     (mount / version).mkdir(parents=True)

@@ -12,9 +12,11 @@ from tests.support.commands import ROOT, Result, invoke
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-def blocks(page):
-    """Each one's language and text."""
-    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+def blocks(page, *, only_opening=False):
+    """Each one's language and text. The opening is what comes before the first section."""
+    text = page.read_text("utf-8")
+    text = text.partition("\n## ")[0] if only_opening else text
+    return re.findall(r"^```(\w*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 def configs(page):
@@ -45,8 +47,8 @@ class Reader:
     def __init__(self, db, monkeypatch):
         self._db, self._monkeypatch, self._rows = db, monkeypatch, ""
 
-    def follow(self, page):
-        for language, text in blocks(page):
+    def follow(self, page, *, only_opening=False):
+        for language, text in blocks(page, only_opening=only_opening):
             if language != "sh":
                 getattr(self, language)(text)
 
@@ -60,7 +62,9 @@ class Reader:
         assert_shows(text, self._rows)
 
     def yaml(self, text):
-        Path(f"{re.search(r'^id: (.*)', text, re.MULTILINE)[1]}.yaml").write_text(text)
+        """Saved under its id, or under the name in a first line of comment."""
+        name = re.match(r"(?:id:|#) (\w+)", text)[1]
+        Path(f"{name}.yaml").write_text(text)
 
     def python(self, text):
         """Its tests are run. Of an Airflow DAG, the commands are."""

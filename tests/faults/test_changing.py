@@ -195,6 +195,30 @@ def test_old_result_stays_if_it_ages_before_the_new_one_is_built(db, capture):
     assert (totals(db), health(db)) == ({("11h", "a"): 20}, "green")
 
 
+def rebuilding(db, config):
+    """A new definition whose first checkpoint has left all buckets to a build."""
+    changed = db.transform(merged(config, OVER_FIVE))
+    changed.checkpoint(changed.compiled(), [], False, False)
+    return changed
+
+
+def test_rebuild_goes_through_buckets_that_aged_meanwhile_and_still_have_their_rows(db):
+    set_clock(db, "12:00")
+    changed = rebuilding(db, started(db, hourly("poll", source={"retention": "1d"}), *ROWS))
+    set_clock(db, "2025-01-02 10:30")
+    changed.catch_up()
+    assert totals(db) == {("10h", "a"): 10, ("11h", "a"): 20}
+
+
+def test_old_result_stays_if_a_purge_that_the_config_does_not_know_of_meets_the_rebuild(db):
+    config = started(db, hourly("triggers"), *ROWS * 30)
+    changed = rebuilding(db, config)
+    db.run("TRUNCATE ev")
+    with pytest.raises(TransformdError, match="reset rollup --force"):
+        changed.catch_up()
+    assert totals(db) == {key: 30 * total for key, total in ALL.items()}
+
+
 def test_changing_how_changes_are_found_keeps_history(db):
     config = sealed_and_purged(db, "poll")
     db.run("ALTER TABLE ev ADD seen timestamptz DEFAULT now(); CREATE INDEX ON ev (seen)")

@@ -43,6 +43,12 @@ def test_it_is_no_shorter_than_it_must_be(text, now, expected):
     assert Age(parse_span(text)).at(instant(now)) == expected
 
 
+def test_steps_of_long_ago_are_on_the_safe_side():
+    age, start = Age(parse_span("1M")), instant("2015-01-01")
+    first = age.steps(start, instant("2025-01-01"))[start]
+    assert all(first <= age.at(start + days * DAY) for days in range(365))
+
+
 def test_steps_give_the_age_at_every_time():
     age, start = Age(parse_span("1M")), instant("2025-02-20 10:30")
     steps = age.steps(start, start + 60 * DAY)

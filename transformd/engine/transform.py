@@ -220,11 +220,12 @@ class Transform:
         step = Step(polled.record, polled.found.now, done)
         if compiled.plan.sync and compiled.source.sync_index is not TimeIndex.ORDERED:
             step.rest = _REST_FOR_EACH_SECOND * (time.monotonic() - began)
-        if compiled.feed.reads_raw_rows and clock_skew.has_shut_the_future(
-            polled.record.progress, step.now
+        if (
+            clock_skew.has_shut_early(polled.record.progress, step.now)
+            and not polled.found.must_wait
         ):
             with compiled.transaction() as tx:
-                has_reopened = clock_skew.reopen_the_future(compiled.writer(tx, step.now))
+                has_reopened = clock_skew.reopen(compiled.writer(tx, step.now))
             if has_reopened:
                 raise Overtaken
         if not polled.is_due:

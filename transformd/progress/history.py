@@ -102,7 +102,10 @@ class History:
     def sealable_before(self) -> int:
         """Where `sealed_before` should be: no bucket is sealed while it has work outstanding."""
         progress = self.progress
-        target = min(max(self.aged_before, progress.sealing.closed_before), self.finished_before)
+        wanted = max(
+            self.aged_before, progress.sealing.closed_before, progress.sealing.expiring_before
+        )
+        target = min(wanted, self.finished_before)
         if target <= progress.sealing.sealed_before or self.plan.bucketing is None:
             return progress.sealing.sealed_before
         waiting = progress.pending - TIMELESS - progress.backfill.forced

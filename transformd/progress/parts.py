@@ -6,12 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from transformd.progress.brake import Brake
+from transformd.progress.brake import Brake, Mark
 from transformd.progress.runs import Run, Statistics
 from transformd.progress.sweep import Sweep
 from transformd.progress.tally import Tally
 from transformd.progress.trails import SerialMark, Trails
-from transformd.time.instants import EARLIEST
+from transformd.time.instants import EARLIEST, FOREVER
 from transformd.time.newest_rows import NewestRows
 from transformd.time.ranges import NOTHING, Range, Ranges
 
@@ -112,6 +112,8 @@ class Backfill:
     built_at: int = 0
     oldest_replaced: int | None = None
     """While a new definition is built: the first bucket of the result that readers still see."""
+    oldest_rows: Mark | None = None
+    """And the raw rows from there on, when the build began."""
 
     def request(self, buckets: Ranges) -> None:
         self.pending, self.extent = self.pending | buckets, None
@@ -140,7 +142,10 @@ class Backfill:
         self.is_built, self.built_at = True, now
 
     def replace_result(self, oldest: int | None) -> None:
-        self.oldest_replaced = oldest
+        self.oldest_replaced, self.oldest_rows = oldest, None
+
+    def note_oldest_rows(self, mark: Mark) -> None:
+        self.oldest_rows = mark
 
     def restart(self) -> None:
         self.is_built, self.forced = False, NOTHING
@@ -161,6 +166,10 @@ class Sealing:
     read_early_at: int = 0
     """The rows past the frontier that sealing has counted, and when it last did."""
     dropped_before: int = EARLIEST
+    shut_at: int = 0
+    """The clock when buckets were last sealed or dropped."""
+    expiring_before: int = EARLIEST
+    """In a chain: the parent wants to drop the cells of earlier buckets."""
     orphaned_before: int = EARLIEST
     """In a chain: the parent has dropped cells of earlier buckets, so they can't be rebuilt."""
     sealed_above: int = EARLIEST
@@ -175,7 +184,8 @@ class Sealing:
         """`sealed_before` as users see it."""
         return max(self.sealed_before, self.sealed_above)
 
-    def seal(self, before: int) -> None:
+    def seal(self, before: int, now: int) -> None:
+        self.shut_at = now if before > self.sealed_before else self.shut_at
         self.sealed_before = before
         if self.former_retention and self.former_retention[0] <= before:
             self.former_retention = None
@@ -186,14 +196,19 @@ class Sealing:
     def check(self, before: int) -> None:
         self.checked_before = max(self.checked_before, before)
 
-    def drop(self, before: int) -> None:
-        self.dropped_before = before
+    def drop(self, before: int, now: int) -> None:
+        self.dropped_before, self.shut_at = before, now
 
     def lengthen_retention(self, aged_before: int, old_age: int) -> None:
         if aged_before > self.sealed_before:
             self.former_retention = self.former_retention or (aged_before, old_age)
 
-    def follow_parent(self, *, orphaned_before: int, sealed_above: int) -> None:
+    def follow_parent(
+        self, *, expiring_before: int, orphaned_before: int, sealed_above: int
+    ) -> None:
+        if orphaned_before < self.orphaned_before:
+            self.shut_at = FOREVER  # the parent has reopened buckets, so this may too
+        self.expiring_before = expiring_before
         self.orphaned_before, self.sealed_above = orphaned_before, sealed_above
         self.sealed_before = max(self.sealed_before, orphaned_before)
 
@@ -210,7 +225,8 @@ class Sealing:
         if frontier > self.read_early_at:
             self.read_early = 0
 
-    def reopen(self, start: int) -> None:
+    def reopen(self, start: int, now: int) -> None:
+        self.shut_at = min(self.shut_at, now)
         self.sealed_before = min(self.sealed_before, start)
         self.dropped_before = min(self.dropped_before, start)
         self.checked_before = min(self.checked_before, start)

@@ -7,6 +7,9 @@ from transformd.time.durations import Span
 from transformd.time.instants import DAY, HOUR, add_months, month_number, month_start
 from transformd.time.zones import MOST_AHEAD, MOST_BEHIND, offsets_everywhere
 
+_RECENT = 100 * DAY
+"""Before this, working out each hour's age would take too long."""
+
 
 @dataclass(frozen=True)
 class Age:
@@ -22,12 +25,21 @@ class Age:
 
     def steps(self, start: int, end: int) -> dict[int, int]:
         """`at` the start, and at each later time up to the end at which it changes."""
-        steps = {start: (last := self.at(start))}
-        if self.span.longest >= DAY:
-            for hour in range(start - start % HOUR + HOUR, end + 1, HOUR):
-                if (age := self.at(hour)) != last:
-                    steps[hour] = last = age
+        if self.span.longest < DAY:
+            return {start: self.span.length}
+        first = max(start, end - _RECENT)
+        steps = {start: (last := self.at(start) if first == start else self._least)}
+        for hour in range(first - first % HOUR + HOUR, end + 1, HOUR):
+            if (age := self.at(hour)) != last:
+                steps[hour] = last = age
         return steps
+
+    @property
+    def _least(self) -> int:
+        """At any time. Only February is under 30 days, and no clock goes forward by over 3 hours."""
+        years, months = divmod(self.span.months, 12)
+        days = 365 * years + max(30 * months - 2, 0)
+        return days * DAY + self.span.length - 3 * HOUR - self.lead
 
 
 @lru_cache(maxsize=4096)

@@ -27,7 +27,7 @@ class Following:
         return end
 
     @property
-    def closed_before(self) -> int:
+    def expiring_before(self) -> int:
         """A bucket is sealed as soon as the parent wants to drop any of it."""
         assert self.reading.parent
         max_age = parent_max_age(self.reading.parent)
@@ -36,15 +36,19 @@ class Following:
     def is_ahead_of(self, progress: Progress) -> bool:
         return (
             self.frontier != progress.frontier
-            or self.closed_before > progress.sealing.closed_before
+            or self.expiring_before != progress.sealing.expiring_before
+            or self._ceil(self.parent.sealing.dropped_before) < progress.sealing.orphaned_before
             or self.parent.freshness.verified_at != progress.freshness.verified_at
             or self._sealed_above != progress.sealing.sealed_above
         )
 
     def apply_to(self, progress: Progress) -> None:
         orphaned = self._ceil(self.parent.sealing.dropped_before)
-        progress.sealing.close(self.closed_before)
-        progress.sealing.follow_parent(orphaned_before=orphaned, sealed_above=self._sealed_above)
+        progress.sealing.follow_parent(
+            expiring_before=self.expiring_before,
+            orphaned_before=orphaned,
+            sealed_above=self._sealed_above,
+        )
         progress.backfill.spare(Ranges.between(EARLIEST, orphaned))
 
     @property

@@ -1,6 +1,6 @@
 """The end of a checkpoint: what follows from its work for history and freshness."""
 
-from transformd.engine.retention import expiry
+from transformd.engine.retention import expiry, rebuilds
 from transformd.engine.storage import destination
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.history import History
@@ -20,9 +20,11 @@ def conclude(cells: CellWriter) -> None:
         progress.sealing.check(history.aged_before)
     _read_ahead_of_sealing(cells)
     if not progress.pending and not cells.tables.layout.is_published:
+        rebuilds.check(cells)
         destination.switch(cells)
+    rebuilds.note_oldest_rows(cells)
     cells.statistics.documents_deleted += expiry.drop(cells.tables, cells.tx.dest, history)
-    progress.sealing.seal(history.sealable_before)
+    progress.sealing.seal(history.sealable_before, history.now)
     progress.brake.release(history.sealed)
 
 

@@ -39,6 +39,7 @@ _TITLES = {
     "sweep": "The sweep timed out",
     "unverified": "Changes have gone unverified for too long",
     "slow_sweep": "The sweep finds changes late",
+    "dropped_early": "Buckets were dropped by a wrong clock",
     "clock": "The clock went back",
     "stalled": "Work is overdue",
 }

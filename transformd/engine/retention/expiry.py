@@ -68,7 +68,7 @@ def _drop_cells(tables: Tables, dest: Session, history: History) -> None:
         before := _droppable_before(tables, dest, history)
     ) == history.progress.sealing.dropped_before:
         return
-    history.progress.sealing.drop(before)
+    history.progress.sealing.drop(before, history.now)
     for table in tables.cells.values():
         bucket = table.relation.c[BUCKET]
         old = sa.delete(table.relation).where(

@@ -199,14 +199,6 @@ def mend(session: Session, publishing: Publishing, layout: Layout) -> bool:
 def switch(cells: CellWriter) -> None:
     """Replace an older definition's result with the new one, now that it is whole."""
     session, definition, publishing = cells.tx.dest, cells.tx.definition, cells.tables.publishing
-    backfill = cells.tx.progress.backfill
-    if (oldest := backfill.oldest_replaced) is not None and oldest < cells.history.aged_before:
-        raise TransformdError(
-            "buckets of the old result passed source.retention before the new config was built, so "
-            "their rows may be gone, and the old result stays; copy what you need from it, then run "
-            f'"transformd reset {definition.config.id} --force"'
-        )
-    backfill.replace_result(None)
     layout, before = definition.layout, deepcopy(definition.layout)
     try:
         layout.is_published = True

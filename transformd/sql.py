@@ -66,7 +66,7 @@ def ref(*names: str, meaning: Hashable = None) -> Expr:
     """A column, as `ref(column)` or `ref(relation, column)`."""
     if names[1:]:
         return raw(quote(*names), meaning)
-    return _leaf(sa.column(sa.quoted_name(names[0], quote=True)), meaning)
+    return _leaf(sa.column(exactly(names[0])), meaning)
 
 
 def _leaf(column: Expr, meaning: Hashable) -> Expr:
@@ -99,8 +99,12 @@ def substitute(tree: Any, leaf: Expr, replacement: Expr) -> Any:
     return visitors.replacement_traverse(tree, {}, replaced)
 
 
+def exactly(name: str) -> sa.quoted_name:
+    return sa.quoted_name(name, quote=True)
+
+
 def label(value: Expr, name: str) -> Expr:
-    return value.label(sa.quoted_name(name, quote=True))
+    return value.label(exactly(name))
 
 
 def check_text(text: str) -> None:
@@ -196,9 +200,6 @@ def unnest(name: str, **arrays: Expr) -> sa.FromClause:
 
 
 def table(schema: str, name: str, *columns: str) -> sa.TableClause:
-    def exactly(text: str) -> sa.quoted_name:
-        return sa.quoted_name(text, quote=True)
-
     return sa.table(
         exactly(name), *(sa.column(exactly(c)) for c in columns), schema=exactly(schema)
     )

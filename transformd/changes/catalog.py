@@ -5,16 +5,18 @@ Each poll compares one fingerprint of the catalog. Only when it differs are the 
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from transformd import sql
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Parameters, Statement
+from transformd.expressions.fields import Fields
+from transformd.expressions.times import TimeColumn
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.definitions import Member, SourceRecord
 from transformd.time.instants import EARLIEST, FOREVER, LATEST, NO_TIME
-from transformd.time.ranges import EVERYTHING, NOTHING, Range, Ranges
+from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Range, Ranges
 
 # Unlike `pg_partition_tree`, this takes no locks. The fences keep every poll on the catalog's
 # indexes, which the planner would pass over, as it expects a large tree.
@@ -79,10 +81,15 @@ class Survey:
     """Whether some member is a foreign table or an inheritance child."""
     empty: frozenset[int] = frozenset()
     """Partitions that have not a page."""
+    is_looked_up: bool = False
+    """If so, the rows that found theirs in a partition have no time once it has gone."""
+    others: Mapping[int, "Survey"] = field(default_factory=dict)
+    """Of the looked-up tables, by oid."""
 
     @property
     def record(self) -> SourceRecord:
-        return SourceRecord(self.fingerprint, self.shape, members=self.members)
+        others = {oid: other.record for oid, other in self.others.items()}
+        return SourceRecord(self.fingerprint, self.shape, members=self.members, others=others)
 
     def with_triggers(self, versions: Mapping[int, int]) -> "Survey":
         """Have each member's fingerprint cover its triggers too."""
@@ -101,26 +108,74 @@ class Survey:
         if self.shape != before.shape:
             return EVERYTHING
         changed = NOTHING
+        for oid, other in self.others.items():
+            known = before.others.get(oid, SourceRecord())
+            changed |= other.changed_since(known, other.unused_since(known))
         for ours, theirs in ((self.members, before.members), (before.members, self.members)):
             changed |= Ranges.of(
                 (m.start, m.end)
                 for oid, m in ours.items()
                 if theirs.get(oid) != m and oid not in spared
             )
-        return changed
+        return changed | TIMELESS if changed and self.is_looked_up else changed
 
 
-def survey(
-    session: Session, relation: Relation, plan: Plan, parameters: Mapping[str, str | None]
-) -> Survey:
-    """`parameters` are those of `FINGERPRINT`: the `table`, and our `triggers`' prefix."""
+@dataclass(frozen=True)
+class Watched:
+    """One of the tables that a plan reads."""
+
+    relation: Relation
+    fields: Fields
+    """With the columns that any of its roles uses."""
+    time: TimeColumn | None
+    """The date bucket's column, if each of its rows bears only on the bucket of that."""
+
+
+def watched(relation: Relation, plan: Plan) -> list[Watched]:
+    """The source comes first. A table that is read twice is here once."""
+    time = plan.bucketing.column if plan.bucketing else None
+    holder, name = plan.table.owner(time.column.name) if time else (None, "")
+    if holder and holder.known_as and plan.table.lookups[holder.known_as].as_of:
+        holder = None
+    found: dict[int, Watched] = {}
+    for each, fields in zip(relation.each, plan.fields.each, strict=True):
+        used = {column: set(paths) for column, paths in fields.used.items()}
+        has_time = holder is not None and holder.alias == fields.table.alias
+        if first := found.get(each.oid):
+            for column, paths in used.items():
+                first.fields.used.setdefault(column, set()).update(paths)
+            found[each.oid] = replace(first, time=None)
+        else:
+            own = replace(time, column=fields.table.columns[name]) if time and has_time else None
+            found[each.oid] = Watched(each, replace(fields, used=used), own)
+    return list(found.values())
+
+
+def fingerprint(relation: Relation) -> str:
+    """`FINGERPRINT`, and then those of the looked-up tables."""
+    own, tables = Statement.fixed(FINGERPRINT), {each.oid: each.table for each in relation.each}
+    others = [
+        own.inline({"table": t.qualified, "triggers": None}) for t in list(tables.values())[1:]
+    ]
+    return f"concat_ws(' ', {', '.join([own.marked_text, *others])})" if others else own.marked_text
+
+
+def survey(session: Session, relation: Relation, plan: Plan, triggers: str | None) -> Survey:
+    """`triggers` is the prefix of ours."""
+    surveys = {w.relation.oid: survey_of(session, w, triggers) for w in watched(relation, plan)}
+    whole = " ".join(each.fingerprint for each in surveys.values())
+    return replace(surveys.pop(relation.oid), fingerprint=whole, others=surveys)
+
+
+def survey_of(session: Session, watched: Watched, triggers: str | None) -> Survey:
+    relation, used, time = watched.relation, watched.fields.used_columns, watched.time
+    parameters = {"table": relation.table.qualified, "triggers": triggers}
     # The fingerprint first: a change after it makes the next poll look again.
     fingerprint = session.value(_FINGERPRINT, parameters)
-    used = [relation.table.columns[name] for name in sorted(plan.fields.used)]
     details: Parameters = {
         "oid": relation.oid,
         "columns": sql.array_text(column.name for column in used),
-        "time": plan.bucketing.column.column.name if plan.bucketing else None,
+        "time": time.column.name if time else None,
     }
     wider, time_name = session.one(_SHAPE, {**parameters, **details})
     columns = [f"{c.number} {c.name} {c.declared_type} {c.collation}" for c in used]
@@ -132,7 +187,7 @@ def survey(
         and rows[parent][5] == f"RANGE ({time_name})"
         and (match := _BOUNDS.fullmatch(bound))
     }
-    spans = _spans(session, plan, bounds)
+    spans = _spans(session, time, bounds)
 
     def span(oid: int) -> Range:
         return spans.get(oid) or (span(rows[oid][4]) if rows[oid][4] else (NO_TIME, FOREVER))
@@ -143,14 +198,16 @@ def survey(
         {oid: Member(row[1], *span(oid)) for oid, row in rows.items() if row[2] != "p"},
         escapes_triggers=any(row[2] == "f" or not row[3] for row in rows.values()),
         empty=frozenset(oid for oid, row in rows.items() if row[7]),
+        is_looked_up=bool(relation.table.known_as),
     )
 
 
-def _spans(session: Session, plan: Plan, bounds: dict[int, re.Match[str]]) -> dict[int, Range]:
+def _spans(
+    session: Session, time: TimeColumn | None, bounds: dict[int, re.Match[str]]
+) -> dict[int, Range]:
     """The times that each partition can hold."""
-    if not bounds or plan.bucketing is None or plan.bucketing.column.is_uuid:
+    if not bounds or time is None or time.is_uuid:
         return {}
-    time = plan.bucketing.column
     texts = [
         None if text in ("MINVALUE", "MAXVALUE") else text.strip("'")
         for match in bounds.values()

@@ -181,6 +181,10 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
         known = self.definition.layout.source
         return survey.record, survey.changed_since(known, survey.unused_since(known))
 
+    def is_compiled_for(self, record: SourceRecord) -> bool:
+        """Whether the log, if there is one, is laid out as this feed expected."""
+        return record.log == self.source.reading.log
+
     def follow_definition(
         self, history: History, publishing: Publishing, before: Definition | None
     ) -> Ranges:

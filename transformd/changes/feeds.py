@@ -8,6 +8,7 @@ from transformd.changes.polling.feed import PollingFeed
 from transformd.changes.table import BatchFeed
 from transformd.changes.triggers import attaching, ddl
 from transformd.changes.triggers.feed import TriggerFeed
+from transformd.changes.triggers.lookups import LookupsFeed
 from transformd.changes.triggers.names import Names
 from transformd.config.models import TransformConfig
 from transformd.store.connections import Session
@@ -17,7 +18,9 @@ from transformd.store.definitions import Definition
 def feed_for(config: TransformConfig) -> type[ChangeFeed[Any]]:
     if config.source.transform is not None:
         return ParentFeed
-    return TriggerFeed if config.uses_triggers else PollingFeed if config.polls else BatchFeed
+    if config.uses_triggers:
+        return LookupsFeed if config.source.lookups or config.tables[1:] else TriggerFeed
+    return PollingFeed if config.polls else BatchFeed
 
 
 def may_have_installed(definition: Definition) -> bool:

@@ -12,9 +12,10 @@ from transformd.config.models import TransformConfig
 from transformd.errors import Location, at
 from transformd.expressions.types import FIRST_STORAGE
 from transformd.store import catalog, privileges
-from transformd.store.catalog import Relation, TimeIndex
+from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Session
 from transformd.store.definitions import Layout
+from transformd.store.lookups import with_lookups
 from transformd.store.select_catalog import asking
 
 _IS_DISTRIBUTED = Statement("SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL")
@@ -26,6 +27,11 @@ def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> 
     assert config.source.table
     with at("source", "table"):
         relation = catalog.describe(session, config.source.table)
+    is_same = layout.table_oid == relation.oid
+    relation = replace(
+        relation, table=relation.table.following(layout.table, is_same_table=is_same)
+    )
+    relation = with_lookups(session, relation, config.source.lookups, layout.table)
     expressions = list(sql_expressions(config.written()))
     table = catalog.with_sql_results(session, relation.table, expressions)
     if config.source.where:
@@ -38,12 +44,14 @@ def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> 
             outside_reads += (
                 (what, location) for what in catalog.outside_reads(session, table, text)
             )
-    relation = replace(relation, table=replace(table, former_names=_former_names(relation, layout)))
+    relation = replace(relation, table=table)
     now = catalog.database_clock(session)
     with asking(session, selecting.with_formulas(session, config, relation.table)) as table:
         relation = replace(relation, table=replace(table, select=select))
         plan = compile_plan(written, relation.table, layout.compiled_at or now)
     outside_reads += ((what, ("select",)) for what in (select.outside_reads if select else ()))
+    if config.polls:  # no counter of the source tells of their changes
+        outside_reads += ((f'table "{n}"', ("source", "lookups", n)) for n in relation.lookups)
     if layout.keeps_storage and editions.adds_storage(plan, FIRST_STORAGE):
         plan = editions.in_edition(plan, FIRST_STORAGE)
         relation = replace(relation, table=plan.table)
@@ -61,20 +69,6 @@ def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> 
         sync_index,
         bucket_index,
         is_plain,
-        privileges.has_row_security(session, relation.oid),
+        any(privileges.has_row_security(session, each.oid) for each in relation.each),
         outside_reads,
     )
-
-
-def _former_names(relation: Relation, layout: Layout) -> dict[str, str]:
-    """A column keeps the name that it first had, unless another column now has that name."""
-    columns, known = relation.table.columns, layout.table
-    if known is None:
-        return {}
-    # In another table, as after a swap or a restore, numbers mean nothing.
-    by_number = {
-        c.number: name for name, c in known.columns.items() if layout.table_oid == relation.oid
-    }
-    last_names = {name: by_number.get(column.number, name) for name, column in columns.items()}
-    first_names = {name: known.former_names.get(last, last) for name, last in last_names.items()}
-    return {name: first for name, first in first_names.items() if first not in columns}

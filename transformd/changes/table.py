@@ -34,7 +34,9 @@ class TableFeed(ChangeFeed[AnyPoll]):
         return inspect_table(session, config, layout)
 
     def survey(self, session: Session) -> Survey:
-        return catalog.survey(session, self.source.relation, self.source.plan, self._objects)
+        return catalog.survey(
+            session, self.source.relation, self.source.plan, self._objects["triggers"]
+        )
 
     def begin_chunk(self, tx: Transaction) -> Snapshot:
         return self.look(tx)[0]
@@ -87,7 +89,7 @@ class TableFeed(ChangeFeed[AnyPoll]):
 
     @property
     def _fingerprint(self) -> str:
-        return Statement.marked(catalog.FINGERPRINT)
+        return catalog.fingerprint(self.source.relation)
 
     def _newest_row(self) -> Statement | None:
         plan = self.source.plan

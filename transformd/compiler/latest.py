@@ -49,7 +49,7 @@ def lower_latest(latest: Latest, scope: Scope, *, is_local: bool) -> Lowered:
         with at("sort", index):
             order += sort_items(_with_infinities(fields, _single(fields, name)), descending=True)
     scope = scope.group(*(Grouping(values, values, keeps_missing=True) for values in keys.values()))
-    columns = fields.table.columns
+    columns = fields.table.each[0].columns
     items = {name: Item.of_column(fields, c) for name, c in columns.items() if name not in keys}
     state = FirstRows(fields, order, list(items.values()))
     row = scope.state(state)

@@ -68,9 +68,9 @@ def unseen_by(snapshot: str) -> str:
     )
 
 
-def rows(log: Log, fields: Fields, origin: Expr) -> sa.FromClause:
-    """The images that the last checkpoint did not see, standing in for the table."""
-    images = sql.unnest("_images", _sign=sql.literal("{-1,1}", "int[]"))
+def images(log: Log, fields: Fields) -> sa.FromClause:
+    """Those that `snapshot` did not see, each with its entry's columns, under the table's alias."""
+    signs = sql.unnest("_images", _sign=sql.literal("{-1,1}", "int[]"))
     image = sa.case((SIGN > 0, sql.ref("new")), else_=sql.ref("old"))
     columns = [
         sql.label(
@@ -87,15 +87,20 @@ def rows(log: Log, fields: Fields, origin: Expr) -> sa.FromClause:
         "_logged_in": sql.ref("member"),
     }
     is_wanted = f"{unseen_by(marker('snapshot', 'pg_snapshot'))} AND {log.concerns_reader}"
-    name = sa.quoted_name(fields.table.alias, quote=True)
-    decoded = (
+    return (
         sa.select(*columns, *(sql.label(value, alias) for alias, value in entry.items()))
-        .select_from(sql.table("transformd", log.name).join(images, sa.true()))
+        .select_from(sql.table("transformd", log.name).join(signs, sa.true()))
         .where(image.is_not(None), sql.ref("buckets").is_(None))
         .where(sa.true() if log.takes_all else sql.raw(is_wanted))
         .offset(sql.raw("0"))
-        .subquery(name)
+        .subquery(sql.exactly(fields.table.alias))
     )
+
+
+def rows(log: Log, fields: Fields, origin: Expr) -> sa.FromClause:
+    """The images, standing in for the table."""
+    decoded, name = images(log, fields), sql.exactly(fields.table.alias)
+    entry = decoded.c.keys()[len(fields.used) :]
     # SQL may take the row as a whole, so that name gets the table's columns alone, in their order.
     aliases = {
         f"_{log.name}_{c.number}": c.alias
@@ -126,9 +131,4 @@ def _decoded(text: Expr, column: Column) -> Expr:
         # The triggers spell it in one locale, and a transform may read in another.
         digits = sql.template("regexp_replace({}, '[^-0-9]', '', 'g')::bigint", text)
         return sql.op(digits, "*", sql.raw(_SMALLEST_AMOUNT))
-    value = sql.cast(text, column.declared_type)
-    return (
-        sql.template("({} COLLATE {})", value, sql.raw(column.collation))
-        if column.collation
-        else value
-    )
+    return column.parse(text)

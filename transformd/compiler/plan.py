@@ -30,7 +30,17 @@ from transformd.time.rounding import Rounding
 from transformd.time.zones import zone
 
 # Options in which a key called "sql" is the user's own word, such as a column's name.
-_PLAIN_DATA = ("params", "meta", "labels", "term", "prefix", "wildcard", "order", "buckets_path")
+_PLAIN_DATA = (
+    "params",
+    "meta",
+    "labels",
+    "term",
+    "prefix",
+    "wildcard",
+    "order",
+    "buckets_path",
+    "on",
+)
 
 
 OVER_GROUPS = ("aggregate", "bucket_script", "bucket_selector")
@@ -57,7 +67,7 @@ class Plan:
     meanings: dict[str, Signature]
     """What each of `nodes` computes."""
     admitted: tuple[Condition, ...]
-    """Which rows are read at all: `source.where` and `source.start`."""
+    """Which rows are read at all: `source.where`, `source.start` and required lookups."""
     sync: TimeColumn | None
     bucketing: Bucketing | None
     """None if the whole rollup is one bucket, with no time."""
@@ -151,6 +161,8 @@ def compile_plan(
         declared=scope.declared,
         shape=shape,
     )
+    if table.lookups and config.uses_triggers and not plan.follows_buckets:
+        plan = replace(plan, sync=None)  # every change is logged, so no window is needed
     _check_history(plan)
     for key in plan.other_keys:
         if key.of.is_usually_single:
@@ -256,6 +268,13 @@ def _admitted(
     config: TransformConfig, fields: Fields, time: TimeColumn | None
 ) -> Iterator[Condition]:
     source = config.source
+    for lookup in fields.table.lookups.values():
+        for name in lookup.fields:
+            fields.reference(fields.table.columns[name])
+        if lookup.required:
+            key = fields.table.columns[lookup.table.field_of(lookup.unique_columns[0])]
+            is_found = fields.reference(key).is_not(None)
+            yield Condition(is_found, fields.signature(f"{lookup.name}.").under("found"))
     if source.where:
         signature = Signature(f"where {source.where.strip()}")
         yield Condition(fields.trusted_sql(source.where), signature)

@@ -16,6 +16,7 @@ from transformd.aggregations.core.states import SIGN
 from transformd.compiler import aging, logged, narrowing
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.plan import Plan
+from transformd.compiler.reached import Reached
 from transformd.compiler.selection import (
     Selection,
     cell_parameters,
@@ -46,11 +47,14 @@ class Form(Enum):
     """A stretch of the sync field."""
     LOG = auto()
     """Signed images from the capture log."""
+    REACHED = auto()
+    """With lookups: the signed rows of the join that changes reach."""
     RECORDS = auto()
     """In a chain: the signed deltas that the parent has merged."""
 
 
-SIGNED_FORMS = (Form.LOG, Form.RECORDS)
+_SIGNED_ROWS = (Form.LOG, Form.REACHED)
+SIGNED_FORMS = (*_SIGNED_ROWS, Form.RECORDS)
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,7 @@ class Reading:
     seeks: bool
     """Whether an index finds the rows of a bucket."""
     log: logged.Log | None = None
+    reached: Reached | None = None
 
     def passes(self, selection: Selection, frontier: int) -> Iterator[Pass]:
         """The reads that recompute a selection. Rows from `frontier` on are left out."""
@@ -129,6 +134,8 @@ class Reading:
         return takes_all and read.read.form is Form.SEEK and len(self.plan.fields.used) > 1
 
     def is_pinned(self, read: Read) -> bool:
+        if read.form is Form.REACHED:
+            return all(lookup.is_indexed for lookup in self.plan.table.lookups.values())
         return read.form is Form.LOG or (read.form is Form.SEEK and not read.listed)
 
     def deltas(self, table: CellTable, read: Read) -> Select:
@@ -182,6 +189,28 @@ class Reading:
             .having(sa.func.bool_or(late), sa.not_(sa.func.bool_or(left_to_window)))
         )
         return sa.select(sa.func.count()).select_from(entries.subquery("_late"))
+
+    def reached_too_late(self) -> Select:
+        """`too_late` with lookups. A change to those counts only if it moves a row across the seal."""
+        late = sa.or_(
+            sql.op(logged.ORIGIN, "<@", parameter("sealed", "tstzmultirange")), aging.has_aged()
+        )
+        is_added, pair = SIGN > 0, sql.ref("_entry")
+        wanted = sql.all_of([self.before_frontier(), *(c.sql for c in self.plan.root.where)])
+        own = sa.func.count().filter(is_added, late, wanted)
+        enters = sa.and_(
+            sa.func.bool_or(sa.and_(is_added, late)), sa.func.count().filter(late) == 1
+        )
+        leaves = sa.func.bool_or(sa.and_(is_added, sa.not_(late), logged.ORIGIN > NO_BUCKET))
+        crosses = sa.or_(enters, sa.and_(leaves, sa.func.bool_or(late)))
+        counts = (
+            sa.select(sa.case((pair.is_(None), own), else_=sql.cast(crosses, "int")).label("rows"))
+            .select_from(self.logged_rows())
+            .where(*(condition.sql for condition in self.plan.admitted))
+            .group_by(pair)
+            .subquery("_late")
+        )
+        return sa.select(sql.cast(sa.func.coalesce(sa.func.sum(counts.c.rows), 0), "bigint"))
 
     @property
     def source(self) -> sa.FromClause:
@@ -249,10 +278,10 @@ class Reading:
         elif form is Form.TIMELESS or bucketing is None:
             constants[table.origin] = NO_BUCKET
         else:
-            groups[table.origin] = logged.ORIGIN if form is Form.LOG else self.rounded_time()
+            groups[table.origin] = logged.ORIGIN if form in _SIGNED_ROWS else self.rounded_time()
         if bucketing and table.origin == ORIGIN:
             groups[BUCKET] = rows.keys[bucketing.key.name]
-        if form is Form.LOG:
+        if form in _SIGNED_ROWS:
             groups["_sign"] = SIGN
         conditions = [*rows.conditions, *self.row_conditions(read)]
         if read.listed:
@@ -285,7 +314,7 @@ class Reading:
         return sa.select(*columns).select_from(grouped).subquery("_typed")
 
     def rows(self, level: Level, read: Read) -> GroupBy:
-        is_log, admitted = read.form is Form.LOG, (c.sql for c in self.plan.admitted)
+        is_log, admitted = read.form in _SIGNED_ROWS, (c.sql for c in self.plan.admitted)
         source = self.logged_rows() if is_log else self.source
         return GroupBy.of_rows(level, source, admitted, signed=is_log)
 
@@ -307,6 +336,8 @@ class Reading:
         if form is Form.WINDOW:
             assert self.plan.sync
             return [self.plan.sync.within(_START, _END)]
+        if form is Form.REACHED:
+            return [self.before_frontier(), sa.not_(aging.has_aged())] if self.log else []
         if form is Form.LOG:
             return [
                 self.before_frontier(),
@@ -335,6 +366,8 @@ class Reading:
         return sa.or_(sync.is_timeless, sync.before(_FRONTIER)) if sync else sa.true()
 
     def logged_rows(self) -> sa.FromClause:
+        if self.reached:
+            return self.reached.rows(self.origin())
         assert self.log
         return logged.rows(self.log, self.plan.fields, self.origin())
 

@@ -11,6 +11,7 @@ from transformd.errors import Invalid, at
 from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.queries import Query
 from transformd.options import Options, as_list, checked_by, refusal
+from transformd.sql import MAX_NAME_BYTES
 from transformd.time.durations import DurationText, Span, number_as_text, parse_duration, parse_span
 from transformd.time.instants import MILLISECOND, SECOND
 from transformd.time.zones import ZoneName
@@ -54,12 +55,31 @@ Name = Annotated[str, Field(min_length=1)]
 _ONE_ORIGIN = 'give either "table", or "transform" to roll up another transform'
 
 
+class AsOf(Options):
+    field: Name
+    start: Name = Field(alias="from")
+
+
+class LookupOptions(Options):
+    table: Name | None = None
+    on: dict[Name, Name] | None = None
+    required: bool = False
+    as_of: AsOf | None = None
+
+    @model_validator(mode="after")
+    def _matches_by_something(self) -> Self:
+        if self.on == {} and self.as_of is None:
+            raise refusal("give a field and the column that it equals, as {product_id: id}", "on")
+        return self
+
+
 class SourceOptions(Options):
     retired: ClassVar[Mapping[str, str]] = {"index": 'write "table"'}
 
     table: Name | None = None
     transform: Name | None = None
     url: Name | None = None
+    lookups: Annotated[dict[Name, LookupOptions], Field(max_length=16)] = {}  # noqa: RUF012
     query: Query | None = None
     where: Name | None = None
     start: str | int | None = None
@@ -70,6 +90,10 @@ class SourceOptions(Options):
     def _one_origin(self) -> Self:
         if self.table is not None and self.transform is not None:
             raise refusal(_ONE_ORIGIN)
+        for name in self.lookups:
+            if name.startswith("_") or "." in name or len(name.encode()) > MAX_NAME_BYTES:
+                cure = 'use up to 63 bytes, with no dot and no "_" first, and give "table"'
+                raise refusal(f'"{name[:80]}" can\'t name a lookup; {cure}', "lookups", name)
         return self
 
 

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.errors import Invalid, at, suggest
-from transformd.expressions import epochs, jsonb
-from transformd.expressions.columns import SourceColumn, UserSql, mentioned, under_own_names
+from transformd.expressions import epochs, jsonb, lookups
+from transformd.expressions.columns import UserSql, mentioned, reference, under_own_names
 from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
@@ -57,7 +57,7 @@ PointField = str | Coordinates
 
 @dataclass(frozen=True)
 class Fields:
-    """Resolves names against one table, whose rows always go by its alias."""
+    """Resolves names against a table and its lookups, whose rows always go by their aliases."""
 
     table: Table
     time_zone: Zone = field(default_factory=lambda: zone("UTC"))
@@ -86,31 +86,37 @@ class Fields:
         """The column of that name, or the only one that has it in another letter case."""
         if found := self._find(name):
             return found
-        raise Invalid(
-            f'table "{self.table.name}" has no column "{name}"{suggest(name, self.table.columns)}'
-        )
+        table, own = self.table.owner(name)
+        raise Invalid(f'table "{table.name}" has no column "{own}"{suggest(own, table.columns)}')
 
     def reference(self, column: Column, path: tuple[str, ...] = ()) -> Expr:
         self.used.setdefault(column.name, set()).add(path)
-        table = self.table.alias
-        return sql.ref(table, column.alias, meaning=SourceColumn(table, column.name))
+        return reference(self.table, column)
 
     @property
     def used_columns(self) -> list[Column]:
         return [self.table.columns[name] for name in sorted(self.used)]
 
     @property
+    def each(self) -> list["Fields"]:
+        """For the source alone and then each looked-up table, with the columns in use so far."""
+        return [
+            replace(self, table=t, used={n: self.used[t.field_of(n)] for n in t.among(self.used)})
+            for t in self.table.each
+        ]
+
+    @property
     def relation(self) -> sa.FromClause:
-        """The table, under the names that references have."""
-        table, columns = sql.table(self.table.schema, self.table.name), self.used_columns
-        if all(column.alias == column.name for column in columns):
-            return table if self.table.alias == self.table.name else table.alias(self.table.alias)
-        renamed = (sql.label(sql.ref(column.name), column.alias) for column in columns)
-        return self.as_relation(sa.select(*renamed).select_from(table))
+        """The source's rows with their lookups, under the names that references have."""
+        return self.looking_up(lookups.rows_of(self.table, self.each[0].used))
+
+    def looking_up(self, rows: sa.FromClause) -> sa.FromClause:
+        every = self.table.lookups.values()
+        return lookups.looking_up(rows, self.table, every, self.used, self.time_zone)
 
     def as_relation(self, rows: Select) -> sa.FromClause:
-        """A query of the columns in use, standing in for the table."""
-        return rows.subquery(sa.quoted_name(self.table.alias, quote=True))
+        """A query of the source's own columns in use, standing in for it."""
+        return rows.subquery(sql.exactly(self.table.alias))
 
     def spelled(self, name: str) -> str:
         """A field's name, with its column in the table's own letter case."""
@@ -192,8 +198,8 @@ class Fields:
     def trusted_sql(self, text: str) -> Expr:
         if not self.trusted:
             raise Invalid('SQL is taken only from files and the command line; use "script" here')
-        for column in mentioned(text, self.table):
-            self.reference(column)
+        for name in mentioned(text, self.table):
+            self.reference(self.table.columns[name])
         return sql.raw(under_own_names(text, self.table), UserSql.of(text, self.table))
 
     def signature(self, meaning: Any) -> Signature:
@@ -201,17 +207,14 @@ class Fields:
         return Signature(json.dumps(self._under_former_names(meaning), sort_keys=True, default=str))
 
     def _under_former_names(self, data: Any) -> Any:
-        if not self.table.former_names:
+        if not (self.table.former_names or self.table.lookups):
             return data
         rename = self._under_former_names
         if isinstance(data, dict):
             return {rename(key): rename(value) for key, value in data.items()}
         if isinstance(data, list):
             return [rename(item) for item in data]
-        if isinstance(data, str):
-            head, dot, rest = data.partition(".")
-            return self.table.former_names.get(head, head) + dot + rest
-        return data
+        return self.table.first_name(data) if isinstance(data, str) else data
 
     def _find(self, name: str) -> Column | None:
         if name in self.table.columns:
@@ -227,7 +230,8 @@ class Fields:
         for length in range(len(steps), 1, -1):
             if column := self._find(".".join(steps[:length])):
                 return column, steps[length:]
-        return self.column(steps[0]), steps[1:]
+        length = 2 if steps[0] in self.table.lookups and steps[1:] else 1
+        return self.column(".".join(steps[:length])), steps[length:]
 
     def _typed(self, source: Expr, column: Column, signature: Signature) -> Values:
         kind, conversion = _TYPES.get(column.base_type, (Type.TEXT, "text"))

@@ -1,12 +1,13 @@
 """The types of values, and what the compiler knows of a source."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from transformd import sql
 from transformd.expressions.formulas import Formula, ResultType, SelectQuery
+from transformd.sql import Expr
 
 EDITION = 3
 """Of what values mean. A fix that changes what stored cells should hold starts the next one.
@@ -21,7 +22,7 @@ FIRST_STORAGE = 2
 
 # Columns of ours that can be in scope with a source's rows.
 _OUR_COLUMNS = re.compile(
-    r"_(sign|xid|logged_at|logged_in|entry|kept|origin"  # of the log
+    r"_(sign|xid|logged_at|logged_in|entry|kept|origin|was"  # of the log
     r"|item|position|once|found|k\d+"  # of joins
     r"|value|all|side|bits|e|m|\d+)"  # inside expressions
 )
@@ -70,6 +71,15 @@ class Column:
     number: int = 0
     is_virtual: bool = False
 
+    def parse(self, text: Expr) -> Expr:
+        """A value of it, from its text."""
+        value = sql.cast(text, self.declared_type)
+        return (
+            sql.template("({} COLLATE {})", value, sql.raw(self.collation))
+            if self.collation
+            else value
+        )
+
     @property
     def alias(self) -> str:
         """Its name in our statements."""
@@ -86,6 +96,7 @@ class Table:
     schema: str
     name: str
     columns: Mapping[str, Column]
+    """Those of its lookups too, as `lookup.column`."""
     primary_key: tuple[str, ...] = ()
     sql_results: Mapping[str, Column] = field(default_factory=dict)
     """What each `sql` expression of the config or request returns, by its text."""
@@ -99,6 +110,10 @@ class Table:
     """Whether its database is SQL_ASCII, whose text need not be valid in any encoding."""
     edition: int = 1
     """In which its values are read. Stored tables of the first do not say."""
+    lookups: Mapping[str, "Lookup"] = field(default_factory=dict)
+    """By name, each after those that it needs."""
+    known_as: str = ""
+    """If it is looked up, the lookup's name."""
 
     @property
     def qualified(self) -> str:
@@ -107,4 +122,71 @@ class Table:
     @property
     def alias(self) -> str:
         """Its name in our statements, whose own aliases all start with an underscore."""
-        return "_source" if self.name.startswith("_") else self.name
+        return self.known_as or ("_source" if self.name.startswith("_") else self.name)
+
+    @property
+    def each(self) -> list["Table"]:
+        """Itself without its lookups, and then their tables."""
+        own = {name: c for name, c in self.columns.items() if self.owner(name)[0] is self}
+        return [replace(self, columns=own, lookups={}), *(x.table for x in self.lookups.values())]
+
+    def owner(self, name: str) -> tuple["Table", str]:
+        """The table in which a field lies, and its name there."""
+        head, dot, rest = name.partition(".")
+        return (self.lookups[head].table, rest) if dot and head in self.lookups else (self, name)
+
+    def field_of(self, column: str) -> str:
+        """What a config calls one of its columns."""
+        return f"{self.known_as}.{column}" if self.known_as else column
+
+    def among(self, fields: Collection[str]) -> list[str]:
+        """Its columns that some fields name, sorted."""
+        return sorted(name for name in self.columns if self.field_of(name) in fields)
+
+    def first_name(self, name: str) -> str:
+        """A field's name in signatures, which renaming a column, lookup or table does not change."""
+        head, dot, rest = name.partition(".")
+        if not (dot and (lookup := self.lookups.get(head))):
+            return self.former_names.get(head, head) + dot + rest
+        ours, theirs = self.first_name, lookup.table.first_name
+        tests = sorted(f"{ours(field)} = {theirs(column)}" for field, column in lookup.on.items())
+        tests += [f"{ours(lookup.as_of[0])} >= {theirs(lookup.as_of[1])}"] if lookup.as_of else []
+        return f"{lookup.first_name}({', '.join(tests)}).{theirs(rest)}"
+
+    def following(self, known: "Table | None", *, is_same_table: bool) -> "Table":
+        """A column keeps the name that it first had, unless another column now has that name."""
+        if known is None:
+            return self
+        # In another table, as after a swap or a restore, numbers mean nothing.
+        by_number = {c.number: name for name, c in known.each[0].columns.items() if is_same_table}
+        last = {name: by_number.get(column.number, name) for name, column in self.columns.items()}
+        first = {name: known.former_names.get(then, then) for name, then in last.items()}
+        return replace(self, former_names={n: f for n, f in first.items() if f not in self.columns})
+
+
+@dataclass(frozen=True)
+class Lookup:
+    table: Table
+    on: Mapping[str, str]
+    """Our fields, and the columns of `table` that they must equal."""
+    required: bool
+    as_of: tuple[str, str] | None
+    """Our field, and the column from which a row is in force."""
+    oid: int
+    first_name: str
+    """Of `table`, when it was first looked up."""
+    is_indexed: bool
+    """Whether indexes lead from its rows back to the source's."""
+
+    @property
+    def name(self) -> str:
+        return self.table.known_as
+
+    @property
+    def unique_columns(self) -> list[str]:
+        return list(dict.fromkeys([*self.on.values(), *(self.as_of or ())[1:]]))
+
+    @property
+    def fields(self) -> list[str]:
+        """All that it compares, on both sides."""
+        return [*self.on, *(self.as_of or ())[:1], *map(self.table.field_of, self.unique_columns)]

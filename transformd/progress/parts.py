@@ -98,6 +98,22 @@ class LogCursor:
 
 
 @dataclass
+class Lookups:
+    """How far the looked-up tables have been followed."""
+
+    logs: dict[int, LogCursor] = field(default_factory=dict)
+    """With triggers, by the table's oid."""
+    digests: dict[str, str] = field(default_factory=dict)
+    """When polling, of each small table, by the lookup's name."""
+
+    def follow(self, oids: Iterable[int]) -> None:
+        self.logs = {oid: self.logs.get(oid, LogCursor()) for oid in oids}
+
+    def record(self, digests: dict[str, str]) -> None:
+        self.digests = digests
+
+
+@dataclass
 class Backfill:
     """The buckets that wait for a build."""
 
@@ -281,6 +297,7 @@ class Counters:
 class Progress:
     window: Window = field(default_factory=Window)
     log: LogCursor = field(default_factory=LogCursor)
+    lookups: Lookups = field(default_factory=Lookups)
     backfill: Backfill = field(default_factory=Backfill)
     sealing: Sealing = field(default_factory=Sealing)
     sweep: Sweep = field(default_factory=Sweep)

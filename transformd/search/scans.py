@@ -86,7 +86,7 @@ class Scans:
         table = self.fields.table
         rows = GroupBy.of_rows(level, self.fields.relation, self.where)
         rows = replace(rows, keys=rows.keys | more_keys)
-        is_plain = not (level.joins or level.spreads or table.sql_results)
+        is_plain = not (level.joins or level.spreads or table.sql_results or table.lookups)
         if not is_plain or not any(key.rounding for key in level.keys):
             return rows.select()
         # The planner expects as many date buckets as there are times, and so sees no gain in

@@ -1,8 +1,8 @@
 """What the source database says of a table, and of the SQL that a config runs on it."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
@@ -12,7 +12,7 @@ from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid, Location, at, suggest
 from transformd.expressions.columns import enclose
-from transformd.expressions.types import EDITION, Column, Table
+from transformd.expressions.types import EDITION, Column, Lookup, Table
 from transformd.store.connections import Row, Session
 
 _NOW = Statement("SELECT statement_timestamp()", pinned=True)
@@ -133,6 +133,22 @@ class Relation:
     is_owned: bool
     can_lock: bool = False
     """Locking a view locks the tables behind it. Rights on single columns allow no lock."""
+    lookups: Mapping[str, "Relation"] = field(default_factory=dict)
+
+    @property
+    def each(self) -> list["Relation"]:
+        """Itself without its lookups, and then their tables."""
+        return [replace(self, table=self.table.each[0], lookups={}), *self.lookups.values()]
+
+    def looking_up(self, lookup: Lookup, found: "Relation") -> "Relation":
+        columns = dict(self.table.columns)
+        for column in found.table.columns.values():
+            name = found.table.field_of(column.name)
+            columns[name] = replace(column, name=name, not_null=False)
+        table = replace(
+            self.table, columns=columns, lookups={**self.table.lookups, lookup.name: lookup}
+        )
+        return replace(self, table=table, lookups={**self.lookups, lookup.name: found})
 
     @property
     def is_table(self) -> bool:
@@ -141,10 +157,20 @@ class Relation:
     @property
     def lock(self) -> list[str]:
         """Taken before a snapshot: without it, a table that is being rewritten looks empty."""
-        return [f"LOCK {self.table.qualified} IN ACCESS SHARE MODE"] if self.can_lock else []
+        names = (each.table.qualified for each in (self, *self.lookups.values()) if each.can_lock)
+        return [f"LOCK {name} IN ACCESS SHARE MODE" for name in dict.fromkeys(names)]
 
     def how_to_index(self, column: str) -> str:
         """Advice that blocks no writer, and that PostgreSQL takes for this kind of relation."""
+        owner, column = self.table.owner(column)
+        if lookup := owner is not self.table and self.table.lookups[owner.known_as]:
+            if lookup.as_of:
+                return (
+                    'no index can serve a field of an "as_of" lookup, so use a field of the source'
+                )
+            if not lookup.is_indexed:
+                return self.how_to_index(next(iter(lookup.on)))
+            return self.lookups[lookup.name].how_to_index(column)
         name = sql.quote(column)
         if self.kind in ("v", "f"):
             kind = "view" if self.kind == "v" else "foreign table"
@@ -181,7 +207,15 @@ def describe(session: Session, name: str) -> Relation:
 def find_again(session: Session, table: Table) -> Relation | None:
     """A table that was described before, as it is now. None if it has gone."""
     found = session.run(_NAMED, {"schema": table.schema, "name": table.name})
-    return _with_columns(session, _readable(found[0])) if found else None
+    relation = _with_columns(session, _readable(found[0])) if found else None
+    for lookup in table.lookups.values():
+        again = relation and find_again(session, lookup.table)
+        if not (relation and again):
+            return None
+        relation = relation.looking_up(
+            lookup, replace(again, table=replace(again.table, known_as=lookup.name))
+        )
+    return relation
 
 
 def _readable(row: Row) -> Relation:
@@ -229,10 +263,8 @@ def with_sql_results(
     results = {}
     for text, location in expressions:
         with at(*location):
-            _attempt(
-                session, f"SELECT FROM {table.qualified} WHERE {enclose(text)} IS NULL LIMIT 0"
-            )
-            query = f"SELECT {enclose(text)} FROM {table.qualified} LIMIT 0"
+            _attempt(session, f"SELECT FROM {_scope(table)} WHERE {enclose(text)} IS NULL LIMIT 0")
+            query = f"SELECT {enclose(text)} FROM {_scope(table)} LIMIT 0"
             described = session.connection.execute(query.encode(), prepare=False).description or []
             if len(described) != 1:
                 raise Invalid("this must be one SQL expression")
@@ -241,17 +273,27 @@ def with_sql_results(
     return replace(table, sql_results=results)
 
 
+def _scope(table: Table) -> str:
+    """A `FROM` with all the names that trusted SQL can use."""
+    others = (f"{each.qualified} AS {sql.quote(each.known_as)}" for each in table.each[1:])
+    return " LEFT JOIN ".join([table.qualified, *(f"{other} ON false" for other in others)])
+
+
+def _null_row(table: Table) -> str:
+    nulls = (
+        f"CAST(NULL AS {c.declared_type}) AS {sql.quote(c.name)}" for c in table.columns.values()
+    )
+    return f"(SELECT {', '.join(nulls)} OFFSET 0) AS {sql.quote(table.known_as or table.name)}"
+
+
 def check_condition(session: Session, table: Table, text: str) -> None:
-    _attempt(session, f"SELECT FROM {table.qualified} WHERE {enclose(text)} LIMIT 0")
+    _attempt(session, f"SELECT FROM {_scope(table)} WHERE {enclose(text)} LIMIT 0")
 
 
 def outside_reads(session: Session, table: Table, text: str) -> list[str]:
     """What SQL may read besides its own row. If that is the clock or chance, it is refused."""
     # Without a table under it, any scan in the plan is the expression's own.
-    nulls = ", ".join(
-        f"CAST(NULL AS {c.declared_type}) AS {sql.quote(c.name)}" for c in table.columns.values()
-    )
-    query = f"SELECT {enclose(text)} FROM (SELECT {nulls} OFFSET 0) AS {sql.quote(table.name)}"
+    query = f"SELECT {enclose(text)} FROM {', '.join(map(_null_row, table.each))}"
     ((explained,),) = _attempt(session, f"EXPLAIN (VERBOSE, FORMAT JSON) {query}")
     nodes = list(plan_nodes(explained))
     printed = " ".join(str(part) for node in nodes for v in node.values() for part in _texts(v))
@@ -285,6 +327,14 @@ def has_unlogged_partition(session: Session, relation: Relation) -> bool:
 
 def time_index(session: Session, relation: Relation, column: str) -> TimeIndex:
     """Of a partitioned table, the least that each partition has."""
+    owner, column = relation.table.owner(column)
+    if lookup := owner is not relation.table and relation.table.lookups[owner.known_as]:
+        leads_to_source = lookup.is_indexed and lookup.as_of is None
+        return (
+            time_index(session, relation.lookups[lookup.name], column)
+            if leads_to_source
+            else TimeIndex.NONE
+        )
     if relation.kind in ("r", "p", "m"):
         for kind, methods in ((TimeIndex.ORDERED, "{btree}"), (TimeIndex.RANGES, "{btree,brin}")):
             if session.value(_INDEXED, {"oid": relation.oid, "column": column, "methods": methods}):

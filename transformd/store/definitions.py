@@ -76,6 +76,8 @@ class SourceRecord:
     members: dict[int, Member] = field(default_factory=dict)
     log: Log | None = None
     """With triggers, unless they are those that 0.2.0 made for this transform alone."""
+    others: dict[int, "SourceRecord"] = field(default_factory=dict)
+    """Of the looked-up tables, by oid."""
 
 
 def _as_gap(stored: object) -> object:

@@ -121,7 +121,7 @@ class ScriptedMetric(Aggregation):
         for step, function in functions.items():
             with at(step):
                 scripts[step] = (function.path, function.text, function.name, function.line())
-        for index, name in enumerate(self.fields or fields.table.columns):
+        for index, name in enumerate(self.fields or fields.table.each[0].columns):
             with at("fields", index):
                 values = fields.values(name)
             shipped[name] = states.Shipped.of(values)

@@ -1,6 +1,6 @@
 """Bringing a transform and its table's capture together, each time that the transform is compiled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from transformd import sql
@@ -70,6 +70,10 @@ class Attachment:
     """The source's."""
     survey: Survey
     look_again: Callable[[Session], Survey]
+    kept: Collection[Names]
+    """All the captures that the transform now reads."""
+    has_left_any: bool
+    """Whether it has stopped reading some other table."""
 
     def run(self) -> tuple[SourceRecord, Ranges]:
         layout, cursor, log = (
@@ -80,10 +84,10 @@ class Attachment:
         assert log
         timeout = self.tx.definition.config.timeout
         names, known, was_read = Names(log.capture), layout.source, cursor.snapshot
-        if known.log and known.log.capture != log.capture:
+        if self.has_left_any or (known.log and known.log.capture != log.capture):
             with self.database.transaction(pinned=False, timeout=timeout) as session:
                 home = home_of(self.tx.dest, session)
-                subscription.leave(session, layout.token, home, known_capture(layout), kept=names)
+                subscription.leave(session, layout.token, home, known_capture(layout), self.kept)
         with self.database.transaction(pinned=False, timeout=timeout) as session:
             capture.lock(session, str(self.source.relation.oid))
             capture.lock(session, names.capture)

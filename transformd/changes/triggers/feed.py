@@ -91,7 +91,10 @@ class TriggerFeed(TableFeed[LogPoll]):
         layout: Layout,
         parent: tuple[Definition, Rollup] | None = None,
     ) -> Source:
-        source = super().inspect(session, config, layout)
+        return cls.with_log(session, super().inspect(session, config, layout), layout)
+
+    @staticmethod
+    def with_log(session: Session, source: Source, layout: Layout) -> Source:
         refusals.check_source(session, source)
         relation = subscription.with_persistence(session, source.relation)
         log = attaching.foreseen(session, relation, source.plan, layout).log
@@ -104,7 +107,7 @@ class TriggerFeed(TableFeed[LogPoll]):
 
     def describe(self) -> Description:
         plan, found = self.source.plan, self._subscription
-        creates = f"three row triggers on {plan.table.qualified}, and a log of late changes"
+        creates = f"three row triggers on {plan.table.qualified}, and a log of {'late' if plan.sync else 'its'} changes"
         if found.capture.design:
             creates = f"a place among the readers of the log of {plan.table.qualified}"
         return Description(
@@ -137,8 +140,9 @@ class TriggerFeed(TableFeed[LogPoll]):
         )
 
     def attach(self, tx: Transaction, survey: Survey) -> tuple[SourceRecord, Ranges]:
+        had_lookups = bool(self.definition.layout.source.others)
         return attaching.Attachment(
-            tx, self.source, self.databases.source, survey, self.survey
+            tx, self.source, self.databases.source, survey, self.survey, [self.names], had_lookups
         ).run()
 
     # Before the checkpoint's snapshot

@@ -144,7 +144,7 @@ class Subscription:
 
 
 def leave(
-    session: Session, token: str, home: str, known: Names | None, kept: Names | None = None
+    session: Session, token: str, home: str, known: Names | None, kept: Collection[Names] = ()
 ) -> list[str]:
     """Take a transform out of the capture that it is `known` to read, and of any other but `kept`.
 
@@ -154,7 +154,7 @@ def leave(
     for names in dict.fromkeys(filter(None, [known, *capture.every(session)])):
         parts = capture.parts_of(session, names)
         readers = capture.readers_in(session, names, parts) or []
-        if names != kept and (names == known or any(each.token == token for each in readers)):
+        if names not in kept and (names == known or any(each.token == token for each in readers)):
             warnings += _leave(session, names, token, home)
     if session.value(_IS_OUR_SCHEMA):
         with suppress(psycopg.errors.DependentObjectsStillExist), session.savepoint():

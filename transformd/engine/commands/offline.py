@@ -49,6 +49,8 @@ def check(config: TransformConfig) -> None:
         _ = config.tables  # which parses it
     if config.source.table is None or any(sql_expressions(config.written(), OVER_GROUPS)):
         return  # the rest depends on real columns, or on the types that PostgreSQL gives
+    if config.source.lookups:
+        return  # a stand-in could not tell their fields from paths
     with at("source", "table"):
         split_name(config.source.table)
     written, known = config.written(), _sync_column(config)

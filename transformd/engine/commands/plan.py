@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from transformd import sql
 from transformd.aggregations.core.states import Count, Total
 from transformd.compiler.selection import Selection
-from transformd.compiler.statement import Parameters, Statement
+from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.engine.checkpoint import issues
 from transformd.engine.commands.plan_losses import differences, losses
@@ -144,12 +144,12 @@ def _draft(
 def _source_grants(compiled: CompiledTransform) -> list[str]:
     if not compiled.feed.reads_raw_rows:
         return []
-    used: Parameters = {
-        "oid": compiled.source.relation.oid,
-        "columns": sql.array_text(sorted(compiled.plan.fields.used)),
-    }
+    lacking = []
     with compiled.databases.source.transaction(pinned=False) as session:
-        return [grant for (grant,) in session.run(_SOURCE_GRANTS, used)]
+        for each in compiled.source.relation.each:
+            columns = sql.array_text(each.table.among(compiled.plan.fields.used))
+            lacking += session.run(_SOURCE_GRANTS, {"oid": each.oid, "columns": columns})
+    return [grant for (grant,) in lacking]
 
 
 def _judge(
@@ -211,9 +211,20 @@ def _notes(compiled: CompiledTransform, progress: Progress) -> Iterator[str]:
     elif plan.bucketing and compiled.feed.reads_raw_rows:
         part = "the rest" if progress.sealing.sealed_before > EARLIEST else "the destination"
         yield f"{part} mirrors the source: rows deleted there leave it too"
+    if plain := _followed_lookups(compiled):
+        yield (
+            f"a change to {' or '.join(plain)}, such as a new price, also changes the numbers of all "
+            'unsealed history; to keep the value that held at the time, look it up with "as_of"'
+        )
     yield from compiled.feed.describe().notes
     if compiled.definition.is_stopped:
         yield f'it is stopped; "transformd start {config.id}" resumes it'
+
+
+def _followed_lookups(compiled: CompiledTransform) -> list[str]:
+    if not (compiled.config.source.table and compiled.config.is_continuous):
+        return []
+    return [f'"{name}"' for name, lookup in compiled.plan.table.lookups.items() if not lookup.as_of]
 
 
 def _missing_indexes(compiled: CompiledTransform) -> Iterator[str]:
@@ -225,6 +236,12 @@ def _missing_indexes(compiled: CompiledTransform) -> Iterator[str]:
             "no index serves the date bucket's field, so each rebuild reads the whole source; "
             + relation.how_to_index(plan.bucketing.column.column.name)
         )
+    for lookup in plan.table.lookups.values() if plan.config.is_continuous else ():
+        if lookup.on and not lookup.is_indexed:
+            yield (
+                f'no index leads from "{lookup.name}" back to the source, so each change to it reads '
+                f"the whole source; {relation.how_to_index(next(iter(lookup.on)))}"
+            )
     if key := _unindexed_key(compiled):
         yield (
             "no index leads with a key, so reading a changed group again reads the whole source; "

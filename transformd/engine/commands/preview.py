@@ -77,10 +77,12 @@ class Preview:
 class _Sampling(Reading):
     @property
     def source(self) -> sa.FromClause:
-        columns = [sql.ref(column.alias) for column in self.logged_columns] or [sql.literal(1)]
+        fields = self.plan.fields
+        own = fields.each[0]
+        columns = list(map(own.reference, own.used_columns)) or [sql.literal(1)]
         rows = sa.select(*columns).select_from(super().source)
         rows = rows.where(*(condition.sql for condition in self.plan.admitted))
-        return self.plan.fields.as_relation(rows.limit(sql.literal(SAMPLE_ROWS)))
+        return fields.looking_up(fields.as_relation(rows.limit(sql.literal(SAMPLE_ROWS))))
 
 
 def preview(

@@ -43,7 +43,7 @@ def attach(feed: ChangeFeed[Any], survey: Survey) -> bool:
             definition.layout.source = wanted
             definitions.save(dest, definition)
             tx.save()
-    return wanted.log == feed.source.reading.log
+    return feed.is_compiled_for(wanted)
 
 
 def _has_lost_member(before: SourceRecord, now: SourceRecord) -> bool:

@@ -74,6 +74,8 @@ class LagMeter:
             return None, 0
         assert layout.table
         plan = self._plan = self._plan or compile_plan(config, layout.table, layout.compiled_at)
+        if plan.sync is None:
+            return None, 0
         aligned = plan.bucketing if config.settings.align_checkpoints else None
         cutoff = session.value(_NOW) - config.delay
         bounds: Parameters = {

@@ -1,0 +1,69 @@
+"""Joining a source's rows to the tables that it looks up. No lookup finds more than one row."""
+
+from collections.abc import Callable, Collection, Iterable
+
+import sqlalchemy as sa
+
+from transformd import sql
+from transformd.expressions.columns import reference
+from transformd.expressions.types import Lookup, Table
+from transformd.sql import Expr, Select
+from transformd.time.zones import Zone
+
+ByName = Callable[[str], Expr]
+
+
+def rows_of(table: Table, used: Collection[str]) -> sa.FromClause:
+    """One table, under the names that references have."""
+    rows = sql.table(table.schema, table.name)
+    columns = [table.columns[name] for name in sorted(used)]
+    if all(column.alias == column.name for column in columns):
+        return rows if table.alias == table.name else rows.alias(sql.exactly(table.alias))
+    renamed = (sql.label(sql.ref(column.name), column.alias) for column in columns)
+    return sa.select(*renamed).select_from(rows).subquery(sql.exactly(table.alias))
+
+
+def looking_up(
+    rows: sa.FromClause, table: Table, lookups: Iterable[Lookup], used: Collection[str], zone: Zone
+) -> sa.FromClause:
+    """Every join is an outer one. A condition of the plan makes an inner join of a `required` one."""
+
+    def ours(field: str) -> Expr:
+        return reference(table, table.columns[field])
+
+    for lookup in lookups:
+        theirs, names = column_of(lookup), lookup.table.among(used)
+        there = rows_of(lookup.table, names)
+        if lookup.as_of is None:
+            rows = rows.outerjoin(there, matches(lookup, ours, theirs))
+            continue
+        in_force = sa.select(*map(theirs, names)).select_from(there)
+        in_force = in_force.where(matches(lookup, ours, theirs))
+        in_force = latest(in_force, lookup, as_of(table, lookup, ours, zone), theirs)
+        rows = rows.outerjoin(in_force.lateral(sql.exactly(lookup.name)), sa.true())
+    return rows
+
+
+def column_of(lookup: Lookup) -> ByName:
+    """References to its columns, by their own names."""
+    return lambda name: reference(lookup.table, lookup.table.columns[name])
+
+
+def matches(lookup: Lookup, ours: ByName, theirs: ByName) -> Expr:
+    return sql.all_of(ours(field) == theirs(column) for field, column in lookup.on.items())
+
+
+def as_of(table: Table, lookup: Lookup, ours: ByName, zone: Zone) -> Expr:
+    """Our field, on the clock of the column that it is compared with. `zone` is of `timestamp`s."""
+    assert lookup.as_of
+    field, start = lookup.as_of
+    types = {table.columns[field].base_type, lookup.table.columns[start].base_type}
+    is_mixed = types == {"timestamp", "timestamptz"}
+    return sa.func.timezone(zone.sql, ours(field)) if is_mixed else ours(field)
+
+
+def latest(rows: Select, lookup: Lookup, time: Expr, theirs: ByName) -> Select:
+    """The row that is in force at a time."""
+    assert lookup.as_of
+    start = theirs(lookup.as_of[1])
+    return rows.where(start <= time).order_by(start.desc()).limit(sql.raw("1"))

@@ -53,6 +53,16 @@ def render(statement: ClauseElement) -> str:
     return str(statement.compile(dialect=_DIALECT, compile_kwargs={"literal_binds": True}))
 
 
+def render_from(relation: sa.FromClause) -> str:
+    options = {"literal_binds": True, "asfrom": True}
+    return str(relation.compile(dialect=_DIALECT, compile_kwargs=options))
+
+
+def raw_from(text: str, *columns: str) -> sa.TableClause:
+    """`raw`, in the place of a table."""
+    return sa.table(sa.quoted_name(text, quote=False), *(sa.column(exactly(c)) for c in columns))
+
+
 def raw(text: str, meaning: Hashable = None) -> Expr:
     """SQL of our own, or that a trusted config gives."""
     return _leaf(sa.literal_column(text), meaning)

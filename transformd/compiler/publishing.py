@@ -224,8 +224,7 @@ class Publishing:
 
     def _insert(self, wanted: Select) -> Insert:
         # SQLAlchemy has no alias in an INSERT.
-        name = sa.quoted_name(f"{self.qualified} AS {_DEST}", quote=False)
-        target = sa.table(name, *(sa.column(column.name) for column in self.relation.c))
+        target = sql.raw_from(f"{self.qualified} AS {_DEST}", *(c.name for c in self.columns))
         return insert(target).from_select(list(target.c), wanted)
 
     def _upsert(self, wanted: Select) -> sa.CTE:

@@ -17,7 +17,8 @@ def rows_of(table: Table, used: Collection[str]) -> sa.FromClause:
     """One table, under the names that references have."""
     rows = sql.table(table.schema, table.name)
     columns = [table.columns[name] for name in sorted(used)]
-    if all(column.alias == column.name for column in columns):
+    exposed = table.columns.values() if table.known_as else columns
+    if all(column.alias == column.name for column in exposed):
         return rows if table.alias == table.name else rows.alias(sql.exactly(table.alias))
     renamed = (sql.label(sql.ref(column.name), column.alias) for column in columns)
     return sa.select(*renamed).select_from(rows).subquery(sql.exactly(table.alias))

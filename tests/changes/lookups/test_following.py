@@ -55,6 +55,28 @@ def test_a_change_that_reaches_many_rows_is_left_to_a_build(db, monkeypatch):
     assert shop.revenue(db) == MOVED
 
 
+def test_polling_finds_a_change_to_a_small_table_with_no_sweep(db):
+    transform = started(db, shop.daily("poll"))
+    db.run(f"{MOVE}; DELETE FROM products WHERE id = 2")
+    assert [run.kind for run in transform.step().runs] == ["checkpoint"]
+    assert shop.revenue(db) == {(1, "cake"): 1, (1, None): 2, (2, "cake"): 4}
+    db.run("UPDATE orders SET status = 'refunded' WHERE id = 1")
+    rollups.stored(db).catch_up()  # another process, which has no copy to compare
+    assert shop.revenue(db) == {(2, "cake"): 4}
+
+
+def test_polling_leaves_a_large_table_to_the_sweep_but_finds_late_rows(db, monkeypatch):
+    monkeypatch.setattr("transformd.changes.polling.lookups.MOST_ROWS", 1)
+    transform = started(db, shop.daily("poll", sync={"sweep": "100%"}))
+    transform.step()
+    db.run("INSERT INTO lines (order_id, product_id, amount) VALUES (2, 2, 8)")
+    transform.catch_up()
+    assert shop.revenue(db) == shop.FIRST | {(2, "cake"): 8}
+    db.run(MOVE)
+    transform.catch_up(sweep=True)
+    assert shop.revenue(db) == MOVED | {(2, "cake"): 12}
+
+
 def test_a_build_may_see_a_version_that_no_checkpoint_does(db, monkeypatch):
     transform = started(db, shop.daily("triggers"))
     operations.request_refresh(transform, rollups.between("2025-01-02", "2025-01-03"))

@@ -136,7 +136,7 @@ def test_the_destination_equals_the_join(db, capture, seed):
     changed = ["lines"]
     for _ in range(8):
         # When polling, only a late change to the source itself needs the sweep.
-        transform.catch_up(sweep=capture == "poll", follow_clock=True)
+        transform.catch_up(sweep=capture == "poll" and "lines" in changed, follow_clock=True)
         assert db.run("SELECT * FROM rollup ORDER BY 1, 2") == db.run(wanted), (lookups, changed)
         changed = rng.choices(list(TABLES), k=rng.choice([1, 3, 10]))
         db.run("; ".join(change(rng, table) for table in changed))

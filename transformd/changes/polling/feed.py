@@ -15,6 +15,7 @@ from transformd.changes.polling.accounting import Accountant
 from transformd.changes.polling.counters import Activity
 from transformd.changes.polling.gauge import PollingGauge
 from transformd.changes.polling.hints import Hints, Look
+from transformd.changes.polling.lookups import SmallTables, with_copies
 from transformd.changes.polling.rewritten import RewrittenRows
 from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
@@ -71,7 +72,7 @@ class PollingFeed(TableFeed[PollingPoll]):
         layout: Layout,
         parent: tuple[Definition, Rollup] | None = None,
     ) -> PolledSource:
-        source = super().inspect(session, config, layout)
+        source = with_copies(super().inspect(session, config, layout))
         known: dict[str, Any] = {f.name: getattr(source, f.name) for f in fields(source) if f.init}
         hints = Hints.of(session, source.reading, reads_elsewhere=bool(source.outside_reads))
         keys = (key.of.column for key in source.plan.other_keys if key.of.column)
@@ -108,6 +109,7 @@ class PollingFeed(TableFeed[PollingPoll]):
         # Before the checkpoint's snapshot, so that it sees every row that has been counted.
         activity = self.source.hints.counters.read(tx.source)
         has_changes = bool(last_checks(history)) or tally.differs(activity.counts, activity.epoch)
+        has_changes |= self._small_tables.have_changed(tx.source, tx.progress.lookups)
         return PollingPoll(
             snapshot.now, frontier, has_changes, activity=activity, follows=tally.read_at
         )
@@ -139,6 +141,9 @@ class PollingFeed(TableFeed[PollingPoll]):
             closed = plan.bucketing.rounding.ceil(start)
             if closed <= changes.window.end:
                 changes.reread(Ranges.between(start, closed))  # once, as it closes
+        if reached := self._small_tables.changed_cells(tx.source, tx.progress.lookups):
+            changes.rereads.append(reached)
+            changes.is_news = True
         if due := last_checks(history):
             changes.reread(due)
             changes.unchecked = due & history.newly_overdue
@@ -190,6 +195,10 @@ class PollingFeed(TableFeed[PollingPoll]):
     def _accountant(self) -> Accountant:
         return Accountant(self.source, self.definition.layout.source)
 
+    @cached_property
+    def _small_tables(self) -> SmallTables:
+        return SmallTables(self.source)
+
     def _follow_rewritten(
         self,
         tx: Transaction,
@@ -204,7 +213,7 @@ class PollingFeed(TableFeed[PollingPoll]):
         by_cell = bool(config.latest) or (self.source.finds_groups and not is_small)
         rows = RewrittenRows(self.source, tx.source, changes, by_cell)
         mark, frontier = tx.progress.window.serial_mark, tx.progress.frontier
-        if key is None or config.settings.align_checkpoints:
+        if key is None or config.settings.align_checkpoints or self.source.relation.lookups:
             tx.progress.window.mark(None)
         else:
             mark = mark if mark and mark.column == key.column.name and history.mergeable else None

@@ -206,9 +206,10 @@ class Hints:
             f"(age(_xid) <= age({marker('next', 'xid')}) OR _xid = ANY({marker('open', 'xid[]')}))"
         )
         unmerged = f"(_value > {marker('merged_after', 'bigint')}) IS NOT TRUE"
+        own = plan.fields.each[0].used_columns
         late = [self.reading.before_frontier()]
         late += [c.sql for c in (*plan.admitted, *plan.root.where)] * admitted_only
-        columns = [f"{sql.quote(c.name)} AS {sql.quote(c.alias)}" for c in plan.fields.used_columns]
+        columns = [f"{sql.quote(c.name)} AS {sql.quote(c.alias)}" for c in own]
         columns += [
             "xmin AS _xid",
             "ctid AS _position",
@@ -218,13 +219,14 @@ class Hints:
             edges = f"NULL, {self._top(place)}"
         else:
             edges = f"(min(_position) FILTER (WHERE {young}))::text, max(_position)::text"
+        rows = f"(SELECT {', '.join(columns)} FROM {self._rows(place, f'start_{number}')})"
+        joined = plan.fields.looking_up(sql.raw_from(f"{rows} AS {sql.quote(plan.table.alias)}"))
         return f"""(
             SELECT {number}, CASE WHEN {young} THEN CASE WHEN {sql.render(sql.all_of(late))}
                              THEN {sql.render(self.reading.origin())} END END,
                    bool_or({unmerged}), count(*) FILTER (WHERE {is_new}),
                    count(*) FILTER (WHERE {is_new} AND {unmerged}), {edges}
-            FROM (SELECT {", ".join(columns)} FROM {self._rows(place, f"start_{number}")})
-                AS {sql.quote(plan.table.alias)}
+            FROM {sql.render_from(joined)}
             GROUP BY 2)"""
 
     def _rows(self, place: Place, start: str) -> str:

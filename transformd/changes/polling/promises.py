@@ -4,12 +4,18 @@ from collections.abc import Iterator
 
 from transformd.changes.feed import Hint
 from transformd.changes.polling.hints import Hints
+from transformd.changes.polling.lookups import MOST_ROWS
 from transformd.changes.source import Source
 
 _SOON = "within two polls"
 
 
 def of(source: Source, hints: Hints) -> Iterator[str]:
+    if source.relation.lookups:
+        yield (
+            f"a change to a looked-up table is found {_SOON} if that has up to {MOST_ROWS:,} rows, "
+            "and otherwise by the sweep"
+        )
     if not source.plan.config.sweep_share:
         yield (
             'with "sweep: 0%", late rows, updates and deletes are found only by "run --once", '

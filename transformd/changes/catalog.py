@@ -3,11 +3,11 @@
 Each poll compares one fingerprint of the catalog. Only when it differs are the details read.
 """
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from transformd import sql
+from transformd.changes.bounds import CHECKS, Bounds, of_child, of_partition
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Parameters, Statement
 from transformd.expressions.fields import Fields
@@ -39,7 +39,8 @@ _VIEW = "(SELECT max(r.xmin::text) FROM pg_rewrite r WHERE r.ev_class = c.oid)"
 FINGERPRINT = f"""(
     {TREE}
     SELECT concat_ws(' ', sum(hashtextextended(concat_ws(' ',
-               c.oid, c.relowner, {_MEMBER_FINGERPRINT}, {_OUR_TRIGGERS}), 0)),
+               c.oid, c.relowner, {_MEMBER_FINGERPRINT}, {_OUR_TRIGGERS},
+               CASE WHEN tree.attached <> '' THEN (SELECT sum(k.oid::bigint) {CHECKS}) END), 0)),
            sum(CASE WHEN tree.attached = '' THEN hashtextextended(concat_ws(' ',
                row_security_active(c.oid), {_VIEW},
                (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.oid AND i.indisvalid),
@@ -56,18 +57,21 @@ _MEMBERS = Statement.fixed(f"""
            (SELECT i.inhparent FROM pg_inherits i WHERE i.inhrelid = c.oid AND tree.attached <> '' LIMIT 1),
            CASE WHEN c.relkind = 'p' THEN pg_get_partkeydef(c.oid) END,
            pg_get_expr(c.relpartbound, 0),
-           CASE WHEN c.relkind = 'r' AND tree.attached <> '' THEN pg_relation_size(c.oid) = 0 END
+           CASE WHEN c.relkind = 'r' AND tree.attached <> '' THEN pg_relation_size(c.oid) = 0 END,
+           ARRAY(SELECT pg_get_expr(k.conbin, k.conrelid) {CHECKS})
     FROM tree JOIN pg_class c USING (oid)
 """)
 _SHAPE = Statement.fixed(f"""
     SELECT concat_ws(' ', {_VIEW}, (SELECT oid FROM pg_database WHERE datname = current_database()),
                (SELECT string_agg(e.oid || e.enumlabel, ' ' ORDER BY e.oid)
                 FROM pg_attribute a JOIN pg_enum e ON e.enumtypid = a.atttypid
-                WHERE a.attrelid = c.oid AND a.attname = ANY(%(columns)s::name[]))),
+                WHERE a.attrelid = c.oid AND a.attname = ANY(%(columns)s::name[])),
+               (SELECT sum(d.oid::bigint)
+                FROM pg_attribute a JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+                WHERE a.attrelid = c.oid AND a.attgenerated = 'v' AND a.attname = ANY(%(columns)s::name[]))),
            quote_ident(%(time)s::text)
     FROM pg_class c WHERE c.oid = %(oid)s::oid
 """)
-_BOUNDS = re.compile(r"FOR VALUES FROM \(([^,()]+)\) TO \(([^,()]+)\)")
 
 
 @dataclass(frozen=True)
@@ -113,9 +117,10 @@ class Survey:
             changed |= other.changed_since(known, other.unused_since(known))
         for ours, theirs in ((self.members, before.members), (before.members, self.members)):
             changed |= Ranges.of(
-                (m.start, m.end)
+                part
                 for oid, m in ours.items()
                 if theirs.get(oid) != m and oid not in spared
+                for part in m.times
             )
         return changed | TIMELESS if changed and self.is_looked_up else changed
 
@@ -180,13 +185,14 @@ def survey_of(session: Session, watched: Watched, triggers: str | None) -> Surve
     wider, time_name = session.one(_SHAPE, {**parameters, **details})
     columns = [f"{c.number} {c.name} {c.declared_type} {c.collation}" for c in used]
     rows = {row[0]: row for row in session.run(_MEMBERS, parameters)}
-    bounds = {
-        oid: match
-        for oid, (*_, parent, _, bound, _) in rows.items()
-        if parent
-        and rows[parent][5] == f"RANGE ({time_name})"
-        and (match := _BOUNDS.fullmatch(bound))
-    }
+    column = time.column if time else None
+    may_be_null = column is not None and not column.not_null  # a CHECK lets that through
+    bounds: dict[int, Bounds] = {}
+    for oid, (*_, parent, _, bound, _, checks) in rows.items():
+        if column and parent:
+            is_by_time = rows[parent][5] == f"RANGE ({time_name})"
+            found = of_partition(bound) if is_by_time else of_child(checks, column, time_name)
+            bounds |= {oid: found} if found else {}
     spans = _spans(session, time, bounds)
 
     def span(oid: int) -> Range:
@@ -195,7 +201,11 @@ def survey_of(session: Session, watched: Watched, triggers: str | None) -> Surve
     return Survey(
         fingerprint,
         sql.digest(str(relation.oid), wider, *columns),
-        {oid: Member(row[1], *span(oid)) for oid, row in rows.items() if row[2] != "p"},
+        {
+            oid: Member(row[1], *span(oid), may_be_null and not row[3])
+            for oid, row in rows.items()
+            if row[2] != "p"
+        },
         escapes_triggers=any(row[2] == "f" or not row[3] for row in rows.values()),
         empty=frozenset(oid for oid, row in rows.items() if row[7]),
         is_looked_up=bool(relation.table.known_as),
@@ -203,16 +213,12 @@ def survey_of(session: Session, watched: Watched, triggers: str | None) -> Surve
 
 
 def _spans(
-    session: Session, time: TimeColumn | None, bounds: dict[int, re.Match[str]]
+    session: Session, time: TimeColumn | None, bounds: dict[int, Bounds]
 ) -> dict[int, Range]:
     """The times that each partition can hold."""
     if not bounds or time is None or time.is_uuid:
         return {}
-    texts = [
-        None if text in ("MINVALUE", "MAXVALUE") else text.strip("'")
-        for match in bounds.values()
-        for text in match.groups()
-    ]
+    texts = [text for each in bounds.values() for text in (each.start, each.end)]
     instant = time.reading(sql.ref("bound")).instant
     values = sql.render(sql.array_literal(texts, time.column.declared_type))
     query = f"SELECT {sql.render(instant)} FROM unnest({values}) AS bounds(bound)"
@@ -221,8 +227,8 @@ def _spans(
     slack = 0 if time.zone.is_fixed else max(time.zone.offsets) - min(time.zone.offsets)
     return {
         oid: (
-            NO_TIME if start is None else max(start - slack, EARLIEST),
-            FOREVER if end is None else min(end + slack, LATEST),
+            NO_TIME if start is None else max(start - slack - bounds[oid].slack, EARLIEST),
+            FOREVER if end is None else min(end + slack + bounds[oid].slack, LATEST),
         )
         for oid, start, end in zip(bounds, edges[::2], edges[1::2], strict=True)
     }

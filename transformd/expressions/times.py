@@ -90,14 +90,10 @@ class TimeColumn:
 
     def edge(self, rows: Select, *, is_last: bool) -> Select:
         """The first or last time of some rows, as an index gives it. NULL if there are none."""
-        is_join = any(isinstance(each, sa.Join) for each in rows.get_final_froms())
-        if not (self.is_uuid or is_join):
-            pick = sa.func.max if is_last else sa.func.min
-            return rows.add_columns(self.to_instant(pick(self.native)))
-        # There is no `max(uuid)`, and no index serves the `max` of a join.
-        ordered = rows.order_by(self.native.desc() if is_last else self.native)
-        first = ordered.add_columns(self.to_instant(self.native)).limit(sql.raw("1"))
-        return sa.select(first.scalar_subquery())
+        # `max` of all the rows would use no index through a join, and there is none of a `uuid`.
+        ordered = rows.order_by(self.native.desc() if is_last else self.native).limit(sql.raw("1"))
+        first = ordered.add_columns(self.to_instant(self.native).label("_edge")).subquery("_first")
+        return sa.select(sa.func.max(first.c._edge))
 
     def _if_timed(self, test: Expr) -> Expr:
         return sa.and_(test, epochs.is_v7(self.native)) if self.is_uuid else test

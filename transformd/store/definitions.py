@@ -19,7 +19,7 @@ from transformd.store import heartbeat
 from transformd.store.connections import Session
 from transformd.store.urls import without_password
 from transformd.time.instants import EARLIEST, FOREVER
-from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
+from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
 
 @dataclass
@@ -57,10 +57,12 @@ class Member:
     """Changes whenever its rows may have changed without a trigger firing."""
     start: int
     end: int
+    has_timeless: bool = False
+    """Whether it may also hold rows with no time."""
 
     @property
     def times(self) -> Ranges:
-        return Ranges.between(self.start, self.end)
+        return Ranges.between(self.start, self.end) | (TIMELESS if self.has_timeless else NOTHING)
 
 
 @dataclass

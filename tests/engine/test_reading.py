@@ -30,10 +30,14 @@ def feed(db, start, rows, seconds):
     db.run(insert, [start, timedelta(seconds=seconds) / rows, rows - 1])
 
 
-@pytest.mark.parametrize(("capture", "most"), [("triggers", 1.05), ("poll", 2.05)])
-def test_six_checkpoints_to_a_bucket_do_not_multiply_reads(db, capture, most):
+@pytest.mark.parametrize(
+    ("capture", "sweep", "most"),
+    [("triggers", "0%", 1.05), ("poll", "0%", 2.05), ("poll", "2%", 4.8)],
+)
+def test_six_checkpoints_to_a_bucket_do_not_multiply_reads(db, capture, sweep, most):
+    """Hints see each new row once more at the heap's end, and once in the serial key's index."""
     db.run(events.TABLE)
-    transform = db.transform(events.hourly(capture, frequency="1h"))
+    transform = db.transform(events.hourly(capture, frequency="1h", sync={"sweep": sweep}))
     transform.catch_up()
     for batch in range(24):
         feed(db, START + batch * timedelta(minutes=10), 500, 600)

@@ -114,6 +114,11 @@ class Plan:
         return self.sync is not None and (self.follows_buckets or self.config.uses_triggers)
 
     @property
+    def counts_each_row(self) -> bool:
+        """Whether the root's cells count every row of the source, and none twice."""
+        return not (self.admitted or self.root.where or self.root.joins)
+
+    @property
     def moves_rows_ahead(self) -> bool:
         """Whether a row of an old date bucket can be past the frontier, as by an `updated_at`."""
         return self.is_clipped and self.bucketing is not None and not self.follows_buckets

@@ -16,7 +16,7 @@ from transformd.store.connections import Session
 from transformd.store.definitions import SourceRecord
 from transformd.store.transactions import Transaction
 from transformd.time.instants import EARLIEST, LATEST, to_sql, to_sql_text
-from transformd.time.ranges import Ranges
+from transformd.time.ranges import NOTHING, Ranges
 
 _MOST_SEALED_ROWS = 50_000_000
 _START, _END = parameter("start", "timestamptz"), parameter("end", "timestamptz")
@@ -29,10 +29,11 @@ class Accountant:
 
     def take_in(
         self, tx: Transaction, history: History, activity: Activity, follows: int, start: int
-    ) -> None:
+    ) -> Ranges:
         """The counters as a poll read them, and the rows from `start`, where the frontier was.
 
         `follows` is the tally's `read_at` then. If it has moved, another process has newer counts.
+        Gives the buckets whose growth is to stand for the window's rows, which saves reading them.
         """
         tally, now, frontier = tx.progress.tally, history.now, tx.progress.frontier
         counts, is_newest = activity.counts, follows == tally.read_at
@@ -41,14 +42,15 @@ class Accountant:
             fresh = self.source.rows_from(tx.source, now - LATENESS) if counts else 0
             ahead = self.source.rows_from(tx.source, frontier) if counts else 0
             tally.start(counts, activity.epoch, now, ahead=ahead, fresh=fresh)
-            return
+            return NOTHING
         if counts is None or tally.counts is None or not (has_counts or frontier > start):
-            return
+            return NOTHING
         if has_counts:
             tally.count(counts, self._spans, now)
-        is_implied = self._cells_will_tell(history, start)
-        passed, ahead = self._rows(tx.source, frontier if is_implied else start, frontier)
+        merged = _counted_by_cells(history, start)
+        passed, ahead = self._rows(tx.source, frontier if merged else start, frontier)
         tally.see(passed, now, ahead)
+        return merged
 
     def has_purge_to_count(self, history: History) -> bool:
         tally = history.progress.tally
@@ -75,19 +77,7 @@ class Accountant:
 
     @cached_property
     def _spans(self) -> dict[int, Ranges]:
-        return spans_of(self.catalog)
-
-    def _cells_will_tell(self, history: History, start: int) -> bool:
-        """With the sweep off, a window is not read once more just to count it."""
-        progress = history.progress
-        window = Ranges.between(start, progress.frontier)
-        return (
-            not history.plan.config.sweep_share
-            and history.plan.follows_buckets
-            and progress.tally.lingering is not None
-            and not (progress.pending or progress.sweep.is_open)
-            and history.are_few(window)
-        )
+        return {oid: member.times for oid, member in self.catalog.members.items()}
 
     def _rows(self, session: Session, start: int, frontier: int) -> tuple[int, int]:
         """From `start` up to the frontier, and past it, whatever the transform's filters."""
@@ -118,8 +108,16 @@ class Accountant:
         return int(session.value(query, bounds(start, end))) if start < end else 0
 
 
-def spans_of(catalog: SourceRecord) -> dict[int, Ranges]:
-    return {oid: member.times for oid, member in catalog.members.items()}
+def _counted_by_cells(history: History, start: int) -> Ranges:
+    """The window's buckets, if they will grow by just its rows."""
+    plan, frontier = history.plan, history.progress.frontier
+    if not (plan.follows_buckets and plan.bucketing and plan.counts_each_row):
+        return NOTHING
+    buckets = plan.bucketing.rounding.cover(Ranges.between(start, frontier))
+    # A bucket that closes is read again, and gains the late rows that hints count too.
+    may_close = plan.config.sweep_share and plan.bucketing.rounding.ceil(start) <= frontier
+    is_merged = history.are_few(buckets) and not buckets - history.mergeable
+    return buckets if is_merged and not may_close else NOTHING
 
 
 def _purgeable_before(history: History) -> int:

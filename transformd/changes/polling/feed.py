@@ -56,6 +56,8 @@ class PolledChanges(Changes):
     """Where the frontier was."""
     mark: SerialMark | None = None
     """The rows past it are among the changes."""
+    merged: Ranges = NOTHING
+    """Buckets whose growth is the number of rows in the window."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ class PollingFeed(TableFeed[PollingPoll]):
         opened = self.open_window(tx, self.look(tx)[0], poll.frontier, poll.now)
         changes = PolledChanges(opened.snapshot, opened.window, start=start)
         history = History(plan, tx.progress, changes.snapshot.now)
-        self._accountant.take_in(
+        changes.merged = self._accountant.take_in(
             tx, replace(history, now=poll.now), poll.activity, poll.follows, start
         )
         if not plan.follows_buckets:
@@ -180,8 +182,12 @@ class PollingFeed(TableFeed[PollingPoll]):
         changes.is_news |= bool(located or changes.sealed_writes)
 
     def applied(self, tx: Transaction, poll: PollingPoll, changes: Changes) -> None:
+        assert isinstance(changes, PolledChanges)
         if changes.window:
             tx.progress.trails.note(changes.snapshot.id)
+        if changes.merged:
+            rows = max(_within(tx.growth, changes.merged).total(), 0)
+            tx.progress.tally.see(rows, poll.now, tx.progress.tally.ahead)
 
     @property
     def has_serial_key(self) -> bool:

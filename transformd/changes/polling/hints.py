@@ -218,7 +218,9 @@ class Hints:
         if isinstance(place, RisingKey):
             edges = f"NULL, {self._top(place)}"
         else:
-            edges = f"(min(_position) FILTER (WHERE {young}))::text, max(_position)::text"
+            age = f"(age(_xid)) FILTER (WHERE {young})"
+            first = f"CASE WHEN min{age} < max{age} THEN min(_position) FILTER (WHERE {young}) END"
+            edges = f"({first})::text, max(_position)::text"
         rows = f"(SELECT {', '.join(columns)} FROM {self._rows(place, f'start_{number}')})"
         joined = plan.fields.looking_up(sql.raw_from(f"{rows} AS {sql.quote(plan.table.alias)}"))
         return f"""(
@@ -258,7 +260,8 @@ def _from_the_top(key: RisingKey) -> str:
 
 
 def _first_in_use(edges: list[tuple[str | None, str | None]], otherwise: int) -> int:
-    """The first page that writers are filling, from the first young row and the last of any age."""
+    """The first page that writers are filling, from the last row, and the first young one if
+    several transactions have written those."""
     young = [_page(first) for first, _ in edges if first]
     last = [_page(tid) for _, tid in edges if tid]
     return max(min(young, default=max(last)), max(last) - _PAGES_IN_USE) if last else otherwise

@@ -219,8 +219,7 @@ def settle(history: History) -> None:
 def _hand_over(history: History) -> int | None:
     plan, sweep = history.plan, history.progress.sweep
     sweep.begin_count(sweep.counting.left, sweep.counting.began_at, None, 0)
-    counts_each_row = not (plan.admitted or plan.root.where or plan.root.joins)
-    return history.progress.tally.hand_over(history.now, counts_each_row=counts_each_row)
+    return history.progress.tally.hand_over(history.now, counts_each_row=plan.counts_each_row)
 
 
 def _last_day(cells: CellWriter) -> Ranges:

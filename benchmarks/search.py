@@ -23,8 +23,6 @@ from transformd.search import search_table
 from transformd.search.time_limit import TimeLimit
 from transformd.store.connections import Databases
 
-GOAL = 1.3
-
 
 @dataclass(frozen=True)
 class Case:
@@ -252,9 +250,7 @@ def main() -> None:
             ratios.append(statements / theirs)
             shown = (f"{ms:.0f} ({ms / theirs:.2f}x)" for ms in (statements, ours))
             print(f"| {case.name} | {theirs:.0f} | {' | '.join(shown)} |", flush=True)
-    print(
-        f"\nMedians of {options.runs} runs. The statements' worst ratio is {max(ratios):.2f}; the goal is {GOAL}."
-    )
+    print(f"\nMedians of {options.runs} runs. The statements' worst ratio is {max(ratios):.2f}.")
 
 
 if __name__ == "__main__":

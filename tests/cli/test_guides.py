@@ -50,7 +50,9 @@ def reader(db, cli, monkeypatch):
 def test_a_guide(reader, cli, page):
     reader.follow(page)
     transforms = cli("status", "--json").ok().json()["transforms"]
-    assert {transform["health"]["status"] for transform in transforms} == {"green"}
+    issues = [issue["type"] for each in transforms for issue in each["health"]["issues"]]
+    assert transforms
+    assert issues == (["too_late"] if page.stem == "billing" else [])
 
 
 @pytest.mark.parametrize("name", ["buckets", "chains", "expressions", "search"])

@@ -25,7 +25,9 @@ def translated(
 
     catalog, source = SelectCatalog(session), config.source
     # A change to the database's zone must not stop what is running.
-    is_settled = "time_zone" in source.model_fields_set or (known and _has_zone(known.select))
+    is_settled = "time_zone" in source.model_fields_set or (
+        known and known.select and known.select.depends_on_zone
+    )
     time = config.sync.time if config.sync else None
     setting = Setting(
         source.time_zone,
@@ -35,9 +37,7 @@ def translated(
     )
     with at("select"):
         select, joined = translate(config.select, catalog, setting)
-        named = {"table": joined.source.qualified} | (
-            {"lookups": joined.lookups} if joined.lookups else {}
-        )
+        named = {"table": joined.source.qualified, "lookups": joined.lookups}
         source = validate(type(source), source.written() | named)
     return config.model_copy(update={"source": source}), select
 
@@ -49,14 +49,5 @@ def with_formulas(session: Session, config: TransformConfig, table: Table) -> Ta
         from transformd.select.translation import translate_aggregate
 
         with at(*location):
-            formulas[text] = translate_aggregate(text, SelectCatalog(session), {table.name: table})
+            formulas[text] = translate_aggregate(text, SelectCatalog(session), table.each)
     return replace(table, formulas=formulas)
-
-
-def _has_zone(select: SelectQuery | None) -> bool:
-    parts = (
-        [*select.keys.values(), *select.columns.values(), select.where, select.having]
-        if select
-        else []
-    )
-    return any(part and part.zone for part in parts)

@@ -1,11 +1,12 @@
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from transformd.cli.shared.arguments import DatabaseUrl, connected
-from transformd.cli.shared.terminal import warn
-from transformd.errors import Invalid
+from transformd.cli.shared.terminal import complain, warn
+from transformd.errors import Invalid, at
 
 _SECONDS = 5
 
@@ -22,26 +23,68 @@ def command(
             help="Convert a transform of Elasticsearch or OpenSearch.",
         ),
     ] = None,
+    script: Annotated[
+        Path | None,
+        typer.Option("--from-sql", metavar="FILE", help="Keep the views that a file creates."),
+    ] = None,
     database: DatabaseUrl = "",
 ) -> None:
-    """Print a working, commented config for a table."""
-    if table is not None and exported is None:
-        text = _for_table(database, table)
-    elif exported is not None and table is None:
-        text = _converted(exported)
-    else:
-        raise Invalid('write either "transformd init TABLE" or "--from-elasticsearch FILE"')
+    """Print a working, commented config for a table, or for a view that aggregates."""
+    refusals: list[Invalid] = []
+    match table, exported, script:
+        case str(name), None, None:
+            text = _for_table(database, name)
+        case None, Path() as path, None:
+            text = _converted(path)
+        case None, None, Path() as path:
+            text = "---\n".join(_for_views(database, path, refusals))
+        case _:
+            raise Invalid(
+                'write either "transformd init TABLE", "--from-sql FILE" or "--from-elasticsearch FILE"'
+            )
     typer.echo(text.encode(), nl=False)  # a config is UTF-8, whatever the locale
+    for error in refusals:
+        complain(str(error))
+    raise typer.Exit(2 if refusals else 0)
 
 
 def _for_table(url: str, table: str) -> str:
+    from transformd.cli.drafting.from_sql import Drafter, stored_view
     from transformd.cli.drafting.from_table import draft
 
-    with (
-        connected(url) as databases,
-        databases.default.transaction(timeout=_SECONDS, pinned=False, commit=False) as session,
-    ):
-        return draft(session, table)
+    with connected(url) as databases:
+        with databases.default.transaction(timeout=_SECONDS, pinned=False, commit=False) as session:
+            if (view := stored_view(session, table)) is None:
+                return draft(session, table)
+        with at(f"the definition of {table}"):
+            return Drafter(databases, warn).draft(view)
+
+
+def _for_views(url: str, path: Path, refusals: list[Invalid]) -> Iterator[str]:
+    """One that is refused does not stop the others."""
+    from transformd.cli.drafting.from_sql import Drafter
+    from transformd.cli.drafting.sql_files import views_in
+    from transformd.config.documents import read_bytes
+
+    content = read_bytes(path)
+    with at(str(path)):
+        try:
+            views = views_in(content.decode("utf-8-sig").replace("\r\n", "\n"), path.stem)
+        except UnicodeDecodeError:
+            raise Invalid("this is not UTF-8; save it so") from None
+        if not any(view.groups for view in views):
+            raise Invalid("this has no view or query with a GROUP BY; give the file that has one")
+    with connected(url) as databases:
+        drafter = Drafter(databases, warn)
+        for view in views:
+            if not view.groups:
+                warn(f"{path}: {view.name} has no GROUP BY, so it is left out")
+                continue
+            try:
+                yield drafter.draft(view)
+            except Invalid as error:
+                error.origin = f"{path}: {view.name}"
+                refusals.append(error)
 
 
 def _converted(path: Path) -> str:

@@ -32,6 +32,7 @@ def command(
     loaded = read(paths)
     failures = Failures(loaded.faults)
     drafts: dict[str, CompiledTransform] = {}
+    uncreated: set[str] = set()
     transforms: list[dict[str, Any]] = []
     with connected("" if offline else database) as databases:
         for file in loaded.files:
@@ -42,9 +43,17 @@ def command(
                     if not as_json:
                         say(f"{file.config.id}: passes the checks that need no database", "green")
                     continue
+                if missing := [name for name in file.follows if name in uncreated]:
+                    uncreated.add(file.config.id)
+                    summary = f'it reads the table of "{missing[0]}", so plan it once that has run'
+                    transforms.append({"id": file.config.id, "summary": summary})
+                    if not as_json:
+                        say(f"{file.config.id}: {summary}", "yellow")
+                    continue
                 parent = drafts.get(file.config.source.transform or "")
                 found, compiled = plan_run(databases, file.config, parent)
                 drafts[found.id], sql = compiled, list(statements(compiled)) if with_sql else []
+                uncreated |= {found.id} if found.action == "create" else set()
                 transforms.append(asdict(found) | {"sql": [text for _, text in sql]})
                 if not as_json:
                     _show(found)
@@ -62,11 +71,14 @@ def command(
 
 def _show(found: "RunPlan") -> None:
     say(f"{found.id}: {found.summary}", "yellow" if found.action == "refuse" else "green")
-    width = max(map(len, found.columns))
+    width, type_width = (max(map(len, texts)) for texts in (found.columns, found.columns.values()))
     sections = {
         "changes": found.changes,
         "creates": found.creates,
-        "columns": [f"{name:{width}}  {sql_type}" for name, sql_type in found.columns.items()],
+        "columns": [
+            f"{name:{width}}  {kind:{type_width}}  {found.upkeep[name]}"
+            for name, kind in found.columns.items()
+        ],
         "readers": [", ".join(found.readers) or "only its owner"],
         "scans": found.scans,
         "loses": found.loses or ["nothing"],

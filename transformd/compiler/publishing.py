@@ -218,6 +218,13 @@ class Publishing:
         lateral = found.offset(sql.raw("0")).lateral("_found")
         return sa.select(lateral).select_from(ranges.join(lateral, sa.true()))
 
+    def stored_key(self, name: str) -> Expr:
+        """A key of the destination's row, as its cell has it."""
+        key = self.plan.keys[name]
+        if self.plan.bucketing and key is self.plan.bucketing.key:
+            return sa.func.nullif(self._bucket(), NO_BUCKET)
+        return sql.cast(self.relation.c[name], key.type.value)
+
     def expired(self) -> Expr:
         assert self.expiring_column
         return self.relation.c[self.expiring_column.name] < _CUTOFF

@@ -27,6 +27,8 @@ class ConfigFile:
 
     config: TransformConfig
     document: Document
+    follows: tuple[str, ...] = ()
+    """Among the files: the transforms whose destinations its query reads."""
 
     @property
     def path(self) -> Path:
@@ -148,6 +150,7 @@ def _transform(document: Document) -> ConfigFile | Fault:
         config = validate(TransformConfig, data, path.parent)
         with at("source", "start"):  # not in the model, which must go on reading stored configs
             refuse_vague_date(config.source.start or "")
+        _ = config.tables  # which parses a query
         return ConfigFile(config, document)
     except Invalid as error:
         if error.location == ("id",) and "id" not in document.data:
@@ -212,8 +215,34 @@ def _parents_first(files: list[ConfigFile], faults: list[Fault]) -> list[ConfigF
             faults.append(Fault(error, file.path, (file.config.id,)))
         else:
             depths[file.config.id] = len(chain)
-    good = (file for file in files if file.config.id in depths)
-    return sorted(good, key=lambda file: depths[file.config.id])
+    good = {file.config.id: _following(file, files) for file in files if file.config.id in depths}
+    ordered: dict[str, ConfigFile] = {}
+
+    def add(name: str) -> None:
+        if file := good.pop(name, None):
+            for earlier in (parents[name] or "", *file.follows):
+                add(earlier)
+            ordered[name] = file
+
+    for name in sorted(good, key=depths.__getitem__):
+        add(name)
+    return list(ordered.values())
+
+
+def _following(file: ConfigFile, files: list[ConfigFile]) -> ConfigFile:
+    def is_same(name: str, other: str) -> bool:
+        """Either may lack its schema."""
+        parts = (text.replace('"', "").split(".")[::-1] for text in (name, other))
+        return all(ours == theirs for ours, theirs in zip(*parts, strict=False))
+
+    read = file.config.tables if file.config.select else []
+    follows = (
+        other.id
+        for other in (each.config for each in files if read and each is not file)
+        if other.dest.url == file.config.source.url
+        and any(is_same(name, other.dest.table or other.id) for name in read)
+    )
+    return replace(file, follows=tuple(follows))
 
 
 def _unlikeness(file: ConfigFile) -> tuple[bool, bool, int]:

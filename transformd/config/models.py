@@ -284,8 +284,8 @@ class TransformConfig(Options):
             return [self.source.table] if self.source.table else []
         from transformd.select import syntax
 
-        with at("select"), syntax.locating(self.select):
-            return list(map(syntax.name_of, syntax.tables(syntax.query(self.select))))
+        with at("select"):
+            return list(syntax.table_names(self.select))
 
     @property
     def is_continuous(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 import psycopg
 
+from transformd.changes import following
 from transformd.config.files import ConfigFile
 from transformd.config.models import TransformConfig
 from transformd.daemon import logs
@@ -65,7 +66,9 @@ class Assignment:
         stored = entry.definition
         if "file" in entry.record.issues:  # another daemon's, which may be long gone
             return False
-        is_stored = without_secrets(given.config) == stored.config.written() and not stored.refused
+        is_stored = (
+            _as_stored(given.config, stored) == stored.config.written() and not stored.refused
+        )
         if is_same := (given.config.written() == self.file.config.written() and is_stored):
             self.given = self.file = given
         return is_same
@@ -75,7 +78,7 @@ class Assignment:
         if not (self.is_applied and self.file):
             return
         earlier, self._stored = self._stored, without_secrets(stored.refused or stored.config)
-        if self._stored not in (earlier, without_secrets(self.file.config)):
+        if self._stored not in (earlier, _as_stored(self.file.config, stored)):
             logs.warn(
                 f"another process has applied a config that differs from {self.file.path}, and that "
                 "one runs now; update the file, or reload to go back to it",
@@ -153,3 +156,7 @@ def _find_stored(
     with suppress(*(psycopg.Error, TransformdError) if file else (NotFound,)):
         return deployment.locate(databases, name)
     return None
+
+
+def _as_stored(config: TransformConfig, stored: Definition) -> object:
+    return without_secrets(following.completed(config) if stored.layout.follows else config)

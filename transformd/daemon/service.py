@@ -138,7 +138,10 @@ class Daemon:
             runner = runners.setdefault(name, new)
             if name in entries and runner.assignment.keep_for(given, entries[name]):
                 assignment = runner.assignment
-            parent = assignment.file and assignment.file.config.source.transform
+            parent = assignment.file and (
+                assignment.file.config.source.transform
+                or max(assignment.file.follows, key=list(wanted).index, default=None)
+            )
             runner.parent = placed.get(parent or "")
             runner.assignment, runner.is_retired = assignment, False
             placed[name] = runner

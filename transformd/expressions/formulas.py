@@ -99,3 +99,8 @@ class SelectQuery:
     having: Formula | None = None
     outside_reads: list[str] = field(default_factory=list)
     """What it may read besides its rows."""
+
+    @property
+    def depends_on_zone(self) -> bool:
+        parts = (*self.keys.values(), *self.columns.values(), self.where, self.having)
+        return any(part and part.zone for part in parts)

@@ -1,7 +1,7 @@
 """A query with its subqueries and `WITH` written out, so that all is in terms of its tables."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,11 +13,8 @@ from transformd.select import syntax
 from transformd.select.expression import Expression, Unfit, escaped
 from transformd.select.reading import Columns, ExpressionReader, Names, column_name
 from transformd.select.server import Server, Use
+from transformd.select.syntax import Withs
 
-Withs = Mapping[str, tuple[pg.CommonTableExpr, "Withs"]]
-"""Each query of a `WITH`, and those that it can refer to."""
-
-_MOST_TABLES = 32
 _TWO_STEPS = "make a transform of the inner query, and select from its destination"
 
 
@@ -37,8 +34,7 @@ class Flattener:
     _numbers: Iterator[int] = field(default_factory=itertools.count)
 
     def query(self, select: pg.SelectStmt, withs: Withs) -> Flat:
-        for item in select.with_clause.ctes:
-            withs = {**withs, item.common_table_expr.ctename: (item.common_table_expr, withs)}
+        withs = syntax.with_own(select, withs)
         flat = self._item(select.from_clause[0], withs)
         for item in select.from_clause[1:]:
             flat = _beside(flat, self._item(item, withs))
@@ -62,8 +58,6 @@ class Flattener:
 
     def table(self, use: Use) -> Columns:
         alias = f"_t{next(self._numbers)}"
-        if alias == f"_t{_MOST_TABLES}":
-            raise Unfit(f"this reads over {_MOST_TABLES} tables; join fewer", use.offset)
         return [
             (name, Expression(escaped(sql.quote(alias, name)), (), "column", name, use.offset, use))
             for name in use.table.columns

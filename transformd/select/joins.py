@@ -1,23 +1,140 @@
 """Joins as lookups: which table is the source, and how each other one is found from it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
-from transformd.expressions.types import Table
-from transformd.select.expression import Unfit
+from transformd.expressions.types import Column, Table
+from transformd.select.expression import Expression, Unfit, all_of, escaped
 from transformd.select.flattening import Flat
-from transformd.select.server import Catalog
+from transformd.select.server import Server, Use
+
+_Match = dict[str, tuple[Expression, Expression]]
+"""For each column of a unique key: the column that it equals, and the condition that says so."""
 
 
 @dataclass
 class Joined:
     source: Table
-    lookups: dict[str, dict[str, object]] = field(default_factory=dict)
+    lookups: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """As a config would write them."""
+    by_name: dict[str, Table] = field(default_factory=dict)
 
+    @property
+    def tables(self) -> list[Table]:
+        return [self.source, *self.by_name.values()]
 
-def as_lookups(flat: Flat, catalog: Catalog) -> Joined:
-    source, *others = flat.tables
-    if others:
-        raise Unfit(
-            "a join is not taken; select from a view that joins, and poll it", others[0].offset
+    def table_of(self, name: str) -> tuple[Table, Column]:
+        """Of a field."""
+        head, _, rest = name.partition(".")
+        table, name = (
+            (self.by_name[head], rest) if rest and head in self.by_name else (self.source, name)
         )
-    return Joined(source.table)
+        return table, table.columns[name]
+
+
+def as_lookups(flat: Flat, server: Server) -> Joined:
+    """What the lookups stand for is taken out of the query's conditions."""
+    if len(flat.tables) == 1:
+        return Joined(flat.tables[0].table)
+    keys = {use: server.catalog.unique_keys(use.table) for use in flat.tables}
+    reached = {use: _reach(use, flat, keys, server) for use in flat.tables if use.outer_on is None}
+    source = max(reached, key=lambda use: len(reached[use]))
+    for use in flat.tables:
+        if use is not source and use not in reached[source]:
+            raise Unfit(_multiplies(use, keys[use]), use.offset)
+    joined, guards = Joined(source.table), dict[Use, Expression]()
+
+    def guarded(part: Expression) -> Expression | None:
+        """A row that fails the rest of a left join's conditions counts as not found."""
+        if part.kind != "column" or part.detail not in guards:
+            return None
+        form = f"CAST(CASE WHEN {{0}} THEN {{1}} END AS {escaped(server.type(part).declared)})"
+        return Expression(form, (guards[part.detail], part), offset=part.offset)
+
+    inherited = []
+    for use, match in reached[source].items():
+        name = _name(use, joined)
+        use.prefix, joined.by_name[name] = f"{name}.", use.table
+        joined.lookups[name] = {
+            "table": use.table.qualified,
+            "on": {ours.detail.prefix + ours.name: theirs for theirs, (ours, _) in match.items()},
+            "required": use.outer_on is None,
+        }
+        taken = [condition for _, condition in match.values()]
+        before = [guards[ours.detail] for ours, _ in match.values() if ours.detail in guards]
+        if use.outer_on is None:
+            flat.where = [condition for condition in flat.where if condition not in taken]
+            inherited += before
+        elif guard := all_of(
+            before + [c.replacing(guarded) for c in use.outer_on if c not in taken]
+        ):
+            guards[use] = guard
+    flat.names.bare = [(name, column.replacing(guarded)) for name, column in flat.names.bare]
+    flat.keys = [key.replacing(guarded) for key in flat.keys or ()]
+    flat.where = [condition.replacing(guarded) for condition in flat.where] + inherited
+    flat.having = [condition.replacing(guarded) for condition in flat.having]
+    return joined
+
+
+def _reach(
+    source: Use, flat: Flat, keys: dict[Use, list[list[str]]], server: Server
+) -> dict[Use, _Match]:
+    """The tables in which a row of the source finds at most one row, each after those it needs."""
+    found: dict[Use, _Match] = {}
+    for _ in flat.tables:
+        for use in flat.tables:
+            known = {source, *found}
+            conditions = flat.where if use.outer_on is None else use.outer_on
+            needed = {c.detail for condition in use.outer_on or () for c in condition.columns()}
+            if use in known or not needed <= {use, *known}:
+                continue
+            equal = _equalities(use, conditions, known, server)
+            for key in keys[use]:
+                fields = {equal[column][0] for column in key if column in equal}
+                if len(fields) == len(key):
+                    found.setdefault(use, {column: equal[column] for column in key})
+    return found
+
+
+def _equalities(use: Use, conditions: list[Expression], known: set[Use], server: Server) -> _Match:
+    found: _Match = {}
+    for condition in conditions:
+        if (condition.kind, condition.name) == ("operator", "="):
+            sides = [_uncast(side, server) for side in condition.inputs]
+            for theirs, ours in (sides, sides[::-1]) if len(sides) == 2 else ():
+                if (
+                    theirs.kind == ours.kind == "column"
+                    and theirs.detail is use
+                    and ours.detail in known
+                ):
+                    found.setdefault(theirs.name, (ours, condition))
+    return found
+
+
+def _uncast(side: Expression, server: Server) -> Expression:
+    """PostgreSQL writes a view's `varchar` with a cast that changes nothing."""
+    if side.kind == "cast" and server.type(side).base == "text":
+        return side.inputs[0] if server.type(side.inputs[0]).base in ("varchar", "text") else side
+    return side
+
+
+def _name(use: Use, joined: Joined) -> str:
+    """Not the query's alias, which may change. It must not be mistaken for one of the source's names."""
+    stem = use.table.name.replace(".", "_").lstrip("_").encode()[:50].decode(errors="ignore") or "t"
+    taken = {
+        joined.source.name,
+        *joined.lookups,
+        *(c.partition(".")[0] for c in joined.source.columns),
+    }
+    names = (stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 2)))
+    return next(name for name in names if name not in taken)
+
+
+def _multiplies(use: Use, keys: list[list[str]]) -> str:
+    listed = " or ".join(f"({', '.join(key)})" for key in keys)
+    cure = f"make each column of {listed} equal a column of another table" if keys else ""
+    return (
+        f'the join may find several rows of "{use.table.name}" for one, which would multiply rows; '
+        + f"{cure}, " * bool(cure)
+        + "create a unique index on the columns that it is joined by, or put that table first in FROM"
+    )

@@ -31,6 +31,12 @@ _KINDS: dict[str, Kind] = {
 # They hold expressions, or name things, but are no expressions themselves.
 _HOLDERS = ("list", "case_when", "sort_by", "named_arg_expr", "a_indices", "string", "a_star")
 _COLLECTORS = re.compile(r"(array|string|jsonb?(_object)?)_agg(_\w+)?|xmlagg")
+_SKETCHES = {"percentile_agg": 1, "hyperloglog": 2}
+_ESTIMATES = {
+    "approx_percentile": ("percentile_agg", 1, "float8"),
+    "distinct_count": ("hyperloglog", 0, "bigint"),
+}
+"""The sketch that each reads, how many arguments come before that, and its type."""
 _UNNAMED = "?column?"
 
 
@@ -118,6 +124,8 @@ class ExpressionReader:
             return time_bucket(self.server, listed, by_name, call.location)
         if name in ("first", "last") and len(call.args) == 2 and not call.agg_order:
             whole = self._first_or_last(name, call)
+        elif sketch := self._sketch(name, call):
+            whole = sketch
         else:
             whole = self._function(call, schema[-1] if schema else None, name)
         if call.HasField("agg_filter"):
@@ -139,6 +147,33 @@ class ExpressionReader:
         return Expression(
             form % escaped(declared), (value, time), "aggregate", name, call.location, 2
         )
+
+    def _sketch(self, name: str, call: pg.FuncCall) -> Expression | None:
+        """The toolkit's two sketches become ours. As with `first`, the form is never run on rows."""
+        if _SKETCHES.get(name) == len(call.args):
+            value = self.read(call.args[-1])  # a size is not needed, as ours grow with the count
+            if name == "percentile_agg":
+                value = Expression("CAST({0} AS float8)", (value,), offset=value.offset)
+            form = f"CAST(max(CAST(ROW('{name}', {{0}}) AS text)) AS bytea)"
+            return Expression(form, (value,), "aggregate", name, call.location, 1)
+        if name not in _ESTIMATES or not call.args:
+            return None
+        wanted, count, declared = _ESTIMATES[name]
+        *constants, sketch = map(self.read, call.args)
+        if sketch.name != wanted or not sketch.is_aggregate or len(constants) != count:
+            return None
+        fractions = [
+            self.server.value(c, "CAST({} AS float8)") for c in constants if not c.columns()
+        ]
+        if len(fractions) != count or not all(f is not None and 0 <= f <= 1 for f in fractions):
+            raise constants[0].refused("this must be a constant from 0 to 1, such as 0.95")
+        inner = sketch.inputs[0] if sketch.kind == "filtered" else sketch
+        inputs = (*inner.inputs, *(Expression(repr(f), kind="constant") for f in fractions))
+        form = f"CAST(max(CAST(ROW('{name}', {{0}}{', {1}' * count}) AS text)) AS {declared})"
+        estimate = Expression(form, inputs, "aggregate", name, call.location, len(inputs))
+        if sketch is inner:
+            return estimate
+        return replace(sketch, inputs=(estimate, sketch.inputs[1]))
 
     def _function(self, call: pg.FuncCall, schema: str | None, name: str) -> Expression:
         is_aggregate, is_volatile, reads_more = self.server.catalog.function(schema, name)

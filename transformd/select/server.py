@@ -51,6 +51,10 @@ class Server:
     _types: dict[Expression, ResultType] = field(default_factory=dict)
 
     def type(self, expression: Expression) -> ResultType:
+        if expression.kind == "filtered":
+            call, condition = expression.inputs
+            self.type(Expression("(NOT {0})", (condition,), offset=condition.offset))
+            return self.type(call)
         if expression not in self._types:
             if expression.kind == "column":
                 column = expression.detail.table.columns[expression.name]

@@ -1,7 +1,10 @@
 """Parsing a query, and refusing what no database is needed to refuse."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import postgast
@@ -12,6 +15,10 @@ from transformd import sql
 from transformd.errors import Invalid
 from transformd.select.expression import Unfit
 
+Withs = Mapping[str, tuple[pg.CommonTableExpr, "Withs"]]
+"""Each query of a `WITH`, and those that it can refer to."""
+
+_MOST_TABLES = 17
 CLOCK = (
     'changes while the rows do not; use a fixed time or "source.start" to skip old rows, '
     '"retention_policy" to drop old results, or compare with it when reading the destination'
@@ -73,20 +80,49 @@ def query(text: str) -> pg.SelectStmt:
             "CREATE VIEW, or out of a file with other statements",
             found[:2][-1].stmt_location if found else 0,
         )
-    check(found[0].stmt.select_stmt)
-    return found[0].stmt.select_stmt
+    select = found[0].stmt.select_stmt
+    check(select)
+    for table in islice(tables(select), _MOST_TABLES, None):
+        raise Unfit(f"this reads over {_MOST_TABLES} tables; join fewer", table.location)
+    return select
 
 
-def tables(select: pg.SelectStmt) -> list[pg.RangeVar]:
-    """Those that it reads."""
-    own = {part.ctename for part in parts(select) if isinstance(part, pg.CommonTableExpr)}
-    named = [part for part in parts(select) if isinstance(part, pg.RangeVar)]
-    return [table for table in named if table.schemaname or table.relname not in own] or named
+@lru_cache(maxsize=256)
+def table_names(text: str) -> tuple[str, ...]:
+    with locating(text):
+        return tuple(map(name_of, tables(query(text))))
+
+
+def tables(select: pg.SelectStmt, withs: Withs | None = None) -> Iterator[pg.RangeVar]:
+    """Those that it reads, each as often as it does."""
+    withs, items = with_own(select, withs or {}), list(select.from_clause)
+    for item in items:
+        if item.HasField("join_expr"):
+            items += [item.join_expr.larg, item.join_expr.rarg]
+        elif item.HasField("range_subselect"):
+            yield from tables(item.range_subselect.subquery.select_stmt, withs)
+        elif not item.range_var.schemaname and item.range_var.relname in withs:
+            given, earlier = withs[item.range_var.relname]
+            yield from tables(given.ctequery.select_stmt, earlier)
+        elif item.HasField("range_var"):
+            yield item.range_var
+
+
+def with_own(select: pg.SelectStmt, withs: Withs) -> Withs:
+    for item in select.with_clause.ctes:
+        withs = {**withs, item.common_table_expr.ctename: (item.common_table_expr, withs)}
+    return withs
 
 
 def name_of(table: pg.RangeVar) -> str:
     """As a config would write it."""
-    return sql.quote(*filter(None, (table.schemaname, table.relname)))
+    return spelled(table.schemaname, table.relname)
+
+
+def spelled(*names: str | None) -> str:
+    """A dotted name, with quotes only where it needs them."""
+    plain = re.compile(r"[a-z_][a-z0-9_]*")
+    return ".".join(name if plain.fullmatch(name) else sql.quote(name) for name in names if name)
 
 
 def parts(tree: Message) -> Iterator[Any]:

@@ -116,6 +116,10 @@ def _bins(server: Server, given: dict[str, Expression], base: str) -> Bins:
     if base == "date" and length % DAY:
         raise width.refused("over dates, the width must be whole days; cast them to timestamp")
     zone = server.value(given["timezone"], "CAST({} AS text)") if "timezone" in given else None
+    if zone:
+        server.value(
+            given["timezone"], "timezone({}, timestamptz 'epoch') IS NULL"
+        )  # that it is one
     origin = _JANUARY_2000 if months else _FIRST_MONDAY
     if "origin" in given:
         clock = escaped(sql.quote_text(zone or "UTC"))
@@ -124,6 +128,8 @@ def _bins(server: Server, given: dict[str, Expression], base: str) -> Bins:
         origin = microseconds_of(server, given["origin"], form) or 0
         origin = instants.month_number(origin) if months else origin
     later_months, later = interval_of(server, given["offset"]) if "offset" in given else (0, 0)
+    if base == "date" and later % DAY:
+        raise given["offset"].refused("over dates, this must be whole days; cast them to timestamp")
     return Bins(length, months, zone, origin % (months or length), later, later_months)
 
 

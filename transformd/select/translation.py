@@ -42,11 +42,11 @@ def translate(text: str, catalog: Catalog, setting: Setting) -> tuple[SelectQuer
                 'add GROUP BY with a key that is selected, be it a constant such as "true AS total"'
             )
             raise Unfit(f"a transform keeps groups; {cure}", syntax.offset_of(statement))
-        joined = joins.as_lookups(flat, catalog)
+        joined = joins.as_lookups(flat, server)
         return _Translator(server, setting).select(flat), joined
 
 
-def translate_aggregate(text: str, catalog: Catalog, tables: dict[str, Table]) -> Formula:
+def translate_aggregate(text: str, catalog: Catalog, tables: list[Table]) -> Formula:
     """An expression over the aggregates of some tables: the source, and then its lookups."""
     lead, server = "SELECT ", Server(catalog, "UTC")
     with syntax.locating(text):
@@ -61,10 +61,10 @@ def translate_aggregate(text: str, catalog: Catalog, tables: dict[str, Table]) -
                 Names(),
             )
             syntax.check(node)
-            for name, table in tables.items():
-                use = Use(table, 0, prefix=f"{name}." if names.by_table else "")
-                names.by_table[name] = flattener.table(use)
-            names.bare = next(iter(names.by_table.values()))
+            for table in tables:
+                columns = flattener.table(Use(table, 0, prefix=table.field_of("")))
+                names.by_table[table.known_as or table.name] = columns
+                names.bare += columns
             expression = ExpressionReader(server, names).read(node)
             if not expression.aggregates():
                 raise Unfit(

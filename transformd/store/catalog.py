@@ -239,7 +239,7 @@ def _readable(row: Row) -> Relation:
 
 def _with_columns(session: Session, relation: Relation) -> Relation:
     attributes = session.run(_ATTRIBUTES, {"oid": relation.oid})
-    types = _resolve_types(session, [(row[1], row[2]) for row in attributes])
+    types = resolve_types(session, [(row[1], row[2]) for row in attributes])
     columns, key = {}, {}
     for row, (base, declared, is_array) in zip(attributes, types, strict=True):
         column, _, _, not_null, number, virtual, collation, exact, position, unvalidated = row
@@ -263,12 +263,12 @@ def with_sql_results(
     results = {}
     for text, location in expressions:
         with at(*location):
-            _attempt(session, f"SELECT FROM {_scope(table)} WHERE {enclose(text)} IS NULL LIMIT 0")
+            attempt(session, f"SELECT FROM {_scope(table)} WHERE {enclose(text)} IS NULL LIMIT 0")
             query = f"SELECT {enclose(text)} FROM {_scope(table)} LIMIT 0"
             described = session.connection.execute(query.encode(), prepare=False).description or []
             if len(described) != 1:
                 raise Invalid("this must be one SQL expression")
-            ((base, declared, is_array),) = _resolve_types(session, [(described[0].type_code, -1)])
+            ((base, declared, is_array),) = resolve_types(session, [(described[0].type_code, -1)])
             results[text] = Column(text, base, declared, is_array)
     return replace(table, sql_results=results)
 
@@ -287,14 +287,14 @@ def _null_row(table: Table) -> str:
 
 
 def check_condition(session: Session, table: Table, text: str) -> None:
-    _attempt(session, f"SELECT FROM {_scope(table)} WHERE {enclose(text)} LIMIT 0")
+    attempt(session, f"SELECT FROM {_scope(table)} WHERE {enclose(text)} LIMIT 0")
 
 
 def outside_reads(session: Session, table: Table, text: str) -> list[str]:
     """What SQL may read besides its own row. If that is the clock or chance, it is refused."""
     # Without a table under it, any scan in the plan is the expression's own.
     query = f"SELECT {enclose(text)} FROM {', '.join(map(_null_row, table.each))}"
-    ((explained,),) = _attempt(session, f"EXPLAIN (VERBOSE, FORMAT JSON) {query}")
+    ((explained,),) = attempt(session, f"EXPLAIN (VERBOSE, FORMAT JSON) {query}")
     nodes = list(plan_nodes(explained))
     printed = " ".join(str(part) for node in nodes for v in node.values() for part in _texts(v))
     code = re.sub(
@@ -364,7 +364,7 @@ def _texts(value: Any) -> list[str]:
     ]
 
 
-def _attempt(session: Session, query: str) -> list[Any]:
+def attempt(session: Session, query: str) -> list[Any]:
     try:
         return session.run(Statement(query))
     except (psycopg.ProgrammingError, psycopg.DataError, psycopg.NotSupportedError) as error:
@@ -380,6 +380,6 @@ def _attempt(session: Session, query: str) -> list[Any]:
         raise Invalid(f"PostgreSQL refuses this: {error.diag.message_primary}. {hint}") from None
 
 
-def _resolve_types(session: Session, types: list[tuple[int, int]]) -> list[Any]:
+def resolve_types(session: Session, types: list[tuple[int, int]]) -> list[Any]:
     oids, modifiers = (sql.array_text(str(pair[side]) for pair in types) for side in (0, 1))
     return session.run(_TYPES, {"types": oids, "modifiers": modifiers})

@@ -130,6 +130,8 @@ class Layout:
     source: SourceRecord = field(default_factory=SourceRecord)
     children: dict[str, int] = field(default_factory=dict)
     """The transforms that roll this one up: their numbers, by id."""
+    follows: list[str] = field(default_factory=list)
+    """The transforms whose destinations its `select` reads."""
     has_row_security: bool = False
     """Of the table at the top of its chain."""
     settings: dict[str, str] | None = None

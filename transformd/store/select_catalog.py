@@ -46,19 +46,19 @@ class SelectCatalog:
 
     def result(self, text: str) -> Column:
         query = f"SELECT {text} LIMIT 0"
-        catalog._attempt(self.session, query)
+        catalog.attempt(self.session, query)
         found = self.session.connection.execute(query.encode(), prepare=False).pgresult
         assert found
         if found.nfields != 1:
             raise Invalid("this must be one value; name each field")
-        (resolved,) = catalog._resolve_types(self.session, [(found.ftype(0), found.fmod(0))])
+        (resolved,) = catalog.resolve_types(self.session, [(found.ftype(0), found.fmod(0))])
         return Column("", *resolved)
 
     def check_scalar(self, text: str) -> None:
-        catalog._attempt(self.session, f"SELECT WHERE ({text}) IS NULL LIMIT 0")
+        catalog.attempt(self.session, f"SELECT WHERE ({text}) IS NULL LIMIT 0")
 
     def evaluate(self, text: str) -> Any:
-        return catalog._attempt(self.session, f"SELECT {text}")[0][0]
+        return catalog.attempt(self.session, f"SELECT {text}")[0][0]
 
     @cached_property
     def own_zone(self) -> str | None:

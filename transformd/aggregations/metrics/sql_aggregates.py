@@ -13,7 +13,12 @@ from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.aggregations.core.ranking import FirstRows, Item
 from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.core.states import Count, Deltas, Drift, Extreme, Opaque, Rows, Total
-from transformd.aggregations.metrics.cardinality import DistinctCount
+from transformd.aggregations.metrics.cardinality import (
+    DistinctCount,
+    DistinctEstimate,
+    DistinctSketch,
+)
+from transformd.aggregations.metrics.quantile_sketch import SketchedQuantiles, sketch_column
 from transformd.aggregations.metrics.stats import count_of
 from transformd.aggregations.metrics.variance import Moment
 from transformd.expressions import terms
@@ -213,6 +218,24 @@ def _first(scope: Scope, value: Term, time: Term, *, is_last: bool) -> Expr:
     return state.first(scope.state(state), kept, kept.type.value)
 
 
+def _quantile_sketch(scope: Scope, term: Term) -> Expr:
+    return sketch_column(scope, terms.values_of(term, scope.fields))
+
+
+def _approximate_percentile(scope: Scope, term: Term, fraction: Term) -> Expr:
+    values = terms.values_of(term, scope.fields)
+    found = scope.state(SketchedQuantiles(scope, values, [float(fraction.template)]))
+    return sql.item(found, sql.literal(1))
+
+
+def _distinct_sketch(scope: Scope, term: Term) -> Expr:
+    return scope.state(DistinctSketch(terms.values_of(term, scope.fields)))
+
+
+def _approximate_count(scope: Scope, term: Term) -> Expr:
+    return scope.state(DistinctEstimate(scope, terms.values_of(term, scope.fields)))
+
+
 _RULES: dict[tuple[str, int], Rule] = {
     ("count", 0): Scope.count,
     ("count", 1): _count,
@@ -222,6 +245,10 @@ _RULES: dict[tuple[str, int], Rule] = {
     ("bool_or", 1): partial(_truth, of_all=False),
     ("bool_and", 1): partial(_truth, of_all=True),
     ("every", 1): partial(_truth, of_all=True),
+    ("percentile_agg", 1): _quantile_sketch,
+    ("approx_percentile", 2): _approximate_percentile,
+    ("hyperloglog", 1): _distinct_sketch,
+    ("distinct_count", 1): _approximate_count,
     ("first", 2): partial(_first, is_last=False),
     ("last", 2): partial(_first, is_last=True),
     **{

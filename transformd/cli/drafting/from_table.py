@@ -28,6 +28,12 @@ _CODE_NAME = re.compile(r"(^|_)(id|code|status|type|kind|number|no|zip|port|year
 _SECRET_NAME = re.compile(
     r"(^|_)(password|passwd|secret|pwd|token|salt|ssn|api_key)(_hash|_digest)?$"
 )
+RETENTION = (
+    "  # How long do you keep the raw rows?",
+    "  #   forever  The rollup mirrors the table: rows deleted there leave the rollup too.",
+    "  #   90d      Buckets older than this are sealed, and outlive a purge of their rows.",
+    "  retention: forever",
+)
 _IS_TAKEN = Statement.fixed("SELECT to_regclass(quote_ident(%(name)s::text)) IS NOT NULL")
 
 
@@ -38,7 +44,7 @@ class _Time:
 
     @property
     def field(self) -> str:
-        name = f"field: {_scalar(self.of.column.name)}"
+        name = f"field: {scalar(self.of.column.name)}"
         return f"{name}, format: {self.epoch}" if self.epoch else name
 
 
@@ -60,11 +66,11 @@ def draft(session: Session, table_name: str) -> str:
     numbers = [one for one in _numbers(found, times) if one not in keys[:1]]
     table = found.relation.table
     lines = [
-        _remark(
+        remark(
             f"A rollup of {table.qualified} (about {counted(found.rows, 'row')}). It runs as it is."
         ),
-        _remark('Try it with "transformd plan" and "transformd preview", then "transformd run".'),
-        _line(f"id: {_scalar(_free_id(session, table.name, suffix))}", "also the new table's name"),
+        remark('Try it with "transformd plan" and "transformd preview", then "transformd run".'),
+        line(f"id: {scalar(_free_id(session, table.name, suffix))}", "also the new table's name"),
         *_source(table_name, time),
         *(_zone(session, found, time) if time else ()),
         *(_sync(found, time) if time else _batch(found)),
@@ -154,13 +160,10 @@ def _free_id(session: Session, table_name: str, suffix: str) -> str:
 
 def _source(table_name: str, time: _Time | None) -> Iterator[str]:
     yield "source:"
-    yield f"  table: {_scalar(table_name)}"
+    yield f"  table: {scalar(table_name)}"
     if time is None:
         return
-    yield "  # How long do you keep the raw rows?"
-    yield "  #   forever  The rollup mirrors the table: rows deleted there leave the rollup too."
-    yield "  #   90d      Buckets older than this are sealed, and outlive a purge of their rows."
-    yield "  retention: forever"
+    yield from RETENTION
 
 
 def _zone(session: Session, found: Profile, time: _Time) -> Iterator[str]:
@@ -168,14 +171,14 @@ def _zone(session: Session, found: Profile, time: _Time) -> Iterator[str]:
     if column.base_type == "timestamp":
         local, is_borne_out = written_zone(session, found.relation, column)
         proof = "as its newest rows show" if is_borne_out else "as far as can be told; check it"
-        remark = f"the zone in which {column.name} is written, {proof}"
-        name = local.name if local.name[0].isalpha() else _scalar(local.name)
-        yield _line(f"  time_zone: {name}", remark)
+        why = f"the zone in which {column.name} is written, {proof}"
+        name = local.name if local.name[0].isalpha() else scalar(local.name)
+        yield line(f"  time_zone: {name}", why)
 
 
 def _sync(found: Profile, time: _Time) -> Iterator[str]:
     relation = found.relation
-    yield _line("frequency: 10s", "the time between polls")
+    yield line("frequency: 10s", "the time between polls")
     yield "sync:"
     yield "  # How are late rows, updates and deletes found?"
     yield "  #   poll      Creates nothing in the source. A slow sweep finds them in time."
@@ -190,7 +193,7 @@ def _sync(found: Profile, time: _Time) -> Iterator[str]:
     yield f"  time: {{{time.field}, delay: 60s}}"
     if not time.of.is_indexed:
         name = sql.quote(time.of.column.name)
-        yield "  " + _remark(
+        yield "  " + remark(
             f'{name} has no index, so polls are slow; "transformd plan" has the cure.'
         )
 
@@ -207,19 +210,19 @@ def _pivot(
 ) -> Iterator[str]:
     taken = {"doc_count", unit or ""}
     yield "pivot:"
-    yield _line("  group_by:", "one row for each combination")
+    yield line("  group_by:", "one row for each combination")
     if time and unit:
         zone = "" if time.of.column.base_type == "date" else ", time_zone: UTC"
         yield f"    {unit}: {{date_histogram: {{{time.field}, calendar_interval: 1{unit[0]}{zone}}}}}"
     for index, one in enumerate(keys[: 1 + _MOST_ALTERNATIVES]):
         entry = _entry(one, "terms", taken, [""])
         count = f"about {counted(one.distinct, 'value')}" if one.distinct else ""
-        yield _line(f"    {'# ' if index else ''}{entry}", count)
+        yield line(f"    {'# ' if index else ''}{entry}", count)
     if not numbers:
         yield "  # Each row has doc_count. For more, add such as:"
         yield "  # aggregations: {users: {cardinality: {field: user_id}}}"
         return
-    yield _line("  aggregations:", "beside doc_count; stats gives count, min, max, avg and sum")
+    yield line("  aggregations:", "beside doc_count; stats gives count, min, max, avg and sum")
     for index, one in enumerate(numbers[: _MOST_METRICS + _MOST_ALTERNATIVES]):
         entry = _entry(one, "stats", taken, ["", "_count", "_min", "_max", "_avg", "_sum"])
         yield f"    {'' if index < _MOST_METRICS else '# '}{entry}"
@@ -233,7 +236,7 @@ def _entry(one: ColumnProfile, kind: str, taken: set[str], suffixes: list[str]) 
         number += 1
         name = f"{stem}_{number}"
     taken.update(name + suffix for suffix in suffixes)
-    return f"{_scalar(name)}: {{{kind}: {{field: {_scalar(one.column.name)}}}}}"
+    return f"{scalar(name)}: {{{kind}: {{field: {scalar(one.column.name)}}}}}"
 
 
 def _shortened(name: str) -> str:
@@ -241,15 +244,15 @@ def _shortened(name: str) -> str:
     return name.encode()[:50].decode(errors="ignore")
 
 
-def _scalar(text: str) -> str:
+def scalar(text: str) -> str:
     if re.fullmatch(r"[^\W\d][\w.]*", text) and text.lower() not in ("true", "false", "null"):
         return text
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
-def _remark(text: str) -> str:
+def remark(text: str) -> str:
     return f"# {printable(text)}"
 
 
-def _line(code: str, remark: str) -> str:
-    return f"{code:{_COMMENT_COLUMN - 2}}  {_remark(remark)}" if remark else code
+def line(code: str, comment: str) -> str:
+    return f"{code:{_COMMENT_COLUMN - 2}}  {remark(comment)}" if comment else code

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from transformd.changes import following
 from transformd.changes.arrivals import Finding
 from transformd.changes.feed import Poll
 from transformd.engine.backfill.sweep import Sweeper
@@ -31,6 +32,8 @@ def poll(compiled: CompiledTransform, sweeper: Sweeper, *, follow_clock: bool) -
         unfilled.check(tables.layout, record)
         destination.check_in_place(tx.dest, tables.layout.dest)
         polled, history = Polled(record, found), History(compiled.plan, progress, found.now)
+        if tables.layout.follows:
+            following.look(tx.source, tables.layout.follows, progress, found)
         if found.must_wait:
             return polled
         sweeper.start_poll(compiled)

@@ -212,8 +212,11 @@ class _Eraser:
         names = {key.name: name for name, key in tables.plan.keys.items()}
         if not keys or not all(names[key.name] in place.columns for key in keys):
             return 0
+        as_stored = tables.plan.shape is not None and tables.layout.is_published
         tests = (
-            self.group.test(key, sql.ref(name), place.columns[name].sql_type)
+            self.group.test(key, tables.publishing.stored_key(name))
+            if as_stored
+            else self.group.test(key, sql.ref(name), place.columns[name].sql_type)
             for key in keys
             for name in [names[key.name]]
         )

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from transformd import sql
 from transformd.aggregations.core.states import Count, Total
+from transformd.compiler.outputs import DestColumn
+from transformd.compiler.publishing import Publishing
 from transformd.compiler.selection import Selection
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
@@ -45,6 +47,8 @@ class RunPlan:
     summary: str
     destination: str
     columns: dict[str, str]
+    upkeep: dict[str, str] = field(default_factory=dict)
+    """For each column, how a change to the rows reaches it."""
     changes: list[str] = field(default_factory=list)
     readers: list[str] = field(default_factory=list)
     """The roles that may read the destination, besides its owner."""
@@ -66,7 +70,8 @@ def plan_run(
     found = RunPlan(config.id, judgement.action, judgement.summary, publishing.qualified, columns)
     if not (parent and parent.config.dest.published):
         exposure.check(compiled, before)
-    found.changes = differences(before.config, config) if before else []
+    found.upkeep = {column.name: _upkeep(column, publishing) for column in publishing.columns}
+    found.changes = differences(before.config, compiled.config) if before else []
     found.scans = list(_scans(compiled, before, judgement))
     with compiled.databases.dest.transaction(pinned=False) as session:
         record = (before and stored.load(session, before.number)) or Record()
@@ -195,6 +200,13 @@ def _source_size(compiled: CompiledTransform) -> str:
     with compiled.databases.source.transaction(pinned=False) as session:
         rows = estimated_rows(session, relation)
     return f"{relation.table.qualified}, about {rows:,} {'row' if rows == 1 else 'rows'}"
+
+
+def _upkeep(column: DestColumn, publishing: Publishing) -> str:
+    if column.key:
+        return "date bucket" if column is publishing.time_column else "key"
+    states = (read.level.slots[read.name].state for read in column.states)
+    return "merges" if all(state.merges for state in states) else "its group is read again"
 
 
 def _notes(compiled: CompiledTransform, progress: Progress) -> Iterator[str]:

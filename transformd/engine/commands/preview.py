@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import takewhile
 from typing import Any
 
 import psycopg
@@ -98,7 +99,7 @@ def preview(
     columns = {
         column.name: column.output.sql_type for column in chain[-1].tables.publishing.columns
     }
-    key_count = len(chain[-1].tables.publishing.keys)
+    key_count = len(list(takewhile(lambda column: column.key, chain[-1].tables.publishing.columns)))
     try:
         if found := _from_whole_buckets(chain, limit, seconds):
             return Preview(config.id, columns, key_count, *found)

@@ -30,19 +30,25 @@ class TimedOut(TransformdError):
 def wait(databases: Databases, ids: Sequence[str], seconds: float) -> list[Status]:
     """Raises if one is stopped or red, or after `seconds`. Zero is no limit."""
     with _within(databases, seconds, ids):
-        chains = {name: _chain_of(databases, name) for name in ids}
-        for name in {transform.id for chain in chains.values() for transform in chain}:
-            _working(databases, name)
-        try:
-            # All are noted first, or rows that keep coming would have each wait out its delay in turn.
-            newest = {name: _newest_row(chain) for name, chain in chains.items()}
-            for name, chain in chains.items():
-                _catch_up(chain, newest[name])
-        except Invalid as error:  # the call was sound, and the transform is now red
-            raise TransformdError(str(error)) from None
-        for name in {transform.id for chain in chains.values() for transform in chain[:-1]}:
-            _working(databases, name)
-        return [_working(databases, name) for name in chains]
+        return _wait(databases, ids)
+
+
+def _wait(databases: Databases, ids: Sequence[str]) -> list[Status]:
+    for name in ids:
+        _wait(databases, locate_lineage(databases, name)[1][-1].layout.follows)
+    chains = {name: _chain_of(databases, name) for name in ids}
+    for name in {transform.id for chain in chains.values() for transform in chain}:
+        _working(databases, name)
+    try:
+        # All are noted first, or rows that keep coming would have each wait out its delay in turn.
+        newest = {name: _newest_row(chain) for name, chain in chains.items()}
+        for name, chain in chains.items():
+            _catch_up(chain, newest[name])
+    except Invalid as error:  # the call was sound, and the transform is now red
+        raise TransformdError(str(error)) from None
+    for name in {transform.id for chain in chains.values() for transform in chain[:-1]}:
+        _working(databases, name)
+    return [_working(databases, name) for name in chains]
 
 
 @contextmanager

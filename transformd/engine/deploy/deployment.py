@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import psycopg
 
-from transformd.changes import feeds
+from transformd.changes import feeds, following
 from transformd.changes.catalog import Survey
 from transformd.changes.parent import lineage
 from transformd.config.models import TransformConfig
@@ -123,8 +123,11 @@ class Deployment:
         `parent` stands in for a parent that is not stored yet.
         """
         plain = DatabasePair(self.dest_database(), self.source_database(config))
+        if followed := following.followed(plain.source, config):
+            config = following.completed(config)
         with plain.dest.transaction(pinned=False) as session:
             definition = install.draft(session, config, before)
+        definition.layout.follows = [other.config.id for other in followed]
         if definition.layout.settings is None:
             kept_settings.choose(plain.source, definition, is_new=before is None)
         kept_settings.follow_zone(definition)
@@ -134,6 +137,8 @@ class Deployment:
         ) as session:
             unstored = (parent.definition, parent.rollup) if parent else None
             source = feeds.feed_for(config).inspect(session, config, definition.layout, unstored)
+            if any(other.layout.has_row_security for other in followed):
+                source = replace(source, has_row_security=True)
             definition.layout.has_row_security = source.has_row_security
             draft = CompiledTransform.of(definition, source, databases)
             survey = draft.feed.survey(session)
@@ -180,6 +185,7 @@ class Deployment:
         self, config: TransformConfig, before: Definition | None, refused: TransformConfig | None
     ) -> tuple[CompiledTransform, Survey]:
         compiled, survey = self.draft(config, before)
+        config = compiled.config
         grants.check(compiled)
         compiled.definition.refused = refused
         if before is None or definitions.differ(config, before.config):

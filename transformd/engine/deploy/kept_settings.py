@@ -1,7 +1,9 @@
 """Which of PostgreSQL's settings a transform keeps, so that its config always means the same."""
 
+from contextlib import suppress
+
 from transformd.compiler.plan import OVER_GROUPS, sql_expressions
-from transformd.errors import at
+from transformd.errors import Invalid
 from transformd.store import catalog, settings
 from transformd.store.connections import Database
 from transformd.store.definitions import Definition
@@ -19,10 +21,13 @@ def choose(source: Database, definition: Definition, *, is_new: bool) -> None:
     config, layout = definition.config, definition.layout
     options = (text for of in ((), OVER_GROUPS) for text in sql_expressions(config.written(), of))
     has_sql = bool(config.source.where or config.select or any(options))
-    names, place = config.tables, ("select",) if config.select else ("source", "table")
-    with source.transaction(pinned=False) as session, at(*place):
-        tables = [catalog.describe(session, name).table for name in names]
-        types = {column.base_type for table in tables for column in table.columns.values()}
+    types = {"money"} if "money" in (config.select or "").lower() else set()
+    with source.transaction(pinned=False) as session:
+        for name in config.tables:
+            with suppress(Invalid):  # compiling says what is wrong, and where
+                types |= {
+                    c.base_type for c in catalog.describe(session, name).table.columns.values()
+                }
         kept = settings.to_keep(
             session, has_sql=has_sql, has_money="money" in types, has_old_keys=not is_new
         )

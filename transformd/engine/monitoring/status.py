@@ -337,10 +337,15 @@ def with_inherited_lag(statuses: Mapping[str, Status]) -> list[Status]:
     """A chain's child is at least as far behind as its parents."""
 
     def inherited(status: Status, seen: set[str]) -> int:
-        name = status.entry and status.entry.definition.config.source.transform
-        if not name or name in seen or name not in statuses:
+        if status.entry is None:
             return 0
-        return max(statuses[name].lag or 0, inherited(statuses[name], {*seen, name}))
+        definition = status.entry.definition
+        parents = {definition.config.source.transform or "", *definition.layout.follows}
+        lags = (
+            max(statuses[name].lag or 0, inherited(statuses[name], {*seen, name}))
+            for name in (parents & statuses.keys()) - seen
+        )
+        return max(lags, default=0)
 
     return [
         replace(status, inherited_lag=lag) if (lag := inherited(status, set())) else status

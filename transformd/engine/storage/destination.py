@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
+from itertools import dropwhile
 
 import psycopg
 import sqlalchemy as sa
@@ -48,6 +49,15 @@ _VIEWS = Statement.fixed("""
     JOIN pg_rewrite r ON (d.classid, d.objid) = ('pg_rewrite'::regclass, r.oid)
     WHERE a.attrelid = %(oid)s::oid AND a.attname = ANY(%(names)s::name[])
       AND d.refclassid = 'pg_class'::regclass
+""")
+_RELIED_ON = Statement.fixed("""
+    SELECT attname::text,
+           attacl IS NOT NULL OR col_description(attrelid, attnum) IS NOT NULL
+           OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = attrelid)
+           OR EXISTS (SELECT FROM pg_depend d LEFT JOIN pg_class c ON (d.classid, d.objid) = (c.tableoid, c.oid)
+                      WHERE (refclassid, refobjid, refobjsubid) = ('pg_class'::regclass, attrelid, attnum)
+                        AND starts_with(c.relname, %(index)s::text) IS NOT TRUE)
+    FROM pg_attribute WHERE attrelid = %(oid)s::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum
 """)
 _STATE = Statement.fixed("""
     SELECT oid, pg_relation_filenode(oid),
@@ -249,10 +259,12 @@ def _reshape(session: Session, publishing: Publishing, layout: Layout) -> bool:
 
     Its views, grants and other indexes stay.
     """
-    had, wanted, table = layout.dest.columns, layout.columns, publishing.qualified
+    wanted, table = layout.columns, publishing.qualified
+    moved = _out_of_order(session, layout) if publishing.plan.shape else []
+    had = {name: column for name, column in layout.dest.columns.items() if name not in moved}
     retyped = [n for n, c in wanted.items() if had.get(n, c).sql_type != c.sql_type]
     changes = [
-        *(f"DROP COLUMN {sql.quote(name)}" for name in had if name not in wanted),
+        *(f"DROP COLUMN {sql.quote(name)}" for name in (*had.keys() - wanted.keys(), *moved)),
         *(f"ADD COLUMN {sql.quote(n)} {c.sql_type}" for n, c in wanted.items() if n not in had),
         *(f"ALTER COLUMN {sql.quote(n)} TYPE {wanted[n].sql_type} USING NULL" for n in retyped),
     ]
@@ -274,7 +286,16 @@ def _reshape(session: Session, publishing: Publishing, layout: Layout) -> bool:
         ) from None
     layout.dest.columns = dict(wanted)
     _note_state(session, layout.dest)
-    return has_new_keys or bool(retyped)
+    return has_new_keys or bool(retyped or moved)
+
+
+def _out_of_order(session: Session, layout: Layout) -> list[str]:
+    """The columns to add again, so that a query's are in its order. None, if something relies on one."""
+    rows = session.run(_RELIED_ON, {"oid": layout.dest.oid, "index": _index(layout.token)})
+    present = (name for name, _ in rows)
+    later = set(dropwhile(lambda name: name in present, layout.columns))
+    moved = {name: is_relied_on for name, is_relied_on in rows if name in later}
+    return [] if any(moved.values()) else list(moved)
 
 
 def _index(token: str) -> str:

@@ -1,0 +1,126 @@
+"""Ways of writing a query, and what becomes of its history when it is edited."""
+
+import pytest
+
+from tests.support import selects
+from tests.support.database import config_of
+from tests.support.rollups import health, instant, issues, stored
+from transformd.engine.commands import operations
+from transformd.engine.commands.erase import erase
+from transformd.engine.commands.plan import plan_run
+from transformd.engine.commands.preview import preview
+
+WRITTEN = [
+    """SELECT ts::date, lower(k), count(*), sum(n)::int, 1 + max(n), CASE WHEN min(n) > 0 THEN 1 END,
+              (array_agg(n ORDER BY id))[1], coalesce(max(x), 0), '1'::int, nullif(min(n), 0)
+       FROM public.t GROUP BY (1, 2);  -- no aliases""",
+    """WITH r(at, what) AS (SELECT wall, k, n * 2 AS twice FROM t WHERE n > 0)
+       SELECT * FROM (SELECT date_trunc('hour', at), what, sum(twice) FROM r GROUP BY 1, 2) s(h, w)
+       WHERE sum > 2 ORDER BY random()""",
+    "SELECT date_trunc('day', ts)::date AS d, count(*) FROM t GROUP BY date_trunc('day', ts)",
+    "SELECT day, k, day + 1 AS next, day AS again, k || count(*) AS label FROM t GROUP BY day, k",
+    "SELECT id, upper(k), sum(n) FROM t GROUP BY id",
+    "SELECT DISTINCT k, flag FROM t",
+    "SELECT true AS total, sum(n) / sum(small) AS a FROM t GROUP BY 1",
+    "SELECT small, ln(small * count(*)) FROM t GROUP BY small HAVING small > 0",
+    "SELECT k, longest(code), sum(n)::money, min(k COLLATE \"C\") FROM t GROUP BY k",
+]  # fmt: skip
+DAILY = (
+    "SELECT time_bucket('1 day', ts) AS day, k, sum(n) AS total FROM t WHERE n > -3 GROUP BY 1, 2"
+)
+
+
+def test_ways_of_writing(filled):
+    filled.run("CREATE AGGREGATE longest(text) (sfunc = text_larger, stype = text)")
+    for number, query in enumerate(WRITTEN):
+        filled.run_once(selects.config(query, id=f"r{number}"))
+        selects.assert_equal(filled, query, f"r{number}")
+
+
+def test_layout_and_aliases_are_no_change_of_meaning(filled):
+    filled.run_once(selects.config(DAILY))
+    respelled = """
+        select TIME_BUCKET(interval '24 hours', "x".ts) "day", /* the key */ x.k, SUM((x.n)) total
+        from public.t as x where (x.n > -3) group by x.k, time_bucket('1 day', ts) order by total;"""
+    assert plan_run(filled.databases, config_of(selects.config(respelled)))[0].action == "adjust"
+    other = selects.config(DAILY.replace("-3", "-2"))
+    assert plan_run(filled.databases, config_of(other))[0].action == "rebuild"
+
+
+def test_an_added_column_keeps_sealed_history(filled):
+    filled.run_once(selects.config(DAILY))
+    operations.seal(stored(filled), instant("2024-07-01"))
+    filled.run("CREATE TABLE whole AS TABLE t; DELETE FROM t WHERE ts < '2024-07-01'")
+    longer = DAILY.replace(" k,", " max(n) AS most, k, count(*) AS rows,").replace("1, 2", "1, k")
+    filled.run_once(selects.config(longer))
+    wanted = """SELECT date_trunc('day', ts) AS day,
+                       CASE WHEN min(ts) < '2024-07-01' THEN NULL ELSE max(n) END AS most,
+                       k, count(*) AS rows, sum(n) AS total FROM whole WHERE n > -3 GROUP BY 1, k"""
+    selects.assert_equal(filled, wanted)
+
+
+def test_plan_and_preview(filled):
+    config = config_of(selects.config(DAILY.replace("total", "total, count(DISTINCT code)")))
+    assert plan_run(filled.databases, config)[0].upkeep == {
+        "day": "date bucket",
+        "k": "key",
+        "total": "merges",
+        "count": "its group is read again",
+    }
+    assert list(preview(filled.databases, config).rows()[0]) == ["day", "k", "total", "count"]
+
+
+def test_a_division_by_zero_is_null_and_an_unordered_list_is_steady(filled):
+    filled.run_once(
+        selects.config("SELECT k, 1 / sum(0 * n) AS a, array_agg(id) FROM t GROUP BY k")
+    )
+    wanted = "SELECT k, NULL::bigint AS a, array_agg(id ORDER BY id::text) FROM t GROUP BY k"
+    selects.assert_equal(filled, wanted)
+
+
+def test_an_infinite_time_is_not_passed_over_in_silence(filled):
+    filled.run("INSERT INTO t (ts, n) VALUES ('infinity', 1)")
+    filled.run_once(selects.config(DAILY))
+    assert health(filled) == "yellow"
+    assert "infinite" in issues(filled)["unreadable"]
+
+
+def test_erase_finds_keys_of_the_querys_own_types(filled):
+    filled.run("UPDATE t SET price = 1.5, ts = '2024-05-05 12:00Z' WHERE id < 9")
+    query = "SELECT ts::date, price, count(*) FROM t GROUP BY 1, 2"
+    filled.run_once(selects.config(query, zone="Europe/Berlin"))
+    assert erase(stored(filled), {"price": "1.5", "ts": "2024-05-05"}).rows == 1
+
+
+def test_sketches(filled):
+    query = """SELECT k, percentile_agg(n) AS p, hyperloglog(1024, small) FILTER (WHERE flag) AS h,
+               approx_percentile(1, percentile_agg(n)) AS most,
+               distinct_count(hyperloglog(64, code) FILTER (WHERE flag)) AS codes FROM t GROUP BY k"""
+    filled.run_once(selects.config(query))
+    selects.churn(filled, 0.1)
+    filled.run_once(selects.config(query))
+    ours = filled.run("""SELECT transformd.percentile(p, 1), most, transformd.distinct_count(h), codes
+                         FROM rollup ORDER BY k""")
+    exact = filled.run("""SELECT max(n), max(n), count(DISTINCT small) FILTER (WHERE flag),
+                          count(DISTINCT code) FILTER (WHERE flag) FROM t GROUP BY k ORDER BY k""")
+    assert ours == [pytest.approx(row, rel=0.02) for row in exact]
+
+
+def test_the_destination_may_be_in_another_database(filled, other_db):
+    query = """SELECT wall::date AS d, pad, min(wall) AS first, max(took) AS longest, sum(took), max(k),
+               array_agg(n ORDER BY id), stddev(price) FROM t GROUP BY 1, 2"""
+    config = selects.config(query, zone="America/New_York", dest={"url": other_db.url})
+    filled.run_once(config)
+    selects.churn(filled, 0.1)
+    filled.run_once(config)
+    assert selects.result(other_db, "TABLE rollup") == selects.result(filled, query)
+
+
+def test_a_pivot_can_roll_it_up(filled):
+    filled.run_once(selects.config(DAILY))
+    month = {"date_histogram": {"field": "ts", "calendar_interval": "1M"}}
+    pivot = {"group_by": {"month": month}, "aggregations": {"total": {"sum": {"field": "n"}}}}
+    filled.run_once({"id": "monthly", "source": {"transform": "rollup"}, "pivot": pivot})
+    wanted = """SELECT date_trunc('month', ts) AS month, count(*) AS doc_count, sum(n)::numeric AS total
+                FROM t WHERE n > -3 GROUP BY 1"""
+    selects.assert_equal(filled, wanted, "monthly")

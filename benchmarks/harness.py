@@ -84,10 +84,11 @@ class Database:
 
 
 @contextmanager
-def database(url=None):
-    """An empty database, which is dropped afterwards."""
+def database(url=None, preload=""):
+    """An empty database, which is dropped afterwards. A private server loads `preload`."""
+    settings = SERVER_SETTINGS | {"shared_preload_libraries": preload}
     with ExitStack() as stack:
-        url = url or stack.enter_context(PrivatePostgres(SERVER_SETTINGS)).url()
+        url = url or stack.enter_context(PrivatePostgres(settings)).url()
         admin = stack.enter_context(psycopg.connect(url, autocommit=True))
         name = f"benchmark_{secrets.token_hex(4)}"
         admin.execute(f"CREATE DATABASE {name}")

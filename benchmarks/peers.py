@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from benchmarks import chart, writes
+from benchmarks import chart
 from benchmarks.contenders import Timescale, Transformd, peers
 from benchmarks.harness import END, START, Daemon, Table, arguments, database, insertion, timed
 
@@ -142,8 +142,6 @@ def main():
             table.row(work.name, *map(medians.get, names), ", ".join(ratios), f"{work.goal}x")
         if options.chart:
             Path(options.chart).write_text(chart.bars(results))
-        if (options.only or "") in "writes":
-            writes.compare(db, daemon)
 
 
 if __name__ == "__main__":

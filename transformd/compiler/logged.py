@@ -62,10 +62,14 @@ def slot_bit(slot: int) -> int:
 
 def unseen_by(snapshot: str) -> str:
     """Whether an entry is new to a snapshot, in a form that skips older entries by the index."""
-    return (
-        f"(xid >= pg_snapshot_xmax({snapshot}) "
-        f"OR xid = ANY(ARRAY(SELECT pg_snapshot_xip({snapshot}))))"
-    )
+    return f"({' OR '.join(ways_unseen_by(snapshot))})"
+
+
+def ways_unseen_by(snapshot: str) -> list[str]:
+    return [
+        f"xid >= pg_snapshot_xmax({snapshot})",
+        f"xid = ANY(ARRAY(SELECT pg_snapshot_xip({snapshot})))",
+    ]
 
 
 def images(log: Log, fields: Fields) -> sa.FromClause:

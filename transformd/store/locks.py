@@ -56,7 +56,7 @@ def lock_briefly(session: Session, table: str, mode: Mode) -> None:
             "SET LOCAL lock_timeout = '5s'", f"LOCK {table} IN SHARE UPDATE EXCLUSIVE MODE"
         )
         _check_rested(key)  # whoever held it may just have given up
-        seconds = _seconds_to_drain(session, table, mode)
+        seconds = seconds_to_drain(session, table, mode)
         if seconds is None:
             raise _blocked(table)
     except (psycopg.errors.LockNotAvailable, psycopg.errors.QueryCanceled):
@@ -87,7 +87,7 @@ def patiently(action: Callable[[], Result], stopping: threading.Event) -> Result
             pause = min(pause * 2, 2)
 
 
-def _seconds_to_drain(session: Session, table: str, mode: Mode) -> float | None:
+def seconds_to_drain(session: Session, table: str, mode: Mode) -> float | None:
     """How long those who are in our way now take to end. None if that is too long to queue for."""
     began, parameters = time.monotonic(), {"table": table, "mode": mode}
     users, pause = set(session.run(_USERS, parameters)), 0.002

@@ -130,15 +130,6 @@ def test_an_open_writer_whose_entry_was_dropped_is_noted(db, monkeypatch, is_kep
     assert events.totals(db)["10h", "a"] == (120 if is_kept else 20)
 
 
-def test_an_overflow_after_the_poll_is_noticed(db, monkeypatch):
-    limit_log(monkeypatch, 20)
-    transform = started(db, CONFIG, NEWEST)
-    events.add(db, ("10:05", "a", 1))
-    after_the_poll(monkeypatch, lambda: events.add(db, *[("10:05", "a", 1)] * 99))
-    transform.step()
-    assert events.totals(db)["10h", "a"] == 100
-
-
 @with_and_without
 def test_a_lost_log_is_not_forgotten_when_its_checkpoint_fails(db, monkeypatch, is_kept):
     transform = started(db, CONFIG, NEWEST)

@@ -93,7 +93,8 @@ _SURROUNDINGS = Statement.fixed(f"""
            EXISTS (SELECT FROM pg_publication_tables
                    WHERE schemaname = 'transformd' AND tablename = %(prefix)s::text || 'log'),
            (SELECT json_object_agg(attname, atttypid::bigint) FROM pg_attribute
-            WHERE attrelid = to_regclass(%(table)s::text))
+            WHERE attrelid = to_regclass(%(table)s::text)),
+           current_setting('server_version_num')::int / 10000
 """)
 
 
@@ -120,6 +121,7 @@ class Surroundings(NamedTuple):
     """The table's owner, if it can't create objects there."""
     is_published: bool
     type_ids: dict[str, int]
+    server: int
 
 
 @dataclass(frozen=True)
@@ -199,12 +201,12 @@ class Capture:
     def alteration(self, design: Design, readers: Collection[str] = ()) -> Alteration:
         """What would give it a design, and mend it. `readers` are the roles of its other readers."""
         around, had = self.around, self.design
-        design = replace(design, type_ids=tuple(around.type_ids[v.column] for v in design.values))
+        type_ids = tuple(around.type_ids[value.column] for value in design.values)
+        design = replace(design, server=around.server, type_ids=type_ids)
         script = Ddl(self.names, design, self.relation.table)
-        # Dropping a damaged log takes its sequences along.
-        types = script.types(() if "log" in damaged(self.parts) else self.parts.keys())
+        types = script.types(self.parts)
         has_triggers = had is not None and had.times == design.times and around.has_triggers
-        needs_lock = bool(types) or not (has_triggers and self.has_storage)
+        needs_lock = bool(types) or not (has_triggers and self.has_storage and self._lasts_as_table)
         if had == design and not needs_lock and self.is_sound:
             return Alteration([])
         changes = [

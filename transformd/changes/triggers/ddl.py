@@ -86,7 +86,8 @@ def drop(names: Names, keep: Collection[str] = ()) -> str:
 def drop_by_hand(names: Names) -> str:
     """Short enough for a message. It leaves only small objects that do nothing."""
     functions = ", ".join(map(names, (*FUNCTIONS, "write")))
-    return f"DROP FUNCTION IF EXISTS {functions} CASCADE; DROP TABLE IF EXISTS {', '.join(map(names, TABLES))} CASCADE"
+    tables = ", ".join(map(names, TABLES))
+    return f"DROP FUNCTION IF EXISTS {functions} CASCADE; DROP TABLE IF EXISTS {tables} CASCADE"
 
 
 @dataclass(frozen=True)
@@ -110,8 +111,7 @@ class Ddl:
         statements.append(f"ALTER TABLE {log} ALTER logged_at DROP NOT NULL")
         statements.append(f"CREATE INDEX IF NOT EXISTS {names.prefix}log_xid ON {log} (xid)")
         return statements + [
-            f"CREATE SEQUENCE IF NOT EXISTS {names(part)} MINVALUE 0 OWNED BY {log}.xid"
-            for part in SEQUENCES
+            f"CREATE SEQUENCE IF NOT EXISTS {names(part)} MINVALUE 0" for part in SEQUENCES
         ]
 
     def persistence(self, *, is_unlogged: bool) -> str:
@@ -122,8 +122,7 @@ class Ddl:
         names, times = self.names, self.design.times
         bounds = f"MINVALUE {EARLIEST // MILLISECOND} MAXVALUE {LATEST // MILLISECOND}"
         wanted = {
-            watermark(time): f"CREATE SEQUENCE IF NOT EXISTS {names(watermark(time))} {bounds} "
-            f"OWNED BY {names('log')}.xid"
+            watermark(time): f"CREATE SEQUENCE IF NOT EXISTS {names(watermark(time))} {bounds}"
             for time in times
         }
         if times:

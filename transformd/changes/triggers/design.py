@@ -98,6 +98,8 @@ class Design:
     most_images: int = MOST_IMAGES
     served: tuple[str, ...] = ()
     """The `mark` of each reader that it was made for."""
+    server: int = 15
+    """The version of PostgreSQL that its code is for. Later ones can run it too."""
     type_ids: tuple[int, ...] = ()
     """Of the logged columns. A session's compiled code fails on another type, until it is replaced."""
 

@@ -30,7 +30,7 @@ from transformd.changes.triggers.partial_entries import PartialEntries
 from transformd.changes.triggers.readers import Readers
 from transformd.changes.triggers.subscription import Subscription
 from transformd.compiler.grouping import GroupBy
-from transformd.compiler.logged import Log, unseen_by
+from transformd.compiler.logged import Log, unseen_by, ways_unseen_by
 from transformd.compiler.reading import Form, Pass, Read
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import Statement, marker
@@ -130,7 +130,7 @@ class TriggerFeed(TableFeed[LogPoll]):
             feed
             for feed in planned
             if isinstance(feed, TriggerFeed)
-            and (feed.names, feed.databases.source) == (self.names, self.databases.source)
+            and (feed.names, feed.databases.source.pool) == (self.names, self.databases.source.pool)
         ]
         if next((feed for feed in alike if feed._subscription.needs_owner), None) is not self:
             return []
@@ -199,11 +199,11 @@ class TriggerFeed(TableFeed[LogPoll]):
         return writers.open_writers(tx.source, self._table)
 
     def idle_writers(self, tx: Transaction) -> list[str]:
-        return writers.idle_writers(tx.source, self._table, self._patience)
+        return writers.idle_writers(tx.source, self._table, self.patience)
 
     def wait_for_writers(self, tx: Transaction, open_writers: set[int]) -> None:
         known = {xid for window in tx.progress.log.in_doubt for xid in window.writers}
-        writers.wait_for(tx.source, open_writers - known, self._patience)
+        writers.wait_for(tx.source, open_writers - known, self.patience)
 
     def keep_loss_in_sight(self, tx: Transaction, poll: LogPoll) -> None:
         """Raising the watermark wipes out the sign, for all readers, and our checkpoint may never commit."""
@@ -359,7 +359,7 @@ class TriggerFeed(TableFeed[LogPoll]):
         return self.source.plan.table.qualified
 
     @property
-    def _patience(self) -> float:
+    def patience(self) -> float:
         return min(1, self.definition.config.period / SECOND)
 
     @property
@@ -393,9 +393,11 @@ class TriggerFeed(TableFeed[LogPoll]):
     @cached_property
     def _log_state(self) -> str:
         names, sync = self.names, self.source.plan.sync
+        # Asked as one, it may be planned as a search of all entries for the first that fits.
+        unseen = ways_unseen_by(self._of_our_row("seen"))
         return f"""{self._standing},
             {self._of_our_row(f"lapses_at - coalesce({names.last_value('number')}, lapses_at)")},
-            EXISTS (SELECT FROM {names("log")} WHERE {unseen_by(self._of_our_row("seen"))}),
+            {" OR ".join(f"EXISTS (SELECT FROM {names('log')} WHERE {test})" for test in unseen)},
             {names.last_value(watermark(Time.of(sync))) if sync else "NULL"}"""
 
     @cached_property

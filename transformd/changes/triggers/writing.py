@@ -28,6 +28,7 @@ from transformd.expressions import jsonb
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Table
 
+_SHOWS_TOAST_IDS, _GIVES_NULL_IF_DENIED = 17, 18
 _DESIGN = TypeAdapter(Design)
 _HEADER = re.compile(r"^-- (\{.*\})$", re.MULTILINE)
 _ANY_TIME = ("timestamptz", "timestamp", "date")
@@ -64,9 +65,14 @@ class Notes:
 
     capture: str
     event: str
+    times: tuple[Time, ...]
 
     def name(self, note: str) -> str:
-        return f"'transformd.{self.event[0]}{self.capture}{note}'"
+        """Short, as it is looked up for every row."""
+        return f"'transformd.{self.event[0]}{self.capture}{note[:1]}{note.partition(' ')[2]}'"
+
+    def of(self, note: str, time: Time) -> str:
+        return f"{note} {self.times.index(time)}"
 
     def text(self, note: str) -> str:
         return f"current_setting({self.name(note)}, true)"
@@ -84,7 +90,7 @@ class Notes:
     def widen(self, time: Time, value: TimeColumn) -> list[str]:
         """Take a row into the hours that the rows span."""
         hour = f"floor(date_part('epoch', {sql.render(value.instant)}) / 3600)::bigint * 3600"
-        start, end = f"from{time.key}", f"to{time.key}"
+        start, end = self.of("from", time), self.of("to", time)
         return [
             self.set(start, f"least({self.number(start)}, {hour})"),
             self.set(end, f"greatest({self.number(end)}, {hour} + 3600)"),
@@ -93,7 +99,8 @@ class Notes:
     def span(self, times: Iterable[Time]) -> str:
         """For each time: its key, and the seconds since 1970 at which its range starts and ends."""
         parts = (
-            f"'{t.key}', {self.text(f'from{t.key}')}, {self.text(f'to{t.key}')}" for t in times
+            f"'{t.key}', {self.text(self.of('from', t))}, {self.text(self.of('to', t))}"
+            for t in times
         )
         return f"ARRAY[{', '.join(parts)}]::text[]"
 
@@ -123,7 +130,10 @@ class Writing:
             notes.set("", "''"),
             *(s for t in design.bucketed for s in notes.widen(t, times[t])),
         ]
-        closing = [notes.set(f"shut{t.key}", notes.text(f"from{t.key}")) for t in design.bucketed]
+        closing = [
+            notes.set(notes.of("closed", t), notes.text(notes.of("from", t)))
+            for t in design.bucketed
+        ]
         closing.append(notes.set("gate", "'due'"))
         return f"""
             CASE WHEN {" OR ".join(f"({test})" for test in skips)}
@@ -136,19 +146,21 @@ class Writing:
         return [self._prune_function(), self._entry_function(), self._trigger_function()]
 
     def _notes(self, event: str) -> Notes:
-        return Notes(self.names.capture, event)
+        return Notes(self.names.capture, event, self.design.times)
 
     def _is_on_time(self, time: Time, value: TimeColumn) -> str:
-        # The filter runs as the writer, whose right to read this may have been revoked.
         sequence = f"'{self.names(watermark(time))}'::regclass"
-        readable = f"has_sequence_privilege({sequence}, 'SELECT')"
-        millis = f"CASE WHEN {readable} THEN pg_sequence_last_value({sequence}) END"
+        millis = f"pg_sequence_last_value({sequence})"
+        # The filter runs as the writer, whose right to read this may have been revoked.
+        if self.design.server < _GIVES_NULL_IF_DENIED:
+            millis = f"CASE WHEN has_sequence_privilege({sequence}, 'SELECT') THEN {millis} END"
         bound = sql.raw(f"to_timestamp({millis} / 1000::float8)")
         return sql.render(sql.all_of([value.at_or_after(bound), value.is_finite]))
 
     def _is_covered(self, notes: Notes, time: Time, value: TimeColumn) -> str:
         start, end = (
-            sql.raw(f"to_timestamp({notes.number(n + time.key)}::float8)") for n in ("shut", "to")
+            sql.raw(f"to_timestamp({notes.number(notes.of(n, time))}::float8)")
+            for n in ("closed", "to")
         )
         return f"CASE WHEN {sql.render(value.at_or_after(start))} THEN {sql.render(value.before(end))} END"
 
@@ -159,7 +171,7 @@ class Writing:
         """
         names, columns = self.names, sorted({value.column for value in self.design.values})
         old, new = (
-            ", ".join(f"{image}.{sql.quote(name)}" for name in columns) for image in ("OLD", "NEW")
+            ", ".join(self._compared(image, c) for c in columns) for image in ("OLD", "NEW")
         )
         gates = " ".join(
             f"WHEN TG_OP OPERATOR(pg_catalog.=) '{event.upper()}' "
@@ -177,7 +189,7 @@ class Writing:
                         RETURN NULL;
                     END IF;
                     entry := {names("entry")}(TG_OP, TG_RELID, OLD, NEW);
-                    IF entry IS NULL THEN RETURN NULL; END IF;
+                    IF entry.xid IS NULL THEN RETURN NULL; END IF;
                 EXCEPTION WHEN OTHERS THEN
                     BEGIN
                         -- Found this way, it needs no right on the schema.
@@ -195,8 +207,21 @@ class Writing:
             END"""
         return _function(f"{names('trigger')}() RETURNS trigger SECURITY DEFINER", body)
 
+    def _compared(self, image: str, column: str) -> str:
+        """A large document that an update left alone need not be fetched to see that."""
+        name, is_document = (
+            sql.quote(column),
+            self.table.columns[column].base_type in ("json", "jsonb"),
+        )
+        if not is_document or self.design.server < _SHOWS_TOAST_IDS:
+            return f"{image}.{name}"
+        old, new = (
+            f"pg_catalog.pg_column_toast_chunk_id({each}.{name})" for each in ("OLD", "NEW")
+        )
+        return f"CASE WHEN ({old} OPERATOR(pg_catalog.=) {new}) IS NOT TRUE THEN {image}.{name} END"
+
     def _entry_function(self) -> str:
-        """Gives an entry only if inserting it can't fail."""
+        """Its entry has an `xid` only if it should be inserted, and that can't fail."""
         names, design, notes = self.names, self.design, self._notes("update")
         times = [
             (time, time.read_from(self.table, f"{image}.{sql.quote(time.column)}"))
@@ -215,17 +240,18 @@ class Writing:
         body = f"""
             DECLARE entry {names("log")}; note text;
             BEGIN
+                entry.member := member; -- first, as a record with no field set would come back as NULL
                 IF event = 'UPDATE' THEN
-                    IF {" AND ".join(on_time) or "false"} THEN RETURN NULL; END IF;
+                    IF {" AND ".join(on_time) or "false"} THEN RETURN entry; END IF;
                     entry.old := {self._image("before")};
                     entry.new := {self._image("after")};
-                    IF entry.old = entry.new THEN RETURN NULL; END IF;
+                    IF entry.old = entry.new THEN RETURN entry; END IF;
                     IF {notes.count()} > {design.most_images} THEN
                         {" ".join(f"note := {step};" for step in widening)}
                         entry.rows_kept := {notes.set("slots", slots)};
                         entry.old := {notes.span(design.bucketed)};
                         note := entry.old::text || entry.rows_kept;
-                        IF note = {notes.text("gate")} THEN RETURN NULL; END IF;
+                        IF note = {notes.text("gate")} THEN RETURN entry; END IF;
                         note := {notes.set("gate", "note")};
                         entry.new := NULL;
                         entry.buckets := '(,)';
@@ -236,17 +262,16 @@ class Writing:
                 IF (setval('{names("number")}', {names.last_value("number")} + 1)
                     <= {names.last_value("limit")}) IS NOT TRUE THEN
                     note := {alarm(sql.quote_text(names("alarm")))};
-                    RETURN NULL;
+                    RETURN entry;
                 END IF;
                 LOCK {names("log")} IN ROW EXCLUSIVE MODE;
-                IF NOT (has_table_privilege('{names("log")}'::regclass, 'INSERT')
+                IF num_nonnulls(entry.old, entry.new, entry.buckets, entry.rows_kept) = 0 -- or one is gone
+                   OR NOT (has_table_privilege('{names("log")}'::regclass, 'INSERT')
                         AND has_schema_privilege('transformd'::regnamespace, 'USAGE'))
                    OR row_security_active('{names("log")}'::regclass) THEN
                     RAISE insufficient_privilege;
                 END IF;
-                -- This fails if the log has lost a column.
-                entry := ROW(pg_current_xact_id(), NULL, entry.old, entry.new, entry.buckets,
-                             entry.rows_kept, member)::{names("log")};
+                entry.xid := pg_current_xact_id();
                 RETURN entry;
             END"""
         types = {self.table.columns[value.column].base_type for value in design.values}
@@ -280,7 +305,8 @@ class Writing:
                     written = sql.raw(f'({column}::text COLLATE "C")')
                     column = sql.render(jsonb.from_json(written, sql.raw(column)))
                 wanted = sql.quote_text(json.dumps(_tree(value.paths), ensure_ascii=False))
-                column = f"{self.names('prune')}({column}, {wanted})"
+                # The empty path fetches it once, rather than for each look into it.
+                column = f"{self.names('prune')}({column} #> '{{}}', {wanted})"
             return f"{column}::text"
 
         return f"ARRAY[{', '.join(map(text, self.design.slots))}]::text[]"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.database import Db
-from transformd.demo.postgres import PrivatePostgres
+from transformd.demo.postgres import PrivatePostgres, programs
 
 settings.register_profile(
     "seeded",
@@ -49,6 +49,16 @@ def db(new_db):
 @pytest.fixture
 def other_db(new_db):
     with new_db() as database:
+        yield database
+
+
+@pytest.fixture
+def timescale(db):
+    if not db.run("SELECT 1 FROM pg_available_extensions WHERE name = 'timescaledb'"):
+        pytest.skip(f"{programs()} has no TimescaleDB")
+    settings = {"shared_preload_libraries": "timescaledb", "fsync": "off"}
+    with PrivatePostgres(settings) as server, Db.create(server, "hyper") as database:
+        database.as_admin("CREATE EXTENSION timescaledb")
         yield database
 
 

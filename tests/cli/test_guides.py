@@ -15,7 +15,7 @@ from tests.support.manual import Reader, blocks
 from transformd.demo.postgres import PrivatePostgres, free_port
 
 GUIDES = ROOT / "docs/guides"
-CONTAINERS = GUIDES / "containers.md"
+CONTAINERS, TIMESCALE = GUIDES / "containers.md", GUIDES / "timescaledb.md"
 
 
 @pytest.fixture(scope="module")
@@ -46,13 +46,21 @@ def reader(db, cli, monkeypatch):
         yield reader
 
 
-@pytest.mark.parametrize("page", sorted({*GUIDES.iterdir()} - {CONTAINERS}), ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "page", sorted({*GUIDES.iterdir()} - {CONTAINERS, TIMESCALE}), ids=lambda p: p.stem
+)
 def test_a_guide(reader, cli, page):
     reader.follow(page)
     transforms = cli("status", "--json").ok().json()["transforms"]
     issues = [issue["type"] for each in transforms for issue in each["health"]["issues"]]
     assert transforms
     assert issues == (["too_late"] if page.stem == "billing" else [])
+
+
+def test_the_guide_from_timescaledb(timescale, cli, monkeypatch):
+    monkeypatch.setenv("TRANSFORMD_DATABASE_URL", timescale.url)
+    Reader(timescale, monkeypatch).follow(TIMESCALE)
+    cli("verify", "daily_rollup").ok()
 
 
 @pytest.mark.parametrize("name", ["buckets", "chains", "expressions", "search"])

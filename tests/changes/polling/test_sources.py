@@ -4,10 +4,8 @@ import pytest
 
 from tests.support.commands import invoke
 from tests.support.daemon import write_configs
-from tests.support.database import Db
 from tests.support.events import hourly
 from tests.support.polling import COLUMNS, FILL, PLAIN, ROWS, Polled, late_row, write
-from transformd.demo.postgres import PrivatePostgres, programs
 
 DAY = ROWS // 10
 
@@ -57,16 +55,6 @@ def test_a_new_expression_of_a_virtual_column_is_noticed(db):
     write(db, "ALTER TABLE ev ALTER v SET EXPRESSION AS (2 * base)")
     polled.poll()
     assert db.value("SELECT sum(total) FROM rollup") == 2 * ROWS
-
-
-@pytest.fixture
-def timescale(db):
-    if not db.run("SELECT 1 FROM pg_available_extensions WHERE name = 'timescaledb'"):
-        pytest.skip(f"{programs()} has no TimescaleDB")
-    settings = {"shared_preload_libraries": "timescaledb", "fsync": "off"}
-    with PrivatePostgres(settings) as server, Db.create(server, "hyper") as database:
-        database.as_admin("CREATE EXTENSION timescaledb")
-        yield database
 
 
 def test_a_hypertable(timescale):

@@ -4,13 +4,11 @@ from dataclasses import replace
 
 from transformd.changes import selecting
 from transformd.changes.source import Source
-from transformd.compiler import editions
 from transformd.compiler.plan import compile_plan, sql_expressions
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.errors import Location, at
-from transformd.expressions.types import FIRST_STORAGE
 from transformd.store import catalog, privileges
 from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Session
@@ -44,7 +42,10 @@ def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> 
             outside_reads += (
                 (what, location) for what in catalog.outside_reads(session, table, text)
             )
-    relation = replace(relation, table=table)
+    table = replace(table, first_edition=(layout.table or table).first_edition)
+    relation = replace(
+        relation, table=replace(table, **vars(layout.restraint) if layout.restraint else {})
+    )
     now = catalog.database_clock(session)
     with asking(session, selecting.with_formulas(session, config, relation.table)) as table:
         relation = replace(relation, table=replace(table, select=select))
@@ -52,9 +53,6 @@ def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> 
     outside_reads += ((what, ("select",)) for what in (select.outside_reads if select else ()))
     if config.polls:  # no counter of the source tells of their changes
         outside_reads += ((f'table "{n}"', ("source", "lookups", n)) for n in relation.lookups)
-    if layout.keeps_storage and editions.adds_storage(plan, FIRST_STORAGE):
-        plan = editions.in_edition(plan, FIRST_STORAGE)
-        relation = replace(relation, table=plan.table)
     sync_index, bucket_index = (
         catalog.time_index(session, relation, time.column.name) if time else TimeIndex.NONE
         for time in (plan.sync, plan.bucketing.column if plan.bucketing else None)

@@ -28,6 +28,11 @@ class DestColumn:
     key: Key | None = None
 
     @cached_property
+    def formula(self) -> str:
+        """A key has none, as its column in the cells is named after its place."""
+        return "" if self.key else sql.digest(sql.render(self.output.sql))
+
+    @cached_property
     def states(self) -> set[StateColumn]:
         """Those that it reads, and those that they are derived from."""
         read = sql.find(StateColumn, self.output.sql)

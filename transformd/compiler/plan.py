@@ -20,7 +20,7 @@ from transformd.expressions import epochs, terms
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
-from transformd.expressions.types import Table
+from transformd.expressions.types import FIRST_STORAGE, Table
 from transformd.expressions.unreadable import Unreadable
 from transformd.expressions.values import Condition, Values, among_rows
 from transformd.time import instants
@@ -77,6 +77,8 @@ class Plan:
     """For keys that have another type in the destination than in cells, by column."""
     declared: Sequence[StateColumn] = ()
     """Its states in the order in which the config asks for them, whatever the edition."""
+    tolerated: Sequence[str] = ()
+    """The mistakes for which a new transform would be refused."""
     shape: Shape | None = None
     """Of a `select`."""
 
@@ -164,6 +166,7 @@ def compile_plan(
         counts_rows=config.pivot is not None,
         key_types=lowered.key_types,
         declared=scope.declared,
+        tolerated=scope.tolerated,
         shape=shape,
     )
     if table.lookups and config.uses_triggers and not plan.follows_buckets:
@@ -192,7 +195,12 @@ def _lower_pivot(pivot: Pivot, scope: Scope, left_out: list[Unreadable]) -> Lowe
                 raise Invalid('a group takes no sub-aggregations; put them in "aggregations"')
             with at(entry.options.type_name):
                 fields = scope.fields.noting()
-                groupings.append(entry.options.grouping(replace(scope, fields=fields)))
+                grouping = entry.options.grouping(replace(scope, fields=fields))
+                if grouping.keys.signature.text in fields.table.single_keys:
+                    table = replace(fields.table, edition=FIRST_STORAGE)
+                    fields = replace(fields.noting(), table=table)
+                    grouping = entry.options.grouping(replace(scope, fields=fields))
+                groupings.append(grouping)
         if groupings[-1].keeps_missing:
             unreadable += fields.unreadable
         else:

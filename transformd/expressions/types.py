@@ -110,6 +110,10 @@ class Table:
     """Whether its database is SQL_ASCII, whose text need not be valid in any encoding."""
     edition: int = 1
     """In which its values are read. Stored tables of the first do not say."""
+    first_edition: int = 1
+    """In which its transform was created. What that one accepted still runs."""
+    single_keys: tuple[str, ...] = ()
+    """The signatures of keys that take one number from a row, as they did in `FIRST_STORAGE`."""
     lookups: Mapping[str, "Lookup"] = field(default_factory=dict)
     """By name, each after those that it needs."""
     known_as: str = ""

@@ -233,7 +233,9 @@ def _readable(row: Row) -> Relation:
             f'row security would hide rows of {qualified} from role "{role}"; connect as a role '
             "that it does not apply to, such as the owner or one with BYPASSRLS"
         )
-    table = Table(schema_name, table_name, {}, holds_raw_bytes=is_raw, edition=EDITION)
+    table = Table(
+        schema_name, table_name, {}, holds_raw_bytes=is_raw, edition=EDITION, first_edition=EDITION
+    )
     return Relation(table, oid, kind, unlogged, owned, lockable)
 
 

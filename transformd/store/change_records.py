@@ -33,6 +33,9 @@ _FOLD = Statement.fixed("""
     INSERT INTO transformd.parent_changes (transform, buckets)
     SELECT transform, range_agg(buckets) FROM taken GROUP BY 1
 """)
+_FORGET_CELLS = Statement.fixed(
+    "UPDATE transformd.parent_changes SET cells = NULL WHERE transform = ANY(%(children)s::int[])"
+)
 ARE_WAITING = "EXISTS (SELECT FROM transformd.parent_changes WHERE transform = %(number)s::int)"
 
 
@@ -76,6 +79,11 @@ def take(session: Session, number: int, *, with_deltas: bool) -> ChangeRecords:
         count += length if has_deltas else 0
     arrays = {level: f"[{','.join(texts)}]" for level, texts in rows.items()}
     return ChangeRecords(whole, listed, arrays.pop("", None), arrays, count)
+
+
+def forget_cells(session: Session, *children: int) -> None:
+    """Their records then name whole buckets, and no key."""
+    session.run(_FORGET_CELLS, {"children": sql.array_text(map(str, children))})
 
 
 def fold(session: Session, children: list[int]) -> None:

@@ -1,6 +1,7 @@
 """Each transform's stored config, and what has been created for it."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from typing import Annotated, Any
@@ -27,6 +28,8 @@ class StoredColumn:
     sql_type: str
     meaning: str
     is_key: bool = False
+    formula: str = field(default="", compare=False)
+    """A hash of its SQL, which no name of an aggregation is in. Another release may spell it otherwise."""
 
 
 @dataclass
@@ -82,6 +85,26 @@ class SourceRecord:
     """Of the looked-up tables, by oid."""
 
 
+@dataclass
+class Removed:
+    """What a cell table has of aggregations that were removed."""
+
+    states: dict[str, str]
+    """With their types."""
+    frame: dict[str, str] = field(default_factory=dict)
+    """Its other columns, if the whole table is out of use."""
+    keys: list[str] = field(default_factory=list)
+    """For such a table, the signatures of the transform's keys at that time."""
+
+
+@dataclass
+class Restraint:
+    """Where a transform stays behind today's meaning of values. `Table` has the same fields."""
+
+    edition: int
+    single_keys: tuple[str, ...]
+
+
 def _as_gap(stored: object) -> object:
     """0.2.0 stored the first bucket that has a state."""
     if not isinstance(stored, int):
@@ -105,6 +128,8 @@ class Layout:
     compiled_at: int = 0
     meaning: str = ""
     """Which rows are grouped, and how."""
+    formula: str = ""
+    """The same, by `formula_of`."""
     tables: dict[str, dict[str, str]] = field(default_factory=dict)
     """The cell tables, with their columns' types."""
     columns: dict[str, StoredColumn] = field(default_factory=dict)
@@ -123,8 +148,13 @@ class Layout:
     """Likewise, the other buckets that lack one, until a build has filled them."""
     refilling: Ranges = NOTHING
     """The unfilled buckets that are yet to be searched for their rows."""
-    keeps_storage: bool = False
-    """Whether an upgrade must add no table or column, as a subscriber would stop at it."""
+    removed: dict[str, Removed] = field(default_factory=dict)
+    """By cell table."""
+    unsealed_rows: dict[int, int] = field(default_factory=dict)
+    """For buckets that were aged or held, but not sealed, when states were removed: their rows."""
+    restraint: Restraint | None = None
+    upgraded_at: int = 0
+    """When a new edition last had its unsealed buckets read again."""
     is_published: bool = True
     """False while readers see an older definition's result."""
     source: SourceRecord = field(default_factory=SourceRecord)
@@ -139,8 +169,9 @@ class Layout:
 
     @property
     def gaps(self) -> Ranges:
-        """The buckets that lack any state or key."""
-        return Ranges.of(span for gap in self.unfilled.values() for span in gap)
+        """The buckets that lack any state or key that is in use."""
+        paths = (f"{table}.{name}" for table, columns in self.tables.items() for name in columns)
+        return Ranges.of(span for path in paths for span in self.unfilled.get(path, NOTHING))
 
     def set_unfilled(self, name: str, buckets: Ranges) -> None:
         if buckets:
@@ -241,6 +272,16 @@ def meaning_of(plan: Plan) -> str:
     selectors = [
         plan.meanings[name] for name, node in plan.nodes.items() if node.keeps() is not None
     ]
+    return _digest(plan, selectors)
+
+
+def formula_of(plan: Plan) -> str:
+    """`meaning_of`, but the same if an aggregation that HAVING reads is renamed."""
+    tests = (node.keeps() for node in plan.nodes.values())
+    return _digest(plan, (sql.render(test) for test in tests if test is not None))
+
+
+def _digest(plan: Plan, selectors: Iterable[object]) -> str:
     bucket = plan.bucketing.key.name if plan.bucketing else ""
     return sql.digest(plan.root.name, bucket, *(c.signature for c in plan.admitted), *selectors)
 

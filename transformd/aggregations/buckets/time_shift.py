@@ -47,7 +47,7 @@ class TimeShift(Aggregation):
                 scope = scope.filter(self.reference_range.condition(scope.fields, self.field))
         _check_no_sql_reads(scope, shift.time)
         if not any(map(shift.time.is_read_by, _enclosing(scope))):
-            raise Invalid(
+            scope.refuse_unless_old(
                 f'nothing here depends on "{self.field}", so there is nothing to shift; put this '
                 'under a date_histogram of that field, or add "reference_range"'
             )
@@ -81,7 +81,7 @@ def _enclosing(scope: Scope) -> list[sa.ClauseElement]:
 def _check_no_sql_reads(scope: Scope, time: TimeColumn) -> None:
     column = sql.meaning_of(scope.fields.reference(time.column))
     if any(column in written.columns for written in sql.find(UserSql, *_enclosing(scope))):
-        raise Invalid(
+        scope.refuse_unless_old(
             f'an enclosing "sql" reads "{time.column.name}", and SQL can\'t be shifted; '
             'use "field" or "script" there'
         )

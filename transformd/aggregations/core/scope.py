@@ -20,6 +20,7 @@ from transformd.aggregations.core.levels import (
     StateColumn,
 )
 from transformd.aggregations.core.states import Count, State
+from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.types import FIRST_STORAGE
@@ -81,6 +82,8 @@ class Scope:
     spread: Spread | None = None
     declared: list[StateColumn] = field(default_factory=list)
     """Every state of the whole tree, each time that it was asked for. Checks are left out."""
+    tolerated: list[str] = field(default_factory=list)
+    """The whole tree's mistakes that `refuse_unless_old` has let pass."""
 
     @staticmethod
     def root(fields: Fields, where: tuple[Condition, ...], *, in_pivot: bool) -> "Scope":
@@ -91,6 +94,12 @@ class Scope:
         name = self._add(Slot(state, self.filters, self.spread))
         self.declared.append(StateColumn(self.level(), name))
         return self.level().column(name)
+
+    def refuse_unless_old(self, reason: str) -> None:
+        """For what 0.2.0 accepted. A transform that it created must go on running."""
+        if not self.in_pivot or self.fields.table.first_edition > 1:
+            raise Invalid(reason)
+        self.tolerated.append(reason)
 
     def watch(self, unreadable: Sequence[Unreadable]) -> None:
         """Have the rows here counted that have such values."""

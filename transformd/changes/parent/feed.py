@@ -52,9 +52,6 @@ _WAITING = Statement.fixed("""
             WHERE d.id = %(parent)s::text AND started_at > %(followed_at)s::timestamptz),
            (SELECT count(*) FROM transformd.parent_changes WHERE transform = %(number)s::int)
 """)
-_FORGET_KEYS = Statement.fixed(
-    "UPDATE transformd.parent_changes SET cells = NULL WHERE transform = %(number)s::int"
-)
 
 
 @dataclass(frozen=True)
@@ -196,7 +193,7 @@ class ParentFeed(ChangeFeed[Poll]):
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]
     ) -> tuple[int, Ranges, list[str]]:
-        tx.dest.run(_FORGET_KEYS, {"number": self.definition.number})
+        change_records.forget_cells(tx.dest, self.definition.number)
         return 0, NOTHING, []
 
     def fed_by(self, session: Session, parent_cells: str) -> Selection | None:

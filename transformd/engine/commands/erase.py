@@ -1,6 +1,7 @@
 """Removing a group from all that transformd keeps, in one transaction for a whole chain."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -14,8 +15,10 @@ from transformd.compiler.plan import Plan
 from transformd.compiler.reading import Form, Read
 from transformd.compiler.selection import MOST_LISTED, Selection, cell_parameters
 from transformd.compiler.statement import Statement, parameter
-from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
+from transformd.compiler.storage import BUCKET, INNER_ID, NO_BUCKET
+from transformd.compiler.unfilled import inherited
 from transformd.engine.compiled import CompiledTransform
+from transformd.engine.retention import removed
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.storage.tables import Tables
 from transformd.engine.transform import Transform
@@ -27,6 +30,7 @@ from transformd.expressions.types import Type
 from transformd.progress.parts import Progress
 from transformd.progress.runs import Statistics
 from transformd.sql import Expr
+from transformd.store import definitions
 from transformd.store.connections import Database, Session
 from transformd.store.transactions import Transaction
 from transformd.time.instants import EARLIEST
@@ -195,7 +199,7 @@ class _Eraser:
         tables, dest, change = cells.tables, cells.tx.dest, _Change()
         for table in tables.cells.values():
             if keys := self.group.keys_in(table.level):
-                tests = (self.group.test(key, _stored_key(table, key)) for key in keys)
+                tests = (self.group.test(key, _stored_key(table.columns, key.name)) for key in keys)
                 gone = sa.delete(table.relation).where(*tests).returning(*table.key_columns)
                 count, buckets, listed = dest.one(Statement.of(_summary(gone.cte("_gone"))))
                 result.cells += count
@@ -204,8 +208,23 @@ class _Eraser:
                 elif not self.group.keys_in(tables.plan.root):
                     # The key is inside the row, as with an inner `terms`.
                     cells.changed.add(Selection(cells.source.reading.buckets_at(buckets)))
+        result.cells += self._remove_kept(tables, dest)
         result.rows = self._remove_rows(tables, dest)
         return change
+
+    def _remove_kept(self, tables: Tables, dest: Session) -> int:
+        """From the tables of removed aggregations. They lack the keys that were added since."""
+        keys, count = self.group.keys_in(tables.plan.root), 0
+        for name, kept in removed.tables(tables.layout).items() if keys else ():
+            tests = []
+            for key in keys:
+                value = sql.literal(None, key.type.value)
+                if key.signature.text in kept.keys:
+                    column = f"k{kept.keys.index(key.signature.text)}"
+                    value = sql.cast(_stored_key(kept.frame, column), key.type.value)
+                tests.append(self.group.test(key, value))
+            count += _delete(dest, sa.delete(sql.table("transformd", name)).where(*tests))
+        return count
 
     def _remove_rows(self, tables: Tables, dest: Session) -> int:
         place, keys = tables.layout.dest, self.group.keys_in(tables.plan.root)
@@ -220,9 +239,7 @@ class _Eraser:
             for key in keys
             for name in [names[key.name]]
         )
-        gone = sa.delete(tables.publishing.relation).where(*tests).returning(sql.literal(1))
-        count = sa.select(sa.func.count()).select_from(gone.cte("_gone"))
-        return int(dest.value(Statement.of(count)))
+        return _delete(dest, sa.delete(tables.publishing.relation).where(*tests))
 
     def _recount(
         self,
@@ -244,7 +261,11 @@ class _Eraser:
             whole = bucketing.rounding.cover(above) if bucketing else ~NOTHING
             touched = Selection(whole if above else NOTHING)
         touched = touched.within(~(orphaned | history.dropped))
-        listed = None
+        buckets, listed = touched.buckets | cells.source.reading.buckets_of(touched), None
+        _note_recount(cells, buckets, orphaned)
+        if buckets & tables.layout.gaps:  # the parent's keys may not lead to the cells there
+            touched = Selection(buckets)
+            cells.changed.add(touched)
         if touched.cells and not touched.buckets:
             found = tables.root.selected(listed=True, by=BUCKET).subquery("_cells")
             keys = sa.select(*tables.root.key_columns).select_from(found).cte("_keys")
@@ -252,7 +273,6 @@ class _Eraser:
             listed = cells.tx.dest.one(query, cell_parameters(touched.cells))[2]
         cells.rebuild(touched)
         cells.publish()
-        buckets = touched.buckets | cells.source.reading.buckets_of(touched)
         # They now have rows past the child's frontier, which a search would add a second time.
         ahead = (
             history.cover(Ranges.between(history.progress.frontier, self.top.tx.progress.frontier))
@@ -285,9 +305,25 @@ class _Eraser:
         return count, _coarse(cells.source.reading.buckets_at(starts or []))
 
 
-def _stored_key(table: CellTable, key: Key) -> Expr:
-    is_bucket = key.name not in table.columns
-    return sa.func.nullif(sql.ref(BUCKET), NO_BUCKET) if is_bucket else key.column
+def _stored_key(columns: Collection[str], name: str) -> Expr:
+    return sql.ref(name) if name in columns else sa.func.nullif(sql.ref(BUCKET), NO_BUCKET)
+
+
+def _delete(session: Session, rows: sa.Delete) -> int:
+    gone = rows.returning(sql.literal(1)).cte("_gone")
+    return int(session.value(Statement.of(sa.select(sa.func.count()).select_from(gone))))
+
+
+def _note_recount(cells: CellWriter, buckets: Ranges, orphaned: Ranges) -> None:
+    """Only the states that the parent has are recounted. Removed ones may hold the group, so they go."""
+    layout, before = cells.tables.layout, deepcopy(cells.tables.layout)
+    names_groups = any(INNER_ID in kept.frame for kept in layout.removed.values())
+    removed.forget(cells.tx.dest, layout, buckets | orphaned if names_groups else buckets)
+    for name, gap in inherited(cells.source.reading, cells.tables.cells).items():
+        layout.set_unfilled(name, layout.unfilled.get(name, NOTHING) | (gap & buckets))
+    if layout != before:
+        cells.tables.follow_layout()
+        definitions.save(cells.tx.dest, cells.tx.definition)
 
 
 def _summary(cells: sa.CTE) -> sql.Select:

@@ -78,7 +78,12 @@ def _compile(config: TransformConfig, types: Mapping[str, str]) -> _Attempt:
     columns = _AnyColumns({name: column for name, column in typed.items() if name not in texts})
     results = {text: typed.get(text) or _AnyColumns()[text] for text in texts}
     table = Table(
-        "public", config.source.table or "", columns, sql_results=results, edition=EDITION
+        "public",
+        config.source.table or "",
+        columns,
+        sql_results=results,
+        edition=EDITION,
+        first_edition=EDITION,
     )
     plan = None
     try:

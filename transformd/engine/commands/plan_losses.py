@@ -10,7 +10,7 @@ from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.compare import Action
-from transformd.engine.storage import destination
+from transformd.engine.storage import destination, renaming
 from transformd.progress.history import History
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, without_secrets
@@ -38,11 +38,8 @@ def losses(
         return
     if before:
         destination.check_views(dest, before.layout.dest, tables.dest_columns)
-        yield from (
-            f'the column "{name}"'
-            for name in before.layout.columns
-            if name not in tables.dest_columns
-        )
+        kept = renaming.places(before.layout.columns, tables.dest_columns).values()
+        yield from (f'the column "{name}"' for name in before.layout.columns if name not in kept)
     if before and config.retention != before.config.retention:
         start, end = history.progress.sealing.sealed_before, history.aged_before
         first = tables.edges(dest, start, end)[0] if action != "rebuild" and start < end else None

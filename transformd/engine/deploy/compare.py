@@ -1,10 +1,12 @@
 """What a config means for what is stored. `plan` shows this judgement, and `run` acts on it.
 
-Settings apply at once, and added aggregations are filled in place. Any other change of meaning
-starts the cells afresh while the destination keeps the old result, unless sealed history would go.
+Settings and new names apply at once, and aggregations are added and removed in place. Any other change
+starts the cells afresh while the destination keeps the old result. Where sealed history would go, an
+added key is filled in place too, and the rest is refused.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal
 
 from transformd import sql
@@ -14,15 +16,13 @@ from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
 from transformd.config.models import TransformConfig
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import widening
-from transformd.engine.deploy.upgrading import upgrade
+from transformd.engine.deploy.remapping import REGROUPS, Remapping
 from transformd.engine.retention import brake
-from transformd.engine.storage.tables import Tables
 from transformd.progress.history import History
 from transformd.store import definitions
 from transformd.store import progress as stored
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition, meaning_of
+from transformd.store.definitions import Definition
 from transformd.store.urls import without_password
 from transformd.time.ages import Age
 from transformd.time.instants import EARLIEST
@@ -46,31 +46,30 @@ def judge(
     """With `force`, sealed history is given up rather than the config refused."""
     if before is None:
         return Judgement("create", "new")
-    config = draft.config
-    upgraded = upgrade(draft.tables, before.layout)
-    if change := _change_of_meaning(
-        draft.source, draft.tables, replace(before, layout=upgraded.layout)
-    ):
-        if not force and _holds_history(dest, draft, before):
-            refusal = (
-                f"the new config {change}, which would lose sealed history, so the old one keeps "
-                "running; undo the change, give the new config another id and table, or give up that "
-                f'history with "transformd reset {config.id} --force"'
-            )
-            return Judgement("refuse", refusal, change)
-        summary = f"it {change}, so it is rebuilt; readers see the old result until then"
-        return Judgement("rebuild", summary, change)
-    resyncs = _sync_of(config) != _sync_of(before.config)
-    if added := [name for name in draft.tables.dest_columns if name not in before.layout.columns]:
-        summary = f"it adds {', '.join(added)}, filled in place, and NULL in sealed buckets whose rows have gone"
-        return Judgement("extend", summary, resyncs=resyncs)
-    if upgraded.rereads:
-        summary = (
-            "this version reads some of its values differently, so unsealed buckets are read again"
+    config, remapping = draft.config, Remapping(draft.tables, before.layout)
+    change = remapping.obstacle if _is_same_source(draft.source, before) else "reads another table"
+    if change or remapping.changes_keys:
+        if force or not _holds_history(dest, draft, before):
+            change = change or REGROUPS
+            summary = f"it {change}, so it is rebuilt; readers see the old result until then"
+            return Judgement("rebuild", summary, change)
+    elif remapping.removes_states and not force and _looks_purged(dest, draft, before):
+        change = "removes an aggregation before the brake has held what looks like a purge"
+    if change:
+        refusal = (
+            f"the new config {change}, which would lose sealed history, so the old one keeps "
+            "running; undo the change, give the new config another id and table, or give up that "
+            f'history with "transformd reset {config.id} --force"'
         )
-        return Judgement("extend", summary, resyncs=resyncs)
-    if definitions.differ(config, before.config):
-        return Judgement("adjust", "new settings, which apply at once", resyncs=resyncs)
+        return Judgement("refuse", refusal, change)
+    resyncs, effects = _sync_of(config) != _sync_of(before.config), list(_effects(remapping))
+    if remapping.reads_again:
+        return Judgement(
+            "extend", "; ".join(effects) or "it reads unsealed buckets again", resyncs=resyncs
+        )
+    if effects or definitions.differ(config, before.config):
+        summary = "; ".join(effects) or "new settings, which apply at once"
+        return Judgement("adjust", summary, resyncs=resyncs)
     return Judgement("keep", "unchanged")
 
 
@@ -101,19 +100,28 @@ def oldest_bucket(dest: Session, definition: Definition) -> int | None:
     return oldest
 
 
-def _change_of_meaning(source: Source, tables: Tables, before: Definition) -> str | None:
-    if not _is_same_source(source, before):
-        return "reads another table"
-    layout, columns = widening.widened(tables, before.layout), tables.dest_columns
-    if meaning_of(source.plan) != layout.meaning:
-        return "filters or groups the rows differently"
-    for name, column in layout.columns.items():
-        if columns.get(name) != column:
-            return f'{"changes" if name in columns else "removes"} the column "{name}"'
-    states = tables.cell_columns
-    if not all(had.items() <= states.get(name, {}).items() for name, had in layout.tables.items()):
-        return "changes what an aggregation stores"
-    return None
+def _effects(remapping: Remapping) -> Iterator[str]:
+    columns, origins = remapping.columns, remapping.origins
+    added = [name for name in columns if name not in origins]
+    for names, effect in (
+        ([f"{old} to {new}" for new, old in origins.items() if old != new], "it renames {}"),
+        (
+            [name for name in remapping.stored.columns if name not in origins.values()],
+            "it removes {}, but keeps what it takes to restore that in sealed buckets",
+        ),
+        (
+            [name for name in added if columns[name].is_key],
+            "it adds the key {}, filled in place and NULL in sealed buckets",
+        ),
+        (
+            [name for name in added if not columns[name].is_key],
+            "it adds {}, filled in place, and NULL in sealed buckets that lack both its state and their rows",
+        ),
+    ):
+        if names:
+            yield effect.format(", ".join(names))
+    if remapping.is_upgrade:
+        yield "this version reads some of its values differently, so unsealed buckets are read again"
 
 
 def _holds_history(dest: Session, draft: CompiledTransform, before: Definition) -> bool:
@@ -129,8 +137,19 @@ def _holds_history(dest: Session, draft: CompiledTransform, before: Definition) 
     oldest = oldest_bucket(dest, before)
     has_sealed = oldest is not None and oldest < kept_before
     only_children_have = progress.sealing.dropped_before > EARLIEST and before.layout.children
-    if has_sealed or progress.brake.held or only_children_have:
-        return True
+    return bool(
+        has_sealed
+        or progress.brake.held
+        or only_children_have
+        or _looks_purged(dest, draft, before)
+    )
+
+
+def _looks_purged(dest: Session, draft: CompiledTransform, before: Definition) -> bool:
+    """Whether the brake, once it has looked, will hold buckets that it does not hold yet."""
+    source, record = draft.source, stored.load(dest, before.number)
+    if record is None or record.progress.brake.held:
+        return False
     is_watched = draft.feed.reads_raw_rows and _is_same_source(source, before)
     return is_watched and brake.would_hold(dest, draft.databases.source, source, before)
 

@@ -21,6 +21,7 @@ from transformd.engine.deploy import (
     install,
     kept_settings,
     rewrites,
+    upgrading,
 )
 from transformd.engine.deploy.compare import Judgement
 from transformd.engine.deploy.uninstall import remove_feed, remove_state
@@ -30,7 +31,7 @@ from transformd.store import definitions, publications
 from transformd.store import progress as stored
 from transformd.store.catalog import database_clock
 from transformd.store.connections import Database, Databases
-from transformd.store.definitions import Definition
+from transformd.store.definitions import Definition, Restraint
 from transformd.store.locks import patiently
 from transformd.store.migrate import migrate
 from transformd.store.transactions import DatabasePair, Outdated
@@ -132,16 +133,23 @@ class Deployment:
             kept_settings.choose(plain.source, definition, is_new=before is None)
         kept_settings.follow_zone(definition)
         databases = plain.under(definition.layout.settings)
-        with databases.source.transaction(
-            snapshot=True, pinned=False, timeout=config.timeout
-        ) as session:
-            unstored = (parent.definition, parent.rollup) if parent else None
-            source = feeds.feed_for(config).inspect(session, config, definition.layout, unstored)
-            if any(other.layout.has_row_security for other in followed):
-                source = replace(source, has_row_security=True)
-            definition.layout.has_row_security = source.has_row_security
-            draft = CompiledTransform.of(definition, source, databases)
-            survey = draft.feed.survey(session)
+        layout, unstored = definition.layout, (parent.definition, parent.rollup) if parent else None
+
+        def inspect(restraint: Restraint | None) -> tuple[CompiledTransform, Survey]:
+            layout.restraint = restraint
+            with databases.source.transaction(
+                snapshot=True, pinned=False, timeout=config.timeout
+            ) as session:
+                source = feeds.feed_for(config).inspect(session, config, layout, unstored)
+                if any(other.layout.has_row_security for other in followed):
+                    source = replace(source, has_row_security=True)
+                layout.has_row_security = source.has_row_security
+                draft = CompiledTransform.of(definition, source, databases)
+                return draft, draft.feed.survey(session)
+
+        draft, survey = inspect(None)
+        if restraint := upgrading.restraint(databases.dest, definition, draft.source):
+            draft, survey = inspect(restraint)
         with databases.dest.transaction(pinned=False) as session:
             install.check(session, draft.tables)
         return draft, survey

@@ -9,23 +9,22 @@ from transformd.changes import feeds
 from transformd.config.models import TransformConfig
 from transformd.engine.checkpoint import issues
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import compare, exposure, widening
+from transformd.engine.deploy import compare, exposure, upgrading
 from transformd.engine.deploy.compare import Judgement
-from transformd.engine.deploy.upgrading import held_back, upgrade
-from transformd.engine.retention import unfilled
+from transformd.engine.deploy.remapping import Remapping, describe
+from transformd.engine.retention import removed, unfilled
 from transformd.engine.storage import destination
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.storage.tables import Tables
-from transformd.expressions.types import EDITION
 from transformd.progress.history import History
 from transformd.progress.record import Record
-from transformd.store import definitions, privileges, publications
+from transformd.store import definitions, privileges
 from transformd.store import progress as stored
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition, Layout, meaning_of
+from transformd.store.definitions import Definition, Layout
 from transformd.store.transactions import Transaction
 from transformd.time.instants import EARLIEST
-from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
+from transformd.time.ranges import EVERYTHING, NOTHING
 
 
 def draft(session: Session, config: TransformConfig, stored_as: Definition | None) -> Definition:
@@ -35,12 +34,6 @@ def draft(session: Session, config: TransformConfig, stored_as: Definition | Non
         return Definition(0, 0, config, layout)
     layout = deepcopy(stored_as.layout)
     layout.dest = destination.locate(session, config, layout.dest)
-    may_upgrade = layout.table is not None and layout.table.edition < EDITION
-    layout.keeps_storage = (
-        may_upgrade
-        and not config.dest.published
-        and publications.have_any_of(session, *layout.tables)
-    )
     return replace(stored_as, config=config, layout=layout)
 
 
@@ -77,28 +70,27 @@ def install(
     history, kept = cells.history, None if judgement.change else before
     if before and not kept and (force or backfill.is_built):
         backfill.replace_result(None if force else compare.oldest_bucket(session, before))
+    reworded: list[str] = []
     if kept is None:
         _start_afresh(cells, keeps_seal=draft.feed.reads_raw_rows)
     else:
         _keep_what_has_aged(history, kept.config)
-        _upgrade(cells)
-        if widening.convert(session, tables, layout):
-            tx.progress.log.forget_cells(source.reading.buckets_at)
-        _extend(cells)
+        removed.settle(session, layout, history)
+        remapping = Remapping(tables, deepcopy(layout))
+        remapping.apply(tx, history)
+        reworded = remapping.reworded
     if judgement.resyncs:
         tx.progress.window.restart()
         tx.progress.log.doubt([])
         tx.mark_pending(history, history.live)
-    layout.columns, layout.tables = tables.dest_columns, tables.cell_columns
-    layout.meaning, layout.table = meaning_of(source.plan), source.plan.table
     layout.table_oid, layout.compiled_at = source.relation.oid, layout.compiled_at or history.now
     outdated = unfilled.update(layout, record, history)
     tx.mark_pending(
         history, history.cover(draft.feed.follow_definition(history, tables.publishing, kept))
     )
     tables.follow_layout()
-    for column in tables.publishing.columns if kept else ():
-        if kept and column.name not in kept.layout.columns:
+    for column in tables.publishing.columns:
+        if column.name in reworded:
             outdated |= ~tables.publishing.unfilled_in(column) - tx.progress.pending
     if _fit_destination(session, tables, before, exists=dest_exists):
         if not force:
@@ -111,14 +103,17 @@ def install(
         definitions.save(session, definition)
     if before is None or stored.serialize(tx.progress) != unchanged:
         tx.save()
-    tx.set_issues({"index": issues.missing_index(source), "upgrade": held_back(source.plan)})
+    tx.set_issues({"index": issues.missing_index(source), "upgrade": upgrading.issue(source.plan)})
     if definition.refused is None:
         tx.set_issues({"definition": None})
 
 
 def drop_cell_tables(session: Session, layout: Layout) -> None:
     session.script(
-        *(f"DROP TABLE IF EXISTS {sql.quote('transformd', name)}" for name in layout.tables)
+        *(
+            f"DROP TABLE IF EXISTS {sql.quote('transformd', name)}"
+            for name in layout.tables | layout.removed
+        )
     )
 
 
@@ -153,7 +148,9 @@ def _start_afresh(cells: CellWriter, *, keeps_seal: bool) -> None:
     drop_cell_tables(tx.dest, layout)
     tx.dest.script(*(text for table in cells.tables.cells.values() for text in table.create()))
     layout.unfilled, layout.filling, layout.refilling = {}, {}, NOTHING
+    layout.removed, layout.unsealed_rows = {}, {}
     layout.is_published = not layout.meaning
+    describe(cells.tables)
     bucketing, closed = cells.tables.plan.bucketing, progress.sealing.closed_before
     progress.sealing.restart(
         bucketing.rounding.floor(closed)
@@ -175,33 +172,7 @@ def _keep_what_has_aged(history: History, old: TransformConfig) -> None:
         history.progress.sealing.lengthen_retention(history.aged_under(old), min(before.values()))
 
 
-def _upgrade(cells: CellWriter) -> None:
-    layout, history = cells.tables.layout, cells.history
-    upgraded = upgrade(cells.tables, layout)
-    cells.tx.dest.script(*upgraded.statements)
-    vars(layout).update(vars(upgraded.layout))
-    if upgraded.rereads:
-        kept_before = max(history.kept_before, history.progress.sealing.final_before)
-        cells.tx.mark_pending(history, history.live - Ranges.between(EARLIEST, kept_before))
-
-
-def _extend(cells: CellWriter) -> None:
-    session, layout = cells.tx.dest, cells.tables.layout
-    added: list[str] = []
-    for table in cells.tables.cells.values():
-        had = layout.tables.get(table.name)
-        missing = [name for name in table.states if had is None or name not in had]
-        if had is None:
-            session.script(*table.create())
-        elif missing:
-            columns = (f"ADD COLUMN {sql.quote(name)} {table.states[name]}" for name in missing)
-            session.script(f"ALTER TABLE {table.qualified} {', '.join(columns)}")
-            session.script(*table.create_indexes(missing))
-        added += [table.path(name) for name in missing]
-    lacking = dict.fromkeys(added, EVERYTHING)
-    cells.tx.mark_pending(cells.history, unfilled.begin(layout, lacking, cells.history))
-
-
 def _as_stored(definition: Definition) -> object:
     refused = definition.refused and definitions.without_secrets(definition.refused)
-    return definitions.without_secrets(definition.config), refused, definition.layout
+    formulas = [column.formula for column in definition.layout.columns.values()]
+    return definitions.without_secrets(definition.config), refused, definition.layout, formulas

@@ -6,6 +6,7 @@ from transformd import sql
 from transformd.compiler.chain import drops_buckets
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, NO_BUCKET
+from transformd.engine.retention import removed
 from transformd.engine.storage.tables import Tables
 from transformd.progress.history import History
 from transformd.store import progress as stored
@@ -69,11 +70,10 @@ def _drop_cells(tables: Tables, dest: Session, history: History) -> None:
     ) == history.progress.sealing.dropped_before:
         return
     history.progress.sealing.drop(before, history.now)
-    for table in tables.cells.values():
-        bucket = table.relation.c[BUCKET]
-        old = sa.delete(table.relation).where(
-            bucket > NO_BUCKET, bucket < parameter("end", "timestamptz")
-        )
+    for name in (*tables.layout.tables, *removed.tables(tables.layout)):
+        table = sql.table("transformd", name, BUCKET)
+        bucket = table.c[BUCKET]
+        old = sa.delete(table).where(bucket > NO_BUCKET, bucket < parameter("end", "timestamptz"))
         dest.run(
-            tables.statement(("drop cells", table), old.self_group), {"end": to_sql_text(before)}
+            tables.statement(("drop cells", name), old.self_group), {"end": to_sql_text(before)}
         )

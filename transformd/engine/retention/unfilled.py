@@ -7,6 +7,7 @@ They are those that had aged when it was added, and any that age before a build 
 from collections.abc import Mapping
 from dataclasses import replace
 
+from transformd.engine.retention import removed
 from transformd.progress.history import History
 from transformd.progress.record import Record
 from transformd.store.definitions import Layout
@@ -15,12 +16,14 @@ from transformd.time.instants import EARLIEST
 from transformd.time.ranges import NOTHING, Ranges
 
 
-def begin(layout: Layout, lacking: Mapping[str, Ranges], history: History) -> Ranges:
+def begin(
+    layout: Layout, lacking: Mapping[str, Ranges], history: History, *, refills: bool = True
+) -> Ranges:
     """Note where some states and keys have no values. Gives the buckets for a build to fill."""
     kept = Ranges.between(EARLIEST, history.kept_before) - history.progress.backfill.forced
     for name, buckets in lacking.items():
         layout.set_unfilled(name, buckets & kept)
-        layout.refilling |= buckets & kept
+        layout.refilling |= buckets & kept if refills else NOTHING
         if history.progress.backfill.is_built:
             layout.filling[name] = buckets - kept
     return history.live - kept if lacking else NOTHING
@@ -47,6 +50,7 @@ def narrowed(layout: Layout, history: History) -> Layout:
     forced, layout = history.progress.backfill.forced, replace(layout, unfilled={**layout.unfilled})
     for name, gap in list(layout.unfilled.items()):
         layout.set_unfilled(name, gap - forced)
+    removed.void(layout, forced)
     return layout
 
 

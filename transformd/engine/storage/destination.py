@@ -15,6 +15,7 @@ from transformd.compiler.selection import range_parameters
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import FILL_FACTOR
 from transformd.config.models import TransformConfig
+from transformd.engine.storage import renaming
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.storage.tables import Tables
 from transformd.errors import Invalid, TransformdError, at
@@ -164,9 +165,10 @@ def check_state_is_whole(session: Session, tables: Tables, history: History) -> 
 
 def check_views(session: Session, dest: Destination, wanted: Mapping[str, StoredColumn]) -> None:
     """Raise if a view needs a column that must go or change its type."""
-    changing = [
-        n for n, c in dest.columns.items() if n not in wanted or wanted[n].sql_type != c.sql_type
-    ]
+    types = {
+        old: wanted[new].sql_type for new, old in renaming.places(dest.columns, wanted).items()
+    }
+    changing = [name for name, had in dest.columns.items() if types.get(name) != had.sql_type]
     for view, column in (
         session.run(_VIEWS, {"oid": dest.oid, "names": sql.array_text(changing)})
         if changing
@@ -260,33 +262,45 @@ def _reshape(session: Session, publishing: Publishing, layout: Layout) -> bool:
     Its views, grants and other indexes stay.
     """
     wanted, table = layout.columns, publishing.qualified
+    before, places = layout.dest.columns, renaming.places(layout.dest.columns, wanted)
+    gone = [name for name in before if name not in places.values()]
+    drops = (f"ALTER TABLE {table} DROP COLUMN {sql.quote(name)}" for name in gone)
+    _alter(session, table, [*drops, *renaming.statements(table, places)])
+    layout.dest.columns = {new: before[old] for new, old in places.items()}
     moved = _out_of_order(session, layout) if publishing.plan.shape else []
     had = {name: column for name, column in layout.dest.columns.items() if name not in moved}
-    retyped = [n for n, c in wanted.items() if had.get(n, c).sql_type != c.sql_type]
+    retyped = [n for n, c in had.items() if c.sql_type != wanted[n].sql_type]
+    keys = {name for name, column in wanted.items() if column.is_key}
+    kept_keys = {name for name in keys if had.get(name) == wanted[name]}
+    # With an added key, which is NULL in them, the old rows are still distinct.
+    loses_rows = len(kept_keys) < sum(c.is_key for c in before.values()) or bool(
+        (keys - kept_keys) & had.keys()
+    )
+    if loses_rows or keys != kept_keys:
+        _drop_indexes(session, layout.token)
     changes = [
-        *(f"DROP COLUMN {sql.quote(name)}" for name in (*had.keys() - wanted.keys(), *moved)),
+        *(f"DROP COLUMN {sql.quote(name)}" for name in moved),
         *(f"ADD COLUMN {sql.quote(n)} {c.sql_type}" for n, c in wanted.items() if n not in had),
         *(f"ALTER COLUMN {sql.quote(n)} TYPE {wanted[n].sql_type} USING NULL" for n in retyped),
     ]
-    keys_before, keys_after = (
-        {n: c for n, c in side.items() if c.is_key} for side in (had, wanted)
-    )
-    has_new_keys = keys_before != keys_after
-    if changes or has_new_keys:
-        lock_briefly(session, table, "ACCESS EXCLUSIVE")
-    if has_new_keys:
-        _drop_indexes(session, layout.token)
-        session.script(f"DELETE FROM {table}")
+    _alter(session, table, [f"DELETE FROM {table}"] * loses_rows)
+    _alter(session, table, [f"ALTER TABLE {table} {', '.join(changes)}"] if changes else [])
+    layout.dest.columns = dict(wanted)
+    _note_state(session, layout.dest)
+    return loses_rows or bool(retyped or moved)
+
+
+def _alter(session: Session, table: str, statements: list[str]) -> None:
+    if not statements:
+        return
+    lock_briefly(session, table, "ACCESS EXCLUSIVE")
     try:
-        session.script(*([f"ALTER TABLE {table} {', '.join(changes)}"] if changes else []))
+        session.script(*statements)
     except (psycopg.errors.DependentObjectsStillExist, psycopg.errors.FeatureNotSupported) as error:
         raise TransformdError(
             f"columns of {table} must change, but {error.diag.message_detail or 'a view needs one'}; "
             "drop that view and create it again afterwards, or undo the change"
         ) from None
-    layout.dest.columns = dict(wanted)
-    _note_state(session, layout.dest)
-    return has_new_keys or bool(retyped or moved)
 
 
 def _out_of_order(session: Session, layout: Layout) -> list[str]:

@@ -39,7 +39,7 @@ class Tables:
             name: Type.TIME.value
             for name, key in self.plan.keys.items()
             if key.of.are_days
-            and stored.get(name) == StoredColumn(Type.TIME.value, key.signature.text, is_key=True)
+            and StoredColumn(Type.TIME.value, key.signature.text, is_key=True) in stored.values()
         }
         plan = replace(self.plan, key_types={**self.plan.key_types, **kept})
         return Publishing(
@@ -56,7 +56,7 @@ class Tables:
         """As `Layout.columns` should be."""
         return {
             column.name: StoredColumn(
-                column.output.sql_type, column.meaning, column.key is not None
+                column.output.sql_type, column.meaning, column.key is not None, column.formula
             )
             for column in self.publishing.columns
         }

@@ -43,7 +43,6 @@ UPDATE, DELETE = "UPDATE {table} SET stars = stars % 5 + 1", "DELETE FROM {table
 @dataclass(frozen=True)
 class Work:
     name: str
-    goal: float | None
     change: object = None
     """From the feed to a statement and the oldest time that it touches. None for a first build."""
     interval: str = "1h"
@@ -55,22 +54,20 @@ class Work:
 
 
 WORKS = [
-    Work("first build, UTC hours", 2, polls=True),
-    Work("first build, Berlin days", 8, interval="1d", zone="Europe/Berlin", polls=True),
-    Work("200 new rows, half-full day", 5, lambda feed: feed.append(200, 100), "1d", polls=True),
+    Work("first build, UTC hours", polls=True),
+    Work("first build, Berlin days", interval="1d", zone="Europe/Berlin", polls=True),
+    Work("200 new rows, half-full day", lambda feed: feed.append(200, 100), "1d", polls=True),
     Work(
         "1,000 new rows, half-full hour",
-        2,
         lambda feed: feed.append(1000, 10),
         polls=True,
         prepare=lambda feed: fill_half_an_hour(feed),
     ),
-    Work("1,000 late rows over 30 days", 50, lambda feed: feed.late(1000)),
-    Work("100 scattered updates", 50, lambda feed: feed.scattered(100, UPDATE)),
-    Work("100 scattered deletes", 50, lambda feed: feed.scattered(100, DELETE)),
+    Work("1,000 late rows over 30 days", lambda feed: feed.late(1000)),
+    Work("100 scattered updates", lambda feed: feed.scattered(100, UPDATE)),
+    Work("100 scattered deletes", lambda feed: feed.scattered(100, DELETE)),
     Work(
         "100 scattered deletes, with min and max",
-        50,
         lambda feed: feed.scattered(100, DELETE),
         extremes=True,
     ),
@@ -131,7 +128,7 @@ def main():
             contender.create_table(options.rows)
         db.run("CHECKPOINT")
         names = [contender.name for contender in contenders]
-        table = Table("Median ms", *names, "TimescaleDB / transformd", "Goal")
+        table = Table("Median ms", *names, "TimescaleDB / transformd")
         feed, results = Feed(options.rows), {}
         for work in works:
             medians = results[work.name] = measure(db, work, contenders, feed, options.rounds)
@@ -139,7 +136,7 @@ def main():
             ratios = [
                 f"{theirs / medians[name]:.1f}x" for name in names[:2] if theirs and name in medians
             ]
-            table.row(work.name, *map(medians.get, names), ", ".join(ratios), f"{work.goal}x")
+            table.row(work.name, *map(medians.get, names), ", ".join(ratios))
         if options.chart:
             Path(options.chart).write_text(chart.bars(results))
 

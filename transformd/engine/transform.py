@@ -87,7 +87,8 @@ class Transform:
         """In a row."""
         self._deployment = Deployment(databases, config, is_stored)
         self._compiled: CompiledTransform | None = None
-        self._chunker, self._sweeper = Chunker(), Sweeper(hints)
+        self._chunker = Chunker()
+        self._sweeper = Sweeper(self._chunker, hints)
         self._is_cautious = False
         """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
         self._tripped: Tripped | None = None

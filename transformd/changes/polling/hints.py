@@ -95,10 +95,11 @@ class Hints:
         keys: list[Place] = [key for key in self.keys if key.column.name in found.keys]
         heaps: list[Place] = list(found.pages)
         batches = [([*keys, *heaps], True)]
-        if len(heaps) > _FEW_LEAVES:
+        if len(heaps) > _FEW_LEAVES:  # only those that seem written are worth a look
             heaps = [
                 oid for oid, trail in found.pages.items() if trail.activity != activity.of(oid)
             ]
+            keys = keys if heaps else []
             batches = [(keys, True), (heaps, False)]
         rows = [
             (places[number], *rest)

@@ -29,6 +29,7 @@ _COUNTS_FOR_A_READ = 4
 
 @dataclass
 class Sweeper:
+    chunker: Chunker
     hints: Collection[Hint] = tuple(Hint)
     """Those to use, where the source allows."""
     budget: Budget = field(default_factory=Budget)
@@ -36,7 +37,7 @@ class Sweeper:
     """When set, a pass that began earlier does not count, and the sweep does not rest."""
     only_mends: bool = False
     """Read what hints have located, all of it at once, and nothing else."""
-    _chunkers: dict[Task, Chunker] = field(default_factory=lambda: defaultdict(Chunker))
+    _counter: Chunker = field(default_factory=Chunker)
     _owed: dict[Task, float] = field(default_factory=lambda: defaultdict(float))
     """The seconds that each task has kept later ones waiting. It gives as many back between rounds."""
     _task: Task | None = None
@@ -126,7 +127,8 @@ class Sweeper:
         """After a checkpoint has timed out: whether that was in the sweep, which then pays for it."""
         if not (self._is_reading and self._task):
             return False
-        self._chunkers[self._task].forget()
+        self.chunker.forget()
+        self._counter.forget()
         self.pay(seconds)
         return True
 
@@ -164,7 +166,7 @@ class Sweeper:
             sweep.last_day.begin(NOTHING, now)
 
     def _check(self, task: Task, cells: CellWriter, agenda: Agenda) -> Ranges:
-        began, chunker, sweep = time.perf_counter(), self._chunkers[task], agenda.sweep
+        began, chunker, sweep = time.perf_counter(), self.chunker, agenda.sweep
         source, left, statistics = cells.source, agenda.left(task), cells.statistics
         if task is Task.LOCATED:
             buckets = left if self.only_mends else chunker.newest_of(source, left)
@@ -173,6 +175,9 @@ class Sweeper:
             sweep.mend(buckets)
             chunker.learn_from(buckets, statistics.documents_processed, time.perf_counter() - began)
             return buckets
+        if task is Task.COUNT:
+            chunker = self._counter
+            chunker.span = chunker.span or self.chunker.span
         chunk = chunker.next(source, cells.tx.source, left, cells.history.progress.frontier)
         began, buckets = time.perf_counter(), Ranges.between(*chunk.buckets)
         if task is Task.COUNT:

@@ -221,18 +221,18 @@ class PollingFeed(TableFeed[PollingPoll]):
         mark, frontier = tx.progress.window.serial_mark, tx.progress.frontier
         if key is None or config.settings.align_checkpoints or self.source.relation.lookups:
             tx.progress.window.mark(None)
+        elif not history.mergeable:  # a build will read all the rows that are there now
+            new = rows.follow_key(key, None, frontier, frontier)
+            tx.progress.window.mark(replace(new, changed_until=EARLIEST))
         else:
-            mark = mark if mark and mark.column == key.column.name and history.mergeable else None
-            new = rows.follow_key(
-                key, mark, changes.start if history.mergeable else frontier, frontier
-            )
-            tx.progress.window.mark(new)
+            mark = mark if mark and mark.column == key.column.name else None
+            tx.progress.window.mark(new := rows.follow_key(key, mark, changes.start, frontier))
             if mark and new.last > mark.last and cautious:
                 changes.reread(EVERYTHING)
             elif mark and new.last > mark.last:
                 rows.merge_new(mark, may_be_counted=bool(tx.record.built))
                 changes.mark = mark
-            window &= Ranges.between(EARLIEST, new.changed_until if history.mergeable else EARLIEST)
+            window &= Ranges.between(EARLIEST, new.changed_until)
         if window and history.mergeable and not cautious:
             changes.sealed_writes += _within(rows.reread(window, history.sealed), history.sealed)
 

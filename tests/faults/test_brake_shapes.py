@@ -1,6 +1,7 @@
 """Which deletes the brake takes for a purge, and which it lets through."""
 
 import re
+from itertools import cycle
 
 import pytest
 
@@ -51,14 +52,22 @@ class Rollup:
         return self.at_first - self.rows, health(self.db)
 
 
+def in_turns(cases):
+    """Each with one capture mode, as the two share the brake."""
+    return list(zip(cycle(["poll", "triggers"]), cases))
+
+
 @pytest.mark.parametrize(
-    "purge",
-    [
-        f"{OLD} AND id <> 0",
-        f"{OLD} AND id % 25 <> 0 AND id > 800",
-        f"{OLD} AND k IN ('1', '2')",
-        "id <> 0",
-    ],
+    ("capture", "purge"),
+    in_turns(
+        [
+            f"{OLD} AND id <> 0",
+            f"{OLD} AND id % 25 <> 0 AND id > 800",
+            f"{OLD} AND k IN ('1', '2')",
+            "id <> 0",
+            f"id % 100 <> 0 AND ts < {day(59)}",
+        ]
+    ),
 )
 def test_it_holds_whatever_rows_stay_behind(db, capture, purge):
     assert Rollup(db, capture).after(purge) == (0, "red")
@@ -81,7 +90,7 @@ BATCHES = {
 }
 
 
-@pytest.mark.parametrize("order", BATCHES)
+@pytest.mark.parametrize(("capture", "order"), in_turns(BATCHES))
 def test_batches_take_no_more_than_the_limit_and_health_says_how_many(db, capture, order):
     lost, state = Rollup(db, capture).after(*BATCHES[order])
     assert lost <= 10_000
@@ -89,16 +98,33 @@ def test_batches_take_no_more_than_the_limit_and_health_says_how_many(db, captur
     assert re.search(r"up to (\S+) rows", issues(db)["brake"])[1] == f"{lost:,}"
 
 
-@pytest.mark.parametrize("retention", ["forever", "61d"])
-def test_small_purges_are_held_on_the_third_night(db, capture, retention):
-    rollup, seen = Rollup(db, capture, source={"retention": retention}), []
-    for night in range(1, 6):
+MONTHLY = {"group_by": {"hour": {"date_histogram": {"calendar_interval": "1M"}}}}
+
+
+@pytest.mark.parametrize(
+    ("capture", "config", "taken"),
+    [
+        ("triggers", {}, "true"),
+        ("poll", {"source": {"retention": "61d"}}, "true"),
+        ("poll", {}, "id % 3 > 0"),
+        ("triggers", {"pivot": MONTHLY}, "true"),
+    ],
+)
+def test_small_purges_are_held_on_the_third_night(db, capture, config, taken):
+    rollup, lost = Rollup(db, capture, **config), []
+    for night in range(1, 5):
         set_clock(db, f"2025-03-{2 + night:02} 03:00")
-        rollup.after("false")
-        seen.append(rollup.after(f"ts < {day(night + 2)}")[0])
-    assert seen[1:] == [seen[1]] * 4
+        lost.append(rollup.after("false", f"ts < {day(night + 2)} AND {taken}")[0])
+    assert lost[0] < lost[1] == lost[2] == lost[3]
     assert "brake" in issues(db)
     assert health(db) == "yellow"
+
+
+def test_the_oldest_bucket_may_be_corrected_day_after_day(db):
+    rollup = Rollup(db, "triggers")
+    for night in range(1, 5):
+        set_clock(db, f"2025-03-{2 + night:02} 03:00")
+        assert rollup.after(f"id / 50 = {night}") == (50 * night, "green")
 
 
 DELETES = {
@@ -112,7 +138,7 @@ DELETES = {
 }
 
 
-@pytest.mark.parametrize("delete", DELETES)
+@pytest.mark.parametrize(("capture", "delete"), in_turns(DELETES))
 def test_deletes_that_are_no_purge_go_through(db, capture, delete):
     setup = f"UPDATE ev SET k = 'left' WHERE {OLD} AND k < '2'" if "left" in delete else ""
     lost, state = Rollup(db, capture, setup=setup).after(*DELETES[delete])

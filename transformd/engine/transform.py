@@ -198,9 +198,11 @@ class Transform:
         if step.is_building:
             if watcher and step.record:
                 watcher(step.record)
-            Build(compiled, self._chunker, self.databases.stopping, watcher).run(
-                _BUILD_ROUND_SECONDS
-            )
+            build = Build(compiled, self._chunker, self.databases.stopping, watcher)
+            try:
+                build.run(_BUILD_ROUND_SECONDS)
+            except Tripped as trip:
+                self._tripped = trip
             step = self.checkpoint(compiled, done, follow_clock, sweep)
         if step.record:
             self._lookout.look(compiled, step.record, done, step.now)

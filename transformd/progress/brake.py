@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from transformd.time.instants import DAY, EARLIEST, FOREVER, HOUR
 from transformd.time.ranges import NOTHING, Ranges
 
+LEAST_ROWS_A_NIGHT = 10
 _NIGHT = 12 * HOUR
 _MEMORY = 40 * DAY  # long enough for a monthly purge
-_LEAST_ROWS_A_NIGHT = 10
 _MOST_GAPS = 16
 
 
@@ -49,13 +49,17 @@ class Brake:
     gap_count: int = 0
     rows_in_gaps: int = 0
     has_alibi: bool = False
+    is_wary: bool = False
+    """Whether the build under way loses rows, so that each of its steps must look first."""
     unjudged: int = 0
     """The rows lost since the source was last compared with the marks."""
 
     worn: int = 0
     """What small purges took under earlier marks."""
     nights: int = 0
+    """On how many they plainly took the oldest rows."""
     worn_at: int = 0
+    worn_before: int = EARLIEST
     emptied_before: int = EARLIEST
     """Rows that they find here again came later, so they are strays and no history."""
 
@@ -90,6 +94,9 @@ class Brake:
         self.lost, self.unjudged = self.lost + rows, self.unjudged + rows
         self.lost_with_oldest += rows * is_old
 
+    def watch_build(self, is_wary: bool) -> None:
+        self.is_wary = is_wary
+
     def judge(self) -> None:
         self.unjudged = 0
 
@@ -99,18 +106,14 @@ class Brake:
         if len(self.gaps.parts) > _MOST_GAPS:
             self.gaps = Ranges.between(self.gaps.start, self.gaps.end)
 
-    def is_another_night(self, rows: int) -> bool:
-        """For rows that were purged under the present marks."""
-        return rows >= _LEAST_ROWS_A_NIGHT and self.marked_at > self.worn_at
-
-    def wear(self, rows: int, emptied_before: int, now: int) -> None:
-        """Before new marks are made: keep in mind what was purged under these."""
-        if self.is_another_night(rows):
-            self.nights, self.worn_at = self.nights + 1, self.marked_at
-        self.worn += rows
+    def wear(self, rows: int, end: int, *, is_plain: bool, emptied_before: int, now: int) -> None:
+        """Before new marks are made: keep in mind what was purged under these, up to `end`."""
+        if rows >= LEAST_ROWS_A_NIGHT:
+            self.nights += is_plain and self.marked_at > self.worn_at
+            self.worn, self.worn_at, self.worn_before = self.worn + rows, self.marked_at, end
         self.emptied_before = max(self.emptied_before, emptied_before)
         if now - self.worn_at > _MEMORY:
-            self.worn = self.nights = 0
+            self.worn, self.nights, self.worn_before = 0, 0, EARLIEST
 
     def excuse(self) -> None:
         """The rows that have gone were no purge."""

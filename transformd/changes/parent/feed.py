@@ -36,7 +36,7 @@ _PARENT = Statement.fixed(
     f"""
     SELECT statement_timestamp(), d.revision::text, p.detail::text, {change_records.ARE_WAITING},
            EXISTS (SELECT FROM transformd.issues WHERE transform = d.number AND expires_at > now()
-                   AND (health = 'red' OR kind IN ('parent', 'too_late', 'missed_check', 'sweep', 'rewritten',
+                   AND (health = 'red' OR kind IN ('parent', 'too_late', 'missed_check', 'sweep', 'rewritten', 'brake',
                                                    'unverified', 'slow_sweep',
                                                    'unreadable', 'time_zone', 'upgrade')))
     FROM (SELECT) one

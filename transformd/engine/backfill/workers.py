@@ -18,7 +18,7 @@ from transformd.compiler.selection import Selection, range_parameters
 from transformd.config.models import parse_share
 from transformd.engine.backfill.chunks import Chunk, Chunker
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.retention.brake import Guard
+from transformd.engine.retention.brake import Guard, Tripped
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.record import Built, Record
 from transformd.store import progress
@@ -75,6 +75,9 @@ class Build:
                     return
         except psycopg.errors.SerializationFailure:
             self._over.set()  # another process is building too, and had these buckets first
+        except Tripped:
+            self._over.set()  # only a checkpoint can apply the brake
+            raise
         except BaseException:
             self._over.set()
             self.chunker.forget()
@@ -97,12 +100,13 @@ class Build:
                 )
                 self._taken |= Ranges.between(*chunk.buckets)
             is_new = not cells.has_cells(Ranges.between(*chunk.buckets))
-            if not is_new and Guard(cells, feed.reads_raw_rows).would_hold_more(record.unbuilt):
-                self._over.set()  # only a checkpoint can apply the brake
-                return False
+            guard = Guard(cells, feed.reads_raw_rows)
+            if not is_new:
+                guard.before_chunk()
             if not progress.claim(tx.dest, number, chunk.buckets, snapshot.id):
                 return False
             self.build_chunk(cells, chunk, is_new=is_new)
+            guard.after_chunk()
             progress.report(tx.dest, number, chunk.buckets, cells.statistics)
             # Nothing relies on a chunk until the next checkpoint, whose commit makes it durable.
             tx.dest.script("SET LOCAL synchronous_commit = off")

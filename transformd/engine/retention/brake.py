@@ -5,6 +5,8 @@ source with those marks shows a purge whole, however many batches and transactio
 costs reads, so it is done only before a build, and when enough rows have gone to matter.
 """
 
+from collections import Counter
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -25,13 +27,13 @@ from transformd.progress.record import Issue
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition
 from transformd.time.instants import EARLIEST, LATEST, to_iso
-from transformd.time.ranges import NOTHING, Ranges
+from transformd.time.ranges import NOTHING, TIMELESS, Ranges
 
 _LEAST_BATCH = 100
 
 
 class Tripped(Exception):
-    """The checkpoint may have followed a purge. The next must look before it changes any cell."""
+    """The transaction may have followed a purge. The next checkpoint must look before it changes any cell."""
 
     def __init__(self, brake: Brake, rows: int) -> None:
         self.brake, self.rows = brake, rows
@@ -58,31 +60,35 @@ class Guard:
             released = brake.held
             brake.restart()
         pending = (pending | released) & history.live
-        if self._is_on and (
-            self.tripped or brake.held or (pending and self.cells.has_cells(pending))
-        ):
+        brake.watch_build(bool(pending) and bool(self.tripped or brake.held or brake.is_wary))
+        if self._is_on and (self.tripped or brake.held or brake.is_wary):
             Watch(self.cells, self.tripped.rows if self.tripped else 0).look(pending)
             self._has_looked = True
         return released - brake.held
 
-    def would_hold_more(self, pending: Ranges) -> bool:
-        """For a build's worker, which can't store what it finds."""
+    def before_chunk(self) -> None:
+        """For a build's worker, which can't store what it finds, and so raises `Tripped`."""
         brake = self.cells.history.progress.brake
-        held = brake.held
-        if self._is_on:
-            Watch(self.cells).look(pending)
-        return brake.held != held
+        if self._is_on and brake.is_wary:
+            before, self._has_looked = deepcopy(brake), True
+            Watch(self.cells).look(self.cells.tx.record.unbuilt)
+            if brake.held != before.held:
+                raise Tripped(before, 0)
+
+    def after_chunk(self) -> None:
+        """Most builds lose no row, and pay nothing. The first chunk that does is undone."""
+        if not self._has_looked and self._lost():
+            raise Tripped(self.cells.history.progress.brake, 0)
 
     def after_work(self, *, may_be_more: bool) -> None:
         """Raises `Tripped` if the rows that cells have just lost may have been purged.
 
         `may_be_more` if others may have gone with them, which the feed has yet to find.
         """
-        brake, growth = self.cells.history.progress.brake, self.cells.tx.growth
-        lost = {bucket: -rows for bucket, rows in growth.items() if rows < 0 and bucket >= EARLIEST}
-        if not lost or not self._is_on:
+        brake = self.cells.history.progress.brake
+        if not (lost := self._lost()):
             return
-        held, rows = brake.held, sum(lost.values())
+        held, rows = brake.held, lost.total()
         watch = Watch(self.cells, rows)
         watch.renew_marks()
         is_old = min(lost) < brake.marked_before
@@ -92,9 +98,15 @@ class Guard:
         if is_due and not self._has_looked and watch.suspect():
             raise Tripped(brake, rows)
         if rows >= _LEAST_BATCH:
-            watch.hold_gaps(sorted(lost, key=growth.__getitem__)[:2])
+            watch.hold_gaps([bucket for bucket, _ in lost.most_common(2)])
         if brake.held != held:
             raise Tripped(brake, rows)
+
+    def _lost(self) -> Counter[int]:
+        """By bucket, the rows that this transaction has taken from the cells."""
+        exempt = TIMELESS | self.cells.history.progress.backfill.forced
+        lost = -self.cells.tx.growth if self._is_on else Counter[int]()
+        return Counter({bucket: rows for bucket, rows in lost.items() if bucket not in exempt})
 
     @property
     def _is_on(self) -> bool:
@@ -123,7 +135,7 @@ def would_hold(dest: Session, database: Database, source: Source, before: Defini
         watched, is_indexed = Ranges.between(EARLIEST, LATEST), bool(source.bucket_index)
         census = Census(dest, root, plan.bucketing.rounding, watched, count, is_indexed)
         newest = cache(lambda: census.as_in_source(census.ends(source.inspected_at)[1]))
-        run = purged_run(map(census.as_in_source, census.marks()), newest, enough=MOST_ROWS)
+        run = purged_run(map(census.as_in_source, census.marks()), newest)
     return Stretch.of(run).lost > MOST_ROWS
 
 

@@ -13,7 +13,7 @@ from transformd.engine.storage.cells import CellWriter
 from transformd.progress.brake import Mark
 from transformd.store.connections import Session
 from transformd.time.instants import FOREVER, NO_TIME, to_sql_text
-from transformd.time.ranges import NOTHING, Ranges
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 from transformd.time.rounding import Rounding
 
 _MARKED_ROWS = 4 * MOST_ROWS
@@ -88,6 +88,15 @@ class Census:
         buckets, length = self.stored(self.watched & Ranges.between(start, FOREVER)), 1
         while found := dict(islice(buckets, length)):
             yield self._mark(found)
+            length = min(2 * length, _MOST_BUCKETS)
+
+    def unfollowed(self, wanted: Ranges, counted: Ranges = EVERYTHING) -> Iterator[Stretch]:
+        """Each stored bucket, with what it has yet to lose. The source is read only where `counted`."""
+        buckets, length = self.stored(wanted), 1
+        while found := dict(islice(buckets, length)):
+            has = self.in_source(self._mark(found).buckets & wanted & counted)
+            for start, had in found.items():
+                yield Stretch(self._mark({start: had}).buckets, had, has.get(start, 0))
             length = min(2 * length, _MOST_BUCKETS)
 
     def ends(self, now: int) -> tuple[list[Mark], Mark | None]:

@@ -1,9 +1,9 @@
 """What a purge looks like: the oldest buckets lose rows, and the newest do not. Pure functions."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import accumulate
 
+from transformd.time.instants import EARLIEST
 from transformd.time.ranges import Ranges
 
 MOST_ROWS = 10_000
@@ -54,11 +54,12 @@ def purged_run(
     newest: Callable[[], Stretch],
     *,
     patience: int = MOST_ROWS,
-    enough: float = float("inf"),
+    thinned_before: int = EARLIEST,
 ) -> list[Stretch]:
     """The purged stretches from the oldest on, between which only a few rows were spared.
 
-    It reads no further than `patience` spared rows, or than `enough` lost ones.
+    It reads no further than `patience` spared rows, or than it takes to pass the limit. What
+    earlier purges left behind, before `thinned_before`, counts as no row.
     """
     run: list[Stretch] = []
     lost = spared = length = 0
@@ -67,20 +68,27 @@ def purged_run(
             run.append(stretch)
             lost += stretch.lost
             length = len(run) if spared <= lost / 10 else length
-        else:
+        elif stretch.buckets.end > thinned_before:
             spared += stretch.had
-        if spared > patience or (lost > enough and length == len(run)):
+        if spared > patience or (lost > MOST_ROWS and length == len(run)):
             break
     return run[:length]
 
 
-def last_purged(had: Mapping[int, int], has: Mapping[int, int]) -> int | None:
-    """In the stretch where a purge ends, its last bucket. A correction further on is none of it."""
-    lost = {bucket: max(rows - has.get(bucket, 0), 0) for bucket, rows in had.items()}
-    if not any(lost.values()):
-        return None
-    buckets, usual = sorted(had), sum(lost.values()) / sum(had.values()) / 2
-    excess = list(accumulate(lost[bucket] - usual * had[bucket] for bucket in buckets))
-    last = excess.index(max(excess))
+def extent(buckets: Iterable[Stretch], share: float, patience: int = MOST_ROWS) -> list[Stretch]:
+    """The buckets from the first on that a purge has reached, if it takes some share of the rows.
+
+    It ends where they go on to lose under half of that, so a correction further on is none of it.
+    """
+    seen: list[Stretch] = []
+    excess = best = 0.0
+    length = 0
+    for bucket in buckets:
+        seen.append(bucket)
+        excess += bucket.lost - share / 2 * bucket.had
+        if excess > best:
+            best, length = excess, len(seen)
+        elif best - excess > share / 2 * patience:
+            break
     # A purge mostly stops within a bucket.
-    return buckets[last + 1] if buckets[last + 1 :] and lost[buckets[last + 1]] else buckets[last]
+    return seen[: length + 1] if seen[length:] and seen[length].lost else seen[:length]

@@ -1,5 +1,6 @@
 """Comparing the source with the brake's marks, and choosing the buckets to hold or release."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
@@ -9,18 +10,29 @@ from transformd.engine.retention.census import Census
 from transformd.engine.retention.purges import (
     MOST_ROWS,
     Stretch,
+    extent,
     is_purged,
-    last_purged,
     purged_run,
 )
 from transformd.engine.storage.cells import CellWriter
-from transformd.progress.brake import Brake
+from transformd.progress.brake import LEAST_ROWS_A_NIGHT, Brake
 from transformd.store.catalog import TimeIndex
 from transformd.time.instants import EARLIEST, FOREVER, LATEST
 from transformd.time.ranges import NOTHING, Ranges
 
 _REPEATS = 3
 """The night, or the batch out of order, on which a purge is held whatever its size."""
+
+
+@dataclass(frozen=True)
+class Purge:
+    first: Stretch
+    """The oldest buckets that it has hit, which are enough to judge it by."""
+    reached: list[Stretch]
+    """Each bucket up to its end, with what that has yet to lose."""
+    followed: int
+    """The rows that the cells have lost to it already."""
+    is_gradual: bool
 
 
 @dataclass
@@ -60,40 +72,54 @@ class Watch:
             return
         dropped = history.progress.sealing.dropped_before
         marks = (mark for mark in brake.oldest if mark.start >= dropped and not brake.has_alibi)
-        run = purged_run(
+        run = self._purged(
             map(census.as_stored, marks), cache(lambda: census.as_stored(brake.newest))
         )
-        run = [stretch for stretch in run if stretch.buckets.end > brake.emptied_before]
-        emptied = max((each.buckets.end for each in run if each.is_emptied), default=EARLIEST)
-        brake.wear(Stretch.of(run).lost, emptied, history.now)
+        brake.wear(
+            Stretch.of(run).lost,
+            run[-1].buckets.end if run else EARLIEST,
+            is_plain=self._is_plain(run),
+            emptied_before=max(
+                (each.buckets.end for each in run if each.is_emptied), default=EARLIEST
+            ),
+            now=history.now,
+        )
         brake.mark(*census.ends(history.now), history.now)
 
-    def suspect(self) -> Stretch | None:
-        """The first part of a purge of the oldest rows, if it has gone far enough to be held."""
-        brake = self.brake
+    def suspect(self) -> Purge | None:
+        """A purge of the oldest rows, if it has gone far enough to be held."""
+        brake, census = self.brake, self.census
         brake.judge()
-        run = self._purged_run(enough=MOST_ROWS)
-        purge = Stretch.of(each for each in run if each.buckets.end > brake.emptied_before)
-        is_night = brake.is_another_night(purge.lost)
-        is_large = self._size(purge) + brake.worn > MOST_ROWS
-        return (
-            purge
-            if purge.lost and (is_large or (is_night and brake.nights + 1 >= _REPEATS))
-            else None
-        )
+        marks = chain(brake.oldest, census.marks(brake.marked_before))
+        run = self._purged(map(census.as_in_source, marks), self.newest)
+        first = Stretch.of(run)
+        is_repeated = brake.nights + (brake.marked_at > brake.worn_at) >= _REPEATS
+        is_repeated = is_repeated and first.lost >= LEAST_ROWS_A_NIGHT and self._is_plain(run)
+        # Batches in no order take most of their rows from beyond the marks.
+        size = max(first.lost, brake.lost_with_oldest if first.had >= MOST_ROWS else 0)
+        if not first.lost or not (is_repeated or size + brake.worn > MOST_ROWS // 10):
+            return None
+        left = Stretch.of(census.unfollowed(first.buckets & census.watched))
+        reached = self._extent(first.buckets.start, left.share_lost or first.share_lost)
+        followed = first.had - census.stored_rows(first.buckets)
+        size = max(size, followed + Stretch.of(reached).lost)
+        if not is_repeated and size + brake.worn <= MOST_ROWS:
+            return None
+        return Purge(first, reached, followed, is_gradual=size <= MOST_ROWS)
 
     def hold_the_oldest(self) -> None:
-        brake, census = self.brake, self.census
+        brake = self.brake
         if brake.held:
-            further = map(census.as_in_source, census.marks(brake.held.end))
-            self._hold(purged_run(further, self.newest, patience=0), is_gradual=brake.is_gradual)
+            lacks = brake.witness.rows if brake.witness else 1
+            had = self.census.stored_rows(brake.witness.buckets) if brake.witness else 1
+            if reached := self._extent(brake.held.end, lacks / max(had, lacks, 1)):
+                self._hold(Ranges.between(brake.held.end, reached[-1].buckets.end), reached)
         elif purge := self.suspect():
-            if alibis.clear(self.cells, purge, self.newest()):
+            if alibis.clear(self.cells, purge.first, self.newest()):
                 brake.excuse()
-                return
-            followed = purge.had - census.stored_rows(purge.buckets)
-            is_gradual = self._size(purge) <= MOST_ROWS
-            self._hold(self._purged_run(), is_gradual=is_gradual, slipped=followed)
+            elif reached := purge.reached:
+                buckets = Ranges.between(reached[0].buckets.start, reached[-1].buckets.end)
+                self._hold(buckets, reached, is_gradual=purge.is_gradual, slipped=purge.followed)
 
     def hold_gaps(self, times: list[int]) -> None:
         """For a purge that does not begin with the oldest rows. One gap alone is a correction."""
@@ -117,19 +143,13 @@ class Watch:
         if brake.gap_count >= _REPEATS and is_large and self.newest().share_lost < 0.01:
             older = census.watched & Ranges.between(EARLIEST, brake.gaps.end)
             first, _ = next(census.stored(older))
-            self._keep(Ranges.between(first, older.end), gaps, is_gradual=True, slipped=slipped)
+            lacking = list(census.unfollowed(gaps))
+            self._hold(Ranges.between(first, older.end), lacking, is_gradual=True, slipped=slipped)
 
     def may_release(self) -> bool:
         """Whether the rows are back, or the newest buckets have come to lose a like share."""
         brake, census = self.brake, self.census
         counted = brake.held - Ranges.between(brake.counted_before, FOREVER)
-
-        def compare(buckets: Ranges) -> list[Stretch]:
-            has = census.in_source(buckets & counted)
-            return [
-                Stretch(Ranges.between(start, census.rounding.next(start)), had, has.get(start, 0))
-                for start, had in census.stored(buckets)
-            ]
 
         def is_spread(old: Stretch) -> bool:
             is_alike = old.lost and 2 * self.newest().share_lost >= old.share_lost
@@ -137,10 +157,10 @@ class Watch:
 
         # One bucket that still lacks its rows saves counting all the others at each poll.
         if brake.witness and brake.witness.start in brake.held:
-            witness = Stretch.of(compare(brake.witness.buckets))
+            witness = Stretch.of(census.unfollowed(brake.witness.buckets, counted))
             if witness.lost >= brake.witness.rows and not is_spread(witness):
                 return False
-        buckets = compare(brake.held)
+        buckets = list(census.unfollowed(brake.held, counted))
         tolerated, whole = brake.witness.rows // 10 if brake.witness else 0, Stretch.of(buckets)
         if whole.lost <= min(tolerated, MOST_ROWS) or is_spread(whole):
             return True
@@ -148,39 +168,39 @@ class Watch:
         brake.call_witness(worst.buckets, worst.lost)
         return False
 
-    def _purged_run(self, enough: float = float("inf")) -> list[Stretch]:
-        brake, census = self.brake, self.census
-        stretches = map(census.as_in_source, chain(brake.oldest, census.marks(brake.marked_before)))
-        patience = max(MOST_ROWS, brake.lost // 10)
-        return purged_run(stretches, self.newest, patience=patience, enough=enough)
+    @property
+    def _patience(self) -> int:
+        """How many rows may have been left behind in one place."""
+        return max(MOST_ROWS, self.brake.lost // 10)
 
-    def _size(self, purge: Stretch) -> int:
-        """Batches in no order take most of their rows from beyond the marks."""
-        return max(purge.lost, self.brake.lost_with_oldest if purge.had >= MOST_ROWS else 0)
+    def _purged(self, stretches: Iterable[Stretch], newest: Callable[[], Stretch]) -> list[Stretch]:
+        brake = self.brake
+        run = purged_run(
+            stretches, newest, patience=self._patience, thinned_before=brake.worn_before
+        )
+        return [stretch for stretch in run if stretch.buckets.end > brake.emptied_before]
 
-    def _hold(self, run: list[Stretch], *, is_gradual: bool, slipped: int = 0) -> None:
-        """From the run's first stored bucket to its last that has yet to lose rows."""
-        census = self.census
-        for stretch in reversed(run):
-            buckets = stretch.buckets & census.watched
-            last = last_purged(dict(census.stored(buckets)), census.in_source(buckets))
-            if last is not None:
-                end = census.rounding.next(last)
-                first, _ = next(
-                    census.stored(Ranges.between(run[0].buckets.start, end) & census.watched)
-                )
-                start = self.brake.held.end if self.brake.held else first
-                self._keep(
-                    Ranges.between(start, end), buckets, is_gradual=is_gradual, slipped=slipped
-                )
-                return
+    def _is_plain(self, run: list[Stretch]) -> bool:
+        """Whether it took much of its buckets, or their first rows. A correction seldom does."""
+        much = 0.05 if self.brake.nights else 0.2
+        if not run or max(stretch.share_lost for stretch in run) >= much:
+            return bool(run)
+        start, end = run[0].buckets.start, run[0].buckets.end
+        first_row = self.cells.source.oldest_row(self.cells.tx.source, start, end)
+        front = start + (end - start) * run[0].share_lost / 2
+        return start in self.census.watched and (first_row is None or first_row > front)
 
-    def _keep(self, buckets: Ranges, lacking: Ranges, *, is_gradual: bool, slipped: int) -> None:
+    def _extent(self, start: int, share: float) -> list[Stretch]:
+        further = self.census.unfollowed(self.census.watched & Ranges.between(start, FOREVER))
+        return extent(further, share, self._patience)
+
+    def _hold(
+        self, buckets: Ranges, lacking: list[Stretch], *, is_gradual: bool = False, slipped: int = 0
+    ) -> None:
         history, census = self.cells.history, self.census
         if not self.brake.held:
-            has = census.in_source(lacking := lacking & buckets)
-            lost, start = max((had - has.get(b, 0), b) for b, had in census.stored(lacking))
-            self.brake.call_witness(Ranges.between(start, census.rounding.next(start)), lost)
+            worst = max(lacking, key=lambda bucket: bucket.lost)
+            self.brake.call_witness(worst.buckets, worst.lost)
         slipped = max(slipped, self.brake.lost - self.undone) + self.brake.worn
         end = history.progress.frontier if history.plan.follows_buckets else history.now
         self.brake.hold(buckets & census.watched, end, is_gradual=is_gradual, slipped=slipped)

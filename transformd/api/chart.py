@@ -82,7 +82,7 @@ def _time_axis(
     definition: Definition, time: str, histogram: DateHistogram | None, starts: list[int]
 ) -> dict[str, Any]:
     """The wall clocks are worked out here, since a browser's zone data may differ or lack the zone."""
-    name = histogram.time_zone if histogram else definition.config.source.time_zone
+    name = histogram.zone_name if histogram else definition.config.source.time_zone
     is_instant = _INSTANT.fullmatch(definition.layout.dest.columns[time].sql_type)
     local = zone(name if is_instant else "UTC")
     return {

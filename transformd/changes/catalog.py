@@ -225,6 +225,7 @@ def _spans(
     edges = [edge for (edge,) in session.run(Statement(query))]
     # Around a clock change, wall-clock bounds can be out by the size of the change.
     slack = 0 if time.zone.is_fixed else max(time.zone.offsets) - min(time.zone.offsets)
+    slack += time.slack
     return {
         oid: (
             NO_TIME if start is None else max(start - slack - bounds[oid].slack, EARLIEST),

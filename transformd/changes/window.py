@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from transformd.progress.history import History
-from transformd.time.instants import DAY, HOUR, MILLISECOND, MINUTE, SECOND
+from transformd.time.instants import DAY, EARLIEST, HOUR, MILLISECOND, MINUTE, SECOND
 from transformd.time.rounding import Rounding
 
 LEAST_QUIET = 5 * SECOND
@@ -33,13 +33,14 @@ def next_frontier(history: History, newest_row: int | None, *, follow_clock: boo
     rounding = plan.bucketing.rounding if plan.bucketing else Rounding(HOUR)
     if config.settings.align_checkpoints and plan.bucketing:
         return max(progress.frontier, rounding.floor(cutoff))
-    frontier = progress.frontier
+    frontier, lag = progress.frontier, plan.bucketing.lag if plan.bucketing else 0
     if newest_row is not None:
         # A whole millisecond, as that is how Elasticsearch's statistics give it.
         frontier = min(newest_row - newest_row % MILLISECOND + MILLISECOND, cutoff)
     quiet_for = now - (progress.window.frontier_moved_at or now) if newest_row is None else 0
     if follow_clock or quiet_for > max(2 * config.period, LEAST_QUIET):
-        frontier = max(frontier, rounding.floor(cutoff))
+        frontier = max(frontier, rounding.floor(cutoff), rounding.floor(cutoff - lag) + lag)
     # Rows this old may be purged at any moment, so their buckets must end and be sealed.
-    frontier = max(frontier, min(history.aged_before, cutoff))
+    if (aged := history.aged_before) > EARLIEST:
+        frontier = max(frontier, min(aged + lag, cutoff))
     return max(frontier, progress.frontier)

@@ -23,11 +23,12 @@ def age_of(plan: Plan, config: TransformConfig) -> Age | None:
         return None
     span, time = config.retention_span, plan.bucketing.column
     if time.epoch or time.column.base_type == "timestamptz":
-        return Age(span)
+        return Age(span, time.lead)
     # A purge reads a `date` or a `timestamp` in its own session's zone.
     lead = MOST_AHEAD - (0 if time.is_date else min(time.zone.offsets[-2:]))
-    leaves_a_bucket = span.longest - lead > plan.bucketing.rounding.longest + config.delay
-    return Age(span, lead if span.longest >= DAY and leaves_a_bucket else 0)
+    length = time.lead + plan.bucketing.rounding.longest + time.lag
+    leaves_a_bucket = span.longest - lead > length + config.delay
+    return Age(span, time.lead + (lead if span.longest >= DAY and leaves_a_bucket else 0))
 
 
 def has_aged() -> Expr:

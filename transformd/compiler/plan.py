@@ -10,7 +10,7 @@ from transformd import sql
 from transformd.aggregations import tree
 from transformd.aggregations.core.base import MEANING, Node
 from transformd.aggregations.core.levels import Grain, Key, Level, Slot, StateColumn
-from transformd.aggregations.core.scope import Scope
+from transformd.aggregations.core.scope import Grouping, Scope
 from transformd.aggregations.core.states import Count
 from transformd.compiler.latest import Lowered, lower_latest
 from transformd.compiler.select import Shape, lower_select, synced_time
@@ -20,9 +20,9 @@ from transformd.expressions import epochs, terms
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
-from transformd.expressions.types import FIRST_STORAGE, Table
+from transformd.expressions.types import FIRST_STORAGE, Table, Type
 from transformd.expressions.unreadable import Unreadable
-from transformd.expressions.values import Condition, Values, among_rows
+from transformd.expressions.values import Condition, Values, among_rows, unchanged
 from transformd.time import instants
 from transformd.time.datemath import parse_date
 from transformd.time.durations import describe
@@ -54,6 +54,20 @@ class Bucketing:
     column: TimeColumn
     rounding: Rounding
 
+    @property
+    def lead(self) -> int:
+        """With a zone for each row: how long before its start a bucket begins in the first zone."""
+        return self.key.time.lead if self.key.time else 0
+
+    @property
+    def lag(self) -> int:
+        """And how long after its end it ends in the last. Only such buckets have a lag."""
+        return self.key.time.lag if self.key.time else 0
+
+    def ended_by(self, time: int) -> int:
+        """The end of the last bucket that is over by a time, in every zone."""
+        return self.rounding.floor(time - self.lag)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -62,7 +76,7 @@ class Plan:
     grain: Grain
     """Of the destination's rows."""
     keys: dict[str, Key]
-    """By destination column. A `select` may have a date bucket that no column shows."""
+    """By destination column. The date bucket may be one that no column shows."""
     nodes: dict[str, Node]
     meanings: dict[str, Signature]
     """What each of `nodes` computes."""
@@ -106,7 +120,7 @@ class Plan:
     @property
     def follows_buckets(self) -> bool:
         """Whether the sync field is the date bucket's field."""
-        if self.sync is None or self.bucketing is None:
+        if self.sync is None or self.bucketing is None or self.bucketing.lag:
             return False
         return self.sync.column == self.bucketing.column.column
 
@@ -157,7 +171,7 @@ def compile_plan(
         config,
         fields,
         scope.grain,
-        dict(zip(lowered.key_names, scope.grain.keys, strict=shape is None)),
+        dict(zip(lowered.key_names, scope.grain.keys, strict=False)),
         lowered.nodes,
         lowered.meanings,
         tuple(_admitted(config, fields, sync or (bucketing.column if bucketing else None))),
@@ -205,7 +219,7 @@ def _lower_pivot(pivot: Pivot, scope: Scope, left_out: list[Unreadable]) -> Lowe
             unreadable += fields.unreadable
         else:
             left_out += (among_rows(note, scope.where) for note in fields.unreadable)
-    scope = scope.group(*groupings)
+    scope = scope.group(*groupings, *_periods(groupings))
     scope.watch(unreadable)
     with at("pivot", "aggregations"):
         nodes = tree.lower(pivot.entries, scope)
@@ -216,6 +230,16 @@ def _lower_pivot(pivot: Pivot, scope: Scope, left_out: list[Unreadable]) -> Lowe
         for name, entry in pivot.entries.items()
     }
     return Lowered(scope, list(pivot.group_by), nodes, meanings, {})
+
+
+def _periods(groupings: Sequence[Grouping]) -> list[Grouping]:
+    """The date bucket of a pivot whose only dates are in each row's own zone."""
+    if not any(each.rounding and each.of.time for each in groupings):
+        for local in (each.local for each in groupings if each.local):
+            if periods := local.periods():
+                keys = periods.map(unchanged, Type.TIME, f"round {local.rounding.signature}")
+                return [Grouping(keys, periods, True, local.rounding)]
+    return []
 
 
 def sql_expressions(config: Any, of: Sequence[str] = ()) -> Iterator[tuple[str, Location]]:
@@ -303,6 +327,12 @@ def _admitted(
 
 def _check_history(plan: Plan) -> None:
     config, bucketing = plan.config, plan.bucketing
+    if bucketing and bucketing.lag and config.settings.align_checkpoints:
+        raise Invalid(
+            "with a zone for each row, buckets never end together; remove this",
+            "settings",
+            "align_checkpoints",
+        )
     if config.source.transform is not None:
         return
     if bucketing and config.source.retention is None:
@@ -320,7 +350,7 @@ def _check_history(plan: Plan) -> None:
                 f"{'time_bucket or date_trunc' if config.select else 'date_histogram'} of a "
                 'time column; add one, or write "forever"'
             )
-        least = bucketing.rounding.longest + config.delay
+        least = bucketing.lead + bucketing.rounding.longest + bucketing.lag + config.delay
         if config.retention <= least:
             raise Invalid(
                 f"this must be over one bucket plus the delay ({describe(least)}), or rows could "

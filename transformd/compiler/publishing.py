@@ -27,6 +27,7 @@ from transformd.compiler.storage import (
     listed_ranges,
 )
 from transformd.errors import Invalid, at, suggest
+from transformd.expressions.local_dates import LocalDate
 from transformd.expressions.types import Type
 from transformd.sql import Expr, Select
 from transformd.time.ranges import NOTHING, Ranges
@@ -64,14 +65,19 @@ class Publishing:
 
     @cached_property
     def time_column(self) -> DestColumn | None:
+        shape, bucketing = self.plan.shape, self.plan.bucketing
+        if shape and shape.date and self._date:
+            return next(c for c in self.columns if c.name == shape.date.key.name)
         if self._date:
-            return next(c for c in self.columns if c.name == self._date.key.name)
-        bucketing = self.plan.bucketing
+            return next(c for c in self.columns if c.key and c.key.local is self._date)
         return next((c for c in self.columns if bucketing and c.key is bucketing.key), None)
 
-    @property
-    def _date(self) -> DateColumn | None:
+    @cached_property
+    def _date(self) -> DateColumn | LocalDate | None:
         """Set if the time column's values are not simply the buckets' starts."""
+        if (bucketing := self.plan.bucketing) and bucketing.lag:
+            dates = (key.local for key in self.plan.other_keys if key.local)
+            return next(date for date in dates if date.periods())
         date = self.plan.shape.date if self.plan.shape else None
         return date if date and not date.key.is_start else None
 

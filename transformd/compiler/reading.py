@@ -352,7 +352,7 @@ class Reading:
         if form is Form.SEEK:
             return [*conditions, time.within(sql.ref("_seek", "_start"), sql.ref("_seek", "_end"))]
         wanted = parameter("only", "tstzmultirange")
-        instant = sql.cast(time.to_instant(time.native), "timestamptz")  # a domain would not do
+        instant = sql.cast(time.position, "timestamptz")  # a domain would not do
         in_wanted = sa.or_(wanted.is_(None), sql.op(instant, "<@", wanted))
         scanned = sa.and_(time.within(_START, _END), in_wanted)
         if form is Form.SCAN:

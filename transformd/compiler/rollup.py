@@ -13,13 +13,15 @@ from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
 from transformd.errors import Invalid
 from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.fields import Fields
+from transformd.expressions.local_dates import LocalDate
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Column
-from transformd.expressions.values import Lone, Values
+from transformd.expressions.values import Lone, Values, unchanged
 from transformd.sql import Expr
 from transformd.time import instants
 from transformd.time.instants import to_iso
+from transformd.time.nesting import first_cut
 from transformd.time.ranges import Ranges
 from transformd.time.rounding import Rounding
 
@@ -98,6 +100,24 @@ class KeyFields(Fields):
     def time(self, name: str, epoch: EpochFormat | None = None) -> Values:
         return self._from_keys(super().time(name, epoch))
 
+    def local_date(self, date: LocalDate) -> LocalDate:
+        """From the starts of stored buckets that nest in these."""
+        assert self.rollup
+        plan = self.rollup.plan
+        bucketed = plan.bucketing.key.of.signature if plan.bucketing else None
+        date = replace(date, has_periods=bucketed == date.grid)
+        for key in plan.other_keys:
+            if (
+                (stored := key.local)
+                and not stored.times.many
+                and stored.times.signature == date.times.signature
+                and stored.zones.signature == date.zones.signature
+                and first_cut(date.rounding, stored.rounding) is None
+            ):
+                starts = replace(date.times, source=CellColumn(key.name).sql, read=unchanged)
+                return replace(date, times=starts)
+        return date
+
     def _from_keys(self, values: Values) -> Values:
         assert self.rollup
         plan = self.rollup.plan
@@ -106,6 +126,8 @@ class KeyFields(Fields):
             if is_plain(key) and key.of.signature == values.signature and is_single:
                 return _as_stored(values, CellColumn(key.name).sql)
         time, bucketed = values.time, plan.bucketing.key.time if plan.bucketing else None
+        if bucketed and bucketed.lag:
+            return values  # a period says too little of its rows' times
         if plan.bucketing and time and bucketed and time.column.name == bucketed.column.name:
             stored = (plan.bucketing.rounding, self.rollup.id)
             bucket = BucketTime(time.column, time.native, time.zone, time.epoch, *stored)

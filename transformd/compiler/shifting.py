@@ -32,7 +32,7 @@ class Shifting:
     @cached_property
     def shifts(self) -> Sequence[Shift]:
         """Those of the buckets' own field."""
-        time = self.bucketing and self.bucketing.key.time
+        time = self.bucketing.key.time if self.bucketing and not self.bucketing.lag else None
         return [s for s in self.level.shifts if time and s.time.column.name == time.column.name]
 
     @property

@@ -13,6 +13,7 @@ from transformd.errors import Invalid, at, suggest
 from transformd.expressions import epochs, jsonb, lookups
 from transformd.expressions.columns import UserSql, mentioned, reference, under_own_names
 from transformd.expressions.epochs import EpochFormat
+from transformd.expressions.local_dates import LocalDate
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import FIRST_STORAGE, Column, Table, Type
@@ -155,6 +156,10 @@ class Fields:
             signature = self.signature(column.name).under(epoch)
             return Values(time.instant, Type.TIME, signature, time=time)
         return self.values(name).instants(epoch)
+
+    def local_date(self, date: LocalDate) -> LocalDate:
+        """The same buckets, as these fields can compute them."""
+        return date
 
     def epoch(self, name: str) -> EpochFormat | None:
         """How an integer column holds times, if it is known to."""

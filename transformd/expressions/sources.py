@@ -117,12 +117,18 @@ class ValueSource(Options):
             return _converted(result, "string")  # the keys are strings, so any text can stand in
         return replace(result, keys_as_text=True)
 
+    @property
+    def zone_name(self) -> str:
+        """In which times are written and shown."""
+        name = getattr(self, "time_zone", None)
+        return name if isinstance(name, str) else "UTC"
+
     def _or_missing(self, values: Values, missing: Constant, fields: Fields) -> Values:
         if values.type.is_time:
             if isinstance(missing, bool):
                 raise Invalid("the values are times; write a date, such as 2024-03-01")
             # `date_histogram` and `date_range` read it in their own zone and format.
-            local = zone("UTC" if values.are_days else getattr(self, "time_zone", "UTC"))
+            local = zone("UTC" if values.are_days else self.zone_name)
             written_as = getattr(self, "format", None)
             format = written_as and f"{written_as}||strict_date_optional_time"
             instant = parse_date(missing, local, fields.now, format=format)

@@ -42,6 +42,26 @@ class TimeColumn:
         return sa.case((self.is_usable, self.to_instant(self.native)))
 
     @property
+    def position(self) -> Expr:
+        """Where a row with a usable time lies among the buckets."""
+        return self.to_instant(self.native)
+
+    @property
+    def lead(self) -> int:
+        """With a zone for each row: how long before its bucket a row's time can be."""
+        return 0
+
+    @property
+    def lag(self) -> int:
+        """And how long after it."""
+        return 0
+
+    @property
+    def slack(self) -> int:
+        """And how far on either side, at any time in history."""
+        return 0
+
+    @property
     def is_usable(self) -> Expr:
         return sa.and_(
             self.native >= self._to_native(to_sql(EARLIEST), zone("UTC")), self.is_finite
@@ -92,8 +112,8 @@ class TimeColumn:
         """The first or last time of some rows, as an index gives it. NULL if there are none."""
         # `max` of all the rows would use no index through a join, and there is none of a `uuid`.
         ordered = rows.order_by(self.native.desc() if is_last else self.native).limit(sql.raw("1"))
-        first = ordered.add_columns(self.to_instant(self.native).label("_edge")).subquery("_first")
-        return sa.select(sa.func.max(first.c._edge))
+        first = ordered.add_columns(self.position.label("_edge")).subquery("_first")
+        return sa.select(sa.func.max(first.c._edge).label("_edge"))
 
     def _if_timed(self, test: Expr) -> Expr:
         return sa.and_(test, epochs.is_v7(self.native)) if self.is_uuid else test

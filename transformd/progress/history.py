@@ -96,7 +96,7 @@ class History:
         if self.plan.bucketing is None:
             return EARLIEST
         end = self.progress.frontier if self.plan.config.is_continuous else self.now
-        return max(self.plan.bucketing.rounding.floor(end), EARLIEST)
+        return max(self.plan.bucketing.ended_by(end), EARLIEST)
 
     @property
     def sealable_before(self) -> int:
@@ -131,7 +131,8 @@ class History:
             else progress.freshness.verified_at or EARLIEST
         )
         behind = progress.pending - TIMELESS if self.plan.bucketing else progress.pending
-        end = min(end, behind.start) if behind else end
+        lead = self.plan.bucketing.lead if self.plan.bucketing else 0
+        end = min(end, behind.start - lead) if behind else end
         return end if end > EARLIEST else None
 
     def may_hide_unread_rows(self, purged: Ranges) -> bool:

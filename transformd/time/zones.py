@@ -63,7 +63,7 @@ def zone(name: str) -> Zone:
     if (fixed := _FIXED.fullmatch(name)) and int(fixed[2]) <= 18:
         offset = int(fixed[2]) * HOUR + int(fixed[3] or 0) * MINUTE + int(fixed[4] or 0) * SECOND
         return Zone(name, (NO_TIME,), (-offset if fixed[1] == "-" else offset,))
-    known = _zone_names()
+    known = zone_names()
     if name.lower() not in known:
         hint = suggest(name, known.values())
         cure = hint if "mean" in hint else "; use a name such as Europe/Berlin, or +01:00"
@@ -84,11 +84,12 @@ def offsets_everywhere(instant: int) -> list[int]:
 
 @cache
 def _all_rules() -> list[ZoneInfo]:
-    return [ZoneInfo(name) for name in _zone_names().values() if "/" in name]
+    return [ZoneInfo(name) for name in zone_names().values() if "/" in name]
 
 
 @cache
-def _zone_names() -> dict[str, str]:
+def zone_names() -> dict[str, str]:
+    """By their spelling in lower case."""
     return {name.lower(): name for name in available_timezones() - {"localtime"}}
 
 

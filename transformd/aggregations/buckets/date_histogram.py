@@ -10,10 +10,11 @@ from transformd.aggregations.buckets.histogram_base import Series
 from transformd.aggregations.core.base import Children, Node
 from transformd.aggregations.core.scope import Grouping, Scope
 from transformd.aggregations.response.keys import ShownKey, key_shower
-from transformd.errors import Invalid
+from transformd.errors import Invalid, at
 from transformd.expressions.epochs import epoch_of
+from transformd.expressions.local_dates import LocalDate, unit_of, zones_in
 from transformd.expressions.types import Type
-from transformd.options import in_lower_case, refusal
+from transformd.options import Options, in_lower_case, refusal
 from transformd.sql import Expr
 from transformd.time.datemath import parse_date
 from transformd.time.durations import SpanText, parse_span
@@ -29,6 +30,10 @@ Weekday = Annotated[
 ]
 
 
+class ZoneField(Options):
+    field: str
+
+
 class DateHistogram(Series):
     type_name = "date_histogram"
     retired: ClassVar[Mapping[str, str]] = {
@@ -42,7 +47,7 @@ class DateHistogram(Series):
     calendar_interval: SpanText | None = None
     fixed_interval: SpanText | None = None
     interval: SpanText | None = None
-    time_zone: ZoneName = "UTC"
+    time_zone: ZoneName | ZoneField = "UTC"
     offset: SpanText = "0"
     week_start: Weekday | None = None
     format: DateFormatText | None = None
@@ -50,7 +55,15 @@ class DateHistogram(Series):
     @model_validator(mode="after")
     def _check_interval(self) -> Self:
         try:
-            self.rounding(self.time_zone)
+            rounding = self.rounding(self.zone_name)
+            if isinstance(self.time_zone, ZoneField):
+                unit_of(rounding)
+                if self.extended_bounds or self.hard_bounds or self.min_doc_count == 0:
+                    raise Invalid(
+                        "with a zone for each row, buckets lie on no one grid to fill or bound; "
+                        'remove the bounds and "min_doc_count: 0"',
+                        "time_zone",
+                    )
         except Invalid as error:
             raise refusal(error.reason, *error.location) from None
         return self
@@ -94,18 +107,24 @@ class DateHistogram(Series):
 
     def keys(self, scope: Scope, *, keeps_missing: bool) -> Grouping:
         times = self.values(scope.fields, "times", scope.inherited, epoch_of(self.format))
-        rounding = self.rounding("UTC" if times.are_days else self.time_zone)
+        rounding = self.rounding("UTC" if times.are_days else self.zone_name)
         if times.time and times.are_days and scope.in_pivot and not rounding.is_whole_days:
             raise Invalid(
                 f'"{self.field}" holds dates, so the interval and offset must be whole days',
                 "field",
             )
+        if isinstance(self.time_zone, ZoneField):
+            with at("time_zone", "field"):
+                zones = zones_in(scope.fields.values(self.time_zone.field))
+            if not times.are_days:
+                local = scope.fields.local_date(LocalDate(times, zones, rounding))
+                return Grouping(local.starts, times, keeps_missing, local=local)
         keys = times.map(rounding.sql, Type.TIME, f"round {rounding.signature}")
         return Grouping(keys, times, keeps_missing, rounding)
 
     def grid(self, scope: Scope, grouping: Grouping) -> "_Calendar":
-        assert grouping.rounding
-        return _Calendar(grouping.rounding, self.format, scope.fields.now)
+        rounding = grouping.rounding or self.rounding(self.zone_name)
+        return _Calendar(rounding, self.format, scope.fields.now, grouping.local is None)
 
 
 @dataclass(frozen=True)
@@ -113,6 +132,7 @@ class _Calendar:
     rounding: Rounding
     pattern: str | None
     now: int | None
+    is_regular: bool
 
     def key_at(self, bound: Any) -> int:
         """As in Elasticsearch, a bound is rounded before the offset is added."""
@@ -133,7 +153,7 @@ class _Calendar:
         return (start for start, _ in self.rounding.buckets(first, last + 1))
 
     def has(self, key: int) -> bool:
-        return True
+        return self.is_regular
 
     def shower(self) -> Callable[[Any], ShownKey]:
         return key_shower(Type.TIME, self.pattern, self.rounding.zone.name)

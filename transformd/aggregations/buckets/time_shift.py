@@ -40,6 +40,8 @@ class TimeShift(Aggregation):
     def lower(self, scope: Scope, children: Children) -> Node:
         with at("field"):
             column = scope.fields.column(self.field)
+        if any(key.local for key in scope.keys):
+            raise Invalid('"time_shift" needs one time_zone for all rows; name one')
         histograms = [key for key in scope.keys if key.time and key.time.column == column]
         shift = self._shift(scope, histograms)
         if self.reference_range and not histograms:

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.series import Segment
 from transformd.aggregations.core.states import Rows, State
+from transformd.expressions.local_dates import LocalDate
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Type
@@ -48,6 +49,8 @@ class Key:
     """The level's condition that drops rows with no key, if it has one."""
     moved_by: tuple[Signature, ...] = ()
     """The `time_shift`s that it encloses."""
+    local: LocalDate | None = None
+    """Set for a date bucket in each row's own zone, which has no `rounding`."""
 
     @property
     def signature(self) -> Signature:

@@ -22,6 +22,7 @@ from transformd.aggregations.core.levels import (
 from transformd.aggregations.core.states import Count, State
 from transformd.errors import Invalid
 from transformd.expressions.fields import Fields
+from transformd.expressions.local_dates import LocalDate
 from transformd.expressions.signatures import Signature
 from transformd.expressions.types import FIRST_STORAGE
 from transformd.expressions.unreadable import Unreadable
@@ -44,6 +45,7 @@ class Grouping:
     rounding: Rounding | None = None
     is_distinct: bool = False
     """Whether a row's keys are known not to repeat."""
+    local: LocalDate | None = None
 
 
 @dataclass(frozen=True)
@@ -202,7 +204,7 @@ class Scope:
         if self.fields.table.holds_raw_bytes:
             value = as_utf8(value, values.type)
         key = Key(name, value, values.type, meaning, grouping.of, keeps_missing, grouping.rounding)
-        joins, where = self.joins, self.where
+        key, joins, where = replace(key, local=grouping.local), self.joins, self.where
         if values.many:
             source = values.source if grouping.is_distinct else values.distinct().source
             items = sql.unnest(f"_{name}", _item=source)

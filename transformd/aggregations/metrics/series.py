@@ -43,6 +43,8 @@ class SeriesMetric(Metric):
         return shown({"value": self.result(state, scope.state(state), bucket)}, figures.body)
 
     def _bucket(self, scope: Scope) -> Key:
+        if any(key.local for key in scope.keys):
+            raise Invalid(f'"{self.type_name}" needs one time_zone for all rows; name one')
         dates = [key for key in scope.keys if key.rounding]
         if len(dates) != 1 or dates[0].time is None:
             raise Invalid(

@@ -64,7 +64,7 @@ class PartialEntries:
         offsets = time.zone.offsets if time.is_local else (0,)
         start, end = (
             f"to_timestamp(greatest(old[{place} + {item}]::bigint - ({offset // SECOND}), {EARLIEST // SECOND}))"
-            for item, offset in ((1, max(offsets)), (2, min(offsets)))
+            for item, offset in ((1, max(offsets) + time.slack), (2, min(offsets) - time.slack))
         )
         return f"""CASE WHEN buckets IS NULL THEN NULL
                         WHEN {place} IS NULL THEN buckets * {_ALL_TIME}

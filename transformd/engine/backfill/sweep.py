@@ -231,7 +231,10 @@ def _last_day(cells: CellWriter) -> Ranges:
     """Up to the newest row, since a feed may lag the clock."""
     history = cells.history
     _, newest = cells.tables.edges(cells.tx.dest, EARLIEST, history.now)
-    return history.cover(Ranges.between((newest or history.now) - DAY, history.now + 1))
+    bucketing = history.plan.bucketing
+    lead, lag = (bucketing.lead, bucketing.lag) if bucketing else (0, 0)
+    start = (newest or history.now) - DAY - lag
+    return history.cover(Ranges.between(start, history.now + lead + 1))
 
 
 def _note_stale(cells: CellWriter, changed: Selection, *, is_whole: bool) -> None:

@@ -134,10 +134,14 @@ def seal(transform: Transform, before: int, *, accept: bool = False) -> int:
             )
         with compiled.databases.source.transaction() as session:
             now = database_clock(session)
-        end, latest = (bucketing.rounding.floor(t) for t in (before, now - compiled.config.delay))
+        end, latest = (
+            bucketing.rounding.floor(before),
+            bucketing.ended_by(now - compiled.config.delay),
+        )
         if end > latest:
             raise Invalid(
-                f"that period has not ended; the latest that can be sealed is {to_iso(latest)}"
+                f"that period has not ended{' in every zone' * bool(bucketing.lag)}; "
+                f"the latest that can be sealed is {to_iso(latest)}"
             )
         return end
 

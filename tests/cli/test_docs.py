@@ -17,6 +17,10 @@ def test_the_tutorial(db, cli, monkeypatch):
     assert db.value("SELECT count(*) FROM orders") == 28 * 1440
 
 
+def test_the_page_on_select(db, cli, monkeypatch):
+    Reader(db, monkeypatch).follow(ROOT / "docs/select.md", only_opening=True)
+
+
 def anchors(page):
     prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
     titles = re.findall(r"^#+ (.*)", prose, re.MULTILINE)

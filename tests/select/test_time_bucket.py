@@ -1,6 +1,6 @@
 """`time_bucket`, `first` and `last`, against TimescaleDB where there is one.
 
-TRANSFORMD_TIMESCALE is the URL of a superuser, on a server that preloads the extension.
+TRANSFORMD_TEST_TIMESCALE_URL is the URL of a superuser, on a server that preloads the extension.
 """
 
 import os
@@ -75,8 +75,8 @@ def test_it_is_a_date_bucket_with_no_extension(db, arguments):
 
 @pytest.fixture(scope="module")
 def timescale():
-    if not (url := os.environ.get("TRANSFORMD_TIMESCALE")):
-        pytest.skip("TRANSFORMD_TIMESCALE is not set")
+    if not (url := os.environ.get("TRANSFORMD_TEST_TIMESCALE_URL")):
+        pytest.skip("TRANSFORMD_TEST_TIMESCALE_URL is not set")
     name = f"time_bucket_{os.getpid()}"
     with psycopg.connect(url, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name}")

@@ -25,7 +25,7 @@ def configs(page):
         text
         for language, text in blocks(page)
         if language == "yaml"
-        and all(re.search(f"^({key}):", text, re.MULTILINE) for key in ("source", "pivot|latest"))
+        and all(re.search(f"^({key}):", text, re.MULTILINE) for key in ("source", "pivot|latest|select"))
     ]
 
 

@@ -82,16 +82,18 @@ def test_a_view_in_the_database_over_a_source_that_takes_no_triggers(db, cli):
 
 
 def test_a_query_over_a_destination_follows_it_with_nothing_more_said(db, cli):
-    db.run_once(selects.config(HOURLY, id="hourly"))
+    db.run_once(selects.config(HOURLY, id="hourly", sync={"time": {"delay": "3 days"}}))
     query = """SELECT date_trunc('day', hour, 'UTC') AS day, max(mean) FROM hourly GROUP BY 1"""
     Path("daily.yaml").write_text(f"select: {query}")
     cli("run", "--once", "daily.yaml").ok()
+    assert db.status("daily")["complete_until"] == db.status("hourly")["complete_until"]
+    cli("rename", "hourly", "first").ok()
     selects.churn(db, 0.1)
     cli("wait", "daily").ok()
     selects.assert_equal(db, HOURLY, "hourly")
     selects.assert_equal(db, query, "daily")
     assert health(db, "daily") == "green"
     db.run("ALTER TABLE t DROP n")
-    assert cli("wait", "hourly").status == 1
+    assert cli("wait", "first").status == 1
     cli("run", "--once", "daily.yaml")
     assert health(db, "daily") == "yellow"

@@ -2,6 +2,7 @@
 
 import pytest
 
+import transformd
 from tests.support import selects
 from tests.support.database import config_of
 from tests.support.rollups import health, instant, issues, stored
@@ -19,6 +20,7 @@ WRITTEN = [
        WHERE sum > 2 ORDER BY random()""",
     "SELECT date_trunc('day', ts)::date AS d, count(*) FROM t GROUP BY date_trunc('day', ts)",
     "SELECT day, k, day + 1 AS next, day AS again, k || count(*) AS label FROM t GROUP BY day, k",
+    "SELECT extract(year FROM day)::int, mood::text, count(*) FROM t GROUP BY extract(year FROM day), mood",
     "SELECT id, upper(k), sum(n) FROM t GROUP BY id",
     "SELECT DISTINCT k, flag FROM t",
     "SELECT true AS total, sum(n) / sum(small) AS a FROM t GROUP BY 1",
@@ -124,3 +126,38 @@ def test_a_pivot_can_roll_it_up(filled):
     wanted = """SELECT date_trunc('month', ts) AS month, count(*) AS doc_count, sum(n)::numeric AS total
                 FROM t WHERE n > -3 GROUP BY 1"""
     selects.assert_equal(filled, wanted, "monthly")
+
+
+def test_a_search_reads_it(filled):
+    filled.run_once(selects.config(DAILY))
+    kinds = {"terms": {"field": "k"}, "aggs": {"total": {"sum": {"field": "n"}}}}
+    with transformd.connect(filled.url) as client:
+        found = client.search("rollup", {"aggs": {"kinds": kinds}})["aggregations"]["kinds"]
+    wanted = filled.run("SELECT k, sum(n) FROM t WHERE n > -3 AND k IS NOT NULL GROUP BY k")
+    assert {bucket["key"]: bucket["total"]["value"] for bucket in found["buckets"]} == dict(wanted)
+
+
+def test_a_long_key_beside_an_enum(filled):
+    filled.run(
+        "UPDATE t SET k = (SELECT string_agg(md5(n::text), '') FROM generate_series(1, 200) n)"
+    )
+    query = "SELECT k, mood, count(*) FROM t GROUP BY 1, 2"
+    filled.run_once(selects.config(query))
+    selects.assert_equal(filled, query)
+
+
+def test_a_row_that_the_query_fails_on_is_named(filled):
+    with pytest.raises(Exception, match="division by zero"):
+        filled.run_once(selects.config("SELECT k, sum(1 / n) FROM t GROUP BY k"))
+    assert "select fails on a row" in issues(filled)["failure"]
+
+
+def test_stored_names_follow_from_a_spelling_that_must_not_change(filled):
+    """If a new version of the parser fails this, it would rebuild every `select`."""
+    query = """SELECT k, count(*) FROM t WHERE k NOT IN ('a', 'b') AND n::numeric(4, 1) BETWEEN -1 AND 2.5
+               AND CASE WHEN flag IS NOT TRUE THEN tags[1] ELSE trim(k) END ILIKE E'\\\\%' GROUP BY k"""
+    select = plan_run(filled.databases, config_of(selects.config(query)))[1].plan.table.select
+    assert select.where.template == (
+        "((({0}) NOT IN ('a', 'b')) AND ((({1})::numeric(4, 1)) BETWEEN (-1) AND 2.5) AND ((CASE WHEN "
+        r"(({2}) IS NOT TRUE) THEN ((({3}))[(1)]) ELSE pg_catalog.btrim(({0})) END) ILIKE E'\\%'))"
+    )

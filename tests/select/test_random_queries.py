@@ -14,6 +14,7 @@ DATE_KEYS = [
     *(f"date_trunc('{unit}', {time})"
       for unit in ("minute", "hour", "day", "week", "month", "quarter", "year")
       for time in ("ts", "wall", "ts, 'Europe/Berlin'", "ts AT TIME ZONE 'America/New_York'")),
+    "date_trunc('month', ts::date)", "date_trunc('year', date_trunc('day', wall))",
     "ts::date", "wall::date", "date(ts)", "day", "date_trunc('month', day)",
     "date_trunc('week', day)::date", "date_trunc('week', ts)::date", "(ts AT TIME ZONE 'Europe/Berlin')::date",
     "date_trunc('day', ts AT TIME ZONE 'Europe/Berlin') AT TIME ZONE 'Europe/Berlin'",

@@ -31,6 +31,8 @@ REFUSED = {
     "SELECT time_bucket('1h', ts, ·'Mars/Base') FROM t GROUP BY 1": "Mars/Base",
     "SELECT k, count(*) FROM t GROUP BY k, ·code": "not selected",
     "SELECT date_trunc('day', ts) AS ts FROM t GROUP BY ·ts": "not selected",
+    "SELECT x::int FROM t GROUP BY ·x": "not selected",
+    "SELECT k, ·count(*) FROM t GROUP BY 1, 2": "an aggregate can't stand here",
     "SELECT k, ·n FROM t GROUP BY k": '"n" differs',
     "SELECT ·count(*) FROM t": "add GROUP BY",
     "SELECT k, max(n), ·max(x) FROM t GROUP BY k": 'two columns are called "max"',

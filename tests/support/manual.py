@@ -25,7 +25,9 @@ def configs(page):
         text
         for language, text in blocks(page)
         if language == "yaml"
-        and all(re.search(f"^({key}):", text, re.MULTILINE) for key in ("source", "pivot|latest|select"))
+        and all(
+            re.search(f"^({key}):", text, re.MULTILINE) for key in ("source", "pivot|latest|select")
+        )
     ]
 
 

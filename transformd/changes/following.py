@@ -6,7 +6,7 @@ from transformd import sql
 from transformd.changes.feed import Poll
 from transformd.compiler.statement import Statement
 from transformd.config.models import Sync, TransformConfig
-from transformd.progress.parts import Progress
+from transformd.progress.history import History
 from transformd.progress.record import Issue
 from transformd.store import definitions
 from transformd.store.connections import Database, Session
@@ -20,7 +20,7 @@ _MAKERS = Statement.fixed("""
       AND x.relname ~ '^transformd_[0-9a-f]+_keys$'
 """)
 _STATES = Statement.fixed(
-    "SELECT id, health, state FROM transformd.status WHERE id = ANY(%(ids)s::text[]) ORDER BY 1",
+    "SELECT id, health, state, complete_until FROM transformd.status WHERE id = ANY(%(ids)s::text[])",
     pinned=True,
 )
 
@@ -43,15 +43,21 @@ def completed(config: TransformConfig) -> TransformConfig:
     return config.model_copy(update={"source": source, "sync": sync})
 
 
-def look(source: Session, ids: Sequence[str], progress: Progress, found: Poll) -> None:
+def look(source: Session, ids: Sequence[str], history: History, found: Poll) -> None:
     """Add to a poll. A first build waits for theirs, lest it seal buckets that they have yet to fill."""
+    progress = history.progress
     rows = source.run(_STATES, {"ids": sql.array_text(ids)})
     issue = None
-    for name in (name for name, health, _ in rows if health != "green"):
+    for name in (name for name, health, *_ in sorted(rows) if health != "green"):
         issue = Issue(
             "yellow",
             f'it reads the destination of "{name}", whose figures may be stale or incomplete; '
             f'"transformd status {name}" gives the cause and the cure',
         )
+    if (
+        history.plan.sync is None
+    ):  # the frontier then holds no row back, and only says what is whole
+        ends = (row[3] for row in rows if row[3] is not None)
+        found.frontier = max(progress.frontier, min((found.frontier, *ends)))
     found.issues = {**found.issues, "parent": issue}
     found.must_wait |= not progress.backfill.is_built and any(row[2] == "indexing" for row in rows)

@@ -10,6 +10,7 @@ from transformd.expressions.types import Table
 from transformd.options import validate
 from transformd.store.connections import Session
 from transformd.store.select_catalog import SelectCatalog
+from transformd.time.zones import zone
 
 
 def translated(
@@ -29,8 +30,9 @@ def translated(
         known and known.select and known.select.depends_on_zone
     )
     time = config.sync.time if config.sync else None
+    local = zone(source.time_zone)
     setting = Setting(
-        source.time_zone,
+        "UTC" if local.offsets == (0,) else local.name,
         None if is_settled else catalog.own_zone,
         time.field if time else "",
         time.format if time else None,

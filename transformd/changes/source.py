@@ -60,6 +60,9 @@ class Source:
         config = self.plan.config
         expressions = list(sql_expressions(config.written())) if config.source.table else []
         expressions += [(config.source.where, ("source", "where"))] if config.source.where else []
+        select = self.plan.table.select if config.select else None
+        for term in select.over_rows if select and not self.plan.table.lookups else ():
+            expressions.append((term.template.format(*map(sql.quote, term.fields)), ("select",)))
         return BadRowFinder(self.relation, expressions, self.plan.bucketing, self.reading.seeks)
 
     def oldest_row(self, session: Session, start: int, end: int) -> int | None:

@@ -1,5 +1,6 @@
 """Statements that turn stored cells into destination rows, writing only those that differ."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -28,7 +29,6 @@ from transformd.compiler.storage import (
 )
 from transformd.errors import Invalid, at, suggest
 from transformd.expressions.local_dates import LocalDate
-from transformd.expressions.types import Type
 from transformd.sql import Expr, Select
 from transformd.time.ranges import NOTHING, Ranges
 
@@ -39,6 +39,7 @@ VERIFY_TOLERANCE = 1e-9
 
 _KEEP, _ROW = sql.ref("_keep"), sql.ref("_row")
 _TIME_TYPES = ("timestamptz", "timestamp without time zone", "date")
+_TEXTS = re.compile(r"text|jsonb|bpchar|character( varying)?(\(\d+\))?")
 _CUTOFF = parameter("dropped_before", "timestamptz")
 
 
@@ -286,7 +287,8 @@ class Publishing:
         return [sql.ref(f"c{index}") for index in range(len(self.columns))]
 
     def _index_term(self, column: DestColumn, value: str) -> str:
-        if self.long_keys and column.key and column.key.type in (Type.TEXT, Type.JSON):
+        # A query's key may be such as an enum, whose text no index can hold.
+        if self.long_keys and _TEXTS.fullmatch(column.output.sql_type):
             # Unlike `convert_to`, this cast may stand in an index. It reads backslashes.
             return f"sha256(CAST(replace(CAST({value} AS text), E'\\\\', E'\\\\\\\\') AS bytea))"
         return value

@@ -101,6 +101,14 @@ class SelectQuery:
     """What it may read besides its rows."""
 
     @property
+    def over_rows(self) -> list[Term]:
+        """All that it computes for each row."""
+        formulas = filter(None, (*self.columns.values(), self.having))
+        calls = [part for formula in formulas for part in formula.inputs if isinstance(part, Call)]
+        inside = (term for call in calls for term in (call.filter, *call.arguments))
+        return [term for term in (self.where, *self.keys.values(), *inside) if term]
+
+    @property
     def depends_on_zone(self) -> bool:
         parts = (*self.keys.values(), *self.columns.values(), self.where, self.having)
         return any(part and part.zone for part in parts)

@@ -44,6 +44,8 @@ class _Time:
     grid: Grid | None = None
     rule: Rule = "wall clock"
     exact_from: int = EARLIEST
+    is_days: bool = False
+    """Whether it had been cut to whole days before it got its `grid`."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,9 @@ class DateKeys:
         if time is None or time.grid is None or 0 < time.grid.length < MILLISECOND:
             return None
         grid, base = time.grid, self.server.type(time.column).base
+        if time.is_days and not _has_whole_days(grid):
+            return None
         if base == "date":  # the same day in every zone
-            if (grid.length | grid.offset) and (grid.length % DAY or grid.offset % DAY):
-                return None
-            if not grid.months and grid.origin % DAY:
-                return None
             grid = replace(grid, zone="UTC")
         written_in = zone(self.server.zone if base == "timestamp" else "UTC")
         lengths = [grid.length, *(math.lcm(grid.length, unit) for unit in (HOUR, DAY))]
@@ -158,9 +158,8 @@ class DateKeys:
             return time and replace(time, base=to)
         if time.grid is None:
             return replace(time, base=to, grid=Grid(DAY, zone=time.zone))
-        grid = time.grid
-        is_midnight = not (grid.offset or grid.length % DAY or (grid.length and grid.origin % DAY))
-        return replace(time, base=to) if is_midnight and grid.zone == time.zone else None
+        is_midnight = _has_whole_days(time.grid) and time.grid.zone == time.zone
+        return replace(time, base=to) if is_midnight else None
 
     def _at_time_zone(self, time: _Time | None, local: str) -> _Time | None:
         if time is None or time.base in INTEGERS:
@@ -177,10 +176,10 @@ class DateKeys:
         return replace(time, base="timestamp", zone=local)
 
     def _unrounded(self, inner: Expression) -> _Time | None:
+        """Or rounded to days, which longer buckets can be made of."""
         time = self._time(inner)
-        if time and time.grid == Grid(DAY, zone=time.zone):
-            is_dates = self.server.type(time.column).base == "date"
-            return time if is_dates and inner.kind != "function" else None
+        if time and time.grid == Grid(DAY, zone=time.zone) and time.rule == "wall clock":
+            return replace(time, is_days=True)
         return None if time is None or time.grid else time
 
     def _date_trunc(
@@ -233,6 +232,12 @@ class DateKeys:
         if grid.offset and not zone(local).is_fixed:  # it is on the wall clock, and ours is not
             return None
         return replace(time, zone=local, grid=grid)
+
+
+def _has_whole_days(grid: Grid) -> bool:
+    """An offset is elapsed time, so it stays whole days only where the clocks never change."""
+    lengths = (grid.length, grid.offset, grid.origin if grid.length else 0)
+    return not any(part % DAY for part in lengths) and (zone(grid.zone).is_fixed or not grid.offset)
 
 
 def _known_zone(name: str | None) -> str | None:

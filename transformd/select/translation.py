@@ -1,5 +1,6 @@
 """From the text of a query to what the compiler lowers."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from transformd.errors import Invalid
@@ -13,9 +14,11 @@ from transformd.select.flattening import Flat, Flattener
 from transformd.select.joins import Joined
 from transformd.select.reading import ExpressionReader, Names
 from transformd.select.server import Catalog, Server, Use
+from transformd.select.time_bucket import INTEGERS
 from transformd.time.instants import DAY
 
-_NUMBERS = ("int2", "int4", "int8", "numeric", "float4", "float8")
+_NUMBERS = (*INTEGERS, "numeric", "float4", "float8")
+_FRACTIONAL = re.compile("^$|^s|sec|^ms|epoch|julian", re.IGNORECASE)
 _MOST_KEYS = 31
 _LOOSELY_EQUAL = {"citext": "lower({}::text)", "interval": "extract(epoch FROM {})"}
 """Types whose equal values may be spelled differently, and what to group by instead."""
@@ -93,7 +96,7 @@ class _Translator:
         for condition in filter(None, (where, having)):
             self.server.check(Expression("(NOT {0})", (condition,), offset=condition.offset))
         dates = DateKeys(self.server, self.setting.sync_field, self.setting.sync_format)
-        grouped = self._shown_keys(flat, dates)
+        grouped = [self._shown(key, [column for _, column in columns], dates) for key in flat.keys]
         for name, column in columns:
             if column in grouped or self._is_dependent(column, grouped):
                 self.keys.setdefault(column, name)
@@ -128,27 +131,30 @@ class _Translator:
         inputs = tuple(self.keys.get(part) or self._call(part) for part in parts)
         return Formula(template, inputs, self.server.type(expression), self._zone(expression))
 
-    def _shown_keys(self, flat: Flat, dates: DateKeys) -> list[Expression]:
-        """The keys as they are selected: a day may be grouped by as a time, and shown as a date."""
-        columns, keys = [column for _, column in flat.names.bare], []
-        for key in flat.keys or ():
-            if key not in columns:
-                self._term(key)
-                date = dates.find("", key)
-                alike = (
-                    column
-                    for column in columns
-                    if date and key in column.walk() and (other := dates.find("", column))
-                    if (other.grid, other.is_finer) == (date.grid, False)
-                )
-                if (shown := next(alike, None)) is None:
-                    raise key.refused(
-                        "this key is not selected as it is, so rows of the destination could not be "
-                        "told apart; add it to the SELECT list, or group by the column that is selected"
-                    )
-                key = shown
-            keys.append(key)
-        return keys
+    def _shown(self, key: Expression, columns: list[Expression], dates: DateKeys) -> Expression:
+        """The column that has the same groups: a day may be grouped as a time, and shown as a date."""
+        self._term(key)
+        if key in columns:
+            return key
+        date = dates.find("", key)
+        for column in (column for column in columns if key in column.walk()):
+            other = dates.find("", column) if date else None
+            if date and other and (other.grid, other.is_finer) == (date.grid, False):
+                return column
+            if column.kind == "cast" and column.inputs == (key,) and self._loses_nothing(column):
+                return column
+        raise key.refused(
+            "this key is not selected as it is, so rows of the destination could not be told "
+            "apart; add it to the SELECT list, or group by the column that is selected"
+        )
+
+    def _loses_nothing(self, cast: Expression) -> bool:
+        (key,) = cast.inputs
+        was, becomes = self.server.type(key).base, self.server.type(cast).declared
+        is_part = key.name in ("extract", "date_part") and key.kind == "function"
+        if was in INTEGERS or (is_part and not _FRACTIONAL.search(key.inputs[0].name)):
+            return becomes in ("smallint", "integer", "bigint", "numeric", "text")
+        return becomes == "text" and was not in ("numeric", "float4", "float8", *_LOOSELY_EQUAL)
 
     def _is_dependent(self, column: Expression, grouped: list[Expression]) -> bool:
         """Whether it is of tables whose primary keys are grouped by, and so a key in all but name."""
@@ -182,8 +188,8 @@ class _Translator:
 
         return min(dates, key=rank, default=None)
 
-    def _term(self, expression: Expression) -> Term:
-        if not expression.is_aggregate and (found := expression.aggregates()):
+    def _term(self, expression: Expression, *, is_call: bool = False) -> Term:
+        if not is_call and (found := expression.aggregates()):
             raise found[0].refused("an aggregate can't stand here; select it, or test it in HAVING")
         self.server.check(expression)
         template, columns = expression.template(lambda part: part.kind == "column")
@@ -193,7 +199,9 @@ class _Translator:
     def _call(self, call: Expression) -> Call:
         call, only = call.inputs if call.kind == "filtered" else (call, None)
         arguments = tuple(map(self._term, call.inputs[: call.detail]))
-        return Call(call.name, self._term(call), arguments, self._term(only) if only else None)
+        return Call(
+            call.name, self._term(call, is_call=True), arguments, self._term(only) if only else None
+        )
 
     def _dividing_safely(self, expression: Expression) -> Expression:
         """One group's zero would stop them all, and may be gone once its other rows are read."""

@@ -33,7 +33,7 @@ def poll(compiled: CompiledTransform, sweeper: Sweeper, *, follow_clock: bool) -
         destination.check_in_place(tx.dest, tables.layout.dest)
         polled, history = Polled(record, found), History(compiled.plan, progress, found.now)
         if tables.layout.follows:
-            following.look(tx.source, tables.layout.follows, progress, found)
+            following.look(tx.source, tables.layout.follows, history, found)
         if found.must_wait:
             return polled
         sweeper.start_poll(compiled)

@@ -52,6 +52,11 @@ def _rename(session: Session, found: Definition, new: str) -> list[str]:
         child.config = _following(child.config, old, new)
         child.refused = child.refused and _following(child.refused, old, new)
         definitions.save(session, child)
+    for other in definitions.every(session):
+        if old in other.layout.follows:
+            other = definitions.locked(session, other)
+            other.layout.follows = [new if name == old else name for name in other.layout.follows]
+            definitions.save(session, other)
     if parent_id := definition.config.source.transform:
         parent = _locked(session, parent_id)
         parent.layout.children[new] = parent.layout.children.pop(old)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from transformd.compiler.reading import bounds
@@ -12,7 +12,7 @@ from transformd.engine.deploy.deployment import locate_lineage
 from transformd.engine.monitoring import status
 from transformd.engine.monitoring.status import Status
 from transformd.engine.transform import Transform
-from transformd.errors import Invalid, TransformdError
+from transformd.errors import Invalid, NotFound, TransformdError
 from transformd.store.catalog import database_clock
 from transformd.store.connections import Databases, Interrupted
 from transformd.store.locks import Blocked
@@ -35,7 +35,9 @@ def wait(databases: Databases, ids: Sequence[str], seconds: float) -> list[Statu
 
 def _wait(databases: Databases, ids: Sequence[str]) -> list[Status]:
     for name in ids:
-        _wait(databases, locate_lineage(databases, name)[1][-1].layout.follows)
+        for followed in locate_lineage(databases, name)[1][-1].layout.follows:
+            with suppress(NotFound):  # it has left only its table
+                _wait(databases, [followed])
     chains = {name: _chain_of(databases, name) for name in ids}
     for name in {transform.id for chain in chains.values() for transform in chain}:
         _working(databases, name)

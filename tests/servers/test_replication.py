@@ -36,7 +36,11 @@ def test_a_read_only_replica_is_polled(db, spare_db):
         transform = db.transform(events.hourly("poll", source={"url": url}, sync={"sweep": "100%"}))
         operations.run_once(transform)
         assert events.totals(db) == BEFORE
-        spare_db.run(CHANGES)
+        events.add(spare_db, ("08:05", "late", 4))
+        eventually(
+            lambda: transform.catch_up() and ("08h", "late") in events.totals(db)
+        )  # by a hint
+        spare_db.run(f"DELETE FROM ev WHERE k = 'late'; {CHANGES}")
         # The replica's statistics count none of this, and still the sweep must not rest.
         eventually(lambda: transform.step() and events.totals(db) == AFTER)
         with pytest.raises(Invalid, match='replica takes no triggers; use "capture: poll"'):

@@ -118,6 +118,17 @@ class Plan:
         return [k for k in self.grain.keys if not self.bucketing or k is not self.bucketing.key]
 
     @property
+    def key_columns(self) -> list[str]:
+        """The columns by whose index the rows of a group could be found."""
+        return [
+            column.name
+            for key in self.other_keys
+            if (column := key.of.column) and not key.of.many
+            if key.sql is key.of.source or key.of.base_type in ("varchar", "bpchar", "citext")
+            if column.base_type not in ("json", "point")  # which have no order
+        ]
+
+    @property
     def follows_buckets(self) -> bool:
         """Whether the sync field is the date bucket's field."""
         if self.sync is None or self.bucketing is None or self.bucketing.lag:

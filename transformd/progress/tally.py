@@ -53,6 +53,7 @@ class SealedRows:
     rows: int = 0
     catalog: str = ""
     """Its fingerprint then. Rows that go with a partition are not counted as deletes."""
+    counted_at: int = 0
     may_have_gone: bool = False
 
 
@@ -140,9 +141,17 @@ class Tally:
             each[:3] != known.get(oid, Counts())[:3] for oid, each in (counts or {}).items()
         )
 
+    def refresh(self, counts: dict[int, Counts] | None) -> None:
+        """Take counters that have no more writes, but that an `ANALYZE` or vacuum may have moved."""
+        if counts and not self.differs(counts, self.epoch):
+            self.counts = counts
+
     def count(self, counts: dict[int, Counts], spans: dict[int, Ranges], now: int) -> None:
         """Take in the counters. `spans` has the times that each partition can hold."""
         assert self.counts is not None
+        if self.deleted < 0 and now - self.sealed.counted_at > MINUTE:
+            self.gain(-self.deleted)  # those purged rows will not be counted any more
+            self.deleted = 0
         for oid, each in counts.items():
             inserted, updated, deleted = each.since(self.counts.get(oid, Counts()))
             if not (inserted or updated or deleted):

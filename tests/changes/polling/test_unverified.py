@@ -28,6 +28,8 @@ def test_appends_rollbacks_and_late_rows_call_for_no_sweep(db, where, share):
     polled = Polled(db, source={"where": where}, sync={"sweep": share})
     read = 0
     for minute in (10, 20, 40):  # the last lie ahead of the clock
+        write(db, "ANALYZE ev")
+        read += polled.poll()
         append(db, minute)
         write(db, "BEGIN", late_row(), "DELETE FROM ev WHERE id < 9", "ROLLBACK")
         write(db, *[late_row()] * (share != "0%"))

@@ -73,7 +73,9 @@ class Accountant:
             rows = self._sealed_rows(tx.source, EARLIEST, known.before)
             purged = known.rows - rows
         rows += self._sealed_rows(tx.source, known.before, end)
-        tally.count_sealed(SealedRows(end, min(rows, _MOST_SEALED_ROWS), fingerprint), purged)
+        tally.count_sealed(
+            SealedRows(end, min(rows, _MOST_SEALED_ROWS), fingerprint, history.now), purged
+        )
 
     @cached_property
     def _spans(self) -> dict[int, Ranges]:

@@ -24,6 +24,7 @@ from transformd.compiler.publishing import Publishing
 from transformd.compiler.rollup import Rollup
 from transformd.config.models import TransformConfig
 from transformd.progress.history import History
+from transformd.progress.tally import Counts
 from transformd.progress.trails import SerialMark
 from transformd.store import catalog
 from transformd.store.connections import Session
@@ -60,11 +61,19 @@ class PolledChanges(Changes):
     """Buckets whose growth is the number of rows in the window."""
 
 
+@dataclass
+class _IdlePolls:
+    """What the last of them saw, which is not worth a write."""
+
+    snapshot: str | None = None
+    """At which hints found nothing."""
+    counts: dict[int, Counts] | None = None
+
+
 @dataclass(frozen=True)
 class PollingFeed(TableFeed[PollingPoll]):
     source: PolledSource
-    _looked: dict[str, str] = field(default_factory=dict, init=False)
-    """The last snapshot at which hints found nothing."""
+    _idle: _IdlePolls = field(default_factory=_IdlePolls, init=False)
 
     @classmethod
     def inspect(
@@ -77,9 +86,8 @@ class PollingFeed(TableFeed[PollingPoll]):
         source = with_copies(super().inspect(session, config, layout))
         known: dict[str, Any] = {f.name: getattr(source, f.name) for f in fields(source) if f.init}
         hints = Hints.of(session, source.reading, reads_elsewhere=bool(source.outside_reads))
-        keys = (key.of.column for key in source.plan.other_keys if key.of.column)
-        finds_groups = source.plan.bucketing is None and any(
-            catalog.time_index(session, source.relation, column.name) for column in keys
+        finds_groups = not (source.plan.bucketing or config.latest) and any(
+            catalog.time_index(session, source.relation, name) for name in source.plan.key_columns
         )
         return PolledSource(**known, hints=hints, finds_groups=finds_groups)
 
@@ -110,7 +118,9 @@ class PollingFeed(TableFeed[PollingPoll]):
         history, tally = History(self.source.plan, tx.progress, snapshot.now), tx.progress.tally
         # Before the checkpoint's snapshot, so that it sees every row that has been counted.
         activity = self.source.hints.counters.read(tx.source)
-        has_changes = bool(last_checks(history)) or tally.differs(activity.counts, activity.epoch)
+        if not (has_changes := tally.differs(activity.counts, activity.epoch)):
+            self._idle.counts = activity.counts
+        has_changes |= bool(last_checks(history))
         has_changes |= self._small_tables.have_changed(tx.source, tx.progress.lookups)
         return PollingPoll(
             snapshot.now, frontier, has_changes, activity=activity, follows=tally.read_at
@@ -120,13 +130,13 @@ class PollingFeed(TableFeed[PollingPoll]):
         progress, snapshot = tx.progress, poll.activity.snapshot
         if self._accountant.has_purge_to_count(History(self.source.plan, progress, poll.now)):
             return True
-        if snapshot == self._looked.get("snapshot") or not self.source.hints.heaps:
+        if snapshot == self._idle.snapshot or not self.source.hints.heaps:
             return False  # nothing has committed on the whole server
         look = Look(progress.trails, poll.activity, snapshot, progress.frontier, hints)
         found = self.source.hints.find(tx.source, look)
         has_rows = bool(found.buckets or found.new)
         poll.has_hints = has_rows or not progress.trails.cover(found.pages, found.keys)
-        self._looked["snapshot"] = "" if poll.has_hints else snapshot
+        self._idle.snapshot = None if poll.has_hints else snapshot
         return poll.has_hints
 
     def changes(self, tx: Transaction, poll: PollingPoll, *, cautious: bool) -> PolledChanges:
@@ -134,6 +144,7 @@ class PollingFeed(TableFeed[PollingPoll]):
         opened = self.open_window(tx, self.look(tx)[0], poll.frontier, poll.now)
         changes = PolledChanges(opened.snapshot, opened.window, start=start)
         history = History(plan, tx.progress, changes.snapshot.now)
+        tx.progress.tally.refresh(self._idle.counts)
         changes.merged = self._accountant.take_in(
             tx, replace(history, now=poll.now), poll.activity, poll.follows, start
         )

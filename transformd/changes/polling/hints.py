@@ -21,9 +21,9 @@ from transformd.store.connections import Row, Session
 from transformd.time.instants import to_sql_text
 
 MOST_ROWS = 2_000_000
-"""For each place, in one look."""
+"""In one look, for each key and for all heaps together."""
 
-_ROWS_IN_A_PAGE = 100
+_ROWS_IN_A_PAGE, _ROWS_IN_A_SECOND = 100, 100_000
 _FEW_LEAVES = 32
 # Writers fill pages side by side, and a bulk load adds empty ones ahead of its rows.
 _PAGES_IN_USE, _PAGES_AHEAD = 32, 64
@@ -145,14 +145,17 @@ class Hints:
         yield "next", last.next % 2**32
         yield "open", sql.array_text(str(xid % 2**32) for xid in last.open)
         yield "merged_after", look.merged_after
-        yield "most", look.most_rows
+        timeout = self.reading.plan.config.timeout
+        most = min(look.most_rows, int(timeout * _ROWS_IN_A_SECOND) or MOST_ROWS)
+        most_pages = most // _ROWS_IN_A_PAGE // max(_count_backlogs(places, look, found, now), 1)
+        yield "most", most
         for number, place in enumerate(places):
             if isinstance(place, RisingKey):
                 xid, start = found.keys[place.column.name].start(now)
             else:
                 (xid, page), size = found.pages[place].start(now), look.activity.pages[place]
                 # A vacuum may have cut the heap short.
-                page = max(min(page, size - 1), size - look.most_rows // _ROWS_IN_A_PAGE, 0)
+                page = max(min(page, size - 1), size - max(most_pages, _PAGES_AHEAD + 1), 0)
                 start = f"({page},0)"
             yield f"xid_{number}", xid % 2**32
             yield f"start_{number}", start
@@ -249,6 +252,15 @@ class Hints:
         return f"""coalesce((
             SELECT {sql.quote(key.column.name)} FROM {self.reading.plan.table.qualified}
             WHERE {_from_the_top(key)} OFFSET {_KEYS_IN_USE} LIMIT 1)::text, '{key.least}')"""
+
+
+def _count_backlogs(places: Sequence[Place], look: Look, found: Findings, now: Transactions) -> int:
+    """The heaps that have grown by much."""
+    heaps = (place for place in places if isinstance(place, int))
+    return sum(
+        look.activity.pages[oid] - found.pages[oid].start(now)[1] > 2 * _PAGES_AHEAD
+        for oid in heaps
+    )
 
 
 def _from_the_top(key: RisingKey) -> str:

@@ -34,6 +34,12 @@ class Budget:
         if is_urgent:
             self._allowance_used += seconds
 
+    def exhaust(self) -> None:
+        self._credit, self._allowance_used = (
+            min(self._credit, 0),
+            max(self._allowance_used, self._most),
+        )
+
     @property
     def _most(self) -> float:
         return _MOST_SAVED_SECONDS * self.share

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from transformd.changes.feed import Hint
 from transformd.compiler.selection import Selection
-from transformd.engine.backfill import recount
+from transformd.engine.backfill import recount, staleness
 from transformd.engine.backfill.agenda import Agenda, Task
 from transformd.engine.backfill.budget import Budget
 from transformd.engine.backfill.chunks import Chunker
@@ -16,10 +17,8 @@ from transformd.engine.compiled import CompiledTransform
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
-from transformd.time.instants import DAY, EARLIEST, FOREVER, LATEST, MINUTE
+from transformd.time.instants import DAY, EARLIEST
 from transformd.time.ranges import NOTHING, Ranges
-
-STALE_AFTER = 5 * MINUTE
 
 _URGENT, _SLOW = (Task.LAST_DAY, Task.LOCATED), (Task.COUNT, Task.SUSPECTS, Task.PASS)
 _PART_OF_A_POLL = 0.005
@@ -104,7 +103,10 @@ class Sweeper:
         if self._is_too_old(agenda) if self.since is not None else agenda.should_begin(task):
             self._begin(task, cells, agenda)
         self._is_reading = True
-        checked = self._check(task, cells, agenda) if agenda.left(task) else NOTHING
+        check = {Task.LOCATED: self._mend, Task.COUNT: self._count}.get(
+            task, partial(self._read, task)
+        )
+        checked = check(cells, agenda) if agenda.left(task) else NOTHING
         self._is_reading = False
         if task in _URGENT:
             tally.gain(cells.tx.growth.total() - rows_before)
@@ -129,6 +131,7 @@ class Sweeper:
             return False
         self.chunker.forget()
         self._counter.forget()
+        self.budget.exhaust()
         self.pay(seconds)
         return True
 
@@ -165,36 +168,41 @@ class Sweeper:
             sweep.begin_count(_last_day(cells), now, None, 0)
             sweep.last_day.begin(NOTHING, now)
 
-    def _check(self, task: Task, cells: CellWriter, agenda: Agenda) -> Ranges:
-        began, chunker, sweep = time.perf_counter(), self.chunker, agenda.sweep
-        source, left, statistics = cells.source, agenda.left(task), cells.statistics
-        if task is Task.LOCATED:
-            buckets = left if self.only_mends else chunker.newest_of(source, left)
-            cells.rebuild(Selection(buckets))
-            cells.publish()
-            sweep.mend(buckets)
-            chunker.learn_from(buckets, statistics.documents_processed, time.perf_counter() - began)
-            return buckets
-        if task is Task.COUNT:
-            chunker = self._counter
-            chunker.span = chunker.span or self.chunker.span
-        chunk = chunker.next(source, cells.tx.source, left, cells.history.progress.frontier)
+    def _mend(self, cells: CellWriter, agenda: Agenda) -> Ranges:
+        began, left = time.perf_counter(), agenda.left(Task.LOCATED)
+        buckets = left if self.only_mends else self.chunker.newest_of(cells.source, left)
+        cells.rebuild(Selection(buckets))
+        cells.publish()
+        agenda.sweep.mend(buckets)
+        rows = cells.statistics.documents_processed
+        self.chunker.learn_from(buckets, rows, time.perf_counter() - began)
+        return buckets
+
+    def _count(self, cells: CellWriter, agenda: Agenda) -> Ranges:
+        sweep, frontier = agenda.sweep, cells.history.progress.frontier
+        self._counter.span = self._counter.span or self.chunker.span
+        chunk = self._counter.next(cells.source, cells.tx.source, sweep.counting.left, frontier)
         began, buckets = time.perf_counter(), Ranges.between(*chunk.buckets)
-        if task is Task.COUNT:
-            differing, rows = recount.differing(cells, chunk)
-            sweep.locate(differing & buckets, agenda.history.now)
-            sweep.counting.skip(buckets)
-            chunker.learn(chunk, rows // _COUNTS_FOR_A_READ, time.perf_counter() - began)
-            return buckets
+        differing, rows = recount.differing(cells, chunk)
+        self._counter.learn(chunk, rows // _COUNTS_FOR_A_READ, time.perf_counter() - began)
+        staleness.note(cells, Selection(differing), sweep.counting)
+        sweep.locate(differing & buckets, agenda.history.now)
+        sweep.counting.skip(buckets)
+        return buckets
+
+    def _read(self, task: Task, cells: CellWriter, agenda: Agenda) -> Ranges:
+        sweep, frontier = agenda.sweep, cells.history.progress.frontier
+        chunk = self.chunker.next(cells.source, cells.tx.source, agenda.left(task), frontier)
+        began, buckets = time.perf_counter(), Ranges.between(*chunk.buckets)
         for part in chunk.parts:
             cells.rebuild(Selection(part))
         changed = cells.publish()
+        self.chunker.learn(chunk, cells.statistics.documents_processed, time.perf_counter() - began)
         if task is Task.LAST_DAY:
             sweep.last_day.skip(buckets)
         else:
-            _note_stale(cells, changed, is_whole=task is Task.PASS)
+            staleness.note(cells, changed, sweep.suspects if task is Task.SUSPECTS else None)
             sweep.skip(buckets)
-        chunker.learn(chunk, statistics.documents_processed, time.perf_counter() - began)
         return buckets
 
 
@@ -235,22 +243,3 @@ def _last_day(cells: CellWriter) -> Ranges:
     lead, lag = (bucketing.lead, bucketing.lag) if bucketing else (0, 0)
     start = (newest or history.now) - DAY - lag
     return history.cover(Ranges.between(start, history.now + lead + 1))
-
-
-def _note_stale(cells: CellWriter, changed: Selection, *, is_whole: bool) -> None:
-    """Whether the differences that a pass has found may have stood for long."""
-    history, source, sweep = cells.history, cells.source, cells.history.progress.sweep
-    since = sweep.doubted_since if is_whole else sweep.suspects.since
-    longest = sweep.interval if is_whole else FOREVER
-    age = min(history.now - since, longest) if since else longest * is_whole
-    if not changed or age <= STALE_AFTER:
-        return
-    frontier, buckets_of = history.progress.frontier, source.reading.buckets_of
-    known = sweep.located.left | sweep.located_next.left
-    if history.plan.follows_buckets:
-        known |= history.cover(Ranges.between(frontier - STALE_AFTER, FOREVER))
-    elif history.plan.sync:
-        ahead = source.touched_between(cells.tx.source, frontier, LATEST)
-        known |= ahead.buckets | buckets_of(ahead)
-    if (changed.buckets | buckets_of(changed)) - known:
-        sweep.find_stale(sweep.started_at if is_whole else sweep.suspects.began_at, history.now)

@@ -1,7 +1,7 @@
 """Health issues for changes that polling has yet to find, or finds too slowly."""
 
 from transformd.config.models import TransformConfig
-from transformd.engine.backfill.sweep import STALE_AFTER
+from transformd.engine.backfill.staleness import STALE_AFTER
 from transformd.progress.parts import Progress
 from transformd.progress.record import Issue
 from transformd.time.durations import describe

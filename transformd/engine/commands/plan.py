@@ -270,12 +270,7 @@ def _unindexed_key(compiled: CompiledTransform) -> str | None:
     )
     if plan.bucketing or compiled.config.sync is None or only_merges or relation.kind not in "rpm":
         return None
-    columns = [
-        column.name
-        for key in plan.other_keys
-        if (column := key.of.column) and not key.of.many
-        if key.sql is key.of.source or key.of.base_type == "varchar"  # else no index would serve
-    ]
+    columns = plan.key_columns
     with compiled.databases.source.transaction(pinned=False) as session:
         if any(catalog.time_index(session, relation, column) for column in columns):
             return None

@@ -7,7 +7,7 @@ has to search rendered SQL.
 """
 
 import hashlib
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, TypeVar
 
@@ -91,13 +91,23 @@ def meaning_of(element: object) -> Hashable:
 
 def find(kind: type[_Kind], *trees: ClauseElement) -> set[_Kind]:
     """The meanings of one kind that some leaves have, in subqueries too."""
-    meanings = (meaning_of(element) for tree in trees for element in visitors.iterate(tree))
-    return {meaning for meaning in meanings if isinstance(meaning, kind)}
+    return {meaning for meaning in _meanings(*trees) if isinstance(meaning, kind)}
 
 
 def reads(tree: ClauseElement, *leaves: Expr) -> bool:
     wanted = set(map(meaning_of, leaves))
-    return any(meaning_of(element) in wanted for element in visitors.iterate(tree))
+    return any(meaning in wanted for meaning in _meanings(tree))
+
+
+def _meanings(*trees: ClauseElement) -> Iterator[Hashable]:
+    """A tree may have the same part in many places, and each is visited once."""
+    waiting: list[Any] = list(trees)
+    seen = {id(tree): tree for tree in trees}  # which also keeps an id from being used again
+    while waiting:
+        yield meaning_of(element := waiting.pop())
+        children = {id(child): child for child in element.get_children() if id(child) not in seen}
+        seen |= children
+        waiting += children.values()
 
 
 def substitute(tree: Any, leaf: Expr, replacement: Expr) -> Any:

@@ -40,7 +40,7 @@ def test_a_key_that_a_child_drops_takes_one_value_until_that_child_goes(db, run)
 def test_buckets_that_a_fixed_filter_empties_are_no_purge(db, run):
     run("outside")
     assert (db.run("SELECT doc_count FROM outside"), health(db, "outside")) == (
-        [(600,)] * 2,
+        [(1000,)] * 2,
         "green",
     )
 

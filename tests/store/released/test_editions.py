@@ -11,6 +11,9 @@ from transformd.search import search_transform
 
 FILE = Path(__file__).with_name("jsonb.yaml")
 HOURLY = ("hourly", "coarse", "stays")
+ISSUES = """
+    SELECT id, kind FROM transformd.issues JOIN transformd.definitions ON number = transform ORDER BY 1, 2
+"""
 TOTAL = {"aggs": {"gb": {"sum": {"field": "p.gb"}}}}
 
 
@@ -34,7 +37,10 @@ def test_a_chain_runs_on_with_its_history(db, cli):
     history = sealed(db)
     assert searched(db, "daily") == 26
     assert "read again" in cli("plan", FILE).out
+    cli("refresh", "daily")  # before its parent is upgraded
+    assert (db.value("SELECT gb_sum FROM daily"), health(db, "daily")) == (26, "green")
     cli("run", "--once", FILE)
+    assert db.value("SELECT gb_sum FROM daily") == 33.5
     assert db.run("SELECT DISTINCT health FROM transformd.status") == [("green",)]
     assert sealed(db) == history
     for name in ("hourly", "coarse"):
@@ -54,25 +60,24 @@ def test_a_chain_runs_on_with_its_history(db, cli):
     assert db.run("SELECT steps, seen, small_x_all, small_x_one FROM daily") == day
 
 
-def test_a_child_that_runs_before_its_parent_is_upgraded(db, cli):
-    cli("refresh", "daily")
-    assert db.run("SELECT gb_sum, health FROM daily, transformd.status WHERE id = 'daily'") == [
-        (26, "green")
-    ]
-    cli("run", "--once", FILE)
-    assert db.value("SELECT gb_sum FROM daily") == 33.5
-
-
-def test_an_edit_that_comes_with_the_upgrade(db, cli, tmp_path):
+def test_an_edit_and_an_unreadable_value_that_come_with_the_upgrade(db, cli, tmp_path):
+    db.run("""UPDATE ev SET p = p || '{"gb": "n/a"}' WHERE p->>'gb' = '10'""")
     edited = tmp_path / "edited.yaml"
     text = FILE.read_text().replace(
         "    doubles:", "    sizes: {sum: {field: p.size}}\n    doubles:"
     )
     edited.write_text(text.replace("{gt: 1}", "{gt: 5}"))
     invoke("run", "--once", edited, "--database", db.url)
-    assert db.run("SELECT gb_sum, sizes FROM hourly ORDER BY hour") == [(13, None), (20.5, 6)]
-    assert db.run("SELECT doc_count FROM nights ORDER BY hour") == [(3,), (4,)]
-    assert db.run("SELECT kind FROM transformd.issues") == [("definition",)]
+    assert db.run("SELECT gb_sum, sizes FROM hourly ORDER BY hour") == [(13, None), (10.5, 6)]
+    assert db.run("SELECT doc_count FROM nights ORDER BY hour") == [(3,), (3,)]
+    assert db.run(ISSUES) == [
+        ("coarse", "parent"),
+        ("daily", "parent"),
+        ("hourly", "unreadable"),
+        ("stays", "definition"),
+        ("stays", "unreadable"),
+    ]
+    assert db.run("SELECT DISTINCT health FROM transformd.status") == [("yellow",)]
 
 
 def test_published_tables_gain_nothing_until_that_is_accepted(db, cli, tmp_path):
@@ -85,9 +90,3 @@ def test_published_tables_gain_nothing_until_that_is_accepted(db, cli, tmp_path)
     accepted.write_text(FILE.read_text().replace("sync:", "dest: {published: true}\nsync:"))
     cli("run", "--once", accepted)
     assert (db.value("SELECT gb_sum FROM daily"), health(db, "hourly")) == (33.5, "green")
-
-
-def test_a_value_that_was_left_out_in_silence_turns_it_yellow(db, cli):
-    db.run("""UPDATE ev SET p = p || '{"gb": "n/a"}' WHERE p->>'gb' = '10'""")
-    cli("run", "--once", FILE)
-    assert db.run("SELECT DISTINCT health FROM transformd.status") == [("yellow",)]

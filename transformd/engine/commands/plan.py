@@ -189,7 +189,8 @@ def _scans(
         or judgement.resyncs
         or (judgement.action == "adjust" and has_moved)
     ):
-        yield f"the unsealed part of {_source_size(draft)}"
+        sealed = ", and then any rows left in sealed buckets" * judgement.refills
+        yield f"the unsealed part of {_source_size(draft)}{sealed}"
     yield draft.feed.describe().scans
 
 

@@ -38,6 +38,8 @@ class Judgement:
     """Why the stored cells can't serve the config, if they can't."""
     resyncs: bool = False
     """Whether changes are found in another way, which has all unsealed buckets read again."""
+    refills: bool = False
+    """Whether sealed buckets are read too, to fill what is added."""
 
 
 def judge(
@@ -64,9 +66,8 @@ def judge(
         return Judgement("refuse", refusal, change)
     resyncs, effects = _sync_of(config) != _sync_of(before.config), list(_effects(remapping))
     if remapping.reads_again:
-        return Judgement(
-            "extend", "; ".join(effects) or "it reads unsealed buckets again", resyncs=resyncs
-        )
+        summary = "; ".join(effects) or "it reads its unsealed buckets again"
+        return Judgement("extend", summary, resyncs=resyncs, refills=remapping.adds_states)
     if effects or definitions.differ(config, before.config):
         summary = "; ".join(effects) or "new settings, which apply at once"
         return Judgement("adjust", summary, resyncs=resyncs)

@@ -107,11 +107,15 @@ class Remapping:
         return bool(removed.paths(self._removed) - self._removed_before)
 
     @property
+    def adds_states(self) -> bool:
+        return bool(self._lacking)
+
+    @property
     def reads_again(self) -> bool:
         """Whether the unsealed buckets must be."""
         moves = self._moves
         is_whole = len(moves) == len(self.wanted.cells) and not any(m.missing for m in moves)
-        return self.is_upgrade or bool(self._lacking) or not is_whole
+        return self.is_upgrade or self.adds_states or not is_whole
 
     def apply(self, tx: Transaction, history: History) -> None:
         """The wanted tables' layout must be a copy of the stored one. It becomes the new one."""
@@ -203,6 +207,8 @@ class Remapping:
 
     @property
     def _has_same_rows(self) -> bool:
+        if len(self._keys) < len(self._stored_keys):
+            return False
         former, whole, stored = self._former, self._with_all_keys, self.stored
         if meaning_of(former) != stored.meaning and formula_of(former) != stored.formula:
             return False

@@ -11,6 +11,7 @@ from transformd.compiler.selection import Selection, range_parameters
 from transformd.compiler.storage import ID
 from transformd.engine.retention.purges import Stretch
 from transformd.engine.storage.cells import CellWriter
+from transformd.time.instants import DAY
 from transformd.time.ranges import Ranges
 
 _MOST_GROUPS = 10_000
@@ -27,6 +28,8 @@ def _left_the_filter(cells: CellWriter, old: Stretch, newest: Stretch) -> bool:
     )
     # The share of the rows that the transform counted, going by the newest.
     counted = max(newest.has, min(newest.had, new_rows)) / max(new_rows, 1)
+    if cells.history.progress.brake.marked_at < cells.tables.layout.upgraded_at + DAY:
+        counted = 1  # the filter has changed its meaning, so the newest say nothing of the others
     return old_rows > old.has and old_rows * counted >= old.had - old.lost / 2
 
 

@@ -61,6 +61,20 @@ def test_an_added_column_keeps_sealed_history(filled):
     selects.assert_equal(filled, wanted)
 
 
+def test_history_outlives_wider_and_renamed_columns(filled):
+    query = "SELECT day, code, sum(n) AS total, max(price), last(n, id) FROM t GROUP BY 1, 2"
+    filled.run_once(selects.config(query))
+    operations.seal(stored(filled), instant("2024-07-01"))
+    filled.run("""CREATE TABLE whole AS TABLE t; DELETE FROM t WHERE day < '2024-07-01'""")
+    for table in ("t", "whole"):
+        filled.run(f"""ALTER TABLE {table} ALTER n TYPE bigint, ALTER code TYPE varchar(9),
+                       ALTER price TYPE numeric(12, 2); ALTER TABLE {table} RENAME n TO amount""")
+    filled.run_once(selects.config(query.replace("(n", "(amount")))
+    wanted = """SELECT day, code, sum(amount) AS total, max(price),
+                       (array_agg(amount ORDER BY id DESC))[1] AS last FROM whole GROUP BY 1, 2"""
+    selects.assert_equal(filled, wanted)
+
+
 def test_plan_and_preview(filled):
     config = config_of(selects.config(DAILY.replace("total", "total, count(DISTINCT code)")))
     assert plan_run(filled.databases, config)[0].upkeep == {
@@ -85,6 +99,18 @@ def test_an_infinite_time_is_not_passed_over_in_silence(filled):
     filled.run_once(selects.config(DAILY))
     assert health(filled) == "yellow"
     assert "infinite" in issues(filled)["unreadable"]
+
+
+def test_nor_is_a_time_at_an_old_clock_change_that_cuts_a_bucket(filled):
+    config = selects.config(
+        "SELECT date_trunc('hour', ts) FROM t GROUP BY 1", zone="Asia/Kathmandu"
+    )
+    filled.run("INSERT INTO t (ts) VALUES ('1985-06-01 12:00Z')")
+    filled.run_once(config)
+    assert health(filled) == "green"
+    filled.run("INSERT INTO t (ts) VALUES ('1985-12-31 18:40Z')")
+    filled.run_once(config)
+    assert "fit no bucket" in issues(filled)["unreadable"]
 
 
 def test_erase_finds_keys_of_the_querys_own_types(filled):

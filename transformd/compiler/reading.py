@@ -316,7 +316,12 @@ class Reading:
     def rows(self, level: Level, read: Read) -> GroupBy:
         is_log, admitted = read.form in _SIGNED_ROWS, (c.sql for c in self.plan.admitted)
         source = self.logged_rows() if is_log else self.source
-        return GroupBy.of_rows(level, source, admitted, signed=is_log)
+        rows = GroupBy.of_rows(level, source, admitted, signed=is_log)
+        if self.plan.shape and read.form in (Form.SEEK, Form.SCAN):
+            rows.states.update(
+                dict.fromkeys(self.plan.shape.timeless_checks, sql.literal(0, "bigint"))
+            )
+        return rows
 
     def origin(self) -> Expr:
         """The bucket in which a row lies."""

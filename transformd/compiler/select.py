@@ -18,7 +18,16 @@ from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Type
 from transformd.expressions.unreadable import Unreadable
 from transformd.sql import Expr
-from transformd.time.instants import DAY, EARLIEST, LATEST, NO_TIME, WEEK, interval_sql, to_sql
+from transformd.time.instants import (
+    DAY,
+    EARLIEST,
+    LATEST,
+    NO_TIME,
+    WEEK,
+    interval_sql,
+    to_iso,
+    to_sql,
+)
 from transformd.time.rounding import Rounding
 from transformd.time.zones import zone
 
@@ -38,8 +47,16 @@ class DateColumn:
     time: TimeColumn
     rounding: Rounding
 
+    @property
+    def operation(self) -> str:
+        """In its key's signature. The same buckets may be shown on another wall clock."""
+        is_moved = not self.key.is_start and self.key.zone != self.key.grid.zone
+        return f"round {self.rounding.signature}" + f" shown in {self.key.zone}" * is_moved
+
     def value_at(self, start: Expr) -> Expr:
         """The query's own expression, of a row at the bucket's start."""
+        if self.key.is_start:
+            return start
         if self.time.epoch:
             native = epochs.to_native(start, self.time.epoch, round_up=True)
         elif self.time.column.base_type == "timestamptz":
@@ -94,6 +111,8 @@ class Shape:
     """Of all its columns, in order."""
     keys: dict[str, Output]
     date: DateColumn | None
+    timeless_checks: list[str]
+    """States that count only rows with no usable time, so that a bucket's scan can skip them."""
 
 
 @dataclass
@@ -111,7 +130,7 @@ def lower_select(select: SelectQuery, scope: Scope, *, is_local: bool) -> tuple[
             times = fields.time(select.date.field, select.date.epoch)
             assert times.time
             date = DateColumn(select.date, term, times.time, rounding_of(select.date.grid))
-            starts = times.map(date.rounding.sql, Type.TIME, f"round {date.rounding.signature}")
+            starts = times.map(date.rounding.sql, Type.TIME, date.operation)
             bucket = Grouping(starts, times, True, date.rounding)
             if not select.date.is_finer:
                 groupings[name] = bucket
@@ -121,8 +140,7 @@ def lower_select(select: SelectQuery, scope: Scope, *, is_local: bool) -> tuple[
         groupings[name] = Grouping(values, values, keeps_missing=True)
     scope = scope.group(*groupings.values(), *unshown)
     keys = dict(zip(groupings, scope.grain.keys, strict=False))
-    if date and not date.key.is_finer:
-        scope.watch([_misplaced(date, keys[date.key.name], scope)])
+    checks = _watch_for_misfits(date, keys[date.key.name], scope) if date and not unshown else []
     types = {name: term.type.declared for name, term in select.keys.items()}
     shown = {name: sql.cast(_shown(name, key, date), types[name]) for name, key in keys.items()}
     named = {name: key.meaning for name, key in keys.items()}
@@ -138,7 +156,7 @@ def lower_select(select: SelectQuery, scope: Scope, *, is_local: bool) -> tuple[
         )
         nodes[name] = MetricNode({"value": replace(output, sql=value)})
     meanings = {name: meaning_of(formula, fields, named) for name, formula in formulas.items()}
-    shape = Shape(select.names, {n: Output(shown[n], types[n]) for n in keys}, date)
+    shape = Shape(select.names, {n: Output(shown[n], types[n]) for n in keys}, date, checks)
     return Lowered(scope, list(keys), nodes, meanings, types), shape
 
 
@@ -175,21 +193,24 @@ def _shown(name: str, key: Key, date: DateColumn | None) -> Expr:
     """From a cell's key to the column's value."""
     if date is None or name != date.key.name or date.key.is_finer:
         return key.column
-    start = sa.func.nullif(sql.ref("bucket"), to_sql(NO_TIME))
-    return start if date.key.is_start else date.value_at(start)
+    return date.value_at(sa.func.nullif(sql.ref("bucket"), to_sql(NO_TIME)))
 
 
 def _may_fail(select: SelectQuery, name: str) -> bool:
     return select.columns[name].template != "({0})"
 
 
-def _misplaced(date: DateColumn, key: Key, scope: Scope) -> Unreadable:
-    """Rows whose key in the query is not their bucket's. Most take two comparisons to clear."""
-    time, wanted = date.time, terms.sql_of(date.term, scope.fields)
-    odd = sa.and_(time.native.is_not(None), sa.not_(time.is_usable))
+def _watch_for_misfits(date: DateColumn, key: Key, scope: Scope) -> list[str]:
+    """Count the rows whose key in the query is not their bucket's. Gives `Shape.timeless_checks`."""
+    time, subject = date.time, f'"{date.key.field}" has times'
+    is_infinite = sa.and_(time.native.is_not(None), sa.not_(time.is_usable))
+    scope.watch(
+        [Unreadable(f"{subject} that are infinite", is_infinite, key.meaning.under("infinite"))]
+    )
+    timeless = list(scope.level().warnings)
     if date.key.exact_from > EARLIEST:
-        differs = wanted.is_distinct_from(date.value_at(key.sql))
-        is_old = time.before(to_sql(date.key.exact_from))
-        odd = sa.case((odd, sa.true()), (is_old, differs), else_=sa.false())
-    message = f'"{date.key.field}" has times that are infinite, or that fit no bucket'
-    return Unreadable(message, odd, key.meaning.under("misplaced"))
+        differs = terms.sql_of(date.term, scope.fields).is_distinct_from(date.value_at(key.sql))
+        is_old = sa.and_(time.before(to_sql(date.key.exact_from)), time.is_usable)
+        message = f"{subject} before {to_iso(date.key.exact_from)} that fit no bucket"
+        scope.watch([Unreadable(message, sa.case((is_old, differs)), key.meaning.under("misfit"))])
+    return timeless

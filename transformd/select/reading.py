@@ -140,12 +140,9 @@ class ExpressionReader:
 
     def _first_or_last(self, name: str, call: pg.FuncCall) -> Expression:
         """Its form gives its type and its meaning, but is never run on rows."""
-        value, time = map(self.read, call.args)
-        form = f"CAST(max(CAST(ROW('{name}', {{0}}, {{1}}) AS text)) AS %s)"
-        declared = re.sub(r"\([\d,-]+\)", "", self.server.type(value).declared)
-        declared = {"character": "bpchar", "bit": '"bit"'}.get(declared, declared)
+        form = f"(CASE WHEN ROW('{name}', {{1}}) IS NULL THEN {{0}} END)"
         return Expression(
-            form % escaped(declared), (value, time), "aggregate", name, call.location, 2
+            form, tuple(map(self.read, call.args)), "aggregate", name, call.location, 2
         )
 
     def _sketch(self, name: str, call: pg.FuncCall) -> Expression | None:

@@ -15,7 +15,9 @@ def has_widened(stored: Layout, table: Table) -> bool:
     assert stored.table
     before, now = stored.table.columns, table.columns
     return any(
-        before[name].base_type in _INTEGERS and now[name].base_type in _WIDER
+        (before[name].base_type in _INTEGERS and now[name].base_type in _WIDER)
+        # A query's columns take their types from the source's, to the last digit of a `varchar`.
+        or (table.select and before[name].declared_type != now[name].declared_type)
         for name in before.keys() & now.keys()
     )
 

@@ -60,6 +60,7 @@ def main() -> int:
         "cells_compared": run.oracle.cells,
         "wrong_cells": len(run.oracle.wrong),
         "kills": run.kills,
+        "visitors": run.visits,
         "writes": sum((writer.done for writer in run.writers), Counter[str]()),
         "faults": run.faults[:20],
     }

@@ -8,12 +8,12 @@ with its parent's destination, which the same trigger copies at the child's snap
 
 from collections import Counter, defaultdict
 from collections.abc import Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import psycopg
 
-from benchmarks.chaos.subjects import SECONDS, SUBJECTS, Child, Subject
+from benchmarks.chaos.subjects import SECONDS, SUBJECTS, VISITORS, Child, Subject
 from transformd.progress.parts import Progress
 from transformd.store import progress as stored
 from transformd.time.instants import NO_TIME, SECOND, to_sql_text
@@ -21,19 +21,22 @@ from transformd.time.instants import NO_TIME, SECOND, to_sql_text
 Connection = psycopg.Connection[tuple[Any, ...]]
 Cells = dict[tuple[int | None, str | None], tuple[int, ...]]
 
+_KEPT_FOR_VISITORS = 2000
+"""Transactions, as these may lag the others."""
+
 AUDIT = """
     CREATE TABLE audit (
         xid xid8 DEFAULT pg_current_xact_id(), sign int,
-        ts timestamptz, updated_at timestamptz, k text, v int
+        ts timestamptz, updated_at timestamptz, k text, v int, w int, made_at timestamptz
     );
     CREATE INDEX ON audit (xid);
     CREATE TABLE moments (at timestamptz, snapshot pg_snapshot);
     CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
         IF TG_OP <> 'INSERT' THEN
-            INSERT INTO audit VALUES (DEFAULT, -1, OLD.ts, OLD.updated_at, OLD.k, OLD.v);
+            INSERT INTO audit VALUES (DEFAULT, -1, OLD.ts, OLD.updated_at, OLD.k, OLD.v, OLD.w, OLD.made_at);
         END IF;
         IF TG_OP <> 'DELETE' THEN
-            INSERT INTO audit VALUES (DEFAULT, 1, NEW.ts, NEW.updated_at, NEW.k, NEW.v);
+            INSERT INTO audit VALUES (DEFAULT, 1, NEW.ts, NEW.updated_at, NEW.k, NEW.v, NEW.w, NEW.made_at);
         END IF;
         RETURN NULL;
     END $$;
@@ -42,7 +45,8 @@ AUDIT = """
 _MICROSECONDS = "(extract(epoch FROM bucket) * 1e6)::bigint"
 WITNESS = f"""
     CREATE TABLE witnessed (
-        number bigserial PRIMARY KEY, id text, progress text, cells json, parent_cells json
+        number bigserial PRIMARY KEY, id text, kind text, capture text, progress text,
+        cells json, parent_cells json
     );
     CREATE FUNCTION cells_of(id text, OUT cells json) STRICT LANGUAGE plpgsql AS $$ BEGIN
         EXECUTE format($q$
@@ -52,8 +56,9 @@ WITNESS = f"""
         $q$, id) INTO cells;
     END $$;
     CREATE FUNCTION witness() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-        INSERT INTO witnessed (id, progress, cells, parent_cells)
-        SELECT id, NEW.detail, cells_of(id), cells_of(config::json #>> '{{source,transform}}')
+        INSERT INTO witnessed (id, kind, capture, progress, cells, parent_cells)
+        SELECT id, config::json ->> 'description', layout::json #>> '{{source,capture}}', NEW.detail,
+               cells_of(id), cells_of(config::json #>> '{{source,transform}}')
         FROM transformd.definitions WHERE number = NEW.transform;
         RETURN NULL;
     END $$;
@@ -62,9 +67,9 @@ WITNESS = f"""
 """
 _AS_OF = f"""
     WITH signed AS (
-        SELECT 1 AS sign, ts, updated_at, k, v, false AS is_later FROM ev
+        SELECT 1 AS sign, ts, updated_at, made_at, k, {{summed}} AS v, false AS is_later FROM ev
         UNION ALL
-        SELECT -sign, ts, updated_at, k, v, true FROM audit
+        SELECT -sign, ts, updated_at, made_at, k, {{summed}}, true FROM audit
         WHERE xid >= pg_snapshot_xmin(%(snapshot)s::pg_snapshot)
           AND NOT pg_visible_in_snapshot(xid, %(snapshot)s::pg_snapshot)
     ), counted AS (
@@ -87,18 +92,23 @@ class Oracle:
     cells: int = 0
     wrong: list[str] = field(default_factory=list)
     latest: dict[str, Progress] = field(default_factory=dict)
+    disturbed: list[str] = field(default_factory=list)
+    _captures: dict[str, tuple[str, int]] = field(default_factory=dict)
+    _forgotten_before: int = 0
     _snapshots: dict[str, str] = field(default_factory=dict)
 
     def check(self, source: Connection, dest: Connection) -> None:
         """Compare what has committed in one database since the last call."""
         source.execute("INSERT INTO moments VALUES (clock_timestamp(), pg_current_snapshot())")
         rows = dest.execute("SELECT * FROM witnessed ORDER BY number").fetchall()
-        for _, name, detail, cells, parent_cells in rows:
+        for _, name, kind, capture, detail, cells, parent_cells in rows:
             progress, last = stored.parse(detail), self.latest.get(name)
             if last and progress.counters.checkpoint < last.counters.checkpoint:
                 continue  # a crash came before these were deleted
             shown = {(bucket, k): tuple(values) for bucket, k, *values in cells}
-            if isinstance(subject := SUBJECTS[name], Child):
+            if isinstance(
+                subject := replace(VISITORS[kind], id=name) if kind else SUBJECTS[name], Child
+            ):
                 is_new = (
                     last is not None and progress.counters.checkpoint > last.counters.checkpoint
                 )
@@ -106,16 +116,21 @@ class Oracle:
                 was_compared = is_new and self._tally(name, progress, shown, wanted)
             else:
                 was_compared = self._compare(source, subject, progress, shown)
-            self.checkpoints[name] += was_compared and (
+            self.checkpoints["visitors" if kind else name] += was_compared and (
                 last is None or progress.counters.checkpoint > last.counters.checkpoint
             )
             self.latest[name] = progress
+            if not kind:
+                self._check_undisturbed(name, capture, progress)
         dest.execute("DELETE FROM witnessed WHERE number = ANY(%s)", [[row[0] for row in rows]])
 
     def prune(self, source: Connection) -> None:
         """Forget the changes that every transform has seen."""
         if len(self._snapshots) == sum(isinstance(each, Subject) for each in SUBJECTS.values()):
             oldest = min(int(snapshot.split(":")[0]) for snapshot in self._snapshots.values())
+            oldest = self._forgotten_before = max(
+                self._forgotten_before, oldest - _KEPT_FOR_VISITORS
+            )
             source.execute("DELETE FROM audit WHERE xid < %s::text::xid8", [oldest])
             source.execute(
                 "DELETE FROM moments WHERE pg_snapshot_xmin(snapshot) < %s::text::xid8", [oldest]
@@ -135,14 +150,23 @@ class Oracle:
 
         return all(is_equal(SUBJECTS[name], dest) for name, dest in dests.items())
 
+    def _check_undisturbed(self, name: str, capture: str, progress: Progress) -> None:
+        """Nothing in this run should make a transform lose its log. A rebuild would hide a fault."""
+        now = (capture, progress.log.alarm)
+        if progress.log.alarm and self._captures.setdefault(name, now) != now:
+            self.disturbed.append(
+                f"{name} lost its log at checkpoint {progress.counters.checkpoint}"
+            )
+
     def _compare(
         self, source: Connection, subject: Subject, progress: Progress, shown: Cells
     ) -> bool:
         snapshot = _promised_snapshot(source, subject, progress)
-        if snapshot is None:
+        if snapshot is None or int(snapshot.split(":")[0]) < self._forgotten_before:
             return False
-        self._snapshots[subject.id] = snapshot
-        query = _AS_OF.format(sync=subject.sync_field or "NULL::timestamptz")
+        if subject.id in SUBJECTS:
+            self._snapshots[subject.id] = snapshot
+        query = _AS_OF.format(sync=subject.sync_field or "NULL::timestamptz", summed=subject.summed)
         given = {"snapshot": snapshot, "frontier": to_sql_text(progress.frontier)}
         wanted: Cells = {}
         unpromised = set()

@@ -14,6 +14,7 @@ import psycopg
 from benchmarks.chaos.oracle import Oracle
 from benchmarks.chaos.stage import Stage
 from benchmarks.chaos.subjects import SUBJECTS
+from benchmarks.chaos.visitors import Visits
 from benchmarks.chaos.writers import Writer, finish_prepared
 
 _WRITERS = 4
@@ -37,13 +38,14 @@ class Run:
     oracle: Oracle = field(default_factory=Oracle)
     kills: Counter[str] = field(default_factory=Counter)
     writers: list[Writer] = field(default_factory=list)
+    visits: Counter[str] = field(default_factory=Counter)
     _faults: list[str] = field(default_factory=list)
     _stopping: threading.Event = field(default_factory=threading.Event)
 
     @property
     def faults(self) -> list[str]:
         refused = [f"a write failed: {text}" for w in self.writers for text in w.failures]
-        return [*self.oracle.wrong, *refused, *self._faults]
+        return [*self.oracle.wrong, *self.oracle.disturbed, *refused, *self._faults]
 
     def play(self, on_round: Callable[["Run"], None]) -> None:
         self._await("every transform to be built", self._is_built)
@@ -52,8 +54,14 @@ class Run:
             for n in range(_WRITERS)
         ]
         deadline, chance = time.monotonic() + self.goals.seconds, random.Random(self.seed)
-        with ThreadPoolExecutor(_WRITERS + 1) as pool:
-            tasks = [pool.submit(task) for task in (self._kill, *(w.run for w in self.writers))]
+        visits = Visits(
+            self.stage, random.Random(f"{self.seed} visits"), self._stopping, self.visits
+        )
+        with ThreadPoolExecutor(_WRITERS + 2) as pool:
+            tasks = [
+                pool.submit(task)
+                for task in (self._kill, visits.run, *(w.run for w in self.writers))
+            ]
             try:
                 while not (self.faults or self._has_met_goals() or time.monotonic() > deadline):
                     if any(task.done() for task in tasks):
@@ -63,6 +71,10 @@ class Run:
                     on_round(self)
             finally:
                 self._stopping.set()
+                while not all(task.done() for task in tasks):
+                    # The last visitor may need a lock that a prepared transaction holds.
+                    self._check(chance, prepared_age=0)
+                    time.sleep(0.25)
             for task in tasks:
                 task.result()
         if not self.faults:
@@ -98,7 +110,7 @@ class Run:
         return (
             checked.total() >= self.goals.checkpoints
             and sum(list(self.kills.values())) >= self.goals.kills
-            and all(checked[name] for name in SUBJECTS)
+            and all(checked[name] for name in (*SUBJECTS, "visitors"))
         )
 
     def _is_built(self) -> bool:

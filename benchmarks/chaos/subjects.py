@@ -10,13 +10,14 @@ TABLE = """
     CREATE SEQUENCE ids;
     CREATE TABLE ev (
         id bigint NOT NULL DEFAULT nextval('ids'), ts timestamptz, k text, v int,
-        updated_at timestamptz DEFAULT now()
+        updated_at timestamptz DEFAULT now(), w int DEFAULT 1, made_at timestamptz DEFAULT now()
     ) PARTITION BY LIST (k);
     CREATE TABLE ev_ab PARTITION OF ev FOR VALUES IN ('a', 'b');
     CREATE TABLE ev_rest PARTITION OF ev DEFAULT;
     CREATE INDEX ON ev (id);
     CREATE INDEX ON ev (ts);
     CREATE INDEX ON ev (updated_at);
+    CREATE INDEX ON ev (made_at);
     -- No writer touches this oldest row, so no delete looks like a purge to the brake.
     INSERT INTO ev (id, ts, k, v) VALUES (0, now() - interval '10 days', 'a', 1)
 """
@@ -32,6 +33,7 @@ class Subject:
     """Losing a maximum has its cell rebuilt, which would hide a wrong merge, so most go without."""
     seconds: int = SECONDS
     has_key: bool = True
+    summed: str = "v"
 
     def config(self, frequency: str) -> dict[str, Any]:
         sync: dict[str, Any] = {"capture": self.capture}
@@ -39,7 +41,7 @@ class Subject:
             sync["time"] = {"field": self.sync_field, "delay": "0s"}
         if self.capture == "poll":
             sync["sweep"] = "10%"
-        metrics = {"total": {"sum": {"field": "v"}}}
+        metrics = {"total": {"sum": {"field": self.summed}}}
         if self.has_max:
             metrics["most"] = {"max": {"field": "v"}}
         return {
@@ -87,3 +89,13 @@ SUBJECTS: dict[str, Subject | Child] = {
         Child("extremes", "all_logged", 15),
     )
 }
+VISITORS = {
+    subject.id: subject
+    for subject in (
+        Subject("the same columns", "triggers", "ts"),
+        Subject("another column", "triggers", "ts", summed="w"),
+        Subject("another column, all logged", "triggers", None, summed="w"),
+        Subject("another time column", "triggers", "made_at"),
+    )
+}
+"""The kinds of transform that come and go. Each has its kind as its description."""

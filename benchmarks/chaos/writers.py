@@ -26,6 +26,7 @@ _CHANGES = {
     f"UPDATE ev SET v = %(v)s, updated_at = clock_timestamp() WHERE id = {_RECENT_ROW}": 2,
     f"UPDATE ev SET ts = {_AGO}, updated_at = now() WHERE id = {_RECENT_ROW}": 2,
     f"UPDATE ev SET k = %(k)s WHERE id = {_RECENT_ROW}": 2,
+    f"UPDATE ev SET w = %(v)s WHERE id = {_RECENT_ROW}": 2,
     f"DELETE FROM ev WHERE id = {_RECENT_ROW}": 2,
 }
 # Keeps the table small, so that a run's speed does not depend on its length.
@@ -106,9 +107,11 @@ class Writer:
         connection.execute(change, values)
 
     def _burst(self, connection: Connection) -> None:
-        """More rows than the gate lets through, which come and then go."""
+        """More rows than the gate lets through, which come, change and go."""
         self._next_burst = time.monotonic() + _SECONDS_BETWEEN_BURSTS
         connection.execute(_BURST, {"ago": self._random.choice((5, 86400))})
+        self._stopping.wait(0.5)
+        connection.execute(f"UPDATE ev SET {self._random.choice('vw')} = 3 WHERE id < 0")
         self._stopping.wait(0.5)
         connection.execute("DELETE FROM ev WHERE id < 0")
         self.done["bursts"] += 1

@@ -88,6 +88,24 @@ def test_each_hands_over_its_unread_entries_amid_writes_and_publishes_no_new_tab
     assert leftovers(db) == []
 
 
+def test_a_long_read_holds_up_only_the_dropping_of_the_old_triggers(db, made):
+    transforms = made(summing("one"), summing("two"))
+    reader = db.connect(autocommit=False)
+    reader.execute("TABLE ev")
+    for transform in transforms:
+        add(db, LATE)
+        assert merges(transform) and is_right(db, transform.id)
+    assert (
+        db.value(
+            "SELECT count(*) FROM pg_trigger WHERE tgname ~ '^transformd_' AND tgenabled <> 'D'"
+        )
+        == 3
+    )
+    reader.rollback()
+    db.run_once(summing("two"))
+    assert db.value("SELECT count(*) FROM pg_trigger WHERE tgname ~ '^transformd_'") == 3
+
+
 def test_what_the_old_log_lacks_is_rebuilt(db, made, monkeypatch):
     names = ("emptied", "disabled", "cut_short", "deleted")
     emptied, disabled, cut_short, _ = made(*map(summing, names))

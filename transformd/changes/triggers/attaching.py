@@ -1,6 +1,7 @@
 """Bringing a transform and its table's capture together, each time that the transform is compiled."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from transformd import sql
@@ -19,6 +20,7 @@ from transformd.expressions.times import TimeColumn
 from transformd.store.catalog import Relation
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition, Layout, SourceRecord
+from transformd.store.locks import Blocked
 from transformd.store.transactions import Outdated, Transaction
 from transformd.time.instants import DAY, EARLIEST, MILLISECOND
 from transformd.time.ranges import EVERYTHING, Ranges
@@ -76,14 +78,10 @@ class Attachment:
     """Whether it has stopped reading some other table."""
 
     def run(self) -> tuple[SourceRecord, Ranges]:
-        layout, cursor, log = (
-            self.tx.definition.layout,
-            self.tx.progress.log,
-            self.source.reading.log,
-        )
+        layout, log = self.tx.definition.layout, self.source.reading.log
         assert log
-        timeout = self.tx.definition.config.timeout
-        names, known, was_read = Names(log.capture), layout.source, cursor.snapshot
+        timeout, was_read = self.tx.definition.config.timeout, self.tx.progress.log.snapshot
+        names, known = Names(log.capture), layout.source
         if self.has_left_any or (known.log and known.log.capture != log.capture):
             with self.database.transaction(pinned=False, timeout=timeout) as session:
                 home = home_of(self.tx.dest, session)
@@ -94,27 +92,26 @@ class Attachment:
             if capture.choose(session, self.source.relation, names.capture) != names:
                 raise Outdated
             old = OldCapture(session, Names(layout.token))
-            has_old = known.log is None and old.exists()
-            missed = self._stop(old) if has_old else None
+            has_old = old.exists() and (known.log is None or old.names != names)
+            missed = self._stop(old) if has_old and known.log is None else None
             record, changed = self._join(session, names, log.reader, missed)
         if has_old:
             with self.database.transaction(pinned=False, timeout=0) as session:
-                self._take_entries(
-                    OldCapture(session, old.names), record, was_read if missed is not None else None
-                )
+                since = None if missed is None else was_read
+                self._take_entries(replace(old, session=session), record, since)
         return record, changed
 
     def _stop(self, old: OldCapture) -> Ranges | None:
-        """Drop the triggers of 0.2.0. Gives the times that its log does not speak for, or None for all."""
+        """Stop the triggers of 0.2.0. Gives the times that its log does not speak for, or None for all."""
         plan, progress = self.source.plan, self.tx.progress
-        old.lock()
+        old.lock(self.source.relation)
         is_local = home_of(self.tx.dest, old.session) == ""
         survey = old.surveyed(self.look_again(old.session))
         is_whole = survey.shape == self.tx.definition.layout.source.shape and old.is_whole(
             progress.log, progress.frontier if plan.sync else None, is_local=is_local
         )
         missed = self._changed(old.session, old.names, survey) if is_whole else None
-        old.drop_triggers()
+        old.disable(self.source.relation)
         return missed
 
     def _join(
@@ -150,6 +147,8 @@ class Attachment:
             log=found.log,
         )
         if found.row and (record.capture, record.log) == (known.capture, known.log):
+            if found.row.transform != plan.config.id:
+                readers.rename(found.reader, plan.config.id)
             return record, self._changed(session, names, survey)
 
         if plan.sync:
@@ -176,7 +175,9 @@ class Attachment:
             Readers(old.session, names).advance(record.log.reader, 0, until)
         Readers(old.session, names).trim()
         if old.names != names:
-            old.drop()
+            old.empty()
+            with suppress(Blocked), old.session.savepoint():  # else at the next compilation
+                old.drop()
 
     def _changed(self, session: Session, names: Names, survey: Survey) -> Ranges:
         """A new partition that is empty may still have had rows, if the log says so."""

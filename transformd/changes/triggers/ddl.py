@@ -97,12 +97,13 @@ class Ddl:
     table: Table
 
     def storage(self, damaged: Collection[str], *, is_private: bool) -> list[str]:
-        """With `is_private`, new tables are unlogged, which keeps them out of every publication."""
+        """With `is_private`, the log's two companions are unlogged, and so in no publication."""
         names, log = self.names, self.names("log")
         statements = [f"DROP TABLE {names(part)} CASCADE" for part in damaged]
         for part, columns in TABLES.items():
+            kind = "UNLOGGED TABLE" if is_private and part != "log" else "TABLE"
             statements += [
-                f"CREATE {'UNLOGGED ' * is_private}TABLE IF NOT EXISTS {names(part)} ({', '.join(columns)})",
+                f"CREATE {kind} IF NOT EXISTS {names(part)} ({', '.join(columns)})",
                 # Autovacuum would lock writers out while it shortened the log.
                 f"ALTER TABLE {names(part)} REPLICA IDENTITY FULL, DISABLE ROW LEVEL SECURITY, "
                 "SET (vacuum_truncate = off)",

@@ -90,6 +90,13 @@ class Readers:
         for each in ids:
             self._run("DELETE FROM {readers} WHERE id = %(id)s::text", id=each)
 
+    def rename(self, reader: str, transform: str) -> None:
+        self._run(
+            "UPDATE {readers} SET transform = %(transform)s WHERE id = %(id)s::text",
+            id=reader,
+            transform=transform,
+        )
+
     def renew(self, reader: str) -> None:
         """Let the log take as many entries again as a reader may leave unread."""
         self._run(

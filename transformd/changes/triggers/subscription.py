@@ -114,11 +114,10 @@ class Subscription:
 
     def serve(self, session: Session) -> bool:
         """Have the capture serve all its readers. Gives whether that locked out the table's writers."""
-        if self.row and self.row.needs != self.needs:
-            with suppress(Blocked), session.savepoint():  # to free a column that it tested
-                if _may(self.capture, narrowed := self.alteration(narrow=True)):
-                    return _alter(session, self.capture, narrowed)
-        alteration = self.alteration()
+        alteration, narrowed = self.alteration(), self.alteration(narrow=True)
+        if narrowed != alteration and _may(self.capture, narrowed):
+            with suppress(Blocked), session.savepoint():  # it only frees a column
+                return _alter(session, self.capture, narrowed)
         if _may(self.capture, alteration):
             return _alter(session, self.capture, alteration)
         if self.is_served:

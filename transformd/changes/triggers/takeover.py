@@ -15,11 +15,17 @@ from transformd.changes.triggers.subscription import lock_carriers
 from transformd.compiler.logged import Log, unseen_by
 from transformd.compiler.statement import Statement
 from transformd.progress.parts import LogCursor
-from transformd.store.connections import Session
+from transformd.store.catalog import Relation
+from transformd.store.connections import Row, Session
+from transformd.store.locks import lock_briefly
 from transformd.time.instants import MILLISECOND
 
-_KEPT = ("log", "number", "limit")
+_SEQUENCES = ("number", "limit", "beat", "watermark")
 _BEAT_STEP = 2
+_OWN_TRIGGERS = Statement.fixed("""
+    SELECT tgname::text, tgrelid FROM pg_trigger
+    WHERE starts_with(tgname, %(prefix)s::text) AND tgparentid = 0
+""")
 _TRIGGERS = Statement.fixed("""
     SELECT tgrelid, sum(xmin::text::bigint)::bigint, count(*) FILTER (WHERE tgenabled = 'A')
     FROM pg_trigger WHERE starts_with(tgname, %(prefix)s::text) GROUP BY 1
@@ -37,18 +43,19 @@ class OldCapture:
         parts = capture.parts_of(self.session, self.names)
         return bool(parts) and ("write" in parts or "readers" not in parts)
 
-    def lock(self) -> None:
-        lock_carriers(self.session, self.names)
+    def lock(self, source: Relation) -> None:
+        """Keep writers out. Readers may go on, unless the triggers have ended up on another table."""
+        if any(oid != source.oid for _, oid in self._triggers()):
+            lock_carriers(self.session, self.names)
+        lock_briefly(self.session, source.table.qualified, "SHARE ROW EXCLUSIVE")
 
     def is_whole(self, cursor: LogCursor, frontier: int | None, *, is_local: bool) -> bool:
         """Whether its log has every change since the cursor. `frontier` is None with no sync field."""
         names, parts = self.names, capture.parts_of(self.session, self.names)
-        if not parts.keys() >= {*_KEPT, "write", "beat", "watermark"} or capture.damaged(parts):
+        if not parts.keys() >= {"log", "write", *_SEQUENCES} or capture.damaged(parts):
             return False
         log = f"'{names('log')}'::regclass"
-        values = (
-            f"coalesce({names.last_value(p)}, -1)" for p in ("number", "limit", "beat", "watermark")
-        )
+        values = (f"coalesce({names.last_value(p)}, -1)" for p in _SEQUENCES)
         number, limit, beat, watermark, was_never_emptied, next_xid = self.session.one(
             Statement(
                 f"SELECT {', '.join(values)}, pg_relation_filenode({log}) = {log}, "
@@ -70,8 +77,11 @@ class OldCapture:
             {oid: total for oid, total, enabled in rows if enabled == len(EVENTS)}
         )
 
-    def drop_triggers(self) -> None:
-        self.session.script(ddl.drop(self.names, keep=_KEPT))
+    def disable(self, source: Relation) -> None:
+        """Dropping them would have to wait for the table's readers too."""
+        table = source.table.qualified
+        ours = (name for name, oid in self._triggers() if oid == source.oid)
+        self.session.script(*(f"ALTER TABLE {table} DISABLE TRIGGER {name}" for name in ours))
 
     def move_entries(self, columns: list[str], since: str, until: str, to: Log) -> None:
         """Hand the entries between two snapshots to one reader, as this transaction's own.
@@ -102,6 +112,13 @@ class OldCapture:
             {"since": since, "until": until},
         )
 
+    def empty(self) -> None:
+        if "log" in capture.parts_of(self.session, self.names):
+            self.session.script(f"DELETE FROM {self.names('log')}")
+
     def drop(self) -> None:
-        self.lock()
+        lock_carriers(self.session, self.names)
         self.session.script(ddl.drop(self.names))
+
+    def _triggers(self) -> list[Row]:
+        return self.session.run(_OWN_TRIGGERS, {"prefix": self.names.trigger_prefix})

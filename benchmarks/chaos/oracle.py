@@ -194,8 +194,6 @@ class Oracle:
         self.wrong += [
             f"{name}, checkpoint {progress.counters.checkpoint}, cell {cell}: "
             f"{shown.get(cell)}, but the source has {wanted.get(cell)}"
-            + ", and the brake holds buckets"
-            * bool(progress.brake.held)
             for cell in promised
             if shown.get(cell) != wanted.get(cell)
         ]

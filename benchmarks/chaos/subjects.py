@@ -18,7 +18,6 @@ TABLE = """
     CREATE INDEX ON ev (ts);
     CREATE INDEX ON ev (updated_at);
     CREATE INDEX ON ev (made_at);
-    -- No writer touches this oldest row, so no delete looks like a purge to the brake.
     INSERT INTO ev (id, ts, k, v) VALUES (0, now() - interval '10 days', 'a', 1)
 """
 
@@ -49,6 +48,7 @@ class Subject:
             "dest": {"url": "${CHAOS_REMOTE_URL}"} if self.is_remote else {},
             "frequency": frequency,
             "sync": sync,
+            "settings": {"brake": False},  # the writers' deletes would look like a purge
             "pivot": {"group_by": _group_by(self), "aggregations": metrics},
         }
 

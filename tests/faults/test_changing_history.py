@@ -172,6 +172,20 @@ def test_an_added_key_is_null_in_sealed_buckets(db, capture):
         search_transform(db.databases, "rollup", {"query": {"term": {"v": 1}}})
 
 
+def test_a_counter_that_is_put_back_does_not_take_the_rise_in_its_gap(db):
+    rows = [
+        (f"{hour}:{minute}", "a", hour * 60 + minute)
+        for hour in (10, 11, 12)
+        for minute in (10, 20)
+    ]
+    whole = started(db, pivot(hourly("triggers"), rise={"counter": {"field": "v"}}), *rows)
+    close(db, "11:00")
+    db.run_once(pivot(whole))
+    close(db, "12:00")
+    db.run_once(whole)
+    assert shown(db, "rise") == [(10,), (None,), (10,)]
+
+
 def test_a_query_keeps_history_through_the_same_changes(db):
     def query(columns, keys="1"):
         text = f"SELECT date_trunc('hour', ts) AS hour, {columns} FROM ev GROUP BY {keys}"

@@ -11,7 +11,8 @@ from transformd.aggregations.core.levels import Level, joined
 from transformd.aggregations.core.states import SIGN
 from transformd.aggregations.tree import Entry
 from transformd.compiler import change_records
-from transformd.compiler.derive import ORIGIN, PARENT_ID, Derivation, derive
+from transformd.compiler.derivation import ORIGIN, PARENT_ID, Derivation
+from transformd.compiler.derive import derive
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.plan import Bucketing, Plan, compile_plan, sql_expressions
 from transformd.compiler.reading import Form, Pass, Read, Reading

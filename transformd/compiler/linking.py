@@ -1,5 +1,7 @@
 """Giving each segment of a series the point before it and the point after."""
 
+from collections.abc import Mapping
+
 import sqlalchemy as sa
 
 from transformd import sql
@@ -9,9 +11,10 @@ from transformd.compiler.grouping import GroupBy
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, ID, CellTable, listing
 from transformd.sql import Expr, Select
+from transformd.time.ranges import NOTHING, Ranges
 
 
-def link_stored(root: CellTable, *, listed: bool) -> Select:
+def link_stored(root: CellTable, unfilled: Mapping[str, Ranges], *, listed: bool) -> Select:
     """Link the selected cells, which have changed, and their neighbours. Gives a listing of those written.
 
     A sealed neighbour keeps the point after it, so that later rows never change its results.
@@ -33,8 +36,10 @@ def link_stored(root: CellTable, *, listed: bool) -> Select:
     is_sealed = sql.op(cell.c[BUCKET], "<@", parameter("sealed", "tstzmultirange"))
     is_final, values = sa.and_(is_sealed, sa.not_(targets.c._has_changed)), []
     for name, state in segments.items():
-        before = _nearest(root, name, "_cell", part(sql.ref(name), LAST, LAST + 1), is_later=False)
-        after = _nearest(root, name, "_cell", part(sql.ref(name), FIRST, FIRST + 1), is_later=True)
+        gaps = unfilled.get(root.path(name), NOTHING)
+        last, first = (_point(name, place, gaps) for place in (LAST, FIRST))
+        before = _nearest(root, name, "_cell", last, is_later=False)
+        after = _nearest(root, name, "_cell", first, is_later=True)
         after = sa.case((is_final, part(cell.c[name], AFTER)), else_=after)
         value = linked(cell.c[name], before, after if state.looks_ahead else sql.literal(None))
         values.append(sql.label(value, name))
@@ -45,6 +50,15 @@ def link_stored(root: CellTable, *, listed: bool) -> Select:
     written = update.values({name: new.c[name] for name in segments})
     cells = written.returning(stored[BUCKET], stored[ID]).cte("_linked")
     return sa.select(*listing(sa.select(cells), BUCKET, with_keys=False))
+
+
+def _point(name: str, place: int, gaps: Ranges) -> Expr:
+    """Of a neighbour of `_cell`. A series starts anew after buckets that lack their segments."""
+    point = part(sql.ref(name), place, place + 1)
+    ends = sql.ref(BUCKET), sql.ref("_cell", BUCKET)
+    between = sa.func.tstzrange(sa.func.least(*ends), sa.func.greatest(*ends))
+    is_cut = sql.op(between, "&&", sql.literal(gaps.to_sql_text(), "tstzmultirange"))
+    return sa.case((sa.not_(is_cut), point)) if gaps else point
 
 
 def _nearest(root: CellTable, name: str, outer: str, value: Expr, *, is_later: bool) -> Expr:

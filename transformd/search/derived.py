@@ -9,7 +9,8 @@ import sqlalchemy as sa
 
 from transformd.aggregations.core.answers import View
 from transformd.aggregations.core.levels import Level
-from transformd.compiler.derive import Derivation, derive
+from transformd.compiler.derivation import Derivation
+from transformd.compiler.derive import derive
 from transformd.compiler.plan import sql_expressions
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import Statement

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.levels import Level
 from transformd.aggregations.python.finishing import Finisher
-from transformd.compiler.derive import ORIGIN, PLACE, Derivation
+from transformd.compiler.derivation import ORIGIN, PLACE, Derivation
 from transformd.compiler.grouping import GroupBy, column_types, with_types
 from transformd.compiler.round_trips import QueryBuilder
 from transformd.compiler.statement import parameter

@@ -14,6 +14,7 @@ from transformd import sql
 from transformd.aggregations.core.levels import LEFT_OUT, Level
 from transformd.compiler import editions
 from transformd.compiler.plan import Plan
+from transformd.compiler.reading import Reading
 from transformd.engine.deploy import widening
 from transformd.engine.deploy.moves import Move, placing
 from transformd.engine.retention import removed, unfilled
@@ -66,15 +67,14 @@ class Remapping:
             return REGROUPS
         has_widened = widening.has_widened(self.stored, self._plan.table)
         for name, column in self.columns.items():
-            if name in self.origins:
+            if old := self.origins.get(name):
                 # Values are worked out again from the cells, so after a widening any type will do.
-                is_same = (
-                    has_widened
-                    or self.stored.columns[self.origins[name]].sql_type == column.sql_type
+                is_changed = (
+                    self.stored.columns[old].sql_type != column.sql_type and not has_widened
                 )
             else:
-                is_same = name not in self.stored.columns or name in self.origins.values()
-            if not is_same:
+                is_changed = name in self.stored.columns and name not in self.origins.values()
+            if is_changed:
                 return f'changes the column "{name}"'
         are_cast = all(
             has_widened and widening.can_cast(move.in_use[old], kind)
@@ -119,7 +119,7 @@ class Remapping:
 
     def apply(self, tx: Transaction, history: History) -> None:
         """The wanted tables' layout must be a copy of the stored one. It becomes the new one."""
-        layout, plan, names = self.wanted.layout, self._plan, self._names
+        layout, names = self.wanted.layout, self._names
         rereads = self.reads_again
         tx.dest.script(*self._statements)
         layout.dest.columns = self._described(layout.dest.columns)
@@ -149,14 +149,7 @@ class Remapping:
             unfilled.begin(layout, dict.fromkeys(added_keys, EVERYTHING), history, refills=False)
             tx.mark_pending(history, history.live)  # no change can be merged into the old groups
         if any(move.changes_ids for move in self._moves):
-            bucketing = plan.bucketing
-            tx.progress.log.forget_cells(
-                lambda starts: (
-                    bucketing.rounding.cover(Ranges.of((s, s + 1) for s in starts))
-                    if bucketing
-                    else EVERYTHING
-                )
-            )
+            tx.progress.log.forget_cells(Reading(self._plan, seeks=False).buckets_at)
             change_records.forget_cells(tx.dest, *layout.children.values())
 
     @property

@@ -227,7 +227,7 @@ class CellWriter:
         relinked, root = Selection(), self.tables.root
         for listed, some in ((False, changed.buckets), (True, changed.cells)):
             if root.links and some:
-                build = partial(link_stored, root, listed=listed)
+                build = partial(link_stored, root, self.tables.layout.unfilled, listed=listed)
                 statement = self.tables.statement(("link", listed), build, pinned=True)
                 given = (
                     cell_parameters(changed.cells) if listed else range_parameters(changed.buckets)

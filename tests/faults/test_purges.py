@@ -1,10 +1,13 @@
 """However a purge spells the age in `source.retention`, the rows that it takes stay counted."""
 
+from itertools import cycle
+
 import pytest
 
 from tests.support.clock import set_clock
-from tests.support.events import hourly
-from tests.support.rollups import issues
+from tests.support.events import add, hourly
+from tests.support.rollups import DAILY, issues, moment, started
+from transformd.time.ages import Age
 
 MILLIS = "(extract(epoch FROM {}) * 1000)::bigint"
 # The age, the night of the first purge, its session's zone, the column's type, and its condition.
@@ -20,7 +23,13 @@ PURGES = [
 ]
 
 
-@pytest.mark.parametrize(("age", "night", "zone", "kind", "condition"), PURGES)
+@pytest.mark.parametrize(
+    ("capture", "age", "night", "zone", "kind", "condition"),
+    [
+        ("poll", *PURGES[0]),
+        *((mode, *each) for mode, each in zip(cycle(["triggers", "poll"]), PURGES)),
+    ],
+)
 def test_purged_rows_stay_counted(db, capture, age, night, zone, kind, condition):
     set_clock(db, f"{night} 18:30")
     time = MILLIS.format("t") if kind == "bigint" else f"t::{kind}"
@@ -52,3 +61,18 @@ def test_purged_rows_stay_counted(db, capture, age, night, zone, kind, condition
     corrected = db.connection.execute(youngest).rowcount
     transform.catch_up(sweep=capture == "poll")
     assert db.value("SELECT sum(total) FROM rollup") == rows - corrected
+
+
+def test_an_upgrade_moves_the_cut_without_loss_or_alarm(db, capture, monkeypatch):
+    """The last release took a month for 31 days."""
+    set_clock(db, "2025-03-02 12:00")
+    config = hourly(capture, pivot=DAILY, source={"retention": "1M"})
+    with monkeypatch.context() as before:
+        before.setattr(Age, "at", lambda age, now: age.span.longest)
+        started(db, config, *[(f"2025-02-0{day} 10:00", "a", 1) for day in (1, 2, 3)])
+    add(db, ("2025-02-03 11:00", "a", 2))
+    db.run_once(config)
+    assert (db.status("rollup")["sealed_before"], issues(db)) == (moment("2025-02-03"), {})
+    db.run("DELETE FROM ev WHERE ts < now() - interval '1 month'")
+    db.run_once(config)
+    assert db.value("SELECT sum(total) FROM rollup") == 5

@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support import events
+from tests.support.clock import set_clock
 from tests.support.events import add, hourly, totals
-from tests.support.rollups import child, health, instant, started, stored
+from tests.support.rollups import child, health, instant, issues, moment, started, stored
 from transformd.engine.commands import operations
 from transformd.errors import TransformdError
 
@@ -69,3 +70,23 @@ def test_it_does_not_wait_for_readers_or_for_writers_elsewhere(db):
     writer.execute("TABLE ev; INSERT INTO other VALUES (1)")
     events.add(writer, ("2025-01-03 10:00", "a", 1))
     assert seal(db) == instant("2025-01-02")
+
+
+@pytest.mark.parametrize(
+    ("capture", "table"), [("triggers", "ev"), ("poll", "ev"), ("poll", "shown")]
+)
+def test_a_writer_that_was_open_when_its_bucket_aged_turns_health_yellow(db, capture, table):
+    set_clock(db, "12:00")
+    db.run(PARTITIONED)
+    add(db, ("10:05", "a", 1))
+    config = hourly(capture, source={"table": table, "retention": "3h"})
+    db.run_once(config)
+    writer = db.connect(autocommit=False)
+    add(writer, ("10:10", "a", 2))
+    for time in ("12:59:30", "13:00:30"):
+        set_clock(db, time)
+        db.run_once(config)
+    assert (db.status("rollup")["sealed_before"], health(db)) == (moment("11:00"), "green")
+    writer.commit()
+    db.run_once(config)
+    assert list(issues(db)) == ["too_late"]

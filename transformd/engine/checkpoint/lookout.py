@@ -1,4 +1,4 @@
-"""Between checkpoints: looking for rows in buckets that were sealed empty."""
+"""Between checkpoints: looking for rows that sealed buckets do not count."""
 
 import time
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from transformd.progress.record import Issue, Record
 from transformd.progress.runs import Run
 from transformd.time.instants import DAY, EARLIEST, to_iso
 
-_QUICK_SECONDS = 0.1
+_QUICK_SECONDS = 0.03
 _REST_FOR_EACH_SECOND = 50
 
 
@@ -36,20 +36,22 @@ class Lookout:
         if compiled is self._compiled and (not self._is_prompted or began < self._rests_until):
             return
         with compiled.glance() as tx:
-            found = imports.find(compiled.writer(tx, now), pages=None if self._is_prompted else 1)
+            cells, known = compiled.writer(tx, now), tx.record.issues.get("too_late")
+            found = imports.find(cells, pages=None if self._is_prompted else 1)
             self._renews_at = now + DAY // 2 if found.rows else None
-            if found.rows:
-                issue, known = (
-                    _issue(found, compiled.config.id, now),
-                    tx.record.issues.get("too_late"),
-                )
-                if (
-                    not known
-                    or known.message != issue.message
-                    or known.expires_at <= now + DAY // 2
-                ):
-                    tx.set_issues({"too_late": issue})
-                    record.issues["too_late"] = issue
+            issue = _issue(found, compiled.config.id, now) if found.rows else None
+            if (
+                issue
+                and known
+                and known.message == issue.message
+                and known.expires_at > now + DAY // 2
+            ):
+                issue = None
+            elif not (issue or known or compiled.feed.hears_of_every_change):
+                issue = imports.lacking_rows(cells.history) if imports.just_missed(cells) else None
+            if issue:
+                tx.set_issues({"too_late": issue})
+                record.issues["too_late"] = issue
         self._compiled, self._is_prompted = compiled, False
         seconds = time.monotonic() - began
         self._rests_until = began + _REST_FOR_EACH_SECOND * seconds * (seconds > _QUICK_SECONDS)

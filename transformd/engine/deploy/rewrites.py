@@ -77,9 +77,9 @@ def _compare(
     It is None if the number of rows does, which any late insert explains.
     """
     shares, rows = dict[int, float | None](), 0
-    for start, had in islice(
-        Census.of(cells, buckets).stored(buckets, newest_first=newest_first), _BUCKETS
-    ):
+    stored = Census.of(cells, buckets).stored(buckets, newest_first=newest_first)
+    # With no index, each one costs a scan of the whole table.
+    for start, had in islice(stored, _BUCKETS if cells.source.bucket_index else 1):
         bucket = cells.source.reading.buckets_at([start])
         if has := cells.source_rows(bucket).get(start):
             shares[start] = _share_differing(cells, bucket) if has == had else None

@@ -9,8 +9,9 @@ from itertools import islice
 
 from transformd.engine.retention.census import Census
 from transformd.engine.storage.cells import CellWriter
+from transformd.progress.history import History
 from transformd.progress.record import Issue
-from transformd.time.instants import DAY
+from transformd.time.instants import DAY, HOUR
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 _PAGE = 2000
@@ -40,18 +41,34 @@ def take_in(cells: CellWriter, wanted: Ranges) -> None:
     if not (buckets := find(cells, wanted).buckets):
         return
     cells.tx.progress.backfill.force(buckets, NOTHING)
-    lacks_rows = any(
-        rows > stored.get(bucket, 0)
-        for stretch, stored in _sealed_pages(cells, EVERYTHING)
-        for bucket, rows in cells.source_rows(stretch).items()
-    )
-    others = Issue(
+    issue = lacking_rows(cells.history) if _lack_rows(cells, EVERYTHING) else None
+    cells.tx.set_issues({"too_late": issue})
+
+
+def just_missed(cells: CellWriter) -> bool:
+    """Whether the bucket that was sealed last has gained rows, as from a writer who was open then."""
+    history, sealing = cells.history, cells.tx.progress.sealing
+    if history.plan.bucketing is None or history.now - sealing.shut_at > HOUR:
+        return False
+    last = history.plan.bucketing.rounding.floor(sealing.sealed_before - 1)
+    return _lack_rows(cells, Ranges.between(last, sealing.sealed_before))
+
+
+def lacking_rows(history: History) -> Issue:
+    return Issue(
         "yellow",
         "sealed buckets that have values lack rows which were written later; if a period's raw rows "
-        f'are all still there, run "transformd refresh {cells.tx.definition.config.id} --from T --to T --force"',
-        cells.history.now + DAY,
+        f'are all still there, run "transformd refresh {history.plan.config.id} --from T --to T --force"',
+        history.now + DAY,
     )
-    cells.tx.set_issues({"too_late": others if lacks_rows else None})
+
+
+def _lack_rows(cells: CellWriter, wanted: Ranges) -> bool:
+    return any(
+        rows > stored.get(bucket, 0)
+        for stretch, stored in _sealed_pages(cells, wanted)
+        for bucket, rows in cells.source_rows(stretch).items()
+    )
 
 
 def _sealed_pages(cells: CellWriter, wanted: Ranges) -> Iterator[tuple[Ranges, dict[int, int]]]:

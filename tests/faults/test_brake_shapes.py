@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.clock import set_clock
 from tests.support.events import hourly
-from tests.support.rollups import DAILY, health, is_exact, issues
+from tests.support.rollups import DAILY, health, is_exact, issues, started
 
 DAY = "('2025-01-01'::timestamptz + {} * interval '1d')"
 OLD = f"ts < {DAY.format(40)}"
@@ -147,8 +147,17 @@ def test_deletes_that_are_no_purge_go_through(db, capture, delete):
     assert is_exact(db)
 
 
-def test_old_rows_may_leave_the_filter(db, capture):
-    rollup = Rollup(db, capture, source={"where": "v = 1"})
+def test_a_bad_import_may_be_deleted_from_a_small_table(db, capture):
+    config = started(db, hourly(capture), ("08:05", "a", 1), ("12:05", "a", 1))
+    burst = "SELECT '2025-01-01 10:00'::timestamptz + n * interval '0.5s' FROM generate_series(1, 11000) n"
+    for statement in (f"INSERT INTO ev (ts) {burst}", "DELETE FROM ev WHERE k IS NULL"):
+        db.run(statement)
+        db.run_once(config)
+    assert (db.value("SELECT sum(doc_count) FROM rollup"), health(db)) == (2, "green")
+
+
+def test_old_rows_may_leave_the_filter(db):
+    rollup = Rollup(db, "poll", source={"where": "v = 1"})
     assert rollup.after(f"UPDATE ev SET v = 2 WHERE {OLD}") == (32_000, "green")
 
 

@@ -115,7 +115,9 @@ class Watch:
             if reached := self._extent(brake.held.end, lacks / max(had, lacks, 1)):
                 self._hold(Ranges.between(brake.held.end, reached[-1].buckets.end), reached)
         elif purge := self.suspect():
-            if alibis.clear(self.cells, purge.first, self.newest()):
+            if alibis.was_a_burst(self.census, purge.reached) or alibis.clear(
+                self.cells, purge.first, self.newest()
+            ):
                 brake.excuse()
             elif reached := purge.reached:
                 buckets = Ranges.between(reached[0].buckets.start, reached[-1].buckets.end)

@@ -132,8 +132,7 @@ def test_only_force_overwrites_a_sealed_bucket(db, capture):
     operations.reset(stored(db))
     assert totals(db) == {("00h", "a"): 3, ("2025-01-02 00h", "a"): 4}
     assert skipped == between("00:00", "2025-01-02")
-    assert statistic(db, "documents_too_late") == (capture == "triggers")
-    assert health(db) == ("yellow" if capture == "triggers" else "green")
+    assert (statistic(db, "documents_too_late"), health(db)) == (1, "yellow")
 
     db.run("DELETE FROM ev WHERE v = 4")
     operations.refresh(stored(db), between("00:00", "12:00"), force=True)

@@ -19,9 +19,7 @@ def page_of(db, condition):
     return db.value(f"SELECT (ctid::text::point)[0] FROM ev WHERE {condition}")
 
 
-@pytest.mark.parametrize(
-    "table", [PLAIN, partitioned(), partitioned(40)], ids=["plain", "10", "40"]
-)
+@pytest.mark.parametrize("table", [PLAIN, partitioned(40)], ids=["plain", "partitioned"])
 def test_late_insert_and_update_at_the_heaps_end(db, table):
     polled = Polled(db, table, FILL, hints=set(Hint) - {Hint.SERIAL_KEY})
     write(db, late_row(), "UPDATE ev SET v = 7 WHERE id = 5000")

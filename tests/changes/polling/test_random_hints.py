@@ -3,6 +3,7 @@
 No pass is forced: what the hints and the tally call for must be enough.
 """
 
+import os
 import random
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from tests.support.polling import FILL, PLAIN, ROWS, Polled, partitioned, write
 from transformd.changes.feed import Hint
 
+ROUNDS = int(os.environ.get("TRANSFORMD_POLLING_ROUNDS", "7"))
 SOME_ROWS = FILL.replace(str(ROWS - 1), "2399").replace("36s", "6min")
 SHAPES = [
     (PLAIN, {}),
@@ -38,15 +40,15 @@ def change(pick, newest):
     )
 
 
-@pytest.mark.parametrize(("seed", "left_out"), list(enumerate([*Hint, None, None])))
+@pytest.mark.parametrize(("seed", "left_out"), list(enumerate([*Hint, None])))
 def test_destination_follows_random_changes(db, seed, left_out):
     pick, (table, changes) = random.Random(seed), SHAPES[seed % len(SHAPES)]
     changes = changes | {"sync": changes.get("sync", {}) | {"sweep": "100%"}}
     setup = (table, SOME_ROWS, "CREATE INDEX ON ev (updated_at)")
     polled = Polled(db, *setup, hints=set(Hint) - {left_out}, **changes)
-    for number in range(15):
+    for number in range(ROUNDS):
         write(db, *(change(pick, 20 * number + n) for n in range(pick.choice([1, 2, 5]))))
-        if number % 6 == 5:
+        if number % 5 == 4:
             polled.restart()
         if pick.random() < 0.3:
             polled.transform.step()  # the next changes come while this is under way

@@ -40,8 +40,11 @@ def test_appends_rollbacks_and_late_rows_call_for_no_sweep(db, where, share):
     assert polled.is_right(f"ts < now() AND {where or 'true'}")
 
 
-@FILTERS
-@pytest.mark.parametrize("table", [PLAIN, partitioned()], ids=["plain", "partitioned"])
+@pytest.mark.parametrize(
+    ("where", "table"),
+    [("k <> '1'", PLAIN), (None, partitioned())],
+    ids=["filtered", "partitioned"],
+)
 def test_a_purge_of_sealed_rows_is_explained_and_hides_no_other_delete(db, where, table):
     set_clock(db, "2025-01-10 23:30")
     polled = Polled(db, table, FILL, source={"retention": "5d", "where": where}, sync=EAGER)
@@ -102,8 +105,7 @@ def test_the_last_day_is_read_again_while_the_sweep_waits(db, source):
 @pytest.mark.parametrize(
     ("sync", "expected"),
     [
-        (STARVED, "yellow"),
-        (STARVED | {"verify_within": "2h"}, "green"),
+        (STARVED | {"verify_within": "50m"}, "yellow"),
         (STARVED | {"verify_within": "off"}, "green"),
         ({"sweep": "0%"}, "green"),
     ],

@@ -99,7 +99,7 @@ class Hints:
             heaps = [
                 oid for oid, trail in found.pages.items() if trail.activity != activity.of(oid)
             ]
-            keys = keys if heaps else []
+            keys = keys if heaps or activity.counts is None else []
             batches = [(keys, True), (heaps, False)]
         rows = [
             (places[number], *rest)

@@ -87,3 +87,17 @@ def test_a_logical_subscriber_follows_replicated_changes(db, spare_db):
         check({("07h", "c"): 8})
     finally:
         spare_db.as_admin("DROP SUBSCRIPTION feed")
+
+
+def test_a_live_view_is_exact_on_a_replica(spare_db):
+    fill(spare_db)
+    spare_db.run_once(events.hourly("triggers", dest={"live_view": "live"}))
+    primary, replica = spare_db.server, PrivatePostgres()
+    options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
+    primary.run("pg_basebackup", "--dbname", primary.url(), "--pgdata", replica.data, *options)
+    with replica:
+        spare_db.run(CHANGES)
+        there = spare_db.connect(spare_db.url.replace(f":{primary.port}/", f":{replica.port}/"))
+        await_sum(there, 5)
+        shown = there.execute("SELECT to_char(hour, 'HH24\"h\"'), k, total FROM live")
+        assert {(hour, k): total for hour, k, total in shown} == AFTER

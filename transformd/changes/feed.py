@@ -14,6 +14,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from transformd.changes.catalog import Survey
 from transformd.changes.source import Source
 from transformd.compiler.grouping import GroupBy
+from transformd.compiler.live.backlog import Backlog
 from transformd.compiler.plan import Plan
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.reading import Pass
@@ -257,6 +258,10 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
     def unread(self, record: Record, history: History) -> Pass | None:
         """The deltas that the next checkpoint will merge."""
         return None
+
+    def backlog(self) -> Backlog:
+        """For a live view. Only a config whose feed has this may ask for one."""
+        raise NotImplementedError
 
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]

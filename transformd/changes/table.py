@@ -9,8 +9,9 @@ from transformd.changes.feed import AnyPoll, ChangeFeed, Changes, Description, P
 from transformd.changes.inspection import inspect_table
 from transformd.changes.source import Source
 from transformd.changes.window import next_frontier, widening
+from transformd.compiler.live.backlog import LAYOUT, Backlog
 from transformd.compiler.rollup import Rollup
-from transformd.compiler.statement import Statement, parameter
+from transformd.compiler.statement import Statement, bind, parameter
 from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.store.catalog import TimeIndex
@@ -81,6 +82,10 @@ class TableFeed(ChangeFeed[AnyPoll]):
         start = tx.progress.frontier
         tx.progress.window.move(max(start, frontier), now)
         return Changes(snapshot, Ranges.between(start, frontier))
+
+    def backlog(self) -> Backlog:
+        objects = {name: sql.render(sql.literal(text)) for name, text in self._objects.items()}
+        return Backlog([f"{bind(self._fingerprint, **objects)} = {LAYOUT} #>> '{{source,stamp}}'"])
 
     @property
     def _objects(self) -> dict[str, str | None]:

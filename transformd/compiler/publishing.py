@@ -110,13 +110,17 @@ class Publishing:
 
     def rows(self, *, listed: bool) -> Select:
         """The selected cells' rows as `c0`, `c1`, ..., and whether each belongs in the table."""
-        root, reader = self.tables[self.plan.root], StoredReader(self.tables)
+        return self.rows_of(self.tables[self.plan.root].selected(listed=listed, by=BUCKET))
+
+    def rows_of(self, cells: Select) -> Select:
+        """`rows`, for any cells of the root."""
+        reader = StoredReader(self.tables)
         return sa.select(
             *(self._value(column).label(self._alias(column)) for column in self.columns),
             sql.label(self.belongs, "_keep"),
             *map(sql.ref, (BUCKET, ID, ROW_COUNT)),
             sql.label(sql.ref(reader.alias, "ctid"), "_row"),
-        ).select_from(reader.joined(self.plan.grain, root.selected(listed=listed, by=BUCKET)))
+        ).select_from(reader.joined(self.plan.grain, cells))
 
     @property
     def belongs(self) -> Expr:
@@ -142,6 +146,10 @@ class Publishing:
         """Gives the numbers of rows written and deleted, as do the next two."""
         rows = self.rows(listed=True).cte("_rows")
         gone = sa.select(rows).where(sa.not_(_KEEP)).cte("_gone")
+        return self._remove(rows, self.find(gone), sql.literal(0))
+
+    def find(self, gone: sa.CTE | sa.TableClause) -> Select:
+        """The `ctid`s of the destination's rows that have the keys of some `rows`."""
         pairs = [(self.relation.c[key.name], gone.c[self._alias(key)]) for key in self.keys]
         terms = [self._indexed(key, gone) for key in self.keys]
         by_index = sa.select(sql.ref(_DEST, "ctid")).select_from(self.relation).where(*terms)
@@ -157,10 +165,7 @@ class Publishing:
                 sa.select(gone.c[BUCKET], gone.c[ID]).where(has_null)
             ),
         )
-        doomed = sa.select(sql.raw("*")).select_from(
-            sa.union_all(plain, with_nulls).subquery("_all")
-        )
-        return self._remove(rows, doomed, sql.literal(0))
+        return sa.select(sql.raw("*")).select_from(sa.union_all(plain, with_nulls).subquery("_all"))
 
     def publish_buckets(self) -> Select:
         """Also mends rows that were changed, added or removed behind our back."""
@@ -236,6 +241,9 @@ class Publishing:
         assert self.expiring_column
         return self.relation.c[self.expiring_column.name] < _CUTOFF
 
+    def expired_rows(self) -> Select:
+        return sa.select(sql.ref(_DEST, "ctid")).where(self.expired())
+
     def _insert(self, wanted: Select) -> Insert:
         # SQLAlchemy has no alias in an INSERT.
         target = sql.raw_from(f"{self.qualified} AS {_DEST}", *(c.name for c in self.columns))
@@ -293,11 +301,11 @@ class Publishing:
             return f"sha256(CAST(replace(CAST({value} AS text), E'\\\\', E'\\\\\\\\') AS bytea))"
         return value
 
-    def _indexed(self, key: DestColumn, gone: sa.CTE) -> Expr:
+    def _indexed(self, key: DestColumn, gone: sa.CTE | sa.TableClause) -> Expr:
         ours, theirs = sql.quote(key.name), sql.quote(gone.name, self._alias(key))
         return sql.raw(self._index_term(key, ours)) == sql.raw(self._index_term(key, theirs))
 
-    def _near(self, gone: sa.CTE) -> list[Expr]:
+    def _near(self, gone: sa.FromClause) -> list[Expr]:
         if self.time_column is None:
             return []
         time = self.relation.c[self.time_column.name]

@@ -25,6 +25,12 @@ def parameter(name: str, type_name: str) -> Expr:
     return sql.raw(marker(name, type_name))
 
 
+def bind(source: ClauseElement | str, /, **values: str) -> str:
+    """Its text, with SQL in place of some parameters. That SQL may have parameters of its own."""
+    text = source if isinstance(source, str) else sql.render(source)
+    return _MARKER.sub(lambda found: values.get(found[1], found[0]), text)
+
+
 @dataclass(frozen=True)
 class Statement:
     text: str

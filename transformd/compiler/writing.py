@@ -59,7 +59,7 @@ def in_open_bucket(table: CellTable) -> Expr:
     return sql.op(sql.ref(table.origin), "<@", parameter("open", "tstzmultirange"))
 
 
-def merged(table: CellTable, deltas: sa.CTE) -> Select:
+def merged(table: CellTable, deltas: sa.FromClause) -> Select:
     """The outcome of applying signed deltas to the cells in the `open` buckets."""
     columns = [sql.ref(name) for name in table.columns]
     is_open = in_open_bucket(table)
@@ -119,8 +119,21 @@ def share_differing(table: CellTable, deltas: Select) -> Select:
     )
 
 
+def losing(table: CellTable, deltas: sa.FromClause) -> Select:
+    """Of some whole buckets, those in which a rebuild would take rows from a cell."""
+    outcome = _rebuilt(table, deltas, listed=False, tolerance=REBUILD_TOLERANCE).subquery(
+        "_outcome"
+    )
+    return sa.select(sql.ref(table.origin)).select_from(outcome).where(sql.ref("_lost")).distinct()
+
+
 def _rebuilt(
-    table: CellTable, deltas: sa.CTE, *, listed: bool, tolerance: float | None, only: Only = None
+    table: CellTable,
+    deltas: sa.FromClause,
+    *,
+    listed: bool,
+    tolerance: float | None,
+    only: Only = None,
 ) -> Select:
     """The outcome of replacing the selected cells with `deltas`: only those that differ."""
     stored = table.selected(listed=listed, by=table.origin).subquery("_stored")

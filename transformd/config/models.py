@@ -102,6 +102,7 @@ class Dest(Options):
 
     table: Name | None = None
     url: Name | None = None
+    live_view: Name | None = None
     readers: Annotated[list[Name], Field(max_length=100), BeforeValidator(as_list)] = Field([])
     published: bool = False
 
@@ -266,6 +267,19 @@ class TransformConfig(Options):
         for key in self.source.written():
             if key not in ("transform", "query"):
                 raise refusal(cure, "source", key)
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_live(self) -> Self:
+        obstacles = {
+            'a transform with "source.transform"': self.source.transform,
+            'a batch, which has no "sync"': self.sync is None,
+            '"source.lookups"': self.source.lookups,
+            "a source and a destination in two databases": self.source.url != self.dest.url,
+        }
+        for what, applies in obstacles.items():
+            if self.dest.live_view and applies:
+                raise refusal(f"there is no live view for {what}; remove this", "dest", "live_view")
         return self
 
     def written(self) -> dict[str, Any]:

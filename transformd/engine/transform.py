@@ -21,6 +21,7 @@ from transformd.engine.checkpoint.poll import poll
 from transformd.engine.checkpoint.run import Checkpoint
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.deployment import Deployment, locate
+from transformd.engine.deploy.live_view.function import basis
 from transformd.engine.retention import clock_skew
 from transformd.engine.retention.brake import Tripped
 from transformd.engine.storage import destination
@@ -89,6 +90,7 @@ class Transform:
         self._compiled: CompiledTransform | None = None
         self._chunker = Chunker()
         self._sweeper = Sweeper(self._chunker, hints)
+        self._live_basis = ""
         self._is_cautious = False
         """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
         self._tripped: Tripped | None = None
@@ -105,6 +107,7 @@ class Transform:
         """Compiled for the stored definition and the source as they were last seen."""
         if self._compiled is None:
             self._compiled = self._deployment.prepare()
+            self._live_basis = basis(self._compiled, self._compiled.source.inspected_at)
         return self._compiled
 
     def recompile(self, *, adopt_refused: bool = False) -> None:
@@ -211,6 +214,9 @@ class Transform:
             step.is_building = refill.next_chunk(compiled, self._chunker)
             idle_share = 1 / parse_share(compiled.config.settings.max_load) - 1
             self.databases.stopping.wait((time.monotonic() - began) * idle_share)
+        if compiled.config.dest.live_view and basis(compiled, step.now) != self._live_basis:
+            self._compiled = None
+            self.compiled()  # which brings the live view's function up to date
         return step
 
     def checkpoint(

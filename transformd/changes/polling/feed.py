@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import Any
 
 import psycopg
+import sqlalchemy as sa
 
+from transformd import sql
 from transformd.changes.feed import Changes, Description, Gauge, Hint, Poll
 from transformd.changes.polling import promises
 from transformd.changes.polling.accounting import Accountant
@@ -19,9 +21,11 @@ from transformd.changes.polling.lookups import SmallTables, with_copies
 from transformd.changes.polling.rewritten import RewrittenRows
 from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
+from transformd.compiler.live import backlog
 from transformd.compiler.plan import Plan
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.rollup import Rollup
+from transformd.compiler.statement import parameter
 from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.tally import Counts
@@ -207,6 +211,15 @@ class PollingFeed(TableFeed[PollingPoll]):
     @classmethod
     def gauge(cls, plan: Plan) -> Gauge:
         return PollingGauge(plan)
+
+    def backlog(self) -> backlog.Backlog:
+        plan, reading, known = self.source.plan, self.source.reading, super().backlog()
+        if plan.is_clipped or not plan.sync:
+            return known
+        # The cells may hold these rows already, or their former versions.
+        is_new = plan.sync.within(parameter("frontier", "timestamptz"), sql.raw(backlog.LATEST))
+        buckets = sa.select(reading.origin()).select_from(reading.source).where(is_new).distinct()
+        return replace(known, rereads=[backlog.spans_of(plan, sql.render(buckets))])
 
     @cached_property
     def _accountant(self) -> Accountant:

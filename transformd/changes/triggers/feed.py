@@ -17,6 +17,7 @@ from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
 from transformd.changes.triggers import (
     attaching,
+    backlog,
     capture,
     erasing,
     in_doubt,
@@ -30,6 +31,7 @@ from transformd.changes.triggers.partial_entries import PartialEntries
 from transformd.changes.triggers.readers import Readers
 from transformd.changes.triggers.subscription import Subscription
 from transformd.compiler.grouping import GroupBy
+from transformd.compiler.live.backlog import Backlog
 from transformd.compiler.logged import Log, unseen_by, ways_unseen_by
 from transformd.compiler.reading import Form, Pass, Read
 from transformd.compiler.rollup import Rollup
@@ -345,6 +347,9 @@ class TriggerFeed(TableFeed[LogPoll]):
         """)
         since, count = session.one(unseen, {"snapshot": progress.log.snapshot})
         return since, count
+
+    def backlog(self) -> Backlog:
+        return backlog.of_log(super().backlog(), self._partial)
 
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]

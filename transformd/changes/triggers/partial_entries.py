@@ -12,8 +12,9 @@ from transformd.changes.catalog import TREE
 from transformd.changes.feed import Changes
 from transformd.changes.triggers.design import Time
 from transformd.compiler import aging, logged
+from transformd.compiler.live import backlog
 from transformd.compiler.reading import Form, Read, Reading, bounds
-from transformd.compiler.statement import Statement, parameter
+from transformd.compiler.statement import Statement, bind, marker, parameter
 from transformd.progress.history import History
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
@@ -69,6 +70,24 @@ class PartialEntries:
         return f"""CASE WHEN buckets IS NULL THEN NULL
                         WHEN {place} IS NULL THEN buckets * {_ALL_TIME}
                         WHEN old[{place} + 1] <> '' THEN tstzrange({start}, {end}) ELSE 'empty' END"""
+
+    def spans_sql(self) -> list[str]:
+        """What `find` would give, as queries for a live view."""
+        plan, buckets = self.reading.plan, []
+        if self.relation.kind == "p":
+            found = bind(self._orphaned.marked_text, table=sql.quote_text(plan.table.qualified))
+            buckets.append(f"SELECT unnest(({found}))")
+        if plan.moves_rows_ahead:
+            overdue = marker("overdue", "tstzmultirange")
+            moved, ahead = (
+                bind(each.marked_text, start=f"lower({overdue})", end=f"upper({overdue})")
+                for each in (self._moved, self._ahead)
+            )
+            buckets.append(f"""
+                SELECT bucket FROM ({moved}) _moved(bucket, rows, is_late)
+                LEFT JOIN ({ahead}) _ahead(bucket, rows) USING (bucket)
+                WHERE NOT isempty({overdue}) AND (is_late OR _moved.rows > coalesce(_ahead.rows, 0))""")
+        return [backlog.spans_of(plan, query) for query in buckets]
 
     def weigh(
         self, spans: Iterable[tuple[int | None, int, bool]], history: History, changes: Changes

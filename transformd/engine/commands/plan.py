@@ -172,6 +172,11 @@ def _creations(
 ) -> Iterator[str]:
     if not exists:
         yield f"the table {compiled.tables.publishing.qualified}, with an index on its keys"
+    if (view := compiled.config.dest.live_view) not in (
+        None,
+        before and before.config.dest.live_view,
+    ):
+        yield f"the live view {view}"
     if before is None:
         yield 'its state, in the schema "transformd"'
     if not (before and before.layout.source.capture):

@@ -10,6 +10,7 @@ from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.compare import Action
+from transformd.engine.deploy.live_view import view as live_view
 from transformd.engine.storage import destination, renaming
 from transformd.progress.history import History
 from transformd.store.connections import Session
@@ -38,6 +39,7 @@ def losses(
         return
     if before:
         destination.check_views(dest, before.layout.dest, tables.dest_columns)
+        live_view.check_dependents(dest, draft)
         kept = renaming.places(before.layout.columns, tables.dest_columns).values()
         yield from (f'the column "{name}"' for name in before.layout.columns if name not in kept)
     if before and config.retention != before.config.retention:

@@ -24,6 +24,7 @@ from transformd.engine.deploy import (
     upgrading,
 )
 from transformd.engine.deploy.compare import Judgement
+from transformd.engine.deploy.live_view import view as live_view
 from transformd.engine.deploy.uninstall import remove_feed, remove_state
 from transformd.errors import Invalid, NotFound, Refused, TransformdError, at, suggest
 from transformd.progress.record import Issue
@@ -152,6 +153,7 @@ class Deployment:
             draft, survey = inspect(restraint)
         with databases.dest.transaction(pinned=False) as session:
             install.check(session, draft.tables)
+            live_view.check(session, draft)
         return draft, survey
 
     def stored_elsewhere(self) -> tuple[Database, Definition] | None:
@@ -215,7 +217,9 @@ class Deployment:
             if before is None:
                 created = definitions.create(session, config, compiled.definition.layout)
                 compiled = CompiledTransform.of(created, compiled.source, compiled.databases)
+            live_view.release(session, compiled, before, is_rebuilt=bool(judgement.change))
             install.install(session, compiled, before, judgement, force=self.force)
+            live_view.install(session, compiled, before)
             old_parent, parent = before and before.config.source.transform, config.source.transform
             if old_parent and old_parent != parent:
                 lineage.set_child(session, old_parent, compiled.definition, is_child=False)

@@ -3,6 +3,7 @@
 from transformd.changes import feeds
 from transformd.changes.parent import lineage
 from transformd.engine.deploy import install
+from transformd.engine.deploy.live_view import view as live_view
 from transformd.engine.storage import destination
 from transformd.errors import Invalid
 from transformd.store import definitions
@@ -23,6 +24,8 @@ def remove_state(session: Session, known: Definition, *, drop_dest: bool = False
         raise Invalid(f'other transforms roll up "{transform_id}"; delete them first: {names}')
     if parent := definition.config.source.transform:
         lineage.set_child(session, parent, definition, is_child=False)
+    if definition.config.dest.live_view:
+        live_view.uninstall(session, layout)
     if drop_dest and destination.is_ours(session, layout):
         table = layout.dest.qualified
         lock_briefly(session, table, "ACCESS EXCLUSIVE")

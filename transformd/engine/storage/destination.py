@@ -50,6 +50,8 @@ _VIEWS = Statement.fixed("""
     JOIN pg_rewrite r ON (d.classid, d.objid) = ('pg_rewrite'::regclass, r.oid)
     WHERE a.attrelid = %(oid)s::oid AND a.attname = ANY(%(names)s::name[])
       AND d.refclassid = 'pg_class'::regclass
+      AND NOT EXISTS (SELECT FROM pg_depend f JOIN pg_proc p ON (f.refclassid, f.refobjid) = (p.tableoid, p.oid)
+                      WHERE (f.classid, f.objid) = (d.classid, d.objid) AND p.proname ~ '^live_[0-9a-f]+$')
 """)
 _RELIED_ON = Statement.fixed("""
     SELECT attname::text,

@@ -1,0 +1,1 @@
+"""What a checkpoint would do to the destination, as one query that writes nothing."""

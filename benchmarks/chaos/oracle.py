@@ -40,7 +40,17 @@ AUDIT = """
         END IF;
         RETURN NULL;
     END $$;
-    CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON ev FOR EACH ROW EXECUTE FUNCTION audit()
+    CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON ev FOR EACH ROW EXECUTE FUNCTION audit();
+    CREATE TABLE lookup_audit (xid xid8 DEFAULT pg_current_xact_id(), sign int, name name, image jsonb);
+    CREATE FUNCTION audit_lookup() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO lookup_audit (sign, name, image) SELECT sign, TG_TABLE_NAME, image
+        FROM (VALUES (-1, to_jsonb(OLD)), (1, to_jsonb(NEW))) v(sign, image) WHERE image IS NOT NULL;
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON kinds
+    FOR EACH ROW EXECUTE FUNCTION audit_lookup();
+    CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON families
+    FOR EACH ROW EXECUTE FUNCTION audit_lookup()
 """
 _MICROSECONDS = "(extract(epoch FROM bucket) * 1e6)::bigint"
 WITNESS = f"""
@@ -65,17 +75,29 @@ WITNESS = f"""
     CREATE TRIGGER witness AFTER UPDATE ON transformd.progress
     FOR EACH ROW EXECUTE FUNCTION witness()
 """
+_JOINS = "LEFT JOIN kinds USING (v) LEFT JOIN families ON families.id = family"
+_AS_IT_WAS = """{0} AS (
+    SELECT was.* FROM (
+        SELECT 1, to_jsonb(t) FROM public.{0} t
+        UNION ALL
+        SELECT -sign, image FROM lookup_audit
+        WHERE name = '{0}' AND NOT pg_visible_in_snapshot(xid, %(snapshot)s::pg_snapshot)
+    ) signed(sign, image), jsonb_populate_record(NULL::public.{0}, image) was
+    GROUP BY {1} HAVING sum(sign) > 0
+)"""
 _AS_OF = f"""
-    WITH signed AS (
+    WITH {_AS_IT_WAS.format("kinds", "v, family")}, {_AS_IT_WAS.format("families", "id, k")},
+    signed AS (
         SELECT 1 AS sign, ts, updated_at, made_at, k, {{summed}} AS v, false AS is_later FROM ev
         UNION ALL
         SELECT -sign, ts, updated_at, made_at, k, {{summed}}, true FROM audit
         WHERE xid >= pg_snapshot_xmin(%(snapshot)s::pg_snapshot)
           AND NOT pg_visible_in_snapshot(xid, %(snapshot)s::pg_snapshot)
     ), counted AS (
-        SELECT date_bin('{SECONDS} s', ts, 'epoch') AS bucket, k, v, sum(sign) AS n,
+        SELECT date_bin('{SECONDS} s', ts, 'epoch') AS bucket, {{keyed}}.k, v, sum(sign) AS n,
                bool_or(is_later) AS is_later
-        FROM signed WHERE ({{sync}} >= %(frontier)s::timestamptz) IS NOT TRUE GROUP BY 1, 2, 3
+        FROM signed {_JOINS}
+        WHERE ({{sync}} >= %(frontier)s::timestamptz) IS NOT TRUE GROUP BY 1, 2, 3
     )
     SELECT {_MICROSECONDS}, k, sum(n)::bigint, coalesce(sum(n * v), 0)::bigint,
            max(v) FILTER (WHERE n > 0), bool_or(is_later)
@@ -131,7 +153,8 @@ class Oracle:
             oldest = self._forgotten_before = max(
                 self._forgotten_before, oldest - _KEPT_FOR_VISITORS
             )
-            source.execute("DELETE FROM audit WHERE xid < %s::text::xid8", [oldest])
+            for audit in ("audit", "lookup_audit"):
+                source.execute(f"DELETE FROM {audit} WHERE xid < %s::text::xid8", [oldest])
             source.execute(
                 "DELETE FROM moments WHERE pg_snapshot_xmin(snapshot) < %s::text::xid8", [oldest]
             )
@@ -141,9 +164,11 @@ class Oracle:
 
         def is_equal(subject: Subject | Child, dest: Connection) -> bool:
             key = "k" if subject.has_key else "NULL::text"
+            keyed = ("families." if subject.has_lookups else "ev.") * subject.has_key
             plain = f"""
-                SELECT date_bin('{subject.seconds} s', ts, 'epoch'), {key}, count(*), coalesce(sum(v), 0)
-                FROM ev GROUP BY 1, 2
+                SELECT date_bin('{subject.seconds} s', ts, 'epoch'), {keyed}{key}, count(*),
+                       coalesce(sum(v), 0)
+                FROM ev {_JOINS} GROUP BY 1, 2
             """
             shown = dest.execute(f"SELECT bucket, {key}, doc_count, total FROM {subject.id}")
             return Counter(shown) == Counter(source.execute(plain))
@@ -166,7 +191,10 @@ class Oracle:
             return False
         if subject.id in SUBJECTS:
             self._snapshots[subject.id] = snapshot
-        query = _AS_OF.format(sync=subject.sync_field or "NULL::timestamptz", summed=subject.summed)
+        keyed = "families" if subject.has_lookups else "signed"
+        query = _AS_OF.format(
+            sync=subject.sync_field or "NULL::timestamptz", summed=subject.summed, keyed=keyed
+        )
         given = {"snapshot": snapshot, "frontier": to_sql_text(progress.frontier)}
         wanted: Cells = {}
         unpromised = set()

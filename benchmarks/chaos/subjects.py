@@ -5,6 +5,7 @@ from typing import Any
 
 SECONDS = 5
 KEYS = ("a", "b", "c", "d", None)
+_LOOKUPS = {"kinds": {"on": {"v": "v"}}, "families": {"on": {"kinds.family": "id"}}}
 
 TABLE = """
     CREATE SEQUENCE ids;
@@ -18,6 +19,11 @@ TABLE = """
     CREATE INDEX ON ev (ts);
     CREATE INDEX ON ev (updated_at);
     CREATE INDEX ON ev (made_at);
+    CREATE INDEX ON ev (v);
+    CREATE TABLE kinds (v int PRIMARY KEY, family int);
+    CREATE TABLE families (id int PRIMARY KEY, k text);
+    INSERT INTO kinds SELECT v, v % 3 FROM generate_series(0, 9) v;
+    INSERT INTO families VALUES (0, 'a'), (1, 'b'), (2, 'c');
     INSERT INTO ev (id, ts, k, v) VALUES (0, now() - interval '10 days', 'a', 1)
 """
 
@@ -33,6 +39,8 @@ class Subject:
     seconds: int = SECONDS
     has_key: bool = True
     summed: str = "v"
+    has_lookups: bool = False
+    """If so, its key is that of the family of the kind of its value."""
 
     def config(self, frequency: str) -> dict[str, Any]:
         sync: dict[str, Any] = {"capture": self.capture}
@@ -43,8 +51,9 @@ class Subject:
         metrics = {"total": {"sum": {"field": self.summed}}}
         if self.has_max:
             metrics["most"] = {"max": {"field": "v"}}
+        lookups = {"lookups": _LOOKUPS} if self.has_lookups else {}
         return {
-            "source": {"table": "ev", "retention": "forever"},
+            "source": {"table": "ev", "retention": "forever", **lookups},
             "dest": {"url": "${CHAOS_REMOTE_URL}"} if self.is_remote else {},
             "frequency": frequency,
             "sync": sync,
@@ -60,6 +69,7 @@ class Child:
     seconds: int
     has_key: bool = True
     is_remote: bool = False
+    has_lookups: bool = False
 
     def config(self, frequency: str) -> dict[str, Any]:
         return {
@@ -73,7 +83,8 @@ def _group_by(subject: Subject | Child) -> dict[str, Any]:
     bucket = {
         "bucket": {"date_histogram": {"field": "ts", "fixed_interval": f"{subject.seconds}s"}}
     }
-    return bucket | {"k": {"terms": {"field": "k"}}} if subject.has_key else bucket
+    key = "families.k" if subject.has_lookups else "k"
+    return bucket | {"k": {"terms": {"field": key}}} if subject.has_key else bucket
 
 
 SUBJECTS: dict[str, Subject | Child] = {
@@ -84,6 +95,7 @@ SUBJECTS: dict[str, Subject | Child] = {
         Subject("all_logged", "triggers", None, has_max=True),
         Subject("polled", "poll", "ts", has_max=True),
         Subject("remote", "triggers", "ts", is_remote=True),
+        Subject("joined", "triggers", "ts", has_lookups=True),
         Child("coarser", "by_time", 15),
         Child("keyless", "coarser", 60, has_key=False),
         Child("extremes", "all_logged", 15),

@@ -20,6 +20,8 @@ _RECENT_ROW = """(
     SELECT id FROM ev WHERE id > 0 AND id <= (SELECT last_value FROM ids) - %(back)s
     ORDER BY id DESC LIMIT 1 FOR UPDATE SKIP LOCKED
 )"""
+# A writer that waited for a prepared transaction could not be stopped.
+_ALONE = "pg_try_advisory_xact_lock(0)"
 _CHANGES = {
     f"INSERT INTO ev (ts, k, v) VALUES ({_AGO}, %(k)s, %(v)s)": 6,
     f"INSERT INTO ev_ab (ts, k, v) VALUES ({_AGO}, 'b', %(v)s)": 2,
@@ -28,6 +30,12 @@ _CHANGES = {
     f"UPDATE ev SET k = %(k)s WHERE id = {_RECENT_ROW}": 2,
     f"UPDATE ev SET w = %(v)s WHERE id = {_RECENT_ROW}": 2,
     f"DELETE FROM ev WHERE id = {_RECENT_ROW}": 2,
+    f"""INSERT INTO kinds SELECT coalesce(%(v)s, 0), %(family)s WHERE {_ALONE}
+        ON CONFLICT (v) DO UPDATE SET family = excluded.family""": 1,
+    f"""INSERT INTO families SELECT %(family)s, %(k)s WHERE {_ALONE}
+        ON CONFLICT (id) DO UPDATE SET k = excluded.k""": 1,
+    f"DELETE FROM kinds WHERE v = %(v)s AND {_ALONE}": 0.3,
+    f"DELETE FROM families WHERE id = %(family)s AND {_ALONE}": 0.3,
 }
 # Keeps the table small, so that a run's speed does not depend on its length.
 _THIN_OUT = """
@@ -102,6 +110,7 @@ class Writer:
             "ago": pick((0.0,) * 8 + (uniform(-2, 2), uniform(0, 2), uniform(0, 40), None)),
             "k": pick(KEYS),
             "v": pick((None, *range(-2, 10))),
+            "family": self._random.randrange(4),
             "back": pick((0, 0, 2, 10, self._random.randrange(500))),
         }
         connection.execute(change, values)

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -116,3 +117,22 @@ def test_the_flights_need_no_edit(db, cli):
     ) == db.run(
         "SELECT date_trunc('day', ts), carrier, count(*), sum(distance) FROM flights GROUP BY 1, 2 ORDER BY 1, 2"
     )
+
+
+def test_foreign_keys_are_offered_as_lookups(db, cli):
+    db.run("""
+        CREATE SCHEMA other; CREATE TABLE other."Shop's" (a int, b int, PRIMARY KEY (a, b));
+        CREATE TABLE people (id int PRIMARY KEY);
+        CREATE TABLE sales (
+            at timestamptz, buyer_id int REFERENCES people, seller int REFERENCES people,
+            x int, y int, FOREIGN KEY (x, y) REFERENCES other."Shop's"
+        )
+    """)
+    drafted = cli("init", "sales").ok().out
+    Path("all.yaml").write_text(re.sub(r"# (lookups:|  \w+: \{table)", r"\1", drafted))
+    cli("run", "--once", "all.yaml").ok()
+    assert list(load([Path("all.yaml")])[0].config.source.lookups) == [
+        "buyer",
+        "seller_2",
+        "Shop_s",
+    ]

@@ -6,6 +6,7 @@ To accept one, run this file with TRANSFORMD_SNAPSHOTS=write, and say why in the
 import os
 import re
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,11 +15,12 @@ from ruamel.yaml import YAML
 from tests.support.configs import load
 from tests.support.rollups import instant
 from transformd import sql
-from transformd.compiler import writing
+from transformd.compiler import logged, writing
 from transformd.compiler.chain import compile_child
 from transformd.compiler.logged import Log
 from transformd.compiler.plan import compile_plan, sql_expressions
 from transformd.compiler.publishing import Publishing
+from transformd.compiler.reached import Reached
 from transformd.compiler.reading import Form, Read, Reading
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import Statement
@@ -30,6 +32,7 @@ from transformd.search.request import parsed
 from transformd.search.scans import Scans
 from transformd.search.stored import Stored
 from transformd.store import catalog
+from transformd.store.lookups import with_lookups
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 CONFIGS = Path(__file__).parents[2] / "configs"
@@ -45,12 +48,18 @@ def describe(new_db):
             for create in re.findall(r"CREATE TABLE [^;]+", path.read_text()):
                 db.run(create.replace("#", "").replace("TABLE", "TABLE IF NOT EXISTS", 1))
 
-        def described(name, written):
+        def described(name, written, lookups=None):
             with db.databases.default.transaction() as session:
-                table = catalog.describe(session, name).table
+                table = with_lookups(
+                    session, catalog.describe(session, name), lookups or {}, None
+                ).table
                 return catalog.with_sql_results(session, table, sql_expressions(written))
 
         yield described
+
+
+def log_of(fields):
+    return Log("0", "reader", {name: slot for slot, name in enumerate(sorted(fields.used), 1)})
 
 
 def compiled(path, describe):
@@ -60,9 +69,10 @@ def compiled(path, describe):
         if parent := rollups.get(config.source.transform):
             reading, raw_fields = compile_child(config, parent), parent.raw_fields
         else:
-            plan = compile_plan(config, describe(config.source.table, config.written()), NOW)
-            slots = {name: slot for slot, name in enumerate(sorted(plan.fields.used), 1)}
-            reading, raw_fields = Reading(plan, True, Log("0", "reader", slots)), plan.fields
+            plan = compile_plan(
+                config, describe(config.source.table, config.written(), config.source.lookups), NOW
+            )
+            reading, raw_fields = Reading(plan, True, log_of(plan.fields)), plan.fields
         tables = cell_tables(reading.plan, "transformd", config.id)
         rollups[config.id] = Rollup(reading.plan, tables, raw_fields)
         yield reading, rollups[config.id]
@@ -74,6 +84,9 @@ def statements_of(reading, rollup):
     changes = (
         Form.RECORDS if config.source.transform else Form.LOG if config.uses_triggers else whole
     )
+    if plan.table.lookups:
+        images = {f.table.alias: logged.images(log_of(f), f) for f in plan.fields.each}
+        reading, changes = replace(reading, reached=Reached(plan.fields, images)), Form.REACHED
     for level, table in rollup.tables.items():
         signatures = [f"{key.name}: {key.signature}" for key in level.keys]
         signatures += [f"{name}: {slot.state.signature}" for name, slot in level.slots.items()]

@@ -46,6 +46,35 @@ def test_usage_billing(example):
     ]
 
 
+def test_shop_revenue(example):
+    after = example("shop_revenue", "category, revenue")
+    assert after("""
+        INSERT INTO products VALUES (1, 'tea'), (2, 'cake');
+        INSERT INTO orders VALUES (1, '2025-01-01 10:00', 'paid'), (2, '2025-01-01 11:00', 'paid');
+        INSERT INTO order_lines VALUES (1, 1, 1), (1, 2, 2), (2, 1, 4)
+    """) == [("cake", 2), ("tea", 5)]
+    assert after("""
+        UPDATE orders SET status = 'refunded' WHERE id = 2; UPDATE products SET category = 'food'
+    """) == [("food", 3)]
+
+
+def test_metered_bill(example):
+    after = example("metered_bill", "month::text, amount")
+    assert after("""
+        INSERT INTO customers VALUES (1, 'Asia/Tokyo'), (2, 'America/New_York');
+        INSERT INTO prices VALUES ('gb', '2025-01-01', 2), ('gb', '2025-01-20', 3);
+        INSERT INTO calls VALUES
+        ('2025-01-10', 1, 'gb', 1), ('2025-01-31 20:00Z', 1, 'gb', 10), ('2025-01-31 20:00Z', 2, 'gb', 100)
+    """) == [
+        ("2024-12-31 15:00:00+00", 2),
+        ("2025-01-01 05:00:00+00", 300),
+        ("2025-01-31 15:00:00+00", 30),
+    ]
+    assert after("""
+        INSERT INTO prices VALUES ('gb', '2025-01-25', 4); UPDATE customers SET zone = NULL WHERE id = 1
+    """) == [("2025-01-01 00:00:00+00", 42), ("2025-01-01 05:00:00+00", 400)]
+
+
 def test_price_candles(example):
     after = example("price_candles", "open_price, high, low, close_price, volume, vwap")
     trades = "INSERT INTO trades (traded_at, symbol, price, size) VALUES "

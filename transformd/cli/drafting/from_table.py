@@ -12,6 +12,7 @@ from transformd.errors import Invalid
 from transformd.expressions import epochs
 from transformd.expressions.epochs import EpochFormat
 from transformd.store.connections import Session
+from transformd.store.lookups import foreign_keys
 from transformd.store.profile import INTEGERS, TIMES, ColumnProfile, Profile, profile, written_zone
 
 _NUMBERS = (*INTEGERS, "float4", "float8", "numeric", "money")
@@ -73,6 +74,7 @@ def draft(session: Session, table_name: str) -> str:
         line(f"id: {scalar(_free_id(session, table.name, suffix))}", "also the new table's name"),
         *_source(table_name, time),
         *(_zone(session, found, time) if time else ()),
+        *_lookups(session, found),
         *(_sync(found, time) if time else _batch(found)),
         *_pivot(time, unit, keys, numbers),
     ]
@@ -176,6 +178,21 @@ def _zone(session: Session, found: Profile, time: _Time) -> Iterator[str]:
         yield line(f"  time_zone: {name}", why)
 
 
+def _lookups(session: Session, found: Profile) -> Iterator[str]:
+    """One for each foreign key, named after its column, as `product` for `product_id`."""
+    table, keys = found.relation.table, foreign_keys(session, found.relation)
+    taken = {table.name, *(name.partition(".")[0] for name in table.columns)}
+    if keys:
+        yield "  # To use the columns of other tables, as NAME.column in any field, look them up:"
+        yield "  # lookups:"
+    for _, other, pairs in keys:
+        words = next(iter(pairs)) if len(pairs) == 1 else other.rpartition(".")[2]
+        stem = re.sub(r"(_id|Id)$", "", re.sub(r"\W+", "_", _shortened(words))).strip("_")
+        name = _free_name(stem or "lookup", taken, [""])
+        on = ", ".join(f"{scalar(ours)}: {scalar(theirs)}" for ours, theirs in pairs.items())
+        yield f"  #   {scalar(name)}: {{table: {scalar(other)}, on: {{{on}}}}}"
+
+
 def _sync(found: Profile, time: _Time) -> Iterator[str]:
     relation = found.relation
     yield line("frequency: 10s", "the time between polls")
@@ -230,13 +247,17 @@ def _pivot(
 
 def _entry(one: ColumnProfile, kind: str, taken: set[str], suffixes: list[str]) -> str:
     """Named after its column, unless that would make two destination columns collide."""
-    stem = _shortened(one.column.name)
+    name = _free_name(_shortened(one.column.name), taken, suffixes)
+    return f"{scalar(name)}: {{{kind}: {{field: {scalar(one.column.name)}}}}}"
+
+
+def _free_name(stem: str, taken: set[str], suffixes: list[str]) -> str:
     name, number = stem, 1
     while any(name + suffix in taken for suffix in suffixes):
         number += 1
         name = f"{stem}_{number}"
     taken.update(name + suffix for suffix in suffixes)
-    return f"{scalar(name)}: {{{kind}: {{field: {scalar(one.column.name)}}}}}"
+    return name
 
 
 def _shortened(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import get_args
+from typing import get_args, get_origin
 
 import pytest
 
@@ -78,7 +78,8 @@ def test_the_configs_of_the_reference_run(db, cli):
 
 def keys_of(model):
     for name, field in model.model_fields.items():
-        kinds = (field.annotation, *get_args(field.annotation))
+        is_named = get_origin(field.annotation) is dict  # such entries have a page of their own
+        kinds = () if is_named else (field.annotation, *get_args(field.annotation))
         sections = [kind for kind in kinds if getattr(kind, "__module__", "") == models.__name__]
         yield from (f"{name}.{key}" for key in keys_of(sections[0])) if sections else [name]
 

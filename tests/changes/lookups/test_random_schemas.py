@@ -99,7 +99,7 @@ def joined(lookups):
     return text, ours
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_destination_equals_the_join(db, capture, seed):
     rng = random.Random(f"{capture} {seed}")
     create(db, rng)

@@ -19,12 +19,24 @@ TABLE = """
     CREATE INDEX ON ev (ts);
     CREATE INDEX ON ev (updated_at);
     CREATE INDEX ON ev (made_at);
-    CREATE INDEX ON ev (v);
     CREATE TABLE kinds (v int PRIMARY KEY, family int);
     CREATE TABLE families (id int PRIMARY KEY, k text);
     INSERT INTO kinds SELECT v, v % 3 FROM generate_series(0, 9) v;
     INSERT INTO families VALUES (0, 'a'), (1, 'b'), (2, 'c');
-    INSERT INTO ev (id, ts, k, v) VALUES (0, now() - interval '10 days', 'a', 1)
+    INSERT INTO ev (id, ts, k, v) VALUES (0, now() - interval '10 days', 'a', 1);
+    -- A copy for the lookups, which would have the triggers of `ev` log each row of a burst.
+    CREATE TABLE twin AS TABLE ev;
+    CREATE INDEX ON twin (id);
+    CREATE INDEX ON twin (ts);
+    CREATE INDEX ON twin (v);
+    CREATE FUNCTION copy_to_twin() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF TG_OP = 'INSERT' THEN INSERT INTO twin SELECT NEW.*;
+        ELSIF TG_OP = 'DELETE' THEN DELETE FROM twin WHERE id = OLD.id;
+        ELSE UPDATE twin SET (ts, v) = (NEW.ts, NEW.v) WHERE id = OLD.id; END IF;
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER copy_to_twin AFTER INSERT OR UPDATE OR DELETE ON ev
+    FOR EACH ROW EXECUTE FUNCTION copy_to_twin()
 """
 
 
@@ -51,7 +63,7 @@ class Subject:
         metrics = {"total": {"sum": {"field": self.summed}}}
         if self.has_max:
             metrics["most"] = {"max": {"field": "v"}}
-        lookups = {"lookups": _LOOKUPS} if self.has_lookups else {}
+        lookups = {"table": "twin", "lookups": _LOOKUPS} if self.has_lookups else {}
         return {
             "source": {"table": "ev", "retention": "forever", **lookups},
             "dest": {"url": "${CHAOS_REMOTE_URL}"} if self.is_remote else {},

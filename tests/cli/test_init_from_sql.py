@@ -12,7 +12,7 @@ MIGRATION = """\\set ON_ERROR_STOP on
 CREATE FUNCTION noop() RETURNS void LANGUAGE sql AS $$ SELECT; $$;
 GRANT ALL ON t TO ${owner};
 CREATE MATERIALIZED VIEW IF NOT EXISTS hourly (hour, "Kind")
-WITH (timescaledb.continuous) AS
+WITH (timescaledb.continuous, timescaledb.materialized_only = false) AS
     SELECT time_bucket('1 hour', ts) AS b, k, -- é; why not
 \t   avg(n) AS mean
     FROM t GROUP BY b, k
@@ -47,6 +47,8 @@ def test_a_migration_file(db, cli):
     assert "plan it once that has run" in cli("plan", "all.yaml").ok().out
     for turn in range(2):
         selects.churn(db, turn / 10)
+        if turn:
+            selects.assert_equal(db, HOURLY, "hourly_live")
         cli("run", "--once", "all.yaml").ok()
         selects.assert_equal(db, HOURLY, "hourly_rollup")
         selects.assert_equal(db, DAILY, "daily", ZONE)
@@ -65,6 +67,8 @@ def test_a_refusal_has_the_files_line_and_leaves_the_other_views(db, cli):
     assert "id: a\n" in found.out
     Path("up.sql").write_text("SELECT 1;\nCREATE VIEW a AS SELECT k FROM GROUP BY k")
     assert "line 2, column 32: syntax error" in cli("init", "--from-sql", "up.sql").err
+    Path("up.sql").write_text("CREATE VIEW a AS SELECT sum(n) OVER () FROM t")
+    assert "column 25: a window function" in cli("init", "--from-sql", "up.sql").err
     Path("up.sql").write_text("SELECT 1")
     assert "no view or query" in cli("init", "--from-sql", "up.sql").err
     assert cli("init", "--from-sql", "missing.sql").status == 2
@@ -97,3 +101,11 @@ def test_a_query_over_a_destination_follows_it_with_nothing_more_said(db, cli):
     assert cli("wait", "first").status == 1
     cli("run", "--once", "daily.yaml")
     assert health(db, "daily") == "yellow"
+
+
+def test_a_table_of_another_owner_is_polled(db, cli):
+    db.as_admin("ALTER TABLE t OWNER TO CURRENT_USER; GRANT SELECT ON t TO PUBLIC")
+    Path("hourly.sql").write_text(HOURLY)
+    Path("a.yaml").write_text(cli("init", "--from-sql", "hourly.sql").ok().out)
+    cli("run", "--once", "a.yaml").ok()
+    selects.assert_equal(db, HOURLY, "hourly")

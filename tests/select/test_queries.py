@@ -21,6 +21,7 @@ WRITTEN = [
     "SELECT date_trunc('day', ts)::date AS d, count(*) FROM t GROUP BY date_trunc('day', ts)",
     "SELECT day, k, day + 1 AS next, day AS again, k || count(*) AS label FROM t GROUP BY day, k",
     "SELECT extract(year FROM day)::int, mood::text, count(*) FROM t GROUP BY extract(year FROM day), mood",
+    "SELECT k, coalesce(array_agg(n) FILTER (WHERE false), ARRAY[]::int[]), char 'ab' FROM t GROUP BY k",
     "SELECT id, upper(k), sum(n) FROM t GROUP BY id",
     "SELECT DISTINCT k, flag FROM t",
     "SELECT true AS total, sum(n) / sum(small) AS a FROM t GROUP BY 1",
@@ -84,6 +85,18 @@ def test_plan_and_preview(filled):
         "count": "its group is read again",
     }
     assert list(preview(filled.databases, config).rows()[0]) == ["day", "k", "total", "count"]
+
+
+def test_the_date_bucket_is_the_likeliest_time(filled):
+    def bucket(keys, time):
+        sync = {"capture": "triggers", "time": time}
+        config = config_of(selects.config(f"SELECT DISTINCT {keys} FROM t", sync=sync))
+        return plan_run(filled.databases, config)[1].plan.bucketing.column.column.name
+
+    assert bucket("day, date_trunc('month', ts), wall::date", {}) == "ts"
+    assert bucket("day, date_trunc('month', ts)", {"field": "day"}) == "day"
+    integers = "time_bucket(3600, secs) AS a, time_bucket(10, n) AS b"
+    assert bucket(integers, {"format": "epoch_second"}) == "secs"
 
 
 def test_a_division_by_zero_is_null_and_an_unordered_list_is_steady(filled):

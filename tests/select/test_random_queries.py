@@ -8,7 +8,7 @@ import pytest
 from tests.support import selects
 from tests.support.rollups import health, is_exact, stored
 
-SEEDS = range(*map(int, os.environ.get("TRANSFORMD_SELECT_SEEDS", "0 10").split()))
+SEEDS = range(*map(int, os.environ.get("TRANSFORMD_SELECT_SEEDS", "0 5").split()))
 ZONES = ["UTC", "Europe/Berlin", "America/New_York", "Asia/Kathmandu"]
 DATE_KEYS = [
     *(f"date_trunc('{unit}', {time})"

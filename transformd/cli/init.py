@@ -72,12 +72,12 @@ def _for_views(url: str, path: Path, refusals: list[Invalid]) -> Iterator[str]:
             views = views_in(content.decode("utf-8-sig").replace("\r\n", "\n"), path.stem)
         except UnicodeDecodeError:
             raise Invalid("this is not UTF-8; save it so") from None
-        if not any(view.groups for view in views):
+        if not views:
             raise Invalid("this has no view or query with a GROUP BY; give the file that has one")
     with connected(url) as databases:
         drafter = Drafter(databases, warn)
         for view in views:
-            if not view.groups:
+            if not view.groups and any(other.groups for other in views):
                 warn(f"{path}: {view.name} has no GROUP BY, so it is left out")
                 continue
             try:

@@ -37,6 +37,7 @@ _ESTIMATES = {
     "distinct_count": ("hyperloglog", 0, "bigint"),
 }
 """The sketch that each reads, how many arguments come before that, and its type."""
+_OF_ANY_LENGTH = (["pg_catalog", "bpchar"], ["pg_catalog", "bit"])
 _UNNAMED = "?column?"
 
 
@@ -98,6 +99,11 @@ class ExpressionReader:
             name = name if node.a_expr.kind == pg.AEXPR_OP else ""
         if which == "bool_expr" and node.bool_expr.boolop == pg.AND_EXPR:
             kind = "and"
+        if which == "a_array_expr" and not node.a_array_expr.elements:
+            kind = "constant"  # which has no type of its own
+        cast = node.type_cast.type_name
+        if not cast.typmods and syntax.words(cast.names) in _OF_ANY_LENGTH:
+            del cast.names[0]  # or it would be written `char`, which has a length of 1
         offset = syntax.offset_of(node)
         form, inputs = self._taken_apart(node)
         return Expression(f"({form})", inputs, kind, name, offset)

@@ -52,17 +52,14 @@ def translate(text: str, catalog: Catalog, setting: Setting) -> tuple[SelectQuer
 def translate_aggregate(text: str, catalog: Catalog, tables: list[Table]) -> Formula:
     """An expression over the aggregates of some tables: the source, and then its lookups."""
     lead, server = "SELECT ", Server(catalog, "UTC")
+    flattener = Flattener(server)
     with syntax.locating(text):
         try:
             found = syntax.statements(lead + text)
             select = found[0].stmt.select_stmt
             if len(found) != 1 or len(select.target_list) != 1 or len(select.ListFields()) > 3:
                 raise Unfit("this must be one SQL expression", 0)
-            node, flattener, names = (
-                select.target_list[0].res_target.val,
-                Flattener(server),
-                Names(),
-            )
+            node, names = select.target_list[0].res_target.val, Names()
             syntax.check(node)
             for table in tables:
                 columns = flattener.table(Use(table, 0, prefix=table.field_of("")))
@@ -108,7 +105,7 @@ class _Translator:
             names,
             keys,
             {name: self.formula(column) for name, column in columns if name not in keys},
-            self._chosen(found),
+            self._chosen(found, keys),
             self._term(where) if where else None,
             self.formula(having) if having else None,
             list(dict.fromkeys(self.server.outside_reads)),
@@ -169,7 +166,7 @@ class _Translator:
         if cure := _LOOSELY_EQUAL.get(term.type.base):
             raise key.refused(
                 f"equal values of {term.type.base} may be spelled differently, so a group would have "
-                f"no one key; select and group by {cure.format(key.name or 'it')}"
+                f"no one key; select and group by {cure.format(key.name if term.is_column else 'it')}"
             )
         is_text = term.type.base in ("text", "varchar", "bpchar") and key.kind != "collate"
         if is_text and not all(
@@ -181,10 +178,19 @@ class _Translator:
             )
         return term
 
-    def _chosen(self, dates: list[DateKey]) -> DateKey | None:
-        def rank(date: DateKey) -> tuple[bool, int]:
+    def _chosen(self, dates: list[DateKey], keys: dict[str, Term]) -> DateKey | None:
+        """A bare date may be a birthday, and an integer a price. Of one column's, the shortest."""
+        fields = [date.field for date in dates]
+
+        def rank(date: DateKey) -> tuple[int, ...]:
+            is_doubtful = keys[date.name].is_column or keys[date.name].type.base in INTEGERS
             length = date.grid.length + date.grid.months * 31 * DAY
-            return date.field != self.setting.sync_field, length
+            return (
+                date.field != self.setting.sync_field,
+                is_doubtful,
+                fields.index(date.field),
+                length,
+            )
 
         return min(dates, key=rank, default=None)
 

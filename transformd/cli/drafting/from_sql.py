@@ -1,11 +1,13 @@
 """A config with `select`, for a view in a file or in the database."""
 
+import itertools
 import re
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+
+from ruamel.yaml import YAML
 
 from transformd import sql
 from transformd.cli.drafting.from_table import RETENTION, line, remark, scalar
@@ -28,6 +30,11 @@ from transformd.store.select_catalog import SelectCatalog
 from transformd.time.zones import zone
 
 _SECONDS = 10
+_CAPTURES = {
+    "triggers": "each change is in the next checkpoint",
+    "poll": "triggers can't be used here, so changes to old rows take longer to find",
+}
+_BATCH = 'Neither triggers nor polling can follow this, so each "transformd run --once" builds it.'
 _IS_TAKEN = Statement.fixed("SELECT to_regclass(%(name)s::text) IS NOT NULL")
 _DEFINITION = Statement.fixed("SELECT pg_get_viewdef(%(oid)s::oid, true)")
 _CONTINUOUS_AGGREGATES = "timescaledb_information.continuous_aggregates"
@@ -70,6 +77,38 @@ class _Catalog(SelectCatalog):
 
 
 @dataclass
+class _Draft:
+    id: str
+    query: str
+    table: str
+    capture: str | None = "triggers"
+    unit: EpochFormat | None = None
+    zone: tuple[str, str] | None = None
+    """With the reason for it."""
+    live_view: str | None = None
+
+    def lines(self, view: str) -> Iterator[str]:
+        yield remark(f"The query of {view}, kept current. It runs as it is.")
+        yield f"id: {scalar(self.id)}"
+        yield "source:"
+        yield from RETENTION
+        if self.zone:
+            yield line(f"  time_zone: {scalar(self.zone[0])}", self.zone[1])
+        yield "dest:"
+        yield f"  table: {scalar(self.table)}"
+        if self.live_view:
+            yield line(f"  live_view: {scalar(self.live_view)}", "for materialized_only = false")
+        time = f", time: {{format: {self.unit}}}" if self.unit else ""
+        sync = f"sync: {{capture: {self.capture}{time}}}"
+        yield line(sync, _CAPTURES[self.capture]) if self.capture else remark(_BATCH)
+        if self.query.replace("\n", "").replace("\t", "").isprintable():
+            yield "select: |-"
+            yield textwrap.indent(self.query, "  ", lambda text: text != "\n")
+        else:
+            yield f"select: {scalar(self.query)}"
+
+
+@dataclass
 class Drafter:
     """Give it views in the order in which they build on each other."""
 
@@ -80,54 +119,50 @@ class Drafter:
     _ids: set[str] = field(default_factory=set)
 
     def draft(self, view: SqlView) -> str:
-        with self.databases.default.transaction(
-            timeout=_SECONDS, pinned=False, commit=False
-        ) as session:
+        database = self.databases.default
+        with database.transaction(timeout=_SECONDS, pinned=False, commit=False) as session:
             known = _Catalog(session, self._drafted)
             local = known.own_zone or "UTC"
             session.script(*settings.statements(settings.in_zone(local)))
             translate(view.lead + view.query, known, Setting(local))  # faults as the file has them
-            view = view.reading(self._renamed)
+            query = view.reading(self._renamed).laid_out
             # Any unit will do to learn whether the bucket is of an integer.
-            setting = Setting(local, sync_format="epoch_second")
-            select, joined = translate(view.laid_out, known, setting)
-            is_drafted = any(table in self._drafted.values() for table in joined.tables)
-            source = (
-                None if is_drafted else joined.table_of(select.date.field) if select.date else None
-            )
-            unit = source and _unit(session, select, *source)
-            zone_line = _zone(session, select, source, local)
-            name = self._free_name(session, view)
-        config: dict[str, Any] = {"id": self._free_id(name), "select": view.laid_out}
-        config["source"] = {
-            "retention": "forever",
-            "time_zone": zone_line[0] if zone_line else "UTC",
-        }
-        table = spelled(view.schema, name)
-        config["dest"] = {"table": table}
-        sync = {"capture": "triggers"} if is_drafted else self._sync(config, unit)
-        self._remember(view, name, table, select)
+            select, joined = translate(query, known, Setting(local, sync_format="epoch_second"))
+            stored = [table for table in joined.tables if table not in self._drafted.values()]
+            may_trigger = all(catalog.describe(session, t.qualified).is_owned for t in stored)
+            is_ready = len(stored) == len(joined.tables)
+            time = joined.table_of(select.date.field) if select.date and is_ready else None
+            name = _free_name(session, view, "_rollup" * _is_taken(session, view, view.name))
+            draft = _Draft(self._free_id(name), query, spelled(view.schema, name))
+            draft.zone = _zone(session, select, time, local)
+            draft.unit = _unit(session, select, *time) if time else None
+            live_view = spelled(view.schema, _free_name(session, view, "_live"))
+        if is_ready:
+            draft = self._working(draft, may_trigger=may_trigger)
         if view.is_live:
-            self.warn(f"{view.name}: not carried over: materialized_only = false")
-        return "\n".join(_lines(view, config, zone_line, sync)) + "\n"
+            draft = self._with_live_view(draft, live_view, checks=is_ready or bool(joined.lookups))
+        self._remember(view, name, draft.table, select)
+        return "\n".join(draft.lines(view.name)) + "\n"
 
-    def _sync(self, config: dict[str, Any], unit: EpochFormat | None) -> dict[str, Any] | None:
-        """The first that works: triggers, polling, or a batch."""
-        time = {"time": {"format": unit}} if unit else {}
-        for sync in ({"capture": "triggers"} | time, {"capture": "poll"} | time):
+    def _working(self, draft: _Draft, *, may_trigger: bool) -> _Draft:
+        """With triggers if they work, else polling, else as a batch."""
+        for capture in ("triggers", "poll")[not may_trigger :]:
             with suppress(Invalid):
-                plan_run(self.databases, validate(TransformConfig, config | {"sync": sync}))
-                return sync
-        plan_run(self.databases, validate(TransformConfig, config))
-        return None
+                return self._checked(replace(draft, capture=capture))
+        return self._checked(replace(draft, capture=None))
 
-    def _free_name(self, session: Session, view: SqlView) -> str:
-        name, number = view.name, 0
-        while session.value(_IS_TAKEN, {"name": sql.quote(*filter(None, (view.schema, name)))}):
-            number += 1
-            stem = view.name.encode()[:53].decode(errors="ignore")
-            name = f"{stem}_rollup" + f"_{number}" * (number > 1)
-        return name
+    def _with_live_view(self, draft: _Draft, name: str, *, checks: bool) -> _Draft:
+        live = replace(draft, live_view=name)
+        try:
+            return self._checked(live) if checks else live
+        except Invalid as error:
+            self.warn(f"{draft.id}: materialized_only = false is not carried over: {error.reason}")
+            return draft
+
+    def _checked(self, draft: _Draft) -> _Draft:
+        written = YAML(typ="safe", pure=True).load("\n".join(draft.lines("")))
+        plan_run(self.databases, validate(TransformConfig, written))
+        return draft
 
     def _free_id(self, name: str) -> str:
         stem = re.sub(r"[^\w-]+", "_", name).strip("_-") or "rollup"
@@ -145,14 +180,20 @@ class Drafter:
             for column, kind in types.items()
         }
         table = Table(view.schema or "public", name, columns, tuple(select.keys))
-        for schema in {
-            view.schema,
-            table.schema,
-            None if table.schema == "public" else view.schema,
-        }:
+        for schema in (None, "public") if table.schema == "public" else (view.schema,):
             self._drafted[schema, view.name] = self._drafted[schema, name] = table
             if name != view.name:
                 self._renamed[schema, view.name] = written
+
+
+def _is_taken(session: Session, view: SqlView, name: str) -> bool:
+    return bool(session.value(_IS_TAKEN, {"name": spelled(view.schema, name)}))
+
+
+def _free_name(session: Session, view: SqlView, suffix: str) -> str:
+    stem = view.name.encode()[:53].decode(errors="ignore") + suffix if suffix else view.name
+    names = (f"{stem}_{number}" if number > 1 else stem for number in itertools.count(1))
+    return next(name for name in names if not _is_taken(session, view, name))
 
 
 def _unit(
@@ -171,42 +212,11 @@ def _unit(
 def _zone(
     session: Session, select: SelectQuery, source: tuple[Table, Column] | None, local: str
 ) -> tuple[str, str] | None:
-    """With the reason for it."""
     if select.depends_on_zone:
-        return zone(
-            local
-        ).name, "the query depends on the session's zone, and this is the database's"
+        why = "the query depends on the session's zone, and this is the database's"
+        return zone(local).name, why
     if source and source[1].base_type == "timestamp":
         table, column = source
         found, _ = written_zone(session, catalog.describe(session, table.qualified), column)
         return found.name, f"the zone in which {column.name} seems to be written; check it"
     return None
-
-
-def _lines(
-    view: SqlView,
-    config: dict[str, Any],
-    local: tuple[str, str] | None,
-    sync: dict[str, Any] | None,
-) -> Iterator[str]:
-    yield remark(f"The query of {view.name}, kept current. It runs as it is.")
-    yield f"id: {scalar(config['id'])}"
-    yield "source:"
-    yield from RETENTION
-    if local:
-        yield line(f"  time_zone: {scalar(local[0])}", local[1])
-    yield f"dest: {{table: {scalar(config['dest']['table'])}}}"
-    if sync is None:
-        yield '# Neither triggers nor polling can follow this, so each "transformd run --once" builds it.'
-    else:
-        time = f", time: {{format: {sync['time']['format']}}}" if "time" in sync else ""
-        why = "each change is in the next checkpoint"
-        if sync["capture"] == "poll":
-            why = "triggers can't be used here, so a slow sweep finds changes to old rows"
-        yield line(f"sync: {{capture: {sync['capture']}{time}}}", why)
-    query = config["select"]
-    if query.replace("\n", "").replace("\t", "").isprintable():
-        yield "select: |-"
-        yield textwrap.indent(query, "  ", lambda text: text != "\n")
-    else:
-        yield f"select: {scalar(query)}"

@@ -128,7 +128,7 @@ def test_renames_and_new_lookups_keep_history(db):
     changed = events.merged(config, {"source": {"lookups": lookups}, "pivot": pivot})
     db.run_once(changed)
     assert (shop.revenue(db), rollups.health(db)) == (shop.FIRST, "green")
-    assert db.run("SELECT fees FROM rollup ORDER BY day") == [(None,), (None,), (7,)]
+    assert db.run("SELECT fees FROM rollup ORDER BY day, category") == [(0,), (7,), (7,)]
     assert db.run(TRIGGERS) == [("fees",), ("items",), ("lines",), ("orders",)]
     db.run("CREATE TABLE spare (id int PRIMARY KEY)")
     db.run_once(events.merged(changed, {"source": {"lookups": {"spare": {"on": on}}}}))

@@ -152,6 +152,8 @@ def uninstall(session: Session, layout: Layout) -> None:
 def _check_plan(draft: CompiledTransform) -> None:
     if draft.plan.table.lookups:
         raise Invalid("there is no live view for a query with a join; remove this")
+    if draft.plan.bucketing and draft.plan.bucketing.lag:
+        raise Invalid("there is no live view with a time zone for each row; remove this")
     for column in draft.tables.publishing.columns:
         for stored in column.states:
             if stored.name in stored.level.segments:

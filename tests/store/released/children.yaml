@@ -7,6 +7,8 @@ pivot:
     hour: {date_histogram: {field: ts, calendar_interval: 1h}}
     band: {histogram: {field: p.size, interval: 5}}
     tier: {range: {field: p.size, ranges: [{key: low, to: 5}, {key: high, from: 5}]}}
+  aggregations:
+    kinds: {value_count: {field: kind}} # added after the purge
 ---
 id: tiers
 source: {transform: bands}

@@ -32,8 +32,12 @@ def test_a_key_that_a_child_drops_takes_one_value_until_that_child_goes(db, run)
     assert "several values" in issues(db)["unreadable"]
     for each in ("days", "tiers"):
         operations.delete(db.databases, each)
+    db.run("TRUNCATE bands")
     run("bands")
     assert db.run(shown, [11]) == [(0, "high", 1), (0, "low", 2), (5, "high", 2), (5, "low", 1)]
+    assert db.run(
+        "SELECT DISTINCT kinds IS NULL, extract(hour FROM hour) FROM bands ORDER BY 2"
+    ) == [(True, 10), (False, 11)]
     assert (db.run(shown, [10]), health(db, "bands")) == ([(0, "low", 1), (None, None, 2)], "green")
 
 

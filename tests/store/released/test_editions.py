@@ -66,9 +66,9 @@ def test_an_edit_and_an_unreadable_value_that_come_with_the_upgrade(db, cli, tmp
     text = FILE.read_text().replace(
         "    doubles:", "    sizes: {sum: {field: p.size}}\n    doubles:"
     )
-    edited.write_text(text.replace("{gt: 1}", "{gt: 5}"))
+    edited.write_text(text.replace("{gt: 1}", "{gt: 5}").replace("    gb:", "    data:"))
     invoke("run", "--once", edited, "--database", db.url)
-    assert db.run("SELECT gb_sum, sizes FROM hourly ORDER BY hour") == [(13, None), (10.5, 6)]
+    assert db.run("SELECT data_sum, sizes FROM hourly ORDER BY hour") == [(13, None), (10.5, 6)]
     assert db.run("SELECT doc_count FROM nights ORDER BY hour") == [(3,), (3,)]
     assert db.run(ISSUES) == [
         ("coarse", "parent"),

@@ -11,7 +11,7 @@ from transformd.compiler.reading import Read
 from transformd.compiler.selection import Selection, range_parameters
 from transformd.compiler.storage import ID
 from transformd.engine.retention.census import Census
-from transformd.engine.retention.purges import Stretch
+from transformd.engine.retention.purges import Purge, Stretch
 from transformd.engine.storage.cells import CellWriter
 from transformd.time.instants import DAY, EARLIEST, FOREVER
 from transformd.time.ranges import Ranges
@@ -19,19 +19,23 @@ from transformd.time.ranges import Ranges
 _MOST_GROUPS = 10_000
 
 
-def clear(cells: CellWriter, old: Stretch, newest: Stretch) -> bool:
-    return _left_the_filter(cells, old, newest) or _groups_are_gone(cells, old, newest)
+def clear(cells: CellWriter, census: Census, purge: Purge, newest: Stretch) -> bool:
+    return (
+        _was_a_burst(census, purge)
+        or _left_the_filter(cells, purge.first, newest)
+        or _groups_are_gone(cells, purge.first, newest)
+    )
 
 
-def was_a_burst(census: Census, reached: list[Stretch]) -> bool:
+def _was_a_burst(census: Census, purge: Purge) -> bool:
     """A bad import is deleted from a small table, whose older rows only look like strays beside it."""
-    burst = Stretch.of(bucket for bucket in reached if bucket.lost)
+    burst = Stretch.of(bucket for bucket in purge.reached if bucket.lost)
     if not burst.lost or burst.buckets.end - burst.buckets.start > 2 * DAY:
         return False
     older = census.stored(census.watched & Ranges.between(EARLIEST, burst.buckets.start))
     newer = census.stored(census.watched & Ranges.between(burst.buckets.end, FOREVER))
     totals = accumulate(rows for _, rows in newer)
-    return any(older) and all(total < burst.lost for total in totals)
+    return any(older) and all(total < burst.lost + purge.followed for total in totals)
 
 
 def _left_the_filter(cells: CellWriter, old: Stretch, newest: Stretch) -> bool:

@@ -38,6 +38,17 @@ class Stretch:
         return self.share_lost >= 0.98
 
 
+@dataclass(frozen=True)
+class Purge:
+    first: Stretch
+    """The oldest buckets that it has hit, which are enough to judge it by."""
+    reached: list[Stretch]
+    """Each bucket up to its end, with what that has yet to lose."""
+    followed: int
+    """The rows that the cells have lost to it already."""
+    is_gradual: bool
+
+
 def is_purged(old: Stretch, newest: Callable[[], Stretch]) -> bool:
     """A customer who is deleted across all time takes a like share of the newest rows."""
     if old.share_lost < 0.001:

@@ -9,6 +9,7 @@ from transformd.engine.retention import alibis
 from transformd.engine.retention.census import Census
 from transformd.engine.retention.purges import (
     MOST_ROWS,
+    Purge,
     Stretch,
     extent,
     is_purged,
@@ -22,17 +23,6 @@ from transformd.time.ranges import NOTHING, Ranges
 
 _REPEATS = 3
 """The night, or the batch out of order, on which a purge is held whatever its size."""
-
-
-@dataclass(frozen=True)
-class Purge:
-    first: Stretch
-    """The oldest buckets that it has hit, which are enough to judge it by."""
-    reached: list[Stretch]
-    """Each bucket up to its end, with what that has yet to lose."""
-    followed: int
-    """The rows that the cells have lost to it already."""
-    is_gradual: bool
 
 
 @dataclass
@@ -115,9 +105,7 @@ class Watch:
             if reached := self._extent(brake.held.end, lacks / max(had, lacks, 1)):
                 self._hold(Ranges.between(brake.held.end, reached[-1].buckets.end), reached)
         elif purge := self.suspect():
-            if alibis.was_a_burst(self.census, purge.reached) or alibis.clear(
-                self.cells, purge.first, self.newest()
-            ):
+            if alibis.clear(self.cells, self.census, purge, self.newest()):
                 brake.excuse()
             elif reached := purge.reached:
                 buckets = Ranges.between(reached[0].buckets.start, reached[-1].buckets.end)

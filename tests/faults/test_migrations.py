@@ -89,3 +89,14 @@ def test_it_lasts_in_children_too_until_it_is_cured(db, cure):
         db.run_once(each)
     total = {"accept": 19_000 + 590, "force": 780, "undo": 78_000}[cure]
     assert (db.value("SELECT sum(total) FROM daily"), issues(db)) == (total, {})
+
+
+def test_a_later_rewrite_does_not_end_it(db):
+    config = with_history(db, "triggers")
+    db.run(TO_DOLLARS)
+    db.run_once(config)
+    set_clock(db, "2025-01-12 23:00")
+    db.run_once(config)
+    db.run("DELETE FROM ev WHERE ts < '2025-01-06'; CLUSTER ev USING ev_pkey")
+    db.run_once(config)
+    assert list(issues(db)) == ["rewritten"]

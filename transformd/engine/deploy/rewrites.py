@@ -58,7 +58,8 @@ def check(compiled: CompiledTransform, survey: Survey) -> None:
         )
         sealed = {bucket: share for bucket, share in sealed.items() if share is not None}
         if sealed and not any(sealed.values()):
-            tx.set_issues({KIND: None})  # whatever was done has been undone
+            if _have_changed(list(live.values()), is_retyped=True):
+                tx.set_issues({KIND: None})  # the later values have been changed back
         elif _have_changed([*sealed.values(), *live.values()], is_retyped=is_retyped):
             tx.set_issues({KIND: _issue(compiled.config.id, history.kept_before)})
 

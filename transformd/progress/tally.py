@@ -205,7 +205,9 @@ class Tally:
         has_removals = self.updated or self.deleted > 0
         if not has_removals and gains_are_new and self.lingering and self.lingering > 0:
             self.unseen, self.lingering = self.unseen - self.lingering, 0  # inserts, then
-        if self.has_unseen_rows or self.has_lingering_rows:
+        # Late inserts that were seen beside the updates have yet to be gained.
+        awaits_gains = not is_mended and self.deleted <= 0 and (self.lingering or 0) < 0
+        if self.has_unseen_rows or (self.has_lingering_rows and not awaits_gains):
             self.doubted_since = self.doubted_since or now
             return
         self.doubted_since = None

@@ -21,7 +21,9 @@ def page_of(db, condition):
 
 @pytest.mark.parametrize("table", [PLAIN, partitioned(40)], ids=["plain", "partitioned"])
 def test_late_insert_and_update_at_the_heaps_end(db, table):
+    set_clock(db, "2025-01-11")
     polled = Polled(db, table, FILL, hints=set(Hint) - {Hint.SERIAL_KEY})
+    set_clock(db, "2025-01-11 00:05")  # a doubt would now have the last day read
     write(db, late_row(), "UPDATE ev SET v = 7 WHERE id = 5000")
     assert polled.poll() == 2 * BUCKET + 1
     assert polled.is_right()

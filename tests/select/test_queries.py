@@ -5,7 +5,7 @@ import pytest
 import transformd
 from tests.support import selects
 from tests.support.database import config_of
-from tests.support.rollups import health, instant, issues, stored
+from tests.support.rollups import health, instant, is_exact, issues, stored
 from transformd.engine.commands import operations
 from transformd.engine.commands.erase import erase
 from transformd.engine.commands.plan import plan_run
@@ -97,6 +97,19 @@ def test_the_date_bucket_is_the_likeliest_time(filled):
     assert bucket("day, date_trunc('month', ts)", {"field": "day"}) == "day"
     integers = "time_bucket(3600, secs) AS a, time_bucket(10, n) AS b"
     assert bucket(integers, {"format": "epoch_second"}) == "secs"
+
+
+def test_a_key_that_a_clock_change_would_cut_lies_in_longer_buckets(filled):
+    query = "SELECT date_trunc('minute', ts AT TIME ZONE 'Europe/Berlin') AS m, sum(n) FROM t GROUP BY 1"
+    filled.run("INSERT INTO t (ts, n) VALUES ('2024-10-27 00:30Z', 1), ('2024-10-27 01:30Z', 2)")
+    filled.run_once(selects.config(query, dest={"live_view": "now"}))
+    selects.churn(filled, 0.1)
+    selects.assert_equal(filled, query, "now")
+    operations.seal(stored(filled), instant("2024-07-01"))
+    longer = query.replace("sum(n)", "sum(n), count(*)")
+    filled.run_once(selects.config(longer))
+    selects.assert_equal(filled, longer)
+    assert is_exact(filled)
 
 
 def test_a_division_by_zero_is_null_and_an_unordered_list_is_steady(filled):

@@ -170,6 +170,11 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
         """Raise `Invalid` if it can't go on until someone has run its `migration`."""
         return
 
+    @property
+    def by_table(self) -> Sequence["ChangeFeed[Any]"]:
+        """The feeds that it is made of."""
+        return [self]
+
     def migration(self, planned: Sequence["ChangeFeed[Any]"]) -> list[tuple[str, str]]:
         """Statements that this role can't run, each with who should. One feed gives them for all."""
         return []

@@ -58,7 +58,7 @@ def command(
                 if not as_json:
                     _show(found)
                     _show_sql(sql)
-        feeds = [draft.feed for draft in drafts.values()] if with_sql else []
+        feeds = [feed for draft in drafts.values() for feed in draft.feed.by_table if with_sql]
         migration = [statement for feed in feeds for statement in feed.migration(feeds)]
     if as_json:
         owners = {"owner_sql": [text for _, text in migration]} if with_sql else {}

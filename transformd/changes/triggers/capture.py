@@ -30,7 +30,8 @@ _CARRIERS = Statement.fixed(f"""
     SELECT DISTINCT substring(proname FROM '^capture_([0-9a-f]+)_trigger$'), tgrelid,
            pg_has_role(proowner, 'USAGE')
     FROM pg_proc p LEFT JOIN pg_trigger ON tgfoid = p.oid AND tgparentid = 0
-    WHERE pronamespace = {SCHEMA} AND proname ~ '^capture_[0-9a-f]+_trigger$' ORDER BY 3 DESC, 1
+    WHERE pronamespace = {SCHEMA} AND proname ~ '^capture_[0-9a-f]+_trigger$'
+    ORDER BY 3 DESC, 1
 """)
 _EVERY = Statement(f"""
     SELECT substring(relname FROM '^capture_([0-9a-f]+)_readers$') FROM pg_class
@@ -41,7 +42,7 @@ _WRITER = f"""(SELECT proowner FROM pg_proc
                WHERE pronamespace = {SCHEMA} AND proname = %(prefix)s::text || 'trigger')"""
 _OBJECTS = Statement.fixed(f"""
     WITH roles AS (SELECT {_WRITER} AS writer)
-    SELECT substr(name, length(%(prefix)s::text) + 1), pg_has_role(owner, 'USAGE'),
+    SELECT substr(name, length(%(prefix)s::text) + 1), owner::regrole::text, pg_has_role(owner, 'USAGE'),
            is_granted IS TRUE, detail
     FROM roles, LATERAL (
         SELECT relname, relowner, CASE relkind
@@ -71,7 +72,7 @@ _OBJECTS = Statement.fixed(f"""
             'has_check', EXISTS (SELECT FROM pg_constraint WHERE contypid = t.oid))
         FROM pg_type t WHERE typnamespace = {SCHEMA} AND typtype = 'd'
     ) o(name, owner, is_granted, detail)
-    WHERE starts_with(name, %(prefix)s::text)
+    WHERE name >= %(prefix)s::text::name AND name < (%(prefix)s::text || '~')::name
 """)
 _SURROUNDINGS = Statement.fixed(f"""
     {TREE}, members AS (
@@ -99,6 +100,7 @@ _SURROUNDINGS = Statement.fixed(f"""
 
 
 class Part(NamedTuple):
+    owner: str
     is_ours: bool
     is_granted: bool
     """To us, and to the trigger function."""
@@ -209,33 +211,22 @@ class Capture:
         needs_lock = bool(types) or not (has_triggers and self.has_storage and self._lasts_as_table)
         if had == design and not needs_lock and self.is_sound:
             return Alteration([])
-        changes = [
-            *(
-                ()
-                if self._lasts_as_table
-                else [script.persistence(is_unlogged=self.relation.is_unlogged)]
-            ),
-            *types,
-            *script.code(),
-            *([*script.triggers(), script.revocation()] if needs_lock else ()),
-            *script.grants(
-                {around.role, around.writer or "CURRENT_USER", *readers}, around.table_owners
-            ),
-            script.dismissal(),
-        ]
+        changes = [*types, *script.code()]
+        if not self._lasts_as_table:
+            changes.append(script.persistence(is_unlogged=self.relation.is_unlogged))
+        if needs_lock:
+            changes += [*script.triggers(), script.revocation()]
+        if had is None and "readers" in self.parts:
+            changes += script.emptying()  # the meaning of the slots went with the function
+        users = {around.role, around.writer or "CURRENT_USER", *readers}
+        changes += [*script.grants(users, around.table_owners), script.dismissal()]
         # Where we can't keep that record, someone has changed more than we do.
         if had and self.has_storage and (self.parts["versions"].is_granted or not self.is_ours):
             changes = script.unnoticed(changes, with_triggers=needs_lock)
-        statements = [
-            *(f"GRANT USAGE ON SCHEMA transformd TO {role}" for role in around.shut_out),
-            *(
-                ()
-                if self.has_storage
-                else script.storage(damaged(self.parts), is_private=around.is_published)
-            ),
-            *changes,
-        ]
-        return Alteration(statements, needs_lock)
+        first = [f"GRANT USAGE ON SCHEMA transformd TO {role}" for role in around.shut_out]
+        if not self.has_storage:
+            first += script.storage(damaged(self.parts), is_private=around.is_published)
+        return Alteration([*first, *changes], needs_lock)
 
     def versions(self, session: Session) -> dict[int, int]:
         """Sums that only changes by others alter: of each table's triggers, and under 0 of the rest."""
@@ -291,14 +282,11 @@ def every(session: Session) -> list[Names]:
 def fingerprint(names: Names, mark: str) -> str:
     """It changes with a capture's objects and the rights on them, but not as other readers join."""
     serves = f"CASE WHEN proname = '{names.prefix}trigger' AND strpos(prosrc, '{mark}') = 0 THEN xmin END"
+    rights = "oid, relfilenode, relowner, relacl, relrowsecurity, relforcerowsecurity"
     sums = (
         f"(SELECT sum(hashtext(concat({columns}))) FROM {catalog} WHERE {names.among(name)})"
         for catalog, name, columns in (
-            (
-                "pg_class",
-                "relname",
-                "oid, relfilenode, relowner, relacl, relrowsecurity, relforcerowsecurity",
-            ),
+            ("pg_class", "relname", rights),
             ("pg_proc", "proname", f"oid, proowner, proacl, {serves}"),
             ("pg_constraint", "conname", "conname"),
         )

@@ -145,6 +145,9 @@ class Ddl:
             ]
         return statements
 
+    def emptying(self) -> list[str]:
+        return [f"DELETE FROM {self.names(table)}" for table in ("readers", "log")]
+
     def dismissal(self) -> str:
         """Of the readers that the design does not serve. They must join again, and so rebuild."""
         served = sql.render(sql.array_literal(self.design.served, "text"))

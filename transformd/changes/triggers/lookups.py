@@ -104,10 +104,9 @@ class LookupsFeed(TableFeed[JoinedPoll]):
         for feed in self._feeds.values():
             feed.check_rights()
 
-    def migration(self, planned: Sequence[ChangeFeed[Any]]) -> list[tuple[str, str]]:
-        joined = (feed for feed in planned if isinstance(feed, LookupsFeed))
-        every = [each for feed in joined for each in feed._feeds.values()]
-        return [statement for feed in self._feeds.values() for statement in feed.migration(every)]
+    @property
+    def by_table(self) -> Sequence[ChangeFeed[Any]]:
+        return list(self._feeds.values())
 
     def attach(self, tx: Transaction, survey: Survey) -> tuple[SourceRecord, Ranges]:
         known, records, changed = self.definition.layout.source, {}, NOTHING

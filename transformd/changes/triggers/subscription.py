@@ -87,23 +87,18 @@ class Subscription:
         With `keeps_state`, this role also needs the schema for tables of its own.
         """
         around, table = self.capture.around, self.capture.relation.table.qualified
-        alteration, creates = self.alteration(also), not around.has_schema
-        statements = [
-            *["CREATE SCHEMA transformd", ddl.DESCRIBE_SCHEMA] * creates,
-            *[f"GRANT CREATE ON SCHEMA transformd TO {around.role}"] * (creates and keeps_state),
-            *[f"LOCK {table} IN SHARE ROW EXCLUSIVE MODE"]
-            * (alteration.needs_lock and bool(self.capture.design)),
-            *alteration.statements,
-        ]
-        first = [
-            f"GRANT USAGE, CREATE ON SCHEMA transformd TO {role}" for role in around.lack_create
-        ]
+        alteration, statements = self.alteration(also), []
+        if not around.has_schema:
+            statements += ["CREATE SCHEMA IF NOT EXISTS transformd", ddl.DESCRIBE_SCHEMA]
+            statements += [f"GRANT CREATE ON SCHEMA transformd TO {around.role}"] * keeps_state
+        if alteration.needs_lock and self.capture.design:
+            statements.append(f"LOCK {table} IN SHARE ROW EXCLUSIVE MODE")
+        first = "first, for the owner of the schema transformd to run"
+        then = f"for the owner of {table} to run, in one transaction"
+        grants = (f"GRANT USAGE, CREATE ON SCHEMA transformd TO {r}" for r in around.lack_create)
         return [
-            *(("first, for the owner of the schema transformd to run", text) for text in first),
-            *(
-                (f"for the owner of {table} to run, in one transaction", text)
-                for text in statements
-            ),
+            *((first, text) for text in grants),
+            *((then, text) for text in (*statements, *alteration.statements)),
         ]
 
     def with_own_row(self, home: str, beat: int) -> Self:
@@ -125,10 +120,14 @@ class Subscription:
         raise self.refusal()
 
     def refusal(self) -> Invalid:
+        found, role = self.capture, self.capture.around.role
+        cure = 'have its owner run the statements from "transformd plan --sql", or connect as the owner'
+        if found.relation.is_owned and not found.is_ours:
+            others = ", ".join(sorted({p.owner for p in found.parts.values() if not p.is_ours}))
+            cure = f"give {found.names('*')} back to it, or run: GRANT {others} TO {role}"
         return Invalid(
-            f"role {self.capture.around.role} can't give {self.capture.relation.table.qualified} "
-            'the triggers that this needs; have its owner run the statements from "transformd plan '
-            '--sql", or connect as the owner, or use "capture: poll"',
+            f"role {role} can't give {found.relation.table.qualified} the triggers that this needs; "
+            f'{cure}; or use "capture: poll"',
             "sync",
             "capture",
         )

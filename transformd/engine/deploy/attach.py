@@ -37,7 +37,7 @@ def attach(feed: ChangeFeed[Any], survey: Survey) -> bool:
             changed = EVERYTHING
         if wanted != known or changed:
             history = History(feed.source.plan, tx.progress, feed.source.inspected_at)
-            if history.may_hide_unread_rows(changed) and _has_lost_member(known, wanted):
+            if history.may_hide_unread_rows(changed) and _may_have_missed_a_purge(known, wanted):
                 tx.set_issues({"missed_check": issues.aged_unchecked(history)})
             tx.mark_pending(history, history.cover(changed))
             definition.layout.source = wanted
@@ -46,6 +46,7 @@ def attach(feed: ChangeFeed[Any], survey: Survey) -> bool:
     return feed.is_compiled_for(wanted)
 
 
-def _has_lost_member(before: SourceRecord, now: SourceRecord) -> bool:
-    """Whether the table or a partition has gone, or may have been emptied."""
-    return any(now.members.get(oid) != member for oid, member in before.members.items())
+def _may_have_missed_a_purge(before: SourceRecord, now: SourceRecord) -> bool:
+    """Not if buckets are read again only because the config uses other columns."""
+    is_emptied = any(now.members.get(oid) != member for oid, member in before.members.items())
+    return is_emptied or before.shape == now.shape

@@ -21,6 +21,7 @@ from tests.support.events import add, totals
 from tests.support.schedules import limit_log, open_writer
 from transformd.engine.commands import operations
 from transformd.engine.transform import Transform
+from transformd.errors import Invalid
 from transformd.store.connections import Databases
 
 LATE = ("10:10", "a", 2)
@@ -207,3 +208,11 @@ class TestErase:
         operations.erase(other, {"k": "secret"})
         assert entries(db) == []
         assert merges(other) and is_right(db, "other", "w")
+
+
+def test_a_hypertable_is_refused_while_it_is_still_empty(timescale):
+    timescale.run("CREATE TABLE ev (ts timestamptz NOT NULL, k text, v int)")
+    timescale.run("SELECT create_hypertable('ev', by_range('ts'))")
+    with pytest.raises(Invalid, match=r'hypertable.*use "capture: poll"'):
+        timescale.run_once(summing("rollup"))
+    assert leftovers(timescale) == []

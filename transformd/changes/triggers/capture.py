@@ -91,8 +91,8 @@ _SURROUNDINGS = Statement.fixed(f"""
            ARRAY(SELECT relowner::regrole::text FROM pg_class WHERE oid = to_regclass(%(table)s::text)
                  AND NOT (has_schema_privilege(relowner, {SCHEMA}, 'CREATE')
                           AND has_schema_privilege(relowner, {SCHEMA}, 'USAGE'))),
-           EXISTS (SELECT FROM pg_publication_tables
-                   WHERE schemaname = 'transformd' AND tablename = %(prefix)s::text || 'log'),
+           EXISTS (SELECT FROM pg_publication WHERE puballtables)
+               OR EXISTS (SELECT FROM pg_publication_namespace WHERE pnnspid = {SCHEMA}),
            (SELECT json_object_agg(attname, atttypid::bigint) FROM pg_attribute
             WHERE attrelid = to_regclass(%(table)s::text)),
            current_setting('server_version_num')::int / 10000
@@ -122,6 +122,7 @@ class Surroundings(NamedTuple):
     lack_create: list[str]
     """The table's owner, if it can't create objects there."""
     is_published: bool
+    """Whether a publication would take in a new table of the schema."""
     type_ids: dict[str, int]
     server: int
 
@@ -225,7 +226,8 @@ class Capture:
             changes = script.unnoticed(changes, with_triggers=needs_lock)
         first = [f"GRANT USAGE ON SCHEMA transformd TO {role}" for role in around.shut_out]
         if not self.has_storage:
-            first += script.storage(damaged(self.parts), is_private=around.is_published)
+            is_private = around.is_published and "log" in self.parts  # as in a takeover
+            first += script.storage(damaged(self.parts), is_private=is_private)
         return Alteration([*first, *changes], needs_lock)
 
     def versions(self, session: Session) -> dict[int, int]:

@@ -26,16 +26,17 @@ from transformd.changes.triggers import (
     writers,
 )
 from transformd.changes.triggers.design import MOST_ENTRIES, Time
+from transformd.changes.triggers.looks import UNSEEN, Looks
 from transformd.changes.triggers.names import Names, watermark
 from transformd.changes.triggers.partial_entries import PartialEntries
 from transformd.changes.triggers.readers import Readers
 from transformd.changes.triggers.subscription import Subscription
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.live.backlog import Backlog
-from transformd.compiler.logged import Log, unseen_by, ways_unseen_by
+from transformd.compiler.logged import Log
 from transformd.compiler.reading import Form, Pass, Read
 from transformd.compiler.rollup import Rollup
-from transformd.compiler.statement import Statement, marker
+from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.parts import InDoubt, Progress
@@ -48,10 +49,6 @@ from transformd.store.transactions import Outdated, Overtaken, Transaction
 from transformd.time.instants import SECOND, to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
-SERVER_RUN = "concat(pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time())"
-"""Changes when the server restarts or recovers from a crash."""
-
-_UNSEEN = unseen_by(marker("snapshot", "pg_snapshot"))
 _MOST_COUNTED = 100_000
 _LAZILY = "SET LOCAL synchronous_commit = off"
 
@@ -151,7 +148,7 @@ class TriggerFeed(TableFeed[LogPoll]):
 
     def poll(self, tx: Transaction, *, follow_clock: bool) -> LogPoll:
         cursor = tx.progress.log
-        snapshot, frontier, row = self.probe(tx, self._log_state, follow_clock=follow_clock)
+        snapshot, frontier, row = self.probe(tx, self._looks.at_poll, follow_clock=follow_clock)
         server_run, alarm, beats, room, has_entries, mark = row
         if beats is None:
             raise Outdated  # it has lapsed, and must join again
@@ -225,20 +222,23 @@ class TriggerFeed(TableFeed[LogPoll]):
             raise Outdated
 
     def changes(self, tx: Transaction, poll: LogPoll, *, cautious: bool) -> Changes:
-        snapshot, row = self.look(tx, self._log_summary)
+        snapshot, row = self.look(tx, self._looks.at_snapshot)
         server_run, alarm, beats, entries, images, spans = row
         source, log = self.source, tx.progress.log
         self.check_place(tx, beats)
         self.check_poll(tx, poll, server_run, alarm)
+        history = History(source.plan, tx.progress, snapshot.now)
+        has_lost_entries = log.alarm not in (0, poll.alarm)
         if poll.log_is_lost:
             log.recover(poll.alarm, poll.idle_writers)
-        history = History(source.plan, tx.progress, snapshot.now)
         unread = self.unread(tx.record, history)
         partial, has_missed = self._partial.find(tx.source, history) if images else (NOTHING, False)
         frontier = poll.now if (images or spans) and not source.plan.sync else poll.frontier
         changes = self.open_window(tx, snapshot, frontier, poll.now)
         changes.is_news, changes.needs_acknowledging = bool(images or spans), bool(entries)
-        changes.has_missed = has_missed
+        changes.has_missed = has_missed or (
+            has_lost_entries and history.may_hide_unread_rows(EVERYTHING)
+        )
         changes.complete_at = poll.now
         if poll.log_is_lost:
             changes.reread(EVERYTHING)
@@ -342,7 +342,7 @@ class TriggerFeed(TableFeed[LogPoll]):
         unseen = Statement.of(f"""
             SELECT min(logged_at), count(*) FROM (
                 SELECT logged_at FROM {names("log")}
-                WHERE {_UNSEEN} AND {log.concerns_reader if log else "true"} LIMIT {_MOST_COUNTED}
+                WHERE {UNSEEN} AND {log.concerns_reader if log else "true"} LIMIT {_MOST_COUNTED}
             ) entries
         """)
         since, count = session.one(unseen, {"snapshot": progress.log.snapshot})
@@ -386,32 +386,6 @@ class TriggerFeed(TableFeed[LogPoll]):
     def _partial(self) -> PartialEntries:
         return PartialEntries(self.source.reading, self.source.relation)
 
-    def _of_our_row(self, value: str) -> str:
-        reader = sql.quote_text(self.log.reader)
-        return f"(SELECT {value} FROM {self.names('readers')} WHERE id = {reader})"
-
-    @property
-    def _standing(self) -> str:
-        beats = self._of_our_row("ARRAY[beat, next_beat]")
-        return f", {SERVER_RUN}, {self.names.last_value('alarm')}, {beats}"
-
     @cached_property
-    def _log_state(self) -> str:
-        names, sync = self.names, self.source.plan.sync
-        # Asked as one, it may be planned as a search of all entries for the first that fits.
-        unseen = ways_unseen_by(self._of_our_row("seen"))
-        return f"""{self._standing},
-            {self._of_our_row(f"lapses_at - coalesce({names.last_value('number')}, lapses_at)")},
-            {" OR ".join(f"EXISTS (SELECT FROM {names('log')} WHERE {test})" for test in unseen)},
-            {names.last_value(watermark(Time.of(sync))) if sync else "NULL"}"""
-
-    @cached_property
-    def _log_summary(self) -> str:
-        """The entries since our row's snapshot, which the last checkpoint's may have passed."""
-        return f"""{self._standing}, coalesce(sum(entries), 0)::bigint,
-            coalesce(sum(entries) FILTER (WHERE is_new AND span IS NULL), 0)::bigint,
-            array_agg(ROW(lower(span), upper(span), keeps_rows)) FILTER (WHERE is_new AND span IS NOT NULL)
-            FROM (SELECT {_UNSEEN} AND {self.log.concerns_reader} AS is_new, {self._partial.span} AS span,
-                         rows_kept IS NOT NULL AS keeps_rows, count(*) AS entries
-                  FROM {self.names("log")} WHERE {unseen_by(self._of_our_row("seen"))} GROUP BY 1, 2, 3) l
-        """
+    def _looks(self) -> Looks:
+        return Looks(self.log, self.source.plan.sync, self._partial.span)

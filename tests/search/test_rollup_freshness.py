@@ -99,3 +99,13 @@ def test_a_changed_column_is_not_read(db, change):
     assert answer(db, "rollup") == (15, True)
     db.run(f"ALTER TABLE ev {change}")
     assert answer(db, "rollup") == (7, False)
+
+
+def test_logged_changes_are_in_the_answer_or_it_is_not_current(db, chain):
+    events.add(db, ("09:00", "a", 16), (None, "a", 32))
+    db.run("UPDATE ev SET v = 0 WHERE v = 1; DELETE FROM ev WHERE v = 2")
+    assert answer(db, "rollup") == (60, True)
+    assert answer(db) == (15, False)
+    chain[0].catch_up()
+    db.run("TRUNCATE ev")
+    assert answer(db, "rollup") == (60, False)

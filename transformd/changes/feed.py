@@ -25,6 +25,7 @@ from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.progress.record import Issue, Record
 from transformd.sql import Expr
+from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout, SourceRecord
 from transformd.store.transactions import DatabasePair, Outdated, Transaction
@@ -121,6 +122,15 @@ class Unseen:
     """The rows that hints would find."""
     is_unexplained: bool = False
     """Whether the source has counted other changes."""
+
+
+@dataclass(frozen=True)
+class Unapplied:
+    """The changes that a feed has heard of, and no checkpoint has applied."""
+
+    buckets: Ranges = NOTHING
+    removed: int = 0
+    """The row versions that they take away."""
 
 
 class Gauge:
@@ -255,6 +265,18 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
     ) -> tuple[int | None, int]:
         """Since when changes other than new rows have waited, and how many."""
         return None, 0
+
+    @classmethod
+    def unapplied(
+        cls,
+        session: Session,
+        definition: Definition,
+        relation: Relation,
+        databases: DatabasePair,
+        history: History,
+    ) -> Unapplied | None:
+        """From the stored definition alone, as a search has it. None if they can't be located."""
+        return None if cls.waiting(session, definition, history.progress)[1] else Unapplied()
 
     @classmethod
     def gauge(cls, plan: Plan) -> Gauge:

@@ -1,16 +1,18 @@
 """A rollup as a search finds it: how far it has come, and which raw rows it still lacks."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from transformd import sql
 from transformd.aggregations.core.levels import Level
 from transformd.aggregations.core.scope import Scope
+from transformd.changes.feeds import feed_for
 from transformd.changes.parent.lineage import open_rollup
 from transformd.compiler.plan import Plan
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import Parameters, parameter
+from transformd.engine.retention.purges import MOST_ROWS
 from transformd.errors import NotFound, TransformdError
 from transformd.expressions.times import TimeColumn
 from transformd.expressions.types import Table
@@ -19,11 +21,16 @@ from transformd.progress.parts import Progress
 from transformd.progress.record import Record
 from transformd.sql import Expr
 from transformd.store import definitions, progress
+from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition
+from transformd.store.transactions import DatabasePair
 from transformd.time.formats import format_date
 from transformd.time.instants import EARLIEST, FOREVER, LATEST, to_sql_text
-from transformd.time.ranges import TIMELESS, Ranges
+from transformd.time.ranges import NOTHING, TIMELESS, Ranges
+
+_MOST_STRETCHES = 32
+"""Of changed buckets, for raw rows to stand in for."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +78,9 @@ class RollupSnapshot:
     first: Plan
     """Of the one that reads the table."""
     is_current: bool
-    """Whether the rows that it lacks are just the ones from its frontier on, and can be read."""
+    """Whether the rows from its frontier on are just those that it has not read, and can be read."""
+    changed: Ranges | None = NOTHING
+    """The buckets with logged changes. None if raw rows can't stand in for them."""
 
     @staticmethod
     def of(
@@ -97,6 +106,25 @@ class RollupSnapshot:
             raise _unbuilt(transform_id)
         return RollupSnapshot(rollup, record, chain, first, is_current)
 
+    def with_changes(
+        self, here: Session, there: Session, raw: Relation, databases: DatabasePair, now: int
+    ) -> "RollupSnapshot":
+        """Ask the feed of the transform that reads the table. `there` is that table's database."""
+        top, is_child = self.chain[-1], len(self.chain) > 1
+        record = progress.load(here, top.number) if is_child else self.record
+        assert record
+        history, brake = History(self.first, record.progress, now), record.progress.brake
+        found = feed_for(top.config).unapplied(there, top, raw, databases, history)
+        if found is None:
+            return replace(self, changed=None)
+        changed = found.buckets & history.live
+        lost = found.removed + brake.lost_with_oldest + brake.worn
+        may_be_held = top.config.settings.brake and (lost > MOST_ROWS or brake.held or brake.nights)
+        is_unsafe = (found.removed and may_be_held) or changed & history.overdue
+        if changed and (is_child or is_unsafe or len(changed.parts) > _MOST_STRETCHES):
+            return replace(self, changed=None)
+        return replace(self, changed=changed)
+
     def unread(self, levels: Sequence[Level]) -> Unread | None:
         if not self.is_current:
             return None
@@ -106,6 +134,7 @@ class RollupSnapshot:
             EARLIEST, max(state.sealing.sealed_before, state.sealing.dropped_before)
         )
         buckets = self.record.unbuilt - (kept - state.backfill.forced) - state.brake.held
+        buckets |= self.changed or NOTHING
         if not all(slot.state.merges for level in levels for slot in level.slots.values()):
             buckets |= Ranges.between(bucketing.rounding.floor(state.frontier), FOREVER)
         return Unread(buckets, state.frontier)
@@ -125,18 +154,18 @@ class RollupSnapshot:
                     yield grouping.keys.exists
 
     def summary(self) -> dict[str, Any]:
-        state = self.record.progress
+        state, is_current = self.record.progress, self.is_current and self.changed is not None
         summary = {
             "id": self.rollup.id,
             "checkpoint": state.counters.checkpoint,
-            "current": self.is_current,
+            "current": is_current,
         }
         as_of = (
             state.freshness.complete_until
             or state.counters.checkpoint_at
             or state.backfill.built_at
         )
-        return summary if self.is_current else summary | {"as_of": format_date(as_of)}
+        return summary if is_current else summary | {"as_of": format_date(as_of)}
 
 
 def _has_columns_of(plan: Plan, table: Table) -> bool:

@@ -62,6 +62,9 @@ def _answer(
         now = database_clock(here)
         snapshot = RollupSnapshot.of(here, transform_id, raw.table if raw else None, now)
         search = derived_search(snapshot.rollup, request, body, now, trusted=trusted)
+        if raw and snapshot.is_current:
+            there = here if is_local else stack.enter_context(limit.reading(source, *locks))
+            snapshot = snapshot.with_changes(here, there, raw, pair, now)
         unread = snapshot.unread(search.levels)
         compiled, unfilled = search.compiled(snapshot, unread, is_local=is_local)
         parameters = unread.parameters if unread else {}
@@ -71,8 +74,6 @@ def _answer(
                     f'an aggregation or key was added to "{transform_id}" after buckets before '
                     f"{to_iso(gaps.end)} were sealed, so they lack it; add a range query that starts there"
                 )
-        if unread and not is_local:
-            there = stack.enter_context(limit.reading(source, *locks))
         return respond(compiled, limit, here, there, parameters) | {"rollup": snapshot.summary()}
 
 

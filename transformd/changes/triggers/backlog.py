@@ -1,15 +1,40 @@
-"""What a poll and a checkpoint would ask of the log, as SQL for a live view."""
+"""What a poll and a checkpoint would ask of the log, as SQL for a live view or a search."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 
+import psycopg
+import sqlalchemy as sa
+
 from transformd import sql
+from transformd.aggregations.core.states import SIGN
+from transformd.changes.feed import Unapplied
+from transformd.changes.source import Source
 from transformd.changes.triggers.design import Time
 from transformd.changes.triggers.names import Names, watermark
 from transformd.changes.triggers.partial_entries import PartialEntries
-from transformd.compiler.live.backlog import EARLIEST, LAYOUT, PROGRESS, Backlog, ranges_at, time_at
-from transformd.compiler.logged import unseen_by
-from transformd.compiler.statement import marker
+from transformd.compiler import aging
+from transformd.compiler.live.backlog import (
+    EARLIEST,
+    LAYOUT,
+    PROGRESS,
+    Backlog,
+    cover,
+    ranges_at,
+    time_at,
+)
+from transformd.compiler.logged import ORIGIN, unseen_by
+from transformd.compiler.plan import compile_plan
+from transformd.compiler.reading import Reading
+from transformd.compiler.statement import Statement, marker
+from transformd.progress.history import History
+from transformd.store import progress as stored
+from transformd.store.catalog import Relation, TimeIndex
+from transformd.store.connections import Session
+from transformd.store.definitions import Definition
+from transformd.time.instants import to_sql_text
+from transformd.time.ranges import Ranges
 
 _SNAPSHOT = marker("snapshot", "pg_snapshot")
 # A reader sees its own writes too.
@@ -18,6 +43,8 @@ _WINDOWS_DUE = f"""
         SELECT FROM jsonb_array_elements_text(_window -> 'writers') _writer
         WHERE pg_visible_in_snapshot(_writer::xid8, pg_current_snapshot())
            OR _writer::xid8 = pg_current_xact_id_if_assigned())"""
+_COMPILED: dict[str, tuple[Definition, Reading, Statement]] = {}
+"""By token. A dashboard searches again and again."""
 
 
 def of_log(of_table: Backlog, partial: PartialEntries) -> Backlog:
@@ -49,4 +76,56 @@ def of_log(of_table: Backlog, partial: PartialEntries) -> Backlog:
                 FROM {entries} AND buckets IS NOT NULL"""
     return Backlog(
         is_whole, f"EXISTS (SELECT FROM {entries})", rereads, [spans, *partial.spans_sql()]
+    )
+
+
+def unapplied(
+    session: Session,
+    definition: Definition,
+    relation: Relation,
+    history: History,
+    backlog_of: Callable[[Source], Backlog],
+) -> Unapplied | None:
+    layout, progress = definition.layout, history.progress
+    known = _COMPILED.get(layout.token)
+    if known is None or known[0] != definition:
+        assert layout.table
+        plan = compile_plan(definition.config, layout.table, layout.compiled_at)
+        reading, unknown = Reading(plan, seeks=False, log=layout.source.log), TimeIndex.NONE
+        source = Source(relation, reading, plan.fields, history.now, unknown, unknown, False, False)
+        known = _COMPILED[layout.token] = definition, reading, _summary(reading, backlog_of(source))
+    _, reading, summary = known
+    assert reading.log
+    record = {"stamp": layout.source.fingerprint, "log": asdict(reading.log)}
+    parameters = {
+        "progress": stored.serialize(progress),
+        "layout": json.dumps({"source": record}),
+        "snapshot": progress.log.snapshot,
+        "frontier": to_sql_text(progress.frontier),
+        **history.log_ages,
+    }
+    try:
+        with session.savepoint():
+            is_located, doubted, starts, removed = session.one(summary, parameters)
+    except (psycopg.ProgrammingError, psycopg.DataError):  # the log has gone, or we can't read it
+        return None
+    buckets = Ranges.of(doubted) | reading.buckets_at(starts or ())
+    return Unapplied(buckets, removed) if is_located else None
+
+
+def _summary(reading: Reading, backlog: Backlog) -> Statement:
+    """For a transform that follows its buckets. An entry of many rows does not count as located."""
+    plan = reading.plan
+    is_located = " AND ".join(f"({condition})" for condition in backlog.is_whole)
+    is_located += f" AND isempty({cover(plan, backlog.rereads_for_entries)})"
+    doubted = (
+        f"ARRAY(SELECT ROW(lower(_d), upper(_d)) FROM unnest({cover(plan, backlog.rereads)}) _d)"
+    )
+    logged = (
+        sa.select(sa.func.array_agg(ORIGIN.distinct()), sa.func.count().filter(SIGN < 0))
+        .select_from(reading.logged_rows())
+        .where(reading.before_frontier(), sa.not_(aging.has_aged()))
+    )
+    return Statement.of(
+        f"SELECT {is_located}, {doubted}, * FROM ({sql.render(logged)}) _logged", pinned=True
     )

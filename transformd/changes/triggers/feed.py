@@ -12,7 +12,7 @@ from typing import Any
 
 from transformd import sql
 from transformd.changes.catalog import Survey
-from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Poll
+from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Poll, Unapplied
 from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
 from transformd.changes.triggers import (
@@ -42,10 +42,11 @@ from transformd.progress.history import History
 from transformd.progress.parts import InDoubt, Progress
 from transformd.progress.record import Record
 from transformd.sql import Expr
+from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout, SourceRecord
 from transformd.store.locks import Blocked
-from transformd.store.transactions import Outdated, Overtaken, Transaction
+from transformd.store.transactions import DatabasePair, Outdated, Overtaken, Transaction
 from transformd.time.instants import SECOND, to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
@@ -350,6 +351,25 @@ class TriggerFeed(TableFeed[LogPoll]):
 
     def backlog(self) -> Backlog:
         return backlog.of_log(super().backlog(), self._partial)
+
+    @classmethod
+    def unapplied(
+        cls,
+        session: Session,
+        definition: Definition,
+        relation: Relation,
+        databases: DatabasePair,
+        history: History,
+    ) -> Unapplied | None:
+        if definition.layout.source.log is None:
+            return super().unapplied(session, definition, relation, databases, history)
+        return backlog.unapplied(
+            session,
+            definition,
+            relation,
+            history,
+            lambda s: cls(definition, s, databases).backlog(),
+        )
 
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]

@@ -27,6 +27,9 @@ def steps(compiled: CompiledTransform, refusal: str) -> str:
         return f"{HELD} AS (SELECT {NO_TIMES} AS buckets)"
     has_alibi = f"({_BRAKE} -> 'has_alibi') = 'true'"
     earlier = f"CASE WHEN {has_alibi} THEN 0 ELSE {_figure('lost_with_oldest')} END"
+    may_reach_further = (
+        f"had >= {MOST_ROWS} OR lost + {earlier} + {_figure('worn')} > {MOST_ROWS // 10}"
+    )
     may_be_a_gap = (
         f"{_figure('gap_count')} > 0 AND "
         f"loss + greatest({_figure('lost')}, {_figure('rows_in_gaps')}) > {MOST_ROWS}"
@@ -41,7 +44,8 @@ def steps(compiled: CompiledTransform, refusal: str) -> str:
     last = "CASE WHEN edge IS NULL OR NOT is_thinned THEN emptied ELSE edge END"
     return f"""
         _census AS MATERIALIZED (
-            SELECT bucket, had, had + coalesce(rows, 0) AS has, row_number() OVER (ORDER BY bucket) AS place
+            SELECT bucket, had, had + coalesce(rows, 0) AS has, row_number() OVER (ORDER BY bucket) AS place,
+                   sum(had) OVER (ORDER BY bucket) - had AS older
             FROM (SELECT bucket, sum({ROW_COUNT}) AS had FROM {compiled.tables.root.qualified}
                   WHERE bucket >= lower({_WATCHED}) AND bucket <@ {_WATCHED} GROUP BY 1) _stored
             LEFT JOIN {GROWTH} USING (bucket)
@@ -51,15 +55,17 @@ def steps(compiled: CompiledTransform, refusal: str) -> str:
                 WHERE place < (SELECT greatest(max(place), 2) FROM _census WHERE bucket < {_NOW})) _past
             WHERE later < (SELECT least(sum(had), {4 * MOST_ROWS}) / 20 FROM _census)
             UNION ALL SELECT true, {mark} FROM (SELECT {_BRAKE} -> 'newest') _marks(mark)
-        ), _stretches(is_marked, place, had, has) AS (
-            SELECT false, min(place), sum(had), sum(has) FROM _census GROUP BY floor(log(2, place))
-            UNION ALL SELECT true, place, {mark}
+        ), _stretches(is_marked, place, first, had, has) AS (
+            SELECT false, min(place), min(bucket), sum(had), sum(has) FROM _census GROUP BY floor(log(2, place))
+            UNION ALL SELECT true, place, lower({span}), {mark}
             FROM jsonb_array_elements({_BRAKE} -> 'oldest') WITH ORDINALITY _marks(mark, place)
             WHERE NOT {has_alibi} AND {time_at("brake,marked_at")} > {_NOW} - interval '12 hours'
         ), _purged AS (
             SELECT is_marked, sum(old.had) AS had, sum(old.had - old.has) AS lost, min(spared) AS spared
             FROM (SELECT *, 1 - has / greatest(had, 1) AS share,
-                         sum(had) OVER (PARTITION BY is_marked ORDER BY place) - had AS spared
+                         coalesce(sum(had) FILTER (WHERE first >= {time_at("brake,worn_before")}) OVER (
+                             PARTITION BY is_marked ORDER BY place ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW
+                         ), 0) AS spared
                   FROM _stretches) old JOIN _newest new USING (is_marked)
             WHERE share >= 0.001 AND (share >= 0.98 OR 4 * (1 - share) <= least(new.has / greatest(new.had, 1), 1)
                                       OR share * new.had > 10 * (greatest(new.had - new.has, 0) + 1))
@@ -68,7 +74,7 @@ def steps(compiled: CompiledTransform, refusal: str) -> str:
             SELECT edge, min(bucket) AS first, max(bucket) FILTER (WHERE is_before) AS emptied,
                    sum(had) FILTER (WHERE is_before) AS lost,
                    bool_or(has < had AND place = at_edge) AS is_thinned,
-                   bool_or(has < had AND place = at_edge + 1) AS goes_on
+                   bool_or(has < had AND place = at_edge + 1 OR has < 0.9 * had AND place > at_edge) AS goes_on
             FROM (SELECT min(bucket), min(place) FROM _census WHERE has > 0) _edge(edge, at_edge),
                  _census, LATERAL (SELECT (bucket < edge) IS NOT FALSE AS is_before) _side
             GROUP BY 1
@@ -77,7 +83,8 @@ def steps(compiled: CompiledTransform, refusal: str) -> str:
                 WHEN loss IS NULL OR NOT ({_is_enough(f"loss + {earlier}")} OR {may_be_a_gap}) THEN {NO_TIMES}
                 WHEN NOT EXISTS (
                     SELECT FROM _purged WHERE spared <= (loss + {_figure("lost")}) / 10
-                      AND {_is_enough(f"{earlier} + CASE WHEN had >= {MOST_ROWS} THEN loss ELSE lost END")})
+                      AND {_is_enough(f"{earlier} + CASE WHEN {may_reach_further} THEN loss ELSE lost END")})
+                    AND NOT ({_IS_HOLDING} AND EXISTS (SELECT FROM _census WHERE has < had AND older <= {MOST_ROWS}))
                 THEN CASE WHEN {may_be_a_gap} AND EXISTS (SELECT FROM _census WHERE has = 0)
                           THEN CASE WHEN {refusal} THEN {NO_TIMES} END ELSE {NO_TIMES} END
                 ELSE coalesce((

@@ -85,7 +85,8 @@ def test_a_day_in_a_zone_reads_one_partition_by_a_range(db, capture):
     db.run("CREATE INDEX ON ev (ts)")
     feed(db, START, 90 * 100, 90 * 86400)
     day = {"date_histogram": {"calendar_interval": "1d", "time_zone": "Asia/Shanghai"}}
-    transform = db.transform(events.hourly(capture, pivot={"group_by": {"hour": day}}))
+    config = events.hourly(capture, pivot={"group_by": {"hour": day}}, sync={"sweep": "0%"})
+    transform = db.transform(config)
     transform.catch_up()
     db.run("UPDATE ev SET v = 2 WHERE ts = '2025-02-15'")
     db.run("SELECT pg_stat_force_next_flush()")

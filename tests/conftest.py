@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 
@@ -65,3 +66,9 @@ def timescale(db):
 @pytest.fixture(params=["poll", "triggers"])
 def capture(request):
     return request.param
+
+
+def pytest_collection_finish():
+    # Searching all that is loaded for garbage, again and again, is a good part of the tests' time.
+    gc.freeze()
+    gc.set_threshold(50_000)

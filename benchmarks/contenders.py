@@ -163,6 +163,8 @@ class PlainSql(Contender):
 
 
 def has_extension(db, name):
+    if name == "timescaledb" and name not in db.value("SHOW shared_preload_libraries"):
+        return False  # asking for it would end the session
     try:
         db.run(f"CREATE EXTENSION IF NOT EXISTS {name}")
     except psycopg.Error:

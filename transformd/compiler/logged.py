@@ -3,8 +3,8 @@
 An entry for one row has its values as text in `old` and `new`, each in its slot.
 
 An entry for many rows is one with `buckets`. In `old` it has three items for each time column: a key,
-and a range in seconds. `buckets` is the range for any other column. `rows_kept` has the `slot_bit`s
-that changed, and is NULL for deletes.
+and a range in seconds. `buckets` is the range for any other column. For updates, `rows_kept` has the
+`slot_bit`s that changed. For inserts it is the negative of the rows counted, and for deletes NULL.
 
 An entry that is not for all readers lists their ids in item 0 of its arrays.
 """

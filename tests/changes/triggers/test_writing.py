@@ -102,9 +102,9 @@ def test_health_says_that_a_bulk_write_to_sealed_buckets_is_counted_in_part(db, 
     monkeypatch.setattr(design, "MOST_IMAGES", 3)
     (transform,) = running(db, summing("rollup"))
     operations.seal(transform, instant("11:00"))
-    db.run(MANY.format("10:10", 9))
+    db.run(f"{MANY.format('10:10', 2)}; {MANY.format('10:10', 9)}")
     transform.catch_up()
-    assert statistic(db, "documents_too_late") > 0
+    assert statistic(db, "documents_too_late") == 4
     assert "only some rows of a bulk write" in issues(db)["too_late"]
 
 

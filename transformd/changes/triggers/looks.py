@@ -44,9 +44,10 @@ class Looks:
         unseen = unseen_by(self._of_our_row("seen"))
         return f"""{self._standing}, coalesce(sum(entries), 0)::bigint,
             coalesce(sum(entries) FILTER (WHERE is_new AND span IS NULL), 0)::bigint,
-            array_agg(ROW(lower(span), upper(span), keeps_rows)) FILTER (WHERE is_new AND span IS NOT NULL)
+            array_agg(ROW(lower(span), upper(span), kept)) FILTER (WHERE is_new AND span IS NOT NULL)
             FROM (SELECT {UNSEEN} AND {self.log.concerns_reader} AS is_new, {self.span} AS span,
-                         rows_kept IS NOT NULL AS keeps_rows, count(*) AS entries
+                         rows_kept IS NULL AS are_deletes, count(*) AS entries,
+                         sum(greatest(-rows_kept, 1)) FILTER (WHERE rows_kept IS NOT NULL) AS kept
                   FROM {self._names("log")} WHERE {unseen} GROUP BY 1, 2, 3) l
         """
 

@@ -90,15 +90,20 @@ class PartialEntries:
         return [backlog.spans_of(plan, query) for query in buckets]
 
     def weigh(
-        self, spans: Iterable[tuple[int | None, int, bool]], history: History, changes: Changes
+        self,
+        spans: Iterable[tuple[int | None, int, int | None]],
+        history: History,
+        changes: Changes,
     ) -> Ranges:
-        """Note what entries of many rows mean for old buckets. Gives the times that they span."""
-        spanned = [
-            (Ranges.between(start, end), keeps) for start, end, keeps in spans if start is not None
-        ]
-        for span, keeps_rows in spanned:
-            changes.too_late += bool(keeps_rows and span & history.sealed)
-            changes.has_missed |= not keeps_rows and history.may_hide_unread_rows(span)
+        """Note what entries of many rows mean for old buckets. Gives the times that they span.
+
+        Each has the least number of rows that it wrote, unless it deleted them.
+        """
+        spanned = [(Ranges.between(a, b), rows) for a, b, rows in spans if a is not None]
+        for span, rows in spanned:
+            if rows and span & history.sealed:
+                changes.too_late += 1 if span - history.sealed else rows
+            changes.has_missed |= not rows and history.may_hide_unread_rows(span)
         return Ranges.of(part for span, _ in spanned for part in span)
 
     @cached_property

@@ -106,7 +106,7 @@ class OldCapture:
                 INSERT INTO transformd.{to.name}
                 SELECT pg_current_xact_id(), logged_at,
                        CASE WHEN buckets IS NULL THEN {moved("old")} ELSE {audience} END, {moved("new")},
-                       buckets, CASE WHEN rows_kept IS NOT NULL THEN -1 END, member
+                       buckets, -rows_kept, member
                 FROM taken
             """),
             {"since": since, "until": until},

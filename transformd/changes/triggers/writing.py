@@ -282,18 +282,23 @@ class Writing:
 
     def _whole_row(self, event: str) -> str:
         notes = self._notes(event)
-        part, image, slots = (
-            ("new", "after", "-1") if event == "insert" else ("old", "before", "NULL")
-        )
+        if event == "insert":
+            # For `documents_too_late`: the rows that the filter has counted since the last entry.
+            rows = f"{notes.number('rows')} - coalesce({notes.number('entered')}, 0)"
+            part, image, rows_kept = "new", "after", f"-least(greatest({rows}, 1), 1e9)"
+            counting = f"note := {notes.set('entered', notes.text('rows'))};"
+        else:
+            part, image, rows_kept, counting = "old", "before", "NULL", ""
         return f"""
                     IF {notes.text("gate")} = 'due' THEN
                         note := {notes.set("gate", "'logged'")};
                         entry.old := {notes.span(self.design.bucketed)};
-                        entry.rows_kept := {slots};
+                        entry.rows_kept := {rows_kept};
                         entry.buckets := '(,)';
                     ELSE
                         entry.{part} := {self._image(image)};
-                    END IF;"""
+                    END IF;
+                    {counting}"""
 
     def _image(self, record: str) -> str:
         def text(value: Value) -> str:

@@ -70,7 +70,7 @@ def test_a_delete_is_found_by_counting(db, where):
     polled = Polled(db, source={"where": where}, sync=EAGER, hints=set(Hint) - {Hint.LAST_DAY})
     write(db, "DELETE FROM ev WHERE id = 301")
     read = polled.poll_until(lambda: polled.is_right(where or "true") and polled.is_settled())
-    assert read < ROWS / 10
+    assert read < ROWS / 20
 
 
 def test_a_row_that_changes_buckets_leaves_its_old_one(db):

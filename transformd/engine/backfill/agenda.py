@@ -59,7 +59,7 @@ class Agenda:
         if task is Task.PASS:
             # One that was only routine starts again, as it can't vouch for what came after its start.
             is_routine = self.sweep.doubted_since is None and self.tally.doubted_since is not None
-            is_needed = self._calls_for_pass and not self.history.live - self.suspects
+            is_needed = self._calls_for_pass and not self._spares_some
             return is_needed and is_routine if self.sweep.unswept else is_needed or self._has_rested
         if self.left(task):
             return False
@@ -68,8 +68,7 @@ class Agenda:
             return self._is_last_day_due and (has_no_counters or self._is_stirred)
         if task is Task.COUNT:
             return self.calls_for_count or (self._is_last_day_due and self._may_hide_inserts)
-        is_partial = bool(self.history.live - self.suspects)
-        return task is Task.SUSPECTS and self._calls_for_pass and is_partial
+        return task is Task.SUSPECTS and self._calls_for_pass and self._spares_some
 
     @property
     def suspects(self) -> Ranges:
@@ -87,16 +86,13 @@ class Agenda:
         return tally.deleted > 0 or bool(may_help and self.sweep.counting.began_at < since)
 
     @property
-    def is_verified(self) -> bool:
-        """Whether the counters have stood still for a while, with every write explained."""
+    def verified_until(self) -> int | None:
+        """If the counters have stood still for a while, with every write explained."""
         tally, progress = self.tally, self.history.progress
         is_explained = tally.counts is not None and not tally.unseen and not tally.explained_in
         is_waiting = progress.unverified_since or self.sweep.located_since
-        return is_explained and tally.is_quiet(self.history.now) and not is_waiting
-
-    @property
-    def verified_until(self) -> int | None:
-        return self.history.now - LATENESS if self.is_verified else None
+        is_verified = is_explained and tally.is_quiet(self.history.now) and not is_waiting
+        return self.history.now - LATENESS if is_verified else None
 
     @property
     def _doubted_since(self) -> int | None:
@@ -119,6 +115,10 @@ class Agenda:
         # One mistake in the tally can hide another, so what it has explained is checked at leisure.
         rest = _PASSES_OF_REST * sweep.seconds * SECOND / self.history.plan.config.sweep_share
         return bool(tally.explained_in) and self._has_passed(rest, tally.explained_at)
+
+    @property
+    def _spares_some(self) -> bool:
+        return bool(self.history.live - self.suspects)
 
     @property
     def _has_rested(self) -> bool:

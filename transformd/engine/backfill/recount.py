@@ -45,8 +45,9 @@ def _slices(cells: CellWriter, chunk: Chunk) -> list[Range]:
         _SLICES if cells.source.reading.seeks else 4,
     )
     start, end = max(chunk.buckets[0], EARLIEST), min(chunk.buckets[1], LATEST)
-    width = (chunk.rows_end - start) // count if chunk.has_rows else 0
-    inner = (rounding.floor(start + width * number) for number in range(1, count))
+    first = cells.tables.edges(cells.tx.dest, start, end)[0] or start  # a chunk may reach far back
+    width = max(chunk.rows_end - first, 0) // count if chunk.has_rows else 0
+    inner = (rounding.floor(first + width * number) for number in range(count))
     edges = {start, end, *(edge for edge in (*inner, chunk.rows_end) if start < edge < end)}
     return list(pairwise(sorted(edges))) if start < end else []
 

@@ -47,7 +47,7 @@ def plan_checkpoint(history: History, changes: Changes, *, cautious: bool = Fals
         else:
             pending |= buckets
 
-    # A build would take the transform out of step for every scattered update.
+    # However many: left to a build, a few scattered updates would set `complete_until` back.
     rebuild.add(changes.rewritten.within(history.mergeable))
     for selection in changes.rereads:
         reread(selection.buckets)

@@ -58,6 +58,7 @@ def main() -> int:
         "checkpoints": run.oracle.checkpoints.total(),
         "checkpoints_by_transform": run.oracle.checkpoints,
         "cells_compared": run.oracle.cells,
+        "live_view_reads": run.oracle.live_reads,
         "wrong_cells": len(run.oracle.wrong),
         "kills": run.kills,
         "visitors": run.visits,

@@ -6,6 +6,7 @@ snapshot saw it is the source now, less the changes that the snapshot did not se
 with its parent's destination, which the same trigger copies at the child's snapshot.
 """
 
+import random
 from collections import Counter, defaultdict
 from collections.abc import Set
 from dataclasses import dataclass, field, replace
@@ -103,6 +104,13 @@ _AS_OF = f"""
            max(v) FILTER (WHERE n > 0), bool_or(is_later)
     FROM counted GROUP BY 1, 2
 """
+_LIVE_DIFFERENCES = f"""
+    WITH plain AS (
+        SELECT date_bin('{SECONDS} s', ts, 'epoch'), k, count(*), coalesce(sum(v), 0){{max}} FROM ev GROUP BY 1, 2
+    ), shown AS (SELECT bucket, k, doc_count, total{{most}} FROM {{id}}_now)
+    SELECT 'lacks ' || r::text FROM (TABLE plain EXCEPT ALL TABLE shown) r
+    UNION ALL SELECT 'shows ' || r::text FROM (TABLE shown EXCEPT ALL TABLE plain) r
+"""
 _MOMENT = """
     SELECT snapshot::text FROM moments WHERE at < %s::timestamptz ORDER BY at DESC LIMIT 1
 """
@@ -112,6 +120,7 @@ _MOMENT = """
 class Oracle:
     checkpoints: Counter[str] = field(default_factory=Counter)
     cells: int = 0
+    live_reads: int = 0
     wrong: list[str] = field(default_factory=list)
     latest: dict[str, Progress] = field(default_factory=dict)
     disturbed: list[str] = field(default_factory=list)
@@ -145,6 +154,20 @@ class Oracle:
             if not kind:
                 self._check_undisturbed(name, capture, progress)
         dest.execute("DELETE FROM witnessed WHERE number = ANY(%s)", [[row[0] for row in rows]])
+
+    def check_live_view(self, source: Connection, chance: random.Random) -> None:
+        """Compare one with the source, in one statement and so in one snapshot."""
+        subject = chance.choice(
+            [s for s in SUBJECTS.values() if isinstance(s, Subject) and s.has_live_view]
+        )
+        if subject.id in self.latest:
+            query = _LIVE_DIFFERENCES.format(
+                id=subject.id, max=", max(v)" * subject.has_max, most=", most" * subject.has_max
+            )
+            self.wrong += [
+                f"the live view of {subject.id} {row}" for (row,) in source.execute(query)
+            ]
+            self.live_reads += 1
 
     def prune(self, source: Connection) -> None:
         """Forget the changes that every transform has seen."""

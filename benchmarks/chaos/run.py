@@ -103,6 +103,7 @@ class Run:
             finish_prepared(source.connection, chance, prepared_age)
             self.oracle.check(source.connection, source.connection)
             self.oracle.check(source.connection, remote.connection)
+            self.oracle.check_live_view(source.connection, chance)
             self.oracle.prune(source.connection)
 
     def _has_met_goals(self) -> bool:

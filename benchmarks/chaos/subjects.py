@@ -51,6 +51,7 @@ class Subject:
     seconds: int = SECONDS
     has_key: bool = True
     summed: str = "v"
+    has_live_view: bool = False
     has_lookups: bool = False
     """If so, its key is that of the family of the kind of its value."""
 
@@ -63,10 +64,11 @@ class Subject:
         metrics = {"total": {"sum": {"field": self.summed}}}
         if self.has_max:
             metrics["most"] = {"max": {"field": "v"}}
+        dest = {"url": "${CHAOS_REMOTE_URL}"} if self.is_remote else {}
         lookups = {"table": "twin", "lookups": _LOOKUPS} if self.has_lookups else {}
         return {
             "source": {"table": "ev", "retention": "forever", **lookups},
-            "dest": {"url": "${CHAOS_REMOTE_URL}"} if self.is_remote else {},
+            "dest": dest | ({"live_view": f"{self.id}_now"} if self.has_live_view else {}),
             "frequency": frequency,
             "sync": sync,
             "settings": {"brake": False},  # the writers' deletes would look like a purge
@@ -102,9 +104,9 @@ def _group_by(subject: Subject | Child) -> dict[str, Any]:
 SUBJECTS: dict[str, Subject | Child] = {
     subject.id: subject
     for subject in (
-        Subject("by_time", "triggers", "ts"),
-        Subject("by_stamp", "triggers", "updated_at"),
-        Subject("all_logged", "triggers", None, has_max=True),
+        Subject("by_time", "triggers", "ts", has_live_view=True),
+        Subject("by_stamp", "triggers", "updated_at", has_live_view=True),
+        Subject("all_logged", "triggers", None, has_max=True, has_live_view=True),
         Subject("polled", "poll", "ts", has_max=True),
         Subject("remote", "triggers", "ts", is_remote=True),
         Subject("joined", "triggers", "ts", has_lookups=True),

@@ -18,6 +18,7 @@ def test_no_cell_is_wrong():
     assert (status, figures["faults"]) == (0, [])
     assert figures["checkpoints"] >= 150
     assert sum(figures["kills"].values()) >= 6
+    assert figures["live_view_reads"] > 0
     assert figures["visitors"]["deleted"] >= 1
 
 

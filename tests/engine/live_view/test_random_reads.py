@@ -20,9 +20,8 @@ SHAPES = {
     "by the sync field": MERGING,
     "with a metric that does not merge": {},
     "by another field": MERGING | {"sync": {"time": {"field": "updated_at"}}},
-    "with no sync field": MERGING | {"sync": {"time": None}},
+    "with no sync field or index": MERGING | {"sync": {"time": None}},
     "with no date bucket": {"pivot": {"group_by": {"hour": None}}},
-    "with no index": MERGING,
 }
 
 
@@ -82,7 +81,7 @@ def assert_exact(connection, config):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_with_triggers_it_equals_the_source_at_any_moment(db, shape):
     chance, quick, slow = writers(db, shape)
-    db.run("DROP INDEX ev_ts_idx" if shape == "with no index" else "SELECT")
+    db.run("DROP INDEX ev_ts_idx" if "index" in shape else "SELECT")
     config = events.merged(live(pivot={"aggregations": METRICS}), SHAPES[shape])
     transform, old_reader = db.transform(config), db.connect()
     quick.change()

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.database import config_of
 from tests.support.events import TABLE, add, merged, totals
-from tests.support.live import live
+from tests.support.live import assert_foresees, live
 from tests.support.rollups import DAILY, started
 from transformd.engine.commands import operations
 from transformd.engine.commands.plan import plan_run
@@ -71,6 +71,17 @@ def test_it_reads_what_has_changed_and_what_is_asked_for(db, capture):
         total = db.value("SELECT sum(total) FROM live WHERE hour = '2024-12-02 10:00'")
         assert db.value(read) - before < 50
     assert total == (11 if capture == "triggers" else 6)
+
+
+def test_many_groups_lose_their_maximum(db):
+    db.run(TABLE)
+    db.run(
+        "INSERT INTO ev (ts, k, v) SELECT '2025-01-01 10:00', n % 100, n FROM generate_series(1, 300) n"
+    )
+    transform = db.transform(live(pivot={"aggregations": {"most": {"max": {"field": "v"}}}}))
+    transform.catch_up()
+    db.run("DELETE FROM ev WHERE v > 220 OR k = '5'")
+    assert_foresees(db, transform)
 
 
 def test_the_source_stays_free_to_change(db):

@@ -28,6 +28,9 @@ HELD = "_held"
 
 _RAW, _OPEN, _OVERDUE = (marker(name, "tstzmultirange") for name in ("raw", "open", "overdue"))
 _REBUILT, _REPLACED, _HELD = (f"(SELECT buckets FROM {n})" for n in ("_rebuilt", "_replaced", HELD))
+_STALE_IN = "(SELECT buckets FROM _stale_in)"
+# Each row is compared with each listed key, so with many it is quicker to aggregate whole buckets.
+_ARE_FEW = f"(SELECT count(DISTINCT {ID}) <= 50 FROM _stale)"
 
 
 class _PackedCells(CellTable):
@@ -125,8 +128,11 @@ class LiveRows:
             listed[f"{key.name}_values"] = f"ARRAY(SELECT DISTINCT {name} FROM _stale)"
             listed[f"{key.name}_null"] = f"EXISTS (SELECT FROM _stale WHERE {name} IS NULL)"
         for table in self._tables:
-            cells = self._from_source(table, "(SELECT buckets FROM _stale_in)", listed=True)
-            yield _step(_name("reread", table), bind(cells, **listed))
+            cells = bind(self._from_source(table, _STALE_IN, listed=True), **listed)
+            if self.plan.bucketing:
+                cells = f"""SELECT * FROM ({cells}) _listed WHERE {_ARE_FEW}
+                    UNION ALL SELECT * FROM ({self._from_source(table, _STALE_IN)}) _all WHERE NOT {_ARE_FEW}"""
+            yield _step(_name("reread", table), cells)
         merged, reread = _name("merged", self._root), _name("reread", self._root)
         purged = f"""
             SELECT {BUCKET} FROM {merged} m JOIN _stale USING ({BUCKET}, {ID})
@@ -223,8 +229,8 @@ class LiveRows:
             return timeless
         timed = f"{buckets} * tstzmultirange(tstzrange({EARLIEST}, {LATEST}))"
         if self.is_indexed:
-            scan = read(Form.SCAN, start="lower(_stretch)", end="upper(_stretch)", only="NULL")
-            scans = f"SELECT _read.* FROM unnest({timed}) _stretch, LATERAL ({scan}) _read"
+            scan = read(Form.SCAN, start="lower(_each.span)", end="upper(_each.span)", only="NULL")
+            scans = f"SELECT _read.* FROM unnest({timed}) _each(span), LATERAL ({scan}) _read"
         else:
             scan = read(Form.SCAN, start=f"lower({timed})", end=f"upper({timed})", only=buckets)
             scans = f"SELECT * FROM ({scan}) _read WHERE NOT isempty({timed})"

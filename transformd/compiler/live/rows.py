@@ -176,7 +176,6 @@ class LiveRows:
         """An emptied one stays, with a count of 0."""
         columns, origin = _columns(table), table.origin
         is_mended = f"({origin}, {ID}) IN (SELECT * FROM _mended)"
-        address = ", ".join(table.address)
         emptied = ", ".join(
             "0::bigint" if name == ROW_COUNT else sql.quote(name) for name in table.columns
         )
@@ -185,9 +184,8 @@ class LiveRows:
             UNION ALL SELECT * FROM (
                 SELECT {columns} FROM {_name("merged", table)} WHERE NOT {is_mended}
                 UNION ALL SELECT {columns} FROM {_name("reread", table)} WHERE {is_mended}
-                UNION ALL SELECT {emptied} FROM {_name("merged", table)} m WHERE {is_mended}
-                    AND NOT EXISTS (SELECT FROM {_name("reread", table)} r
-                                    WHERE ({address}) = ({", ".join(f"m.{n}" for n in table.address)}))
+                UNION ALL SELECT {emptied} FROM {_name("merged", table)} WHERE {is_mended}
+                    AND {_is_not_in(table, _name("reread", table))}
             ) _cells WHERE NOT {origin} <@ {_HELD}"""
 
     def _whole(self, table: CellTable) -> str:
@@ -198,11 +196,10 @@ class LiveRows:
             cell_buckets=f"ARRAY(SELECT {BUCKET} FROM _touched)",
             cell_ids=f"ARRAY(SELECT {ID} FROM _touched)",
         )
-        same = " AND ".join(f"{new}.{name} = _stored.{name}" for name in table.address)
         return f"""
             SELECT {columns} FROM {new}
             UNION ALL SELECT {columns} FROM ({stored}) _stored
-            WHERE NOT {table.origin} <@ {_REPLACED} AND NOT EXISTS (SELECT FROM {new} WHERE {same})"""
+            WHERE NOT {table.origin} <@ {_REPLACED} AND {_is_not_in(table, new)}"""
 
     def _deltas(self, table: CellTable) -> str:
         reads = []
@@ -247,6 +244,12 @@ def _name(step: str, table: CellTable) -> str:
 
 def _columns(table: CellTable) -> str:
     return ", ".join(map(sql.quote, table.columns))
+
+
+def _is_not_in(table: CellTable, step: str) -> str:
+    """PostgreSQL hashes this. For `NOT EXISTS` it would loop, as it expects a step to have one row."""
+    address = ", ".join(table.address)
+    return f"({address}) NOT IN (SELECT {address} FROM {step})"
 
 
 def _ranges(buckets: str) -> dict[str, str]:

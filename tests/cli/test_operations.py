@@ -17,7 +17,8 @@ def built(cli, daily):
     cli("run", daily(), "--once").ok()
 
 
-def test_verify_finds_what_refresh_mends(db, cli):
+def test_verify_finds_what_refresh_mends(db, cli, daily):
+    cli("run", daily("capture: poll", "sweep: 0%"), "--once").ok()  # so that no hint mends it
     assert "equals the source" in cli("verify", "daily").ok().out
     db.run("UPDATE sales SET price = 0 WHERE at IN ('2024-01-10 12:00Z', '2024-02-10 12:00Z')")
     result = cli("verify", "daily")

@@ -176,6 +176,7 @@ def test_health_is_yellow_when_the_sweep_keeps_finding_old_differences(db):
         (10, "v = 4", []),
         (20, "v = v", []),
         (30, "v = 5", ["slow_sweep"]),
+        (85, "v = v", ["slow_sweep"]),
         (95, "v = v", []),
     ]:
         write(db, f"UPDATE ev SET {change} WHERE id = 1")

@@ -13,7 +13,8 @@ from transformd.time.instants import DAY, SECOND
 def test_a_feed_that_lags_the_clock_is_not_late(db, monkeypatch, capture, is_kept):
     if not is_kept:
         monkeypatch.setattr(table, "next_frontier", lambda history, *_, **__: history.now)
-    transform = started(db, events.hourly(capture, frequency="1h"), ("10:05", "a", 1))
+    config = events.hourly(capture, frequency="1h", sync={"sweep": "0%"})  # and so no hints
+    transform = started(db, config, ("10:05", "a", 1))
     events.add(db, ("10:10", "a", 2))
     if capture == "triggers":
         assert log_size(db, transform) == (0 if is_kept else 1)

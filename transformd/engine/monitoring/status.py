@@ -102,7 +102,7 @@ class Status:
     def unverified(self) -> int | None:
         """When polling: for how long the source has counted changes that nothing has explained."""
         progress = self.record.progress
-        if not progress.tally.read_at:
+        if not (self.entry and self.entry.definition.config.polls):
             return None
         is_new = self.backlog.unseen.is_unexplained
         return max(

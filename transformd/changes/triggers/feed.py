@@ -26,7 +26,7 @@ from transformd.changes.triggers import (
     writers,
 )
 from transformd.changes.triggers.design import MOST_ENTRIES, Time
-from transformd.changes.triggers.looks import UNSEEN, Looks
+from transformd.changes.triggers.looks import Looks, count_unread
 from transformd.changes.triggers.names import Names, watermark
 from transformd.changes.triggers.partial_entries import PartialEntries
 from transformd.changes.triggers.readers import Readers
@@ -36,7 +36,6 @@ from transformd.compiler.live.backlog import Backlog
 from transformd.compiler.logged import Log
 from transformd.compiler.reading import Form, Pass, Read
 from transformd.compiler.rollup import Rollup
-from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.parts import InDoubt, Progress
@@ -50,7 +49,6 @@ from transformd.store.transactions import DatabasePair, Outdated, Overtaken, Tra
 from transformd.time.instants import SECOND, to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
-_MOST_COUNTED = 100_000
 _LAZILY = "SET LOCAL synchronous_commit = off"
 
 
@@ -337,17 +335,9 @@ class TriggerFeed(TableFeed[LogPoll]):
     def waiting(
         cls, session: Session, definition: Definition, progress: Progress
     ) -> tuple[int | None, int]:
-        names, log = attaching.known_capture(definition.layout), definition.layout.source.log
-        if names is None:
+        if (names := attaching.known_capture(definition.layout)) is None:
             return None, 0
-        unseen = Statement.of(f"""
-            SELECT min(logged_at), count(*) FROM (
-                SELECT logged_at FROM {names("log")}
-                WHERE {UNSEEN} AND {log.concerns_reader if log else "true"} LIMIT {_MOST_COUNTED}
-            ) entries
-        """)
-        since, count = session.one(unseen, {"snapshot": progress.log.snapshot})
-        return since, count
+        return count_unread(session, names, definition.layout.source.log, progress.log.snapshot)
 
     def backlog(self) -> Backlog:
         return backlog.of_log(super().backlog(), self._partial)

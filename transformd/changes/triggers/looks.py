@@ -1,4 +1,4 @@
-"""What a reader asks of its log, as columns for the statement that also checks the catalog."""
+"""What a reader asks of its log."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,18 +7,35 @@ from transformd import sql
 from transformd.changes.triggers.design import Time
 from transformd.changes.triggers.names import Names, watermark
 from transformd.compiler.logged import Log, unseen_by, ways_unseen_by
-from transformd.compiler.statement import marker
+from transformd.compiler.statement import Statement, marker
 from transformd.expressions.times import TimeColumn
+from transformd.store.connections import Session
 
 SERVER_RUN = "concat(pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time())"
 """Changes when the server restarts or recovers from a crash."""
-UNSEEN = unseen_by(marker("snapshot", "pg_snapshot"))
+_UNSEEN = unseen_by(marker("snapshot", "pg_snapshot"))
+_MOST_COUNTED = 100_000
+
+
+def count_unread(
+    session: Session, names: Names, log: Log | None, snapshot: str
+) -> tuple[int | None, int]:
+    """Since when entries have waited, and how many. `log` is None for one of 0.2.0."""
+    query = Statement.of(f"""
+        SELECT min(logged_at), count(*) FROM (
+            SELECT logged_at FROM {names("log")}
+            WHERE {_UNSEEN} AND {log.concerns_reader if log else "true"} LIMIT {_MOST_COUNTED}
+        ) entries
+    """)
+    since, count = session.one(query, {"snapshot": snapshot})
+    return since, count
 
 
 @dataclass(frozen=True)
 class Looks:
-    """Both begin with the server's run, the alarm and the reader's beats.
+    """Columns for the statement that also checks the catalog.
 
+    Both lists begin with the server's run, the alarm and the reader's beats.
     Both go by the snapshot in the reader's row, which the last checkpoint's may have passed.
     """
 
@@ -45,7 +62,7 @@ class Looks:
         return f"""{self._standing}, coalesce(sum(entries), 0)::bigint,
             coalesce(sum(entries) FILTER (WHERE is_new AND span IS NULL), 0)::bigint,
             array_agg(ROW(lower(span), upper(span), kept)) FILTER (WHERE is_new AND span IS NOT NULL)
-            FROM (SELECT {UNSEEN} AND {self.log.concerns_reader} AS is_new, {self.span} AS span,
+            FROM (SELECT {_UNSEEN} AND {self.log.concerns_reader} AS is_new, {self.span} AS span,
                          rows_kept IS NULL AS are_deletes, count(*) AS entries,
                          sum(greatest(-rows_kept, 1)) FILTER (WHERE rows_kept IS NOT NULL) AS kept
                   FROM {self._names("log")} WHERE {unseen} GROUP BY 1, 2, 3) l

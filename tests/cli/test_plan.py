@@ -114,6 +114,17 @@ def test_a_view_that_would_hold_up_a_change_fails_the_plan(db, cli, daily):
     assert cli("run", "daily.yaml", "--once").status == 1
 
 
+def test_a_new_owner_of_our_tables_is_named_in_the_grants(db, cli, daily):
+    cli("run", daily(), "--once").ok()
+    role = f"{db.name}_owner"
+    db.as_admin(f"CREATE ROLE {role} ROLE app; ALTER TABLE transformd.definitions OWNER TO {role}")
+    db.run("INSERT INTO sales (at, shop, price) VALUES ('2024-01-01Z', 'late', 1)")
+    assert cli("run", "daily.yaml", "--once").status == 1
+    (warning,) = planned(cli, "daily.yaml")["warnings"]
+    db.as_admin(warning.split("run: ")[1])
+    cli("run", "daily.yaml", "--once").ok()
+
+
 def test_a_move_to_another_database_is_foreseen(cli, daily, other_db):
     cli("run", daily(), "--once").ok()
     moved = ("id: daily", f"id: daily\ndest: {{url: '{other_db.url}'}}")

@@ -19,7 +19,10 @@ _OUR_SCHEMA = Statement("""
         WHEN NOT pg_has_role(c.relowner, 'USAGE')
         THEN format('GRANT %s TO %I', c.relowner::regrole, session_user)
         WHEN NOT (has_schema_privilege(n.oid, 'USAGE') AND has_schema_privilege(n.oid, 'CREATE'))
-        THEN format('GRANT USAGE, CREATE ON SCHEMA transformd TO %I', current_user) END,
+        THEN format('GRANT USAGE, CREATE ON SCHEMA transformd TO %I', current_user)
+        -- Foreign keys are checked with the rights of their table's owner.
+        WHEN NOT has_schema_privilege(c.relowner, n.oid, 'USAGE')
+        THEN format('GRANT USAGE ON SCHEMA transformd TO %s', c.relowner::regrole) END,
         CASE WHEN NOT has_database_privilege(current_database(), 'TEMPORARY')
         THEN format('GRANT TEMPORARY ON DATABASE %I TO %I', current_database(), current_user) END
     FROM (SELECT) one LEFT JOIN pg_namespace n ON n.nspname = 'transformd'

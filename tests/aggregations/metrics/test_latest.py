@@ -114,7 +114,7 @@ def test_old_rows_expire(ev):
         (latest(unique_key=["k", "K"]), "twice"),
         (latest(sort="sen"), r'latest\.sort\.0: .* did you mean "seen"'),
         (events.hourly("poll") | latest(), "keep one"),
-        (events.hourly("poll", pivot=None), 'add it, or "latest"'),
+        (events.hourly("poll", pivot=None), 'add it, "select" for a query in SQL, or "latest"'),
     ],
 )
 def test_bad_configs_are_refused(ev, config, message):

@@ -16,7 +16,7 @@ demo: postgres
 	@exec $(BIN)/transformd demo $(ARGS)
 
 test: .venv/has-test postgres
-	$(BIN)/pytest --numprocesses 2 $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

@@ -56,6 +56,16 @@ def test_a_migration_file(db, cli):
     selects.assert_equal(db, minutes, 'reports."By Minute"')
 
 
+def test_a_list_of_names_tells_apart_columns_that_would_be_called_alike(db, cli):
+    view = "CREATE VIEW v (k, a, b) AS SELECT k, max(n), max({}) FROM t GROUP BY 1"
+    Path("up.sql").write_text(view.format("nothing"))
+    assert f"line 1, column {view.index('{') + 1}" in cli("init", "--from-sql", "up.sql").err
+    Path("up.sql").write_text(view.format("ts"))
+    Path("v.yaml").write_text(cli("init", "--from-sql", "up.sql").ok().out)
+    cli("run", "--once", "v.yaml").ok()
+    selects.assert_equal(db, "SELECT k, max(n) AS a, max(ts) AS b FROM t GROUP BY 1", "v")
+
+
 def test_a_refusal_has_the_files_line_and_leaves_the_other_views(db, cli):
     Path("up.sql").write_text(
         "CREATE VIEW a AS SELECT k FROM t GROUP BY k;\n\n"

@@ -97,8 +97,8 @@ def test_so_does_a_destination_that_cannot_be_moved_to(db, other_db, tmp_path):
     def check(daemon, cause, total):
         db.run(add_now)
         eventually(lambda: db.value("SELECT sum(total) FROM rollup") == total)
-        eventually(lambda: cause in daemon.stats()["reason"])
-        assert (daemon.stats()["state"], daemon.health()) == ("started", "yellow")
+        eventually(lambda: (now := daemon.stats())["state"] == "started" and cause in now["reason"])
+        assert daemon.health() == "yellow"
         assert cause in db.value("SELECT message FROM transformd.issues WHERE kind = 'file'")
 
     with Wire(other_db) as wire, Daemon(db.url, tmp_path, moved("${UNSET}")) as daemon:

@@ -19,7 +19,9 @@ from tests.support.schedules import (
     waiting_backends,
     with_and_without,
 )
-from transformd.changes.triggers import feed, writers
+from transformd.changes.triggers import looks, writers
+from transformd.engine.backfill.chunks import Chunker
+from transformd.engine.backfill.sweep import Sweeper
 from transformd.engine.checkpoint import poll
 from transformd.engine.commands import operations
 from transformd.engine.transform import Transform
@@ -72,14 +74,14 @@ def test_a_poll_from_before_a_crash_is_not_trusted(spare_db, monkeypatch, is_kep
     """The crash undoes its watermark, which another process's poll raises again."""
     db, config, slow = spare_db, events.hourly("triggers", frequency="1h"), []
     if not is_kept:
-        monkeypatch.setattr(feed, "SERVER_RUN", "text 'the same'")
+        monkeypatch.setattr(looks, "SERVER_RUN", "text 'the same'")
     transform = started(db, config, ("10:05", "a", 1))
     monkeypatch.setattr(writers, "wait_for", lambda *_: None)
 
     def crash_and_write():
         crash()
         slow.append(open_writer(db, ("10:10", "a", 4)))
-        poll.poll(transform.compiled(), None, follow_clock=False)
+        poll.poll(transform.compiled(), Sweeper(Chunker()), follow_clock=False)
 
     events.add(db, ("10:30", "a", 2))
     crash = hold_back_commits(db)

@@ -124,7 +124,7 @@ class Drafter:
             known = _Catalog(session, self._drafted)
             local = known.own_zone or "UTC"
             session.script(*settings.statements(settings.in_zone(local)))
-            translate(view.lead + view.query, known, Setting(local))  # faults as the file has them
+            translate(view.in_place, known, Setting(local))  # faults as the file has them
             query = view.reading(self._renamed).laid_out
             # Any unit will do to learn whether the bucket is of an integer.
             select, joined = translate(query, known, Setting(local, sync_format="epoch_second"))

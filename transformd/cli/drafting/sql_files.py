@@ -18,6 +18,7 @@ _UNDOING = re.compile(r"^-- *(\+goose down|\+migrate down|migrate:down)\b", re.I
 _CREATES_VIEW = re.compile(r"create (or replace )?(materialized )?view ")
 _TAIL = re.compile(r"with (no )?data|with (cascaded |local )?check option")
 _NO = ("false", "off", "no", "0", "f", "n")
+_OPENING = "SELECT * FROM ("
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,17 @@ class SqlView:
         indent = self.lead.rpartition("\n")[2]
         has_long_text = any("\n" in t for t in _texts(self.query, _tokens(self.query)))
         query = self.query if has_long_text else textwrap.dedent(indent + self.query).lstrip()
+        return self._named(f"\n{query}") if self.columns else query
+
+    @property
+    def in_place(self) -> str:
+        """The same, but at the line and column that it has in the file."""
         if not self.columns:
-            return query
-        return f"SELECT * FROM (\n{query}\n) AS named ({', '.join(map(sql.quote, self.columns))})"
+            return self.lead + self.query
+        return self._named(self.lead.removeprefix(" " * len(_OPENING)) + self.query)
+
+    def _named(self, query: str) -> str:
+        return f"{_OPENING}{query}\n) AS named ({', '.join(map(sql.quote, self.columns))})"
 
     def reading(self, renamed: Mapping[tuple[str | None, str], str]) -> "SqlView":
         """With other tables in place of some, which it still calls by their old names."""

@@ -1,6 +1,7 @@
 """How long polling takes to mend each kind of change, with default settings."""
 
 import random
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -113,8 +114,12 @@ class Subject:
             if time.monotonic() - began > 3600:
                 raise SystemExit(f"{self.title}: a change was not found in an hour")
             for change, bucket in zip(changes, buckets, strict=True):
-                if connection.execute(is_marked, [bucket]).fetchone()[0] != ("DELETE" in change):
-                    seconds.setdefault(change, time.monotonic() - began)
+                is_mended = connection.execute(is_marked, [bucket]).fetchone()[0] != (
+                    "DELETE" in change
+                )
+                if is_mended and change not in seconds:
+                    seconds[change] = time.monotonic() - began
+                    print(f"{seconds[change]:.1f}s: {change}", file=sys.stderr)
         return [seconds[change] for change in changes]
 
     def keep_changing(self, url, done):

@@ -18,6 +18,19 @@ _TAKING_IN = Statement.fixed("""
     HAVING bool_or(p.puballtables OR n.nspname = ANY(%(schemas)s::name[])) AND NOT bool_or(n.oid IN (TABLE ours))
     ORDER BY 1 LIMIT 1
 """)
+_HAS_ANY = Statement.fixed("""
+    SELECT EXISTS (
+        SELECT FROM pg_class c, pg_publication p
+        WHERE c.relnamespace = to_regnamespace('transformd') AND c.relname = ANY(%(tables)s::name[])
+          AND (p.puballtables
+               OR c.relnamespace IN (SELECT pnnspid FROM pg_publication_namespace)
+               OR c.oid IN (SELECT prrelid FROM pg_publication_rel)))
+""")
+
+
+def have_any_of(session: Session, *tables: str) -> bool:
+    """Whether some of these tables of our schema are published."""
+    return bool(session.value(_HAS_ANY, {"tables": sql.array_text(tables)}))
 
 
 def taking_in(session: Session, *schemas: str) -> str | None:

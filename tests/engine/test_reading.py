@@ -132,3 +132,15 @@ def test_a_delete_does_not_scan_a_table_that_has_no_index_on_its_time(db):
     feed(db, START, 3000, 36_000)
     transform = db.transform(events.hourly("triggers", sync={"time": None}))
     assert reads_for(db, transform, "DELETE FROM ev WHERE id = 2000") < 20
+
+
+def test_small_checkpoints_keep_their_prepared_statements(db, capture):
+    db.run(events.TABLE)
+    transform, prepared = db.transform(events.hourly(capture, frequency="1h")), []
+    for minute in range(10, 16):
+        events.add(db, (f"10:{minute}", "a", 1))
+        transform.catch_up()
+        with db.databases.default.transaction() as session:
+            query = "SELECT name FROM pg_prepared_statements WHERE statement LIKE 'WITH _arriving%'"
+            prepared.append(session.connection.execute(query, prepare=False).fetchall())
+    assert prepared[-1] and prepared[-1] == prepared[-2]

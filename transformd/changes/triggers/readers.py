@@ -171,16 +171,15 @@ class Readers:
     def raise_to(self, part: str, value: int) -> None:
         """Sequences change at once, for every isolation level. This one must never move back.
 
-        Rolling back frees the lock before other readers can notice it, and undoes no `setval`.
+        Ending the block by an error frees the lock before other readers can notice it, and undoes no
+        `setval`. A `ROLLBACK TO` would too, but psycopg drops all prepared statements when it sees one.
         """
         sequence = self.names(part)
-        self.session.script(
-            "SAVEPOINT raising",
-            f"SELECT pg_advisory_xact_lock(hashtextextended('{sequence}', 0))",
-            f"SELECT setval('{sequence}', greatest({self.names.last_value(part)}, {value:d}))",
-            "ROLLBACK TO raising",
-            "RELEASE raising",
-        )
+        self.session.script(f"""DO $$ BEGIN
+            PERFORM pg_advisory_xact_lock(hashtextextended('{sequence}', 0));
+            PERFORM setval('{sequence}', greatest({self.names.last_value(part)}, {value:d}));
+            RAISE SQLSTATE 'TD002';
+        EXCEPTION WHEN SQLSTATE 'TD002' THEN END $$""")
 
     def _make_room(self) -> int:
         ((number,),) = self._run(

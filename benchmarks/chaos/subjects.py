@@ -24,7 +24,8 @@ TABLE = """
     INSERT INTO kinds SELECT v, v % 3 FROM generate_series(0, 9) v;
     INSERT INTO families VALUES (0, 'a'), (1, 'b'), (2, 'c');
     INSERT INTO ev (id, ts, k, v) VALUES (0, now() - interval '10 days', 'a', 1);
-    -- A copy for the lookups, which would have the triggers of `ev` log each row of a burst.
+    -- A copy for the transforms that need every row logged. On `ev` they would leave no writer
+    -- a chance to pass the watermark, and no burst a chance to close the gate.
     CREATE TABLE twin AS TABLE ev;
     CREATE INDEX ON twin (id);
     CREATE INDEX ON twin (ts);
@@ -32,7 +33,7 @@ TABLE = """
     CREATE FUNCTION copy_to_twin() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
         IF TG_OP = 'INSERT' THEN INSERT INTO twin SELECT NEW.*;
         ELSIF TG_OP = 'DELETE' THEN DELETE FROM twin WHERE id = OLD.id;
-        ELSE UPDATE twin SET (ts, v) = (NEW.ts, NEW.v) WHERE id = OLD.id; END IF;
+        ELSE UPDATE twin SET (ts, k, v) = (NEW.ts, NEW.k, NEW.v) WHERE id = OLD.id; END IF;
         RETURN NULL;
     END $$;
     CREATE TRIGGER copy_to_twin AFTER INSERT OR UPDATE OR DELETE ON ev
@@ -51,6 +52,7 @@ class Subject:
     seconds: int = SECONDS
     has_key: bool = True
     summed: str = "v"
+    table: str = "ev"
     has_live_view: bool = False
     has_lookups: bool = False
     """If so, its key is that of the family of the kind of its value."""
@@ -65,9 +67,9 @@ class Subject:
         if self.has_max:
             metrics["most"] = {"max": {"field": "v"}}
         dest = {"url": "${CHAOS_REMOTE_URL}"} if self.is_remote else {}
-        lookups = {"table": "twin", "lookups": _LOOKUPS} if self.has_lookups else {}
+        lookups = {"lookups": _LOOKUPS} if self.has_lookups else {}
         return {
-            "source": {"table": "ev", "retention": "forever", **lookups},
+            "source": {"table": self.table, "retention": "forever", **lookups},
             "dest": dest | ({"live_view": f"{self.id}_now"} if self.has_live_view else {}),
             "frequency": frequency,
             "sync": sync,
@@ -106,10 +108,10 @@ SUBJECTS: dict[str, Subject | Child] = {
     for subject in (
         Subject("by_time", "triggers", "ts", has_live_view=True),
         Subject("by_stamp", "triggers", "updated_at", has_live_view=True),
-        Subject("all_logged", "triggers", None, has_max=True, has_live_view=True),
+        Subject("all_logged", "triggers", None, has_max=True, table="twin", has_live_view=True),
         Subject("polled", "poll", "ts", has_max=True),
         Subject("remote", "triggers", "ts", is_remote=True),
-        Subject("joined", "triggers", "ts", has_lookups=True),
+        Subject("joined", "triggers", "ts", table="twin", has_lookups=True),
         Child("coarser", "by_time", 15),
         Child("keyless", "coarser", 60, has_key=False),
         Child("extremes", "all_logged", 15),

@@ -61,4 +61,4 @@ def _deletes(source: Source, hints: Hints) -> str:
     if not (hints.counters.tell_all and source.plan.bucketing and source.bucket_index):
         return "by the sweep"
     where = " of its partition" if len(hints.counters.leaves) > 1 else ""
-    return f"by counting the rows{where}, which is several times quicker than the sweep"
+    return f"by counting the rows{where}, which is quicker than the sweep"

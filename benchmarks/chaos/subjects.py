@@ -9,6 +9,8 @@ _LOOKUPS = {"kinds": {"on": {"v": "v"}}, "families": {"on": {"kinds.family": "id
 
 TABLE = """
     CREATE SEQUENCE ids;
+    -- A kill may leave one burst's rows for the next to meet, and `twin` finds rows by id.
+    CREATE SEQUENCE burst_ids INCREMENT -1;
     CREATE TABLE ev (
         id bigint NOT NULL DEFAULT nextval('ids'), ts timestamptz, k text, v int,
         updated_at timestamptz DEFAULT now(), w int DEFAULT 1, made_at timestamptz DEFAULT now()

@@ -18,7 +18,7 @@ from benchmarks.chaos.subjects import VISITORS
 from transformd.config.models import TransformConfig
 from transformd.engine.commands import operations
 from transformd.engine.transform import Transform
-from transformd.errors import NotFound
+from transformd.errors import NotFound, TransformdError
 from transformd.options import validate
 from transformd.store.connections import Databases, Interrupted
 from transformd.store.locks import Blocked
@@ -72,4 +72,8 @@ def _retried(action: Callable[[], object]) -> None:
             action()
             return
         except (psycopg.OperationalError, Blocked, Interrupted):
+            time.sleep(0.25)
+        except TransformdError as error:  # delete words a lost connection as advice
+            if not isinstance(error.__context__, psycopg.OperationalError):
+                raise
             time.sleep(0.25)

@@ -45,7 +45,7 @@ _THIN_OUT = """
 """
 _BURST = f"""
     INSERT INTO ev (id, ts, k, v)
-    SELECT -n, now() - (%(ago)s + n %% 20) * interval '1 second', 'c', n %% 7
+    SELECT nextval('burst_ids'), now() - (%(ago)s + n %% 20) * interval '1 second', 'c', n %% 7
     FROM generate_series(1, {MOST_IMAGES + 100}) n
 """
 # What a client meets through other writers and kills. Anything else is a write that we broke.

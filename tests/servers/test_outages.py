@@ -19,7 +19,7 @@ from tests.support.schedules import (
     waiting_backends,
     with_and_without,
 )
-from transformd.changes.triggers import looks, writers
+from transformd.changes.triggers import log_queries, writers
 from transformd.engine.backfill.chunks import Chunker
 from transformd.engine.backfill.sweep import Sweeper
 from transformd.engine.checkpoint import poll
@@ -74,7 +74,7 @@ def test_a_poll_from_before_a_crash_is_not_trusted(spare_db, monkeypatch, is_kep
     """The crash undoes its watermark, which another process's poll raises again."""
     db, config, slow = spare_db, events.hourly("triggers", frequency="1h"), []
     if not is_kept:
-        monkeypatch.setattr(looks, "SERVER_RUN", "text 'the same'")
+        monkeypatch.setattr(log_queries, "SERVER_RUN", "text 'the same'")
     transform = started(db, config, ("10:05", "a", 1))
     monkeypatch.setattr(writers, "wait_for", lambda *_: None)
 

@@ -68,7 +68,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class Delta:
-    """GroupBy or states that were added and removed, to merge into some buckets."""
+    """Rows or states that were added and removed, to merge into some buckets."""
 
     read: Pass
     buckets: Ranges = EVERYTHING
@@ -155,6 +155,8 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
     """If not, its source guards history itself: against purges, and against a wrong clock."""
     keeps_log: ClassVar[bool] = False
     """If so, the source is ahead of the cells by what `unread` gives."""
+    installs_in_source: ClassVar[bool] = False
+    """If so, it needs our schema in the source's database too."""
 
     # Deploying
 

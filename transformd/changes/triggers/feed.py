@@ -4,48 +4,30 @@ docs/architecture.md argues the order of the steps. Each is a method here, so th
 """
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from transformd import sql
-from transformd.changes.catalog import Survey
-from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Poll, Unapplied
-from transformd.changes.source import Source
-from transformd.changes.table import TableFeed
+from transformd.changes.feed import Changes, Delta, Poll
 from transformd.changes.triggers import (
     attaching,
-    backlog,
-    capture,
-    erasing,
     in_doubt,
-    refusals,
     subscription,
     writers,
 )
 from transformd.changes.triggers.design import MOST_ENTRIES, Time
-from transformd.changes.triggers.looks import Looks, count_unread
-from transformd.changes.triggers.names import Names, watermark
-from transformd.changes.triggers.partial_entries import PartialEntries
+from transformd.changes.triggers.log_queries import LogQueries
+from transformd.changes.triggers.names import watermark
 from transformd.changes.triggers.readers import Readers
-from transformd.changes.triggers.subscription import Subscription
-from transformd.compiler.grouping import GroupBy
-from transformd.compiler.live.backlog import Backlog
-from transformd.compiler.logged import Log
+from transformd.changes.triggers.subscriber import Subscriber
 from transformd.compiler.reading import Form, Pass, Read
-from transformd.compiler.rollup import Rollup
-from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.parts import InDoubt, Progress
 from transformd.progress.record import Record
-from transformd.sql import Expr
-from transformd.store.catalog import Relation
-from transformd.store.connections import Session
-from transformd.store.definitions import Definition, Layout, SourceRecord
 from transformd.store.locks import Blocked
-from transformd.store.transactions import DatabasePair, Outdated, Overtaken, Transaction
+from transformd.store.transactions import Outdated, Overtaken, Transaction
 from transformd.time.instants import SECOND, to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
@@ -66,88 +48,12 @@ class LogPoll(Poll):
 
 
 @dataclass(frozen=True)
-class TriggerFeed(TableFeed[LogPoll]):
-    hears_of_every_change = True
-    keeps_log = True
-
-    @property
-    def log(self) -> Log:
-        assert self.source.reading.log
-        return self.source.reading.log
-
-    @property
-    def names(self) -> Names:
-        return Names(self.log.capture)
-
-    # Deploying
-
-    @classmethod
-    def inspect(
-        cls,
-        session: Session,
-        config: TransformConfig,
-        layout: Layout,
-        parent: tuple[Definition, Rollup] | None = None,
-    ) -> Source:
-        return cls.with_log(session, super().inspect(session, config, layout), layout)
-
-    @staticmethod
-    def with_log(session: Session, source: Source, layout: Layout) -> Source:
-        refusals.check_source(session, source)
-        relation = subscription.with_persistence(session, source.relation)
-        log = attaching.foreseen(session, relation, source.plan, layout).log
-        return replace(source, relation=relation, reading=replace(source.reading, log=log))
-
-    def survey(self, session: Session) -> Survey:
-        survey = super().survey(session)
-        refusals.check_members(survey)
-        return survey
-
-    def describe(self) -> Description:
-        plan, found = self.source.plan, self._subscription
-        creates = f"three row triggers on {plan.table.qualified}, and a log of {'late' if plan.sync else 'its'} changes"
-        if found.capture.design:
-            creates = f"a place among the readers of the log of {plan.table.qualified}"
-        return Description(
-            f"new rows and logged changes every {plan.config.frequency}",
-            [creates],
-            [] if found.needs_owner else found.alteration().statements,
-            [
-                f'the triggers\' WHEN clause blocks retyping or dropping the column "{name}"; '
-                'change to "capture: poll" for such a migration'
-                for name in sorted({time.column for time in found.needs.times})
-            ],
-        )
-
-    def check_rights(self) -> None:
-        if self._subscription.needs_owner:
-            raise self._subscription.refusal()
-
-    def migration(self, planned: Sequence[ChangeFeed[Any]]) -> list[tuple[str, str]]:
-        alike = [
-            feed
-            for feed in planned
-            if isinstance(feed, TriggerFeed)
-            and (feed.names, feed.databases.source.pool) == (self.names, self.databases.source.pool)
-        ]
-        if next((feed for feed in alike if feed._subscription.needs_owner), None) is not self:
-            return []
-        return self._subscription.migration(
-            [feed._subscription.needs for feed in alike],
-            keeps_state=any(feed.databases.source is feed.databases.dest for feed in alike),
-        )
-
-    def attach(self, tx: Transaction, survey: Survey) -> tuple[SourceRecord, Ranges]:
-        had_lookups = bool(self.definition.layout.source.others)
-        return attaching.Attachment(
-            tx, self.source, self.databases.source, survey, self.survey, [self.names], had_lookups
-        ).run()
-
+class TriggerFeed(Subscriber[LogPoll]):
     # Before the checkpoint's snapshot
 
     def poll(self, tx: Transaction, *, follow_clock: bool) -> LogPoll:
         cursor = tx.progress.log
-        snapshot, frontier, row = self.probe(tx, self._looks.at_poll, follow_clock=follow_clock)
+        snapshot, frontier, row = self.probe(tx, self._queries.at_poll, follow_clock=follow_clock)
         server_run, alarm, beats, room, has_entries, mark = row
         if beats is None:
             raise Outdated  # it has lapsed, and must join again
@@ -221,7 +127,7 @@ class TriggerFeed(TableFeed[LogPoll]):
             raise Outdated
 
     def changes(self, tx: Transaction, poll: LogPoll, *, cautious: bool) -> Changes:
-        snapshot, row = self.look(tx, self._looks.at_snapshot)
+        snapshot, row = self.look(tx, self._queries.at_snapshot)
         server_run, alarm, beats, entries, images, spans = row
         source, log = self.source, tx.progress.log
         self.check_place(tx, beats)
@@ -329,46 +235,6 @@ class TriggerFeed(TableFeed[LogPoll]):
             Readers(tx.source, self.names).raise_to("limit", 0)  # so that there is a write to flush
             self.secure(tx)
 
-    # Commands
-
-    @classmethod
-    def waiting(
-        cls, session: Session, definition: Definition, progress: Progress
-    ) -> tuple[int | None, int]:
-        if (names := attaching.known_capture(definition.layout)) is None:
-            return None, 0
-        return count_unread(session, names, definition.layout.source.log, progress.log.snapshot)
-
-    def backlog(self) -> Backlog:
-        return backlog.of_log(super().backlog(), self._partial)
-
-    @classmethod
-    def unapplied(
-        cls,
-        session: Session,
-        definition: Definition,
-        relation: Relation,
-        databases: DatabasePair,
-        history: History,
-    ) -> Unapplied | None:
-        if definition.layout.source.log is None:
-            return super().unapplied(session, definition, relation, databases, history)
-        return backlog.unapplied(
-            session,
-            definition,
-            relation,
-            history,
-            lambda s: cls(definition, s, databases).backlog(),
-        )
-
-    def erase(
-        self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]
-    ) -> tuple[int, Ranges, list[str]]:
-        plan, reading = self.source.plan, self.source.reading
-        entries, starts, waiting = erasing.erase(tx.source, reading, in_group)
-        feeds_others = plan.root.joins or plan.is_shifted
-        return entries, reading.buckets_at(starts) if feeds_others else NOTHING, waiting
-
     @property
     def _table(self) -> str:
         return self.source.plan.table.qualified
@@ -377,25 +243,6 @@ class TriggerFeed(TableFeed[LogPoll]):
     def patience(self) -> float:
         return min(1, self.definition.config.period / SECOND)
 
-    @property
-    def _objects(self) -> dict[str, str | None]:
-        return super()._objects | {"triggers": self.names.trigger_prefix}
-
-    @property
-    def _fingerprint(self) -> str:
-        mark = attaching.needs_of(self.source.plan).mark(self.log.slots)
-        return f"concat_ws(' ', {super()._fingerprint}, {capture.fingerprint(self.names, mark)})"
-
     @cached_property
-    def _subscription(self) -> Subscription:
-        source = self.source
-        with self.databases.source.transaction(pinned=False) as session:
-            return attaching.foreseen(session, source.relation, source.plan, self.definition.layout)
-
-    @cached_property
-    def _partial(self) -> PartialEntries:
-        return PartialEntries(self.source.reading, self.source.relation)
-
-    @cached_property
-    def _looks(self) -> Looks:
-        return Looks(self.log, self.source.plan.sync, self._partial.span)
+    def _queries(self) -> LogQueries:
+        return LogQueries(self.log, self.source.plan.sync, self._partial.span)

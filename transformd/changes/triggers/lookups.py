@@ -60,6 +60,7 @@ class LookupsFeed(TableFeed[JoinedPoll]):
 
     hears_of_every_change = True
     keeps_log = True
+    installs_in_source = True
 
     # Deploying
 

@@ -3,6 +3,7 @@
 Only catalogs are read, so this works however few rights the role has.
 """
 
+from transformd.changes.feeds import feed_for
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.engine.compiled import CompiledTransform
@@ -62,7 +63,8 @@ def to_run(
         dest = destination.locate(session, config, before.layout.dest if before else None)
         place = {"schema": dest.schema, "name": dest.name}
         found = [*session.one(_OUR_SCHEMA), *(row[0] for row in session.run(_DESTINATION, place))]
-    if config.uses_triggers and config.source.table and databases.source is not databases.dest:
+    installs = feed_for(config).installs_in_source
+    if installs and config.source.table and databases.source is not databases.dest:
         with databases.source.transaction(pinned=False) as session, at("source", "table"):
             schema, name = split_name(config.source.table)
             # Any other role gets what it needs there with the triggers, from their owner.

@@ -32,7 +32,7 @@ def count_unread(
 
 
 @dataclass(frozen=True)
-class Looks:
+class LogQueries:
     """Columns for the statement that also checks the catalog.
 
     Both lists begin with the server's run, the alarm and the reader's beats.

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, mod
 from pydantic_core import PydanticCustomError
 
 from transformd.errors import Invalid
-from transformd.mistakes import explain, unknown_key
+from transformd.validation_errors import explain, unknown_key
 
 Model = TypeVar("Model", bound=BaseModel)
 

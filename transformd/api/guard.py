@@ -18,7 +18,7 @@ _HEADERS = [
 ]
 
 
-class Guard:
+class RequestGuard:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
 

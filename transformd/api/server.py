@@ -17,7 +17,7 @@ from transformd.api import commands, contents, page, watching
 from transformd.api.access import Access
 from transformd.api.context import READER, Context
 from transformd.api.errors import Failure, response_to
-from transformd.api.guard import Guard
+from transformd.api.guard import RequestGuard
 from transformd.daemon.service import Daemon
 from transformd.errors import Invalid, TransformdError
 
@@ -67,7 +67,7 @@ def application(daemon: Daemon, access: Access) -> FastAPI:
         exception_handlers={HTTPException: on_error, RequestValidationError: on_error},
     )
     app.state.context = Context(daemon, access)
-    app.add_middleware(Guard, access=access)
+    app.add_middleware(RequestGuard, access=access)
     for router in (commands.router, watching.probes, watching.router, contents.router, page.router):
         app.include_router(router)
     app.get("/openapi.json", include_in_schema=False, dependencies=[READER])(

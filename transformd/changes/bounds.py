@@ -22,21 +22,21 @@ _TYPES = {
 }
 
 
-class Bounds(NamedTuple):
+class PartitionBounds(NamedTuple):
     start: str | None
     end: str | None
     slack: int = 0
     """How far beyond either a row may lie."""
 
 
-def of_partition(bound: str) -> Bounds | None:
+def of_partition(bound: str) -> PartitionBounds | None:
     if not (match := _RANGE.fullmatch(bound)):
         return None
     start, end = (None if t in ("MINVALUE", "MAXVALUE") else t.strip("'") for t in match.groups())
-    return Bounds(start, end)
+    return PartitionBounds(start, end)
 
 
-def of_child(checks: Iterable[str], column: Column, printed_name: str) -> Bounds | None:
+def of_child(checks: Iterable[str], column: Column, printed_name: str) -> PartitionBounds | None:
     """Only comparisons of the column with constants count, alone or joined by AND."""
     constant = rf"'([^']+)'::({'|'.join(_TYPES)})|(\d+)"
     comparison = rf"\({re.escape(printed_name)} ([<>]=?) (?:{constant})\)"
@@ -48,4 +48,4 @@ def of_child(checks: Iterable[str], column: Column, printed_name: str) -> Bounds
                 # A constant of another type was compared in the writer's zone.
                 is_loose = kind and _TYPES[kind] != column.base_type
                 slack = max(slack, DAY if is_loose else int(operator == "<="))
-    return Bounds(edges.get(">"), edges.get("<"), slack) if edges else None
+    return PartitionBounds(edges.get(">"), edges.get("<"), slack) if edges else None

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from transformd import sql
-from transformd.changes.bounds import CHECKS, Bounds, of_child, of_partition
+from transformd.changes.bounds import CHECKS, PartitionBounds, of_child, of_partition
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Parameters, Statement
 from transformd.expressions.fields import Fields
@@ -187,7 +187,7 @@ def survey_of(session: Session, watched: Watched, triggers: str | None) -> Surve
     rows = {row[0]: row for row in session.run(_MEMBERS, parameters)}
     column = time.column if time else None
     may_be_null = column is not None and not column.not_null  # a CHECK lets that through
-    bounds: dict[int, Bounds] = {}
+    bounds: dict[int, PartitionBounds] = {}
     for oid, (*_, parent, _, bound, _, checks) in rows.items():
         if column and parent:
             is_by_time = rows[parent][5] == f"RANGE ({time_name})"
@@ -213,7 +213,7 @@ def survey_of(session: Session, watched: Watched, triggers: str | None) -> Surve
 
 
 def _spans(
-    session: Session, time: TimeColumn | None, bounds: dict[int, Bounds]
+    session: Session, time: TimeColumn | None, bounds: dict[int, PartitionBounds]
 ) -> dict[int, Range]:
     """The times that each partition can hold."""
     if not bounds or time is None or time.is_uuid:

@@ -22,7 +22,7 @@ def command(
     database: DatabaseUrl = "",
 ) -> None:
     """Check configs, and say what they would do. It changes nothing."""
-    from transformd.cli.shared.failures import Failures
+    from transformd.cli.shared.failures import FailureReport
     from transformd.config.files import read
     from transformd.engine.commands.offline import check
     from transformd.engine.commands.plan import plan_run, statements
@@ -30,7 +30,7 @@ def command(
     if offline and with_sql:
         raise Invalid("the SQL depends on the tables' columns; leave out --sql or --offline")
     loaded = read(paths)
-    failures = Failures(loaded.faults)
+    failures = FailureReport(loaded.faults)
     drafts: dict[str, CompiledTransform] = {}
     uncreated: set[str] = set()
     transforms: list[dict[str, Any]] = []

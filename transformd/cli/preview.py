@@ -25,7 +25,7 @@ def command(
     database: DatabaseUrl = "",
 ) -> None:
     """Show the first destination rows, newest first. It changes nothing."""
-    from transformd.cli.shared.failures import Failures
+    from transformd.cli.shared.failures import FailureReport
     from transformd.config.files import read
     from transformd.engine.commands.preview import preview
 
@@ -35,7 +35,7 @@ def command(
     if only is not None and only not in files and not faults:
         raise Invalid(f'these files have no transform "{only}"{suggest(only, files)}', "--id")
     chosen = [file for name, file in files.items() if only in (None, name)]
-    failures = Failures(faults)
+    failures = FailureReport(faults)
     with connected(database) as databases:
         for file in chosen:
             with failures.of(file):

@@ -116,7 +116,7 @@ class Shape:
 
 
 @dataclass
-class _Having(Node):
+class _HavingClause(Node):
     condition: Expr
 
     def keeps(self) -> Expr:
@@ -148,7 +148,7 @@ def lower_select(select: SelectQuery, scope: Scope, *, is_local: bool) -> tuple[
     outputs = {n: output_of(f, scope, shown, is_local=is_local) for n, f in formulas.items()}
     nodes: dict[str, Node] = {}
     if having := outputs.pop(_HAVING, None):
-        nodes[_HAVING] = _Having(having.sql)
+        nodes[_HAVING] = _HavingClause(having.sql)
     for name, output in outputs.items():
         # As in the query, a column is not computed for a group that is left out.
         value = (

@@ -6,13 +6,13 @@ from typing import Any
 
 import psycopg
 
-from transformd.changes import following
+from transformd.changes import upstream
 from transformd.config.files import ConfigFile
 from transformd.config.models import TransformConfig
 from transformd.daemon import logs
 from transformd.engine.deploy import deployment
 from transformd.engine.monitoring import status
-from transformd.engine.monitoring.status_cache import StoredStatus
+from transformd.engine.monitoring.stored_statuses import StoredStatus
 from transformd.engine.transform import Transform
 from transformd.errors import Invalid, NotFound, TransformdError
 from transformd.progress.record import Issue
@@ -159,4 +159,4 @@ def _find_stored(
 
 
 def _as_stored(config: TransformConfig, stored: Definition) -> object:
-    return without_secrets(following.completed(config) if stored.layout.follows else config)
+    return without_secrets(upstream.completed(config) if stored.layout.follows else config)

@@ -9,7 +9,7 @@ import psycopg
 
 from transformd.daemon.runner import Runner
 from transformd.engine.monitoring.status import patience
-from transformd.engine.monitoring.status_cache import StoredStatuses
+from transformd.engine.monitoring.stored_statuses import StoredStatuses
 from transformd.errors import TransformdError
 from transformd.store import heartbeat
 from transformd.store.heartbeat import Sign

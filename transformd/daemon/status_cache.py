@@ -14,7 +14,7 @@ from transformd.daemon.heartbeat import Heartbeat
 from transformd.daemon.runner import Runner
 from transformd.engine.monitoring import status
 from transformd.engine.monitoring.status import Status
-from transformd.engine.monitoring.status_cache import StoredStatus, StoredStatuses
+from transformd.engine.monitoring.stored_statuses import StoredStatus, StoredStatuses
 from transformd.errors import Invalid, TransformdError
 from transformd.progress.record import Issue
 from transformd.progress.runs import Run

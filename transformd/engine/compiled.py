@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from transformd.changes.arrivals import ArrivalWatch
 from transformd.changes.feed import ChangeFeed
 from transformd.changes.feeds import feed_for
 from transformd.changes.source import Source
+from transformd.changes.zone_watch import ZoneWatch
 from transformd.compiler.plan import Plan
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.storage import cell_tables
@@ -39,8 +39,8 @@ class CompiledTransform:
         )
 
     @cached_property
-    def arrivals(self) -> ArrivalWatch:
-        return ArrivalWatch(self.source)
+    def arrivals(self) -> ZoneWatch:
+        return ZoneWatch(self.source)
 
     @property
     def config(self) -> TransformConfig:

@@ -16,9 +16,9 @@ from transformd.engine.backfill.chunks import Chunker
 from transformd.engine.backfill.sweep import Sweeper
 from transformd.engine.backfill.workers import Build, Watcher
 from transformd.engine.checkpoint import issues
-from transformd.engine.checkpoint.lookout import Lookout
 from transformd.engine.checkpoint.poll import poll
 from transformd.engine.checkpoint.run import Checkpoint
+from transformd.engine.checkpoint.sealed_rows import SealedRowsWatch
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.deployment import Deployment, locate
 from transformd.engine.deploy.live_view.function import basis
@@ -94,7 +94,7 @@ class Transform:
         self._is_cautious = False
         """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
         self._tripped: Tripped | None = None
-        self._lookout = Lookout()
+        self._sealed_rows = SealedRowsWatch()
         self._bad_value: psycopg.Error | None = None
         self._looks_again_at = 0.0
 
@@ -208,7 +208,7 @@ class Transform:
                 self._tripped = trip
             step = self.checkpoint(compiled, done, follow_clock, sweep)
         if step.record:
-            self._lookout.look(compiled, step.record, done, step.now)
+            self._sealed_rows.look(compiled, step.record, done, step.now)
         if step.record and refill.wanted(compiled.definition.layout, step.record):
             began = time.monotonic()
             step.is_building = refill.next_chunk(compiled, self._chunker)

@@ -11,7 +11,7 @@ from transformd import sql
 from transformd.errors import Invalid
 from transformd.select import syntax
 from transformd.select.expression import Expression, Unfit, escaped
-from transformd.select.reading import Columns, ExpressionReader, Names, column_name
+from transformd.select.reading import Columns, ExpressionReader, Namespace, column_name
 from transformd.select.server import Server, Use
 from transformd.select.syntax import Withs
 
@@ -20,7 +20,7 @@ _TWO_STEPS = "make a transform of the inner query, and select from its destinati
 
 @dataclass
 class Flat:
-    names: Names
+    names: Namespace
     tables: list[Use]
     where: list[Expression] = field(default_factory=list)
     keys: list[Expression] | None = None
@@ -54,7 +54,7 @@ class Flattener:
             flat.having += reader.read(select.having_clause).conjuncts()
         if flat.keys is None and any(column.aggregates() for _, column in columns):
             flat.keys = []
-        return replace(flat, names=Names(columns))
+        return replace(flat, names=Namespace(columns))
 
     def table(self, use: Use) -> Columns:
         alias = f"_t{next(self._numbers)}"
@@ -79,13 +79,13 @@ class Flattener:
         if not named.schemaname and named.relname in withs:
             given, earlier = withs[named.relname]
             flat = self.query(given.ctequery.select_stmt, earlier)
-            flat.names = Names(_renamed(flat.names.bare, given.aliascolnames))
+            flat.names = Namespace(_renamed(flat.names.bare, given.aliascolnames))
             return _aliased(flat, named.alias, named.relname)
         try:
             use = Use(self.server.catalog.table(syntax.name_of(named)), named.location)
         except Invalid as error:
             raise Unfit(error.reason, named.location) from None
-        return _aliased(Flat(Names(self.table(use)), [use]), named.alias, named.relname)
+        return _aliased(Flat(Namespace(self.table(use)), [use]), named.alias, named.relname)
 
     def _join(self, join: pg.JoinExpr, withs: Withs) -> Flat:
         left, right = self._item(join.larg, withs), self._item(join.rarg, withs)
@@ -131,14 +131,16 @@ def _beside(left: Flat, right: Flat) -> Flat:
             raise Unfit(reason, side.tables[0].offset)
     for name in left.names.by_table.keys() & right.names.by_table.keys():
         raise Unfit(f'two tables are called "{name}"; give one an alias', right.tables[0].offset)
-    names = Names(left.names.bare + right.names.bare, left.names.by_table | right.names.by_table)
+    names = Namespace(
+        left.names.bare + right.names.bare, left.names.by_table | right.names.by_table
+    )
     return Flat(names, left.tables + right.tables, left.where + right.where)
 
 
 def _aliased(flat: Flat, alias: pg.Alias, name: str = "") -> Flat:
     columns = _renamed(flat.names.bare, alias.colnames)
     name = alias.aliasname or name
-    return replace(flat, names=Names(columns, {name: columns} if name else {}))
+    return replace(flat, names=Namespace(columns, {name: columns} if name else {}))
 
 
 def _renamed(columns: Columns, names: Any) -> Columns:

@@ -42,7 +42,7 @@ _UNNAMED = "?column?"
 
 
 @dataclass
-class Names:
+class Namespace:
     """The columns that an expression can refer to."""
 
     bare: Columns = field(default_factory=list)
@@ -75,7 +75,7 @@ class Names:
 @dataclass(frozen=True)
 class ExpressionReader:
     server: Server
-    names: Names
+    names: Namespace
 
     def read(self, node: pg.Node) -> Expression:
         which = node.WhichOneof("node") or ""

@@ -12,7 +12,7 @@ from transformd.select.date_keys import DateKeys
 from transformd.select.expression import Expression, Unfit, all_of
 from transformd.select.flattening import Flat, Flattener
 from transformd.select.joins import Joined
-from transformd.select.reading import ExpressionReader, Names
+from transformd.select.reading import ExpressionReader, Namespace
 from transformd.select.server import Catalog, Server, Use
 from transformd.select.time_bucket import INTEGERS
 from transformd.time.instants import DAY
@@ -59,7 +59,7 @@ def translate_aggregate(text: str, catalog: Catalog, tables: list[Table]) -> For
             select = found[0].stmt.select_stmt
             if len(found) != 1 or len(select.target_list) != 1 or len(select.ListFields()) > 3:
                 raise Unfit("this must be one SQL expression", 0)
-            node, names = select.target_list[0].res_target.val, Names()
+            node, names = select.target_list[0].res_target.val, Namespace()
             syntax.check(node)
             for table in tables:
                 columns = flattener.table(Use(table, 0, prefix=table.field_of("")))

@@ -27,7 +27,7 @@ class Bounds(Options):
     max: Constant | None = None
 
 
-class Grid(Protocol):
+class KeyGrid(Protocol):
     """The keys that a histogram can have."""
 
     def key_at(self, bound: Any) -> Any:
@@ -59,7 +59,7 @@ class Series(Grouper, ValueSource):
     def keys(self, scope: Scope, *, keeps_missing: bool) -> Grouping:
         raise TypeError(f"{self.type_name} must define keys")
 
-    def grid(self, scope: Scope, grouping: Grouping) -> Grid:
+    def grid(self, scope: Scope, grouping: Grouping) -> KeyGrid:
         raise TypeError(f"{self.type_name} must define grid")
 
     def grouping(self, scope: Scope) -> Grouping:
@@ -112,7 +112,7 @@ class Series(Grouper, ValueSource):
 
 @dataclass(eq=False)
 class _Filled(Keyed):
-    grid: Grid
+    grid: KeyGrid
     show: Callable[[Any], ShownKey]
     extent: Mapping[str, Any]
     order: Criteria

@@ -11,11 +11,11 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.answers import Bucket, Results, View
 from transformd.aggregations.core.base import (
+    CellReader,
     Children,
     Node,
     Output,
     PipelineNode,
-    Reader,
     columns_of,
     needs_of,
     views_of,
@@ -99,7 +99,7 @@ class Fold:
     head: Mapping[str, Any] = field(default_factory=dict)
     """What describes it in the response, such as `from` and `to`."""
 
-    def columns(self, name: str, reader: Reader) -> list[tuple[str, Output]]:
+    def columns(self, name: str, reader: CellReader) -> list[tuple[str, Output]]:
         inner = columns_of(self.nodes, reader)
         columns = [(f"{name}_doc_count" if inner else name, self.count)]
         columns += [(f"{name}_{child}", output) for child, output in inner]
@@ -120,7 +120,7 @@ class Folded(BucketsNode):
         count = Output.of(scope.count(), Type.INTEGER)
         return Folded([Fold(count, children(scope.holding("single")))], "single")
 
-    def columns(self, name: str, reader: Reader) -> list[tuple[str, Output]]:
+    def columns(self, name: str, reader: CellReader) -> list[tuple[str, Output]]:
         return [
             column
             for fold in self.folds
@@ -169,7 +169,7 @@ class Keyed(BucketsNode):
         """What a bucket has in a pivot besides its count and its sub-aggregations."""
         return []
 
-    def columns(self, name: str, reader: Reader) -> list[tuple[str, Output]]:
+    def columns(self, name: str, reader: CellReader) -> list[tuple[str, Output]]:
         view, keys = self.view, self.view.grain.own_keys
         cells, inner = reader.buckets(view.grain)
         with at("aggregations"):

@@ -60,7 +60,7 @@ class AddressBounds(Options):
 
 
 @dataclass(frozen=True)
-class Stretch:
+class ParsedRange:
     """One range, with its bounds parsed. None is an open end."""
 
     key: str | None
@@ -85,9 +85,9 @@ class Stretch:
 
 class Ranged(Choosing):
     def choice(
-        self, name: str, values: Values, stretch: Stretch, test: Function, ends: dict[str, Any]
+        self, name: str, values: Values, span: ParsedRange, test: Function, ends: dict[str, Any]
     ) -> Choice:
-        signature = values.signature.under(f"from {stretch.start} to {stretch.end}")
+        signature = values.signature.under(f"from {span.start} to {span.end}")
         head = ends if self.keyed else {"key": name, **ends}
         return Choice(name, Condition(values.any(test), signature), head, test)
 
@@ -104,17 +104,17 @@ class Ranged(Choosing):
         from_least = (
             r.model_copy(update={"start": None}) if r.start == least else r for r in ranges
         )
-        stretches, members = _sorted(list(from_least), _number), []
-        for stretch in stretches:
+        spans, members = _sorted(list(from_least), _number), []
+        for span in spans:
             ends: dict[str, Any] = {} if least is None else {"from": least}
-            for side, bound in stretch.ends.items():
+            for side, bound in span.ends.items():
                 ends |= {side: float(bound)} | (
                     {f"{side}_as_string": spell(bound)} if pattern else {}
                 )
-            test = partial(_between, stretch, partial(_number_literal, values))
-            members.append(self.choice(stretch.name(spell), values, stretch, test, ends))
-        locate = partial(_searched, values, stretches)
-        return Choices(members, values, locate if _is_disjoint(stretches) else None)
+            test = partial(_between, span, partial(_number_literal, values))
+            members.append(self.choice(span.name(spell), values, span, test, ends))
+        locate = partial(_searched, values, spans)
+        return Choices(members, values, locate if _is_disjoint(spans) else None)
 
 
 class Range(Ranged, ValueSource):
@@ -146,15 +146,15 @@ class DateRange(Ranged, ValueSource):
             return min(max(instant + local.offset(instant) * is_date, EARLIEST), LATEST)
 
         spell = partial(format_date, zone=zone("UTC") if is_date else local, format=self.format)
-        stretches, members = _sorted(self.ranges, parse), []
-        for index, stretch in enumerate(stretches):
+        spans, members = _sorted(self.ranges, parse), []
+        for index, span in enumerate(spans):
             ends: dict[str, Any] = {}
-            for side, bound in stretch.ends.items():
+            for side, bound in span.ends.items():
                 ends |= {side: bound / MILLISECOND, f"{side}_as_string": spell(bound)}
             with at("ranges", index):
-                test = partial(_during, values, stretch)
-                members.append(self.choice(stretch.name(spell), values, stretch, test, ends))
-        return _tested_in_turn(values, stretches, members)
+                test = partial(_during, values, span)
+                members.append(self.choice(span.name(spell), values, span, test, ends))
+        return _tested_in_turn(values, spans, members)
 
 
 class IpRange(Ranged, ValueSource):
@@ -164,38 +164,38 @@ class IpRange(Ranged, ValueSource):
 
     def choices(self, scope: Scope) -> Choices:
         values = self.values(scope.fields, "addresses", scope.inherited)
-        stretches, members = _sorted(self.ranges, _address), []
-        for stretch in stretches:
-            ends = {side: addresses.address_text(bound) for side, bound in stretch.ends.items()}
-            last = addresses.LAST_ADDRESS if stretch.end is None else stretch.end - 1
-            test = partial(addresses.address_between, first=stretch.start or 0, last=last)
-            name = stretch.name(addresses.address_text)
-            members.append(self.choice(name, values, stretch, test, ends))
-        return _tested_in_turn(values, stretches, members)
+        spans, members = _sorted(self.ranges, _address), []
+        for span in spans:
+            ends = {side: addresses.address_text(bound) for side, bound in span.ends.items()}
+            last = addresses.LAST_ADDRESS if span.end is None else span.end - 1
+            test = partial(addresses.address_between, first=span.start or 0, last=last)
+            name = span.name(addresses.address_text)
+            members.append(self.choice(name, values, span, test, ends))
+        return _tested_in_turn(values, spans, members)
 
 
 def _sorted(
     ranges: Sequence[NumberBounds | DateBounds | AddressBounds], parse: Callable[[Any], Edge]
-) -> list[Stretch]:
-    stretches = []
+) -> list[ParsedRange]:
+    spans = []
     for index, bounds in enumerate(ranges):
         with at("ranges", index):
-            stretches.append(_stretch(bounds, parse))
-    return sorted(stretches, key=lambda stretch: stretch.edges)
+            spans.append(_parsed(bounds, parse))
+    return sorted(spans, key=lambda span: span.edges)
 
 
-def _stretch(
+def _parsed(
     bounds: NumberBounds | DateBounds | AddressBounds, parse: Callable[[Any], Edge]
-) -> Stretch:
+) -> ParsedRange:
     if isinstance(bounds, AddressBounds) and bounds.mask is not None:
         with at("mask"):
             first, last = addresses.parse_addresses(bounds.mask)
         end = None if last == addresses.LAST_ADDRESS else last + 1
-        return Stretch(bounds.mask if bounds.key is None else bounds.key, first or None, end)
+        return ParsedRange(bounds.mask if bounds.key is None else bounds.key, first or None, end)
     with at("from"):
         start = None if bounds.start is None else parse(bounds.start)
     with at("to"):
-        return Stretch(bounds.key, start, None if bounds.to is None else parse(bounds.to))
+        return ParsedRange(bounds.key, start, None if bounds.to is None else parse(bounds.to))
 
 
 def _number(bound: Constant) -> Decimal:
@@ -218,46 +218,44 @@ def _number_literal(values: Values, bound: Decimal) -> Expr:
     return sql.literal(values.nearest(float(bound)) if values.type is Type.FLOAT else bound)
 
 
-def _between(stretch: Stretch, literal: Callable[[Any], Expr], value: Expr) -> Expr:
+def _between(span: ParsedRange, literal: Callable[[Any], Expr], value: Expr) -> Expr:
     tests = [
         sql.op(value, ">=" if side == "from" else "<", literal(bound))
-        for side, bound in stretch.ends.items()
+        for side, bound in span.ends.items()
     ]
     return sql.all_of(tests) if tests else value.is_not(None)
 
 
-def _during(values: Values, stretch: Stretch, value: Expr) -> Expr:
+def _during(values: Values, span: ParsedRange, value: Expr) -> Expr:
     """A plain column is compared as it is, which an index or a rollup's buckets can answer."""
     if (time := values.time) is None:
-        return _between(stretch, to_sql, value)
-    start = time.is_usable if stretch.start is None else time.at_or_after(to_sql(stretch.start))
-    return sa.and_(
-        start, time.is_usable if stretch.end is None else time.before(to_sql(stretch.end))
-    )
+        return _between(span, to_sql, value)
+    start = time.is_usable if span.start is None else time.at_or_after(to_sql(span.start))
+    return sa.and_(start, time.is_usable if span.end is None else time.before(to_sql(span.end)))
 
 
-def _is_disjoint(stretches: Sequence[Stretch]) -> bool:
-    return all(a.edges[0] <= a.edges[1] <= b.edges[0] for a, b in pairwise(stretches))
+def _is_disjoint(spans: Sequence[ParsedRange]) -> bool:
+    return all(a.edges[0] <= a.edges[1] <= b.edges[0] for a, b in pairwise(spans))
 
 
-def _tested_in_turn(values: Values, stretches: Sequence[Stretch], members: list[Choice]) -> Choices:
+def _tested_in_turn(values: Values, spans: Sequence[ParsedRange], members: list[Choice]) -> Choices:
     def locate(value: Expr) -> Expr:
         return sa.case(
             *((c.test(value), sql.literal(n)) for n, c in enumerate(members, 1) if c.test)
         )
 
-    return Choices(members, values, locate if _is_disjoint(stretches) else None)
+    return Choices(members, values, locate if _is_disjoint(spans) else None)
 
 
-def _searched(values: Values, stretches: Sequence[Stretch], value: Expr) -> Expr:
+def _searched(values: Values, spans: Sequence[ParsedRange], value: Expr) -> Expr:
     """A binary search among the bounds, which computes the value once however many there are."""
-    edges = sorted({bound for stretch in stretches for bound in stretch.ends.values()})
+    edges = sorted({bound for span in spans for bound in span.ends.values()})
     if not edges:
         return sa.case((value.is_not(None), sql.literal(1)))
-    starting = {s.edges[0]: str(n) for n, s in enumerate(stretches, 1) if s.edges[0] < s.edges[1]}
+    starting = {s.edges[0]: str(n) for n, s in enumerate(spans, 1) if s.edges[0] < s.edges[1]}
     bounds = sql.array_of(*(_number_literal(values, edge) for edge in edges))
     found: Expr = sa.func.width_bucket(value, bounds) + sql.literal(1)
     slices = [starting.get(edge) for edge in (-math.inf, *edges)]
-    if None not in slices and len(slices) == len(stretches):
+    if None not in slices and len(slices) == len(spans):
         return found
     return sql.item(sql.array_literal(slices, "int"), found)

@@ -37,10 +37,10 @@ class Output:
         return Output(value, of_type.value)
 
 
-class Reader(Protocol):
+class CellReader(Protocol):
     """Reads stored cells, for one destination row or one bucket inside it."""
 
-    def buckets(self, grain: Grain) -> tuple[Select, "Reader"]:
+    def buckets(self, grain: Grain) -> tuple[Select, "CellReader"]:
         """A `SELECT`, with no columns yet, from an inner grain's buckets in the current one.
 
         It has the keys and states by name. The reader is for the buckets inside those.
@@ -53,7 +53,7 @@ class Node:
     meta: dict[str, Any] | None = None
     """Echoed in a search response."""
 
-    def columns(self, name: str, reader: Reader) -> list[tuple[str, Output]]:
+    def columns(self, name: str, reader: CellReader) -> list[tuple[str, Output]]:
         """Its columns in a pivot's destination."""
         return []
 
@@ -98,7 +98,7 @@ class MetricNode(Node):
     sketch: Output | None = None
     """One more column, which no path or search reads."""
 
-    def columns(self, name: str, reader: Reader) -> list[tuple[str, Output]]:
+    def columns(self, name: str, reader: CellReader) -> list[tuple[str, Output]]:
         suffixes = self.suffixes or {
             key: "" if key == "value" else f"_{key}" for key in self.outputs
         }
@@ -221,7 +221,7 @@ class Metric(Aggregation, ValueSource):
         raise TypeError(f"{self.type_name} must define measure")
 
 
-def columns_of(nodes: Mapping[str, Node], reader: Reader) -> Sequence[tuple[str, Output]]:
+def columns_of(nodes: Mapping[str, Node], reader: CellReader) -> Sequence[tuple[str, Output]]:
     return [column for name, node in nodes.items() for column in node.columns(name, reader)]
 
 

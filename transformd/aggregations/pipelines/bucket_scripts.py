@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from transformd import sql
 from transformd.aggregations.core.answers import Bucket, Results
-from transformd.aggregations.core.base import Node, Output, PipelineNode, Reader
+from transformd.aggregations.core.base import CellReader, Node, Output, PipelineNode
 from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.pipelines import sql_scripts
 from transformd.aggregations.pipelines.inputs import Computed, Input, NumericPipeline
@@ -123,7 +123,7 @@ class _Value(Computed):
     output: Output | None
     skips_gaps: bool
 
-    def columns(self, name: str, reader: Reader) -> list[tuple[str, Output]]:
+    def columns(self, name: str, reader: CellReader) -> list[tuple[str, Output]]:
         return [(name, self.output)] if self.output else []
 
     def part(self, name: str, part: str | None) -> tuple[str, Output | None]:

@@ -44,7 +44,7 @@ def _parse_timeout(text: str) -> float:
     return parse_duration(text) / SECOND
 
 
-class Function(Options):
+class PythonSource(Options):
     """A stored config has the file's text, so it runs the same anywhere, whatever becomes of the file."""
 
     path: str
@@ -52,7 +52,7 @@ class Function(Options):
     text: str
 
     @staticmethod
-    def read(reference: str, base: Path) -> "Function":
+    def read(reference: str, base: Path) -> "PythonSource":
         file, _, name = reference.rpartition(":")
         if not (file.endswith(".py") and name.isidentifier()):
             raise Invalid('name a Python function, as in "letters.py:count"')
@@ -60,7 +60,7 @@ class Function(Options):
         try:
             if path.stat().st_size > _LONGEST_FILE:
                 raise Invalid(f"{path} is over 64 KiB; move some of it into an installed package")
-            return Function(path=str(path), name=name, text=path.read_text("utf-8-sig"))
+            return PythonSource(path=str(path), name=name, text=path.read_text("utf-8-sig"))
         except (OSError, ValueError) as error:
             reason = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
             raise Invalid(f"can't read {path}: {reason}; it belongs beside the config") from None
@@ -88,10 +88,10 @@ class ScriptedMetric(Aggregation):
     type_name = "scripted_metric"
     meaningless = ("timeout", "max_memory")
 
-    init_script: Function | str | None = None
-    map_script: Function | str
-    combine_script: Function | str | None = None
-    reduce_script: Function | str | None = None
+    init_script: PythonSource | str | None = None
+    map_script: PythonSource | str
+    combine_script: PythonSource | str | None = None
+    reduce_script: PythonSource | str | None = None
     params: dict[str, JsonValue] = {}  # noqa: RUF012
     fields: Annotated[list[str], Field(min_length=1, max_length=200)] | None = None
     timeout: Annotated[DurationText, checked_by(_parse_timeout)] = "30s"
@@ -99,11 +99,11 @@ class ScriptedMetric(Aggregation):
 
     @field_validator(*_STEPS)
     @classmethod
-    def _read_files(cls, script: Function | str | None, info: ValidationInfo) -> Any:
+    def _read_files(cls, script: PythonSource | str | None, info: ValidationInfo) -> Any:
         """Only what came from a file has a base. Nothing is read for a request over HTTP."""
         base = (info.context or {}).get("base")
         try:
-            return Function.read(script, base) if base and isinstance(script, str) else script
+            return PythonSource.read(script, base) if base and isinstance(script, str) else script
         except Invalid as error:
             raise refusal(error.reason) from None
 
@@ -143,16 +143,16 @@ class ScriptedMetric(Aggregation):
         reduced = scope.state(states.Reduced(program, combined))
         return MetricNode({"value": Output.of(sql.cast(reduced, "jsonb"), Type.JSON)})
 
-    def _functions(self) -> dict[str, Function]:
+    def _functions(self) -> dict[str, PythonSource]:
         functions = {}
         for step in _STEPS:
             with at(step):
                 if isinstance(script := getattr(self, step), str):
-                    script = Function.read(script, Path())
+                    script = PythonSource.read(script, Path())
             if script is not None:
                 functions[step] = script
         return functions
 
 
-def _meaning(function: Function) -> str:
+def _meaning(function: PythonSource) -> str:
     return sql.digest(function.text, function.name)

@@ -82,14 +82,14 @@ class Activity:
 
 
 @dataclass(frozen=True)
-class Counters:
+class WriteCounters:
     leaves: Mapping[int, Leaf]
     compressed: Mapping[int, int]
     tell_all: bool
     """Whether the rollup can change only through a write that they count."""
 
     @classmethod
-    def of(cls, session: Session, table: Table, *, reads_elsewhere: bool) -> "Counters":
+    def of(cls, session: Session, table: Table, *, reads_elsewhere: bool) -> "WriteCounters":
         rows = session.run(_LEAVES, {"table": table.qualified})
         leaves = {oid: Leaf(*rest) for oid, *rest in rows}
         may_be_compressed = not all(leaf.is_partition for leaf in leaves.values())

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.changes.feed import Changes, Description, Gauge, Hint, Poll
-from transformd.changes.polling import promises
+from transformd.changes.polling import plan_notes
 from transformd.changes.polling.accounting import Accountant
 from transformd.changes.polling.counters import Activity
 from transformd.changes.polling.gauge import PollingGauge
@@ -100,7 +100,7 @@ class PollingFeed(TableFeed[PollingPoll]):
         sweep = f"{config.sweep_share * 100:g}% of the time"
         return Description(
             f"new rows every {config.frequency}, and old buckets for up to {sweep}",
-            notes=list(promises.of(self.source, self.source.hints)),
+            notes=list(plan_notes.of(self.source, self.source.hints)),
         )
 
     def follow_definition(

@@ -11,7 +11,7 @@ from typing import Any
 
 from transformd import sql
 from transformd.changes.feed import Hint
-from transformd.changes.polling.counters import Activity, Counters
+from transformd.changes.polling.counters import Activity, WriteCounters
 from transformd.changes.polling.keys import RisingKey, rising_keys
 from transformd.compiler.reading import Reading
 from transformd.compiler.selection import MOST_LISTED
@@ -64,13 +64,13 @@ class Findings:
 @dataclass(frozen=True)
 class Hints:
     reading: Reading
-    counters: Counters
+    counters: WriteCounters
     keys: Sequence[RisingKey]
     _statement: StatementCache = field(default_factory=StatementCache)
 
     @classmethod
     def of(cls, session: Session, reading: Reading, *, reads_elsewhere: bool) -> "Hints":
-        counters = Counters.of(session, reading.plan.table, reads_elsewhere=reads_elsewhere)
+        counters = WriteCounters.of(session, reading.plan.table, reads_elsewhere=reads_elsewhere)
         # Other children than partitions may have rows with no `xmin`, as compressed chunks do.
         leaves = counters.leaves.values()
         has_keys = leaves and all(leaf.is_partition and leaf.shows_versions for leaf in leaves)

@@ -17,11 +17,11 @@ from transformd.changes.triggers import (
     subscription,
     writers,
 )
+from transformd.changes.triggers.capture_feed import CaptureFeed
 from transformd.changes.triggers.design import MOST_ENTRIES, Time
 from transformd.changes.triggers.log_queries import LogQueries
 from transformd.changes.triggers.names import watermark
 from transformd.changes.triggers.readers import Readers
-from transformd.changes.triggers.subscriber import Subscriber
 from transformd.compiler.reading import Form, Pass, Read
 from transformd.progress.history import History
 from transformd.progress.parts import InDoubt, Progress
@@ -48,7 +48,7 @@ class LogPoll(Poll):
 
 
 @dataclass(frozen=True)
-class TriggerFeed(Subscriber[LogPoll]):
+class TriggerFeed(CaptureFeed[LogPoll]):
     # Before the checkpoint's snapshot
 
     def poll(self, tx: Transaction, *, follow_clock: bool) -> LogPoll:

@@ -39,7 +39,7 @@ _IS_TAKEN = Statement.fixed("SELECT to_regclass(quote_ident(%(name)s::text)) IS 
 
 
 @dataclass(frozen=True)
-class _Time:
+class _TimeColumn:
     of: ColumnProfile
     epoch: EpochFormat | None = None
 
@@ -86,7 +86,7 @@ def _words(one: ColumnProfile) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", one.column.name).lower()
 
 
-def _times(found: Profile) -> list[_Time]:
+def _times(found: Profile) -> list[_TimeColumn]:
     """The likeliest to say when a row came about is first."""
 
     def may_be_a_time(one: ColumnProfile, epoch: EpochFormat) -> bool:
@@ -94,16 +94,16 @@ def _times(found: Profile) -> list[_Time]:
             return bool(_TIME_NAME.search(_words(one)))
         return one.column.name in (*found.relation.table.primary_key[:1], "id")
 
-    times = [_Time(one) for one in found.columns if one.column.base_type in TIMES]
+    times = [_TimeColumn(one) for one in found.columns if one.column.base_type in TIMES]
     times += [
-        _Time(one, epoch)
+        _TimeColumn(one, epoch)
         for one in found.columns
         for epoch, scale in epochs.PER_SECOND.items()
         if epochs.fits(epoch, one.column.base_type) and may_be_a_time(one, epoch)
         if one.least and one.greatest and 5e8 * scale < one.least <= one.greatest < 5e9 * scale
     ]
 
-    def unlikeliness(time: _Time) -> tuple[bool, ...]:
+    def unlikeliness(time: _TimeColumn) -> tuple[bool, ...]:
         one, name = time.of, _words(time.of)
         is_sparse = one.filled < 0.9 * found.sampled
         is_change, is_id = bool(_CHANGE.search(name)), time.epoch == "uuid_v7"
@@ -112,7 +112,7 @@ def _times(found: Profile) -> list[_Time]:
     return sorted(times, key=unlikeliness)
 
 
-def _keys(found: Profile, times: list[_Time]) -> list[ColumnProfile]:
+def _keys(found: Profile, times: list[_TimeColumn]) -> list[ColumnProfile]:
     def is_fit(one: ColumnProfile) -> bool:
         is_measure = one.column.base_type in INTEGERS and not _is_code(one)
         is_row_id = (one.column.name,) == found.relation.table.primary_key
@@ -126,7 +126,7 @@ def _keys(found: Profile, times: list[_Time]) -> list[ColumnProfile]:
     )
 
 
-def _numbers(found: Profile, times: list[_Time]) -> list[ColumnProfile]:
+def _numbers(found: Profile, times: list[_TimeColumn]) -> list[ColumnProfile]:
     taken = {*found.relation.table.primary_key, *(time.of.column.name for time in times)}
     return [
         one
@@ -139,7 +139,7 @@ def _is_code(one: ColumnProfile) -> bool:
     return one.is_foreign_key or bool(_CODE_NAME.search(_words(one)))
 
 
-def _unit(found: Profile, time: _Time, key: ColumnProfile | None) -> str:
+def _unit(found: Profile, time: _TimeColumn, key: ColumnProfile | None) -> str:
     """Hours if each group would still sum up several rows."""
     one = time.of
     if one.column.base_type == "date":
@@ -160,7 +160,7 @@ def _free_id(session: Session, table_name: str, suffix: str) -> str:
     return name
 
 
-def _source(table_name: str, time: _Time | None) -> Iterator[str]:
+def _source(table_name: str, time: _TimeColumn | None) -> Iterator[str]:
     yield "source:"
     yield f"  table: {scalar(table_name)}"
     if time is None:
@@ -168,7 +168,7 @@ def _source(table_name: str, time: _Time | None) -> Iterator[str]:
     yield from RETENTION
 
 
-def _zone(session: Session, found: Profile, time: _Time) -> Iterator[str]:
+def _zone(session: Session, found: Profile, time: _TimeColumn) -> Iterator[str]:
     column = time.of.column
     if column.base_type == "timestamp":
         local, is_borne_out = written_zone(session, found.relation, column)
@@ -193,7 +193,7 @@ def _lookups(session: Session, found: Profile) -> Iterator[str]:
         yield f"  #   {scalar(name)}: {{table: {scalar(other)}, on: {{{on}}}}}"
 
 
-def _sync(found: Profile, time: _Time) -> Iterator[str]:
+def _sync(found: Profile, time: _TimeColumn) -> Iterator[str]:
     relation = found.relation
     yield line("frequency: 10s", "the time between polls")
     yield "sync:"
@@ -223,7 +223,10 @@ def _batch(found: Profile) -> Iterator[str]:
 
 
 def _pivot(
-    time: _Time | None, unit: str | None, keys: list[ColumnProfile], numbers: list[ColumnProfile]
+    time: _TimeColumn | None,
+    unit: str | None,
+    keys: list[ColumnProfile],
+    numbers: list[ColumnProfile],
 ) -> Iterator[str]:
     taken = {"doc_count", unit or ""}
     yield "pivot:"

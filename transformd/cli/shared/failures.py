@@ -12,7 +12,7 @@ from transformd.store.connections import Interrupted
 from transformd.store.failures import explain
 
 
-class Failures:
+class FailureReport:
     """Prints each as it comes, and keeps the worst exit status."""
 
     def __init__(self, faults: Iterable[Fault]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from transformd.cli.shared.arguments import connected
-from transformd.cli.shared.failures import Failures
+from transformd.cli.shared.failures import FailureReport
 from transformd.cli.shared.outcome import work_done
 from transformd.cli.shared.terminal import build_progress, complain, counted, say, warn
 from transformd.config import files
@@ -17,7 +17,7 @@ from transformd.time.durations import describe
 def run_once(paths: Sequence[Path], database: str) -> int:
     """Gives the exit status. One transform's failure does not stop the others."""
     loaded = files.read(paths)
-    failures, worst = Failures(loaded.faults), 0
+    failures, worst = FailureReport(loaded.faults), 0
     received: list[int] = []
 
     def stop(number: int, _: object) -> None:

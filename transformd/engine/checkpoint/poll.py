@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from transformd.changes import following
-from transformd.changes.arrivals import Finding
+from transformd.changes import upstream
 from transformd.changes.feed import Poll
+from transformd.changes.zone_watch import Finding
 from transformd.engine.backfill.sweep import Sweeper
 from transformd.engine.checkpoint import verification
 from transformd.engine.compiled import CompiledTransform
@@ -33,7 +33,7 @@ def poll(compiled: CompiledTransform, sweeper: Sweeper, *, follow_clock: bool) -
         destination.check_in_place(tx.dest, tables.layout.dest)
         polled, history = Polled(record, found), History(compiled.plan, progress, found.now)
         if tables.layout.follows:
-            following.look(tx.source, tables.layout.follows, history, found)
+            upstream.look(tx.source, tables.layout.follows, history, found)
         if found.must_wait:
             return polled
         sweeper.start_poll(compiled)

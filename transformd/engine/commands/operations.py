@@ -13,7 +13,7 @@ from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy import batch, rewrites
 from transformd.engine.deploy.deployment import locate
 from transformd.engine.deploy.uninstall import remove_state
-from transformd.engine.retention import imports, unfilled
+from transformd.engine.retention import sealed_empty, unfilled
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.transform import Step, Transform
 from transformd.errors import Invalid, TransformdError
@@ -89,7 +89,7 @@ def request_refresh(
             if not cells.has_cells(history.sealed):
                 cells.tx.set_issues({rewrites.KIND: None})
         elif transform.compiled().feed.reads_raw_rows:
-            imports.take_in(cells, buckets)
+            sealed_empty.take_in(cells, buckets)
         skipped.append(buckets - history.live)
         return buckets & history.live
 

@@ -16,7 +16,7 @@ from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
 from transformd.engine.backfill.chunks import Chunker
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.retention import imports
+from transformd.engine.retention import sealed_empty
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.transform import Transform
 from transformd.errors import TransformdError
@@ -64,7 +64,7 @@ def _sealed_while_empty(compiled: CompiledTransform) -> list[int]:
     if not (compiled.feed.reads_raw_rows and compiled.plan.bucketing):
         return []
     with compiled.glance() as tx:
-        found, rounding = imports.find(compiled.writer(tx)), compiled.plan.bucketing.rounding
+        found, rounding = sealed_empty.find(compiled.writer(tx)), compiled.plan.bucketing.rounding
     return [start for span in found.buckets for start, _ in rounding.buckets(*span)]
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import psycopg
 
-from transformd.changes import feeds, following
+from transformd.changes import feeds, upstream
 from transformd.changes.catalog import Survey
 from transformd.changes.parent import lineage
 from transformd.config.models import TransformConfig
@@ -125,8 +125,8 @@ class Deployment:
         `parent` stands in for a parent that is not stored yet.
         """
         plain = DatabasePair(self.dest_database(), self.source_database(config))
-        if followed := following.followed(plain.source, config):
-            config = following.completed(config)
+        if followed := upstream.followed(plain.source, config):
+            config = upstream.completed(config)
         with plain.dest.transaction(pinned=False) as session:
             definition = install.draft(session, config, before)
         definition.layout.follows = [other.config.id for other in followed]

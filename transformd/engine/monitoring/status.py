@@ -10,7 +10,7 @@ import psycopg
 from transformd.config.models import TransformConfig
 from transformd.engine.checkpoint import verification
 from transformd.engine.monitoring.lag import Lag
-from transformd.engine.monitoring.status_cache import StoredStatus, StoredStatuses
+from transformd.engine.monitoring.stored_statuses import StoredStatus, StoredStatuses
 from transformd.errors import NotFound, TransformdError, suggest
 from transformd.progress.record import Issue, Record
 from transformd.progress.runs import Failures, Run, Statistics

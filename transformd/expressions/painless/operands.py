@@ -77,7 +77,7 @@ class Operand:
     """Of the name of a day or month."""
     subjects: tuple[str, ...] = ()
     """The fields that it reads, for messages."""
-    failures: tuple["Failure", ...] = ()
+    failures: tuple["ScriptFailure", ...] = ()
     due: "Operand | None" = None
     """Of arithmetic that may overflow: when it would otherwise have a value."""
 
@@ -86,13 +86,13 @@ class Operand:
         return " or ".join(self.subjects) or "a script"
 
     @property
-    def all_failures(self) -> tuple["Failure", ...]:
+    def all_failures(self) -> tuple["ScriptFailure", ...]:
         """A whole run of arithmetic has one test for overflow, so that SQL grows linearly."""
         if self.due is None:
             return self.failures
         subject = f"a script of {' and '.join(self.subjects)}" if self.subjects else "a script"
         overflows = condition("{0} IS NULL AND {1}", self, self.due)
-        return (*self.failures, Failure(f"{subject} overflows", overflows))
+        return (*self.failures, ScriptFailure(f"{subject} overflows", overflows))
 
     @property
     def is_number(self) -> bool:
@@ -112,7 +112,7 @@ class Operand:
 
 
 @dataclass(frozen=True)
-class Failure:
+class ScriptFailure:
     """A way for a script to lose a value, and the test for the rows in which it does."""
 
     message: str
@@ -157,22 +157,24 @@ def condition(form: str, *inputs: Operand) -> Operand:
     return build(form, Type.BOOLEAN, *(Operand(operand.text, None) for operand in inputs))
 
 
-def failures_of(*operands: Operand) -> tuple[Failure, ...]:
+def failures_of(*operands: Operand) -> tuple[ScriptFailure, ...]:
     return tuple(dict.fromkeys(f for operand in operands for f in operand.all_failures))
 
 
-def merged(failures: tuple[Failure, ...]) -> list[Failure]:
+def merged(failures: tuple[ScriptFailure, ...]) -> list[ScriptFailure]:
     """One for each message."""
     tests: dict[str, list[str]] = {}
     for failure in failures:
         tests.setdefault(failure.message, []).append(failure.test.text)
-    return [Failure(m, Operand(f"({' OR '.join(t)})", Type.BOOLEAN)) for m, t in tests.items()]
+    return [
+        ScriptFailure(m, Operand(f"({' OR '.join(t)})", Type.BOOLEAN)) for m, t in tests.items()
+    ]
 
 
 def only_if(form: str, test: Operand, operand: Operand) -> Operand:
     """An operand that counts only where `form` holds of `test`, and so can fail only there."""
     failures = tuple(
-        Failure(failure.message, condition(f"{form} AND {{1}}", test, failure.test))
+        ScriptFailure(failure.message, condition(f"{form} AND {{1}}", test, failure.test))
         for failure in merged(operand.all_failures)
     )
     exact = operand.exact and only_if(form, test, operand.exact)
@@ -239,7 +241,7 @@ def convert(operand: Operand, to: Type) -> Operand:
     if operand.type is Type.JSON and to in _FROM_JSON:
         read = build(_FROM_JSON[to], to, operand, digits=jsonb.USUAL_DIGITS)
         fails = condition(f"{{1}} IS NULL AND {_IS_FILLED}", operand, read)
-        failure = Failure(not_of_type(operand.subject, to), fails)
+        failure = ScriptFailure(not_of_type(operand.subject, to), fails)
         return replace(read, failures=(*read.failures, failure))
     if operand.type is Type.JSON and to is Type.FLOAT:
         return convert(number(operand), to)

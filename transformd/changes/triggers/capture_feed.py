@@ -37,7 +37,7 @@ from transformd.time.ranges import NOTHING, Ranges
 
 
 @dataclass(frozen=True)
-class Subscriber(TableFeed[AnyPoll]):
+class CaptureFeed(TableFeed[AnyPoll]):
     """All of a `TriggerFeed` but the steps of a checkpoint."""
 
     hears_of_every_change = True
@@ -101,7 +101,7 @@ class Subscriber(TableFeed[AnyPoll]):
         alike = [
             feed
             for feed in planned
-            if isinstance(feed, Subscriber)
+            if isinstance(feed, CaptureFeed)
             and (feed.names, feed.databases.source.pool) == (self.names, self.databases.source.pool)
         ]
         if next((feed for feed in alike if feed._subscription.needs_owner), None) is not self:

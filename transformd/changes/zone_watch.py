@@ -29,7 +29,7 @@ class Finding:
 
 
 @dataclass(eq=False)
-class ArrivalWatch:
+class ZoneWatch:
     source: Source
     _last: NewestRows | None = None
     _next_look: int = 0

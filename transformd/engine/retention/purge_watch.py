@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
 
-from transformd.engine.retention import alibis
+from transformd.engine.retention import ordinary_losses
 from transformd.engine.retention.census import Census
 from transformd.engine.retention.purges import (
     MOST_ROWS,
@@ -105,7 +105,7 @@ class Watch:
             if reached := self._extent(brake.held.end, lacks / max(had, lacks, 1)):
                 self._hold(Ranges.between(brake.held.end, reached[-1].buckets.end), reached)
         elif purge := self.suspect():
-            if alibis.clear(self.cells, self.census, purge, self.newest()):
+            if ordinary_losses.explain(self.cells, self.census, purge, self.newest()):
                 brake.excuse()
             elif reached := purge.reached:
                 buckets = Ranges.between(reached[0].buckets.start, reached[-1].buckets.end)

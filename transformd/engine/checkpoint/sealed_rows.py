@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.retention import imports
+from transformd.engine.retention import sealed_empty
 from transformd.progress.record import Issue, Record
 from transformd.progress.runs import Run
 from transformd.time.instants import DAY, EARLIEST, to_iso
@@ -15,7 +15,7 @@ _REST_FOR_EACH_SECOND = 50
 
 
 @dataclass
-class Lookout:
+class SealedRowsWatch:
     """Looks briefly after a change to the catalog, and fully after runs that suggest a find."""
 
     _compiled: CompiledTransform | None = None
@@ -37,7 +37,7 @@ class Lookout:
             return
         with compiled.glance() as tx:
             cells, known = compiled.writer(tx, now), tx.record.issues.get("too_late")
-            found = imports.find(cells, pages=None if self._is_prompted else 1)
+            found = sealed_empty.find(cells, pages=None if self._is_prompted else 1)
             self._renews_at = now + DAY // 2 if found.rows else None
             issue = _issue(found, compiled.config.id, now) if found.rows else None
             if (
@@ -48,7 +48,11 @@ class Lookout:
             ):
                 issue = None
             elif not (issue or known or compiled.feed.hears_of_every_change):
-                issue = imports.lacking_rows(cells.history) if imports.just_missed(cells) else None
+                issue = (
+                    sealed_empty.lacking_rows(cells.history)
+                    if sealed_empty.just_missed(cells)
+                    else None
+                )
             if issue:
                 tx.set_issues({"too_late": issue})
                 record.issues["too_late"] = issue
@@ -57,7 +61,7 @@ class Lookout:
         self._rests_until = began + _REST_FOR_EACH_SECOND * seconds * (seconds > _QUICK_SECONDS)
 
 
-def _issue(found: imports.Uncounted, transform_id: str, now: int) -> Issue:
+def _issue(found: sealed_empty.Uncounted, transform_id: str, now: int) -> Issue:
     start, end = to_iso(found.buckets.start), to_iso(found.buckets.end)
     return Issue(
         "yellow",

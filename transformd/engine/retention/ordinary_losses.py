@@ -19,7 +19,7 @@ from transformd.time.ranges import Ranges
 _MOST_GROUPS = 10_000
 
 
-def clear(cells: CellWriter, census: Census, purge: Purge, newest: Stretch) -> bool:
+def explain(cells: CellWriter, census: Census, purge: Purge, newest: Stretch) -> bool:
     return (
         _was_a_burst(census, purge)
         or _left_the_filter(cells, purge.first, newest)

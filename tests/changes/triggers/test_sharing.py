@@ -176,7 +176,7 @@ class TestErase:
         by_note = {"group_by": {"k": None, "note": {"terms": {"field": "note"}}}}
         transforms = running(db, summing("erased"), summing("other", "w", pivot=by_note))
         db.run(
-            "INSERT INTO ev (ts, k, v, w, note) VALUES ('2025-01-01 10:10', 'secret', 77, 5, 'n')"
+            "INSERT INTO ev (ts, k, v, w, note) VALUES ('2025-01-01 10:10', 'secret', -7777, 5, 'n')"
         )
         db.run("UPDATE ev SET k = 'a', v = 2 WHERE k = 'secret'")
         return transforms
@@ -185,7 +185,7 @@ class TestErase:
         erased, other = transforms
         said = invoke("erase", "erased", "--key", "k=secret", "-d", db.url).ok()
         assert "for other;" in said.err
-        assert not [text for text in entries(db) if "secret" in text or "77" in text]
+        assert not [text for text in entries(db) if "secret" in text or "-7777" in text]
         assert merges(other) and merges(erased)
         assert db.run("SELECT total, doc_count FROM other WHERE note = 'n'") == [(5, 1)]
         assert totals(db, "erased") == {("10h", "a"): 3, ("12h", "z"): 0}

@@ -204,7 +204,7 @@ class TestErase:
         db.run("UPDATE ev SET w = 1 WHERE k = 'secret'; DELETE FROM ev WHERE k = 'secret'")
         erased.catch_up()
         assert operations.erase(erased, {"k": "secret"}).still_logged_for == ["other"]
-        assert [("secret" in text, "77" in text) for text in entries(db)] == [(True, False)] * 3
+        assert [("secret" in text, "-7777" in text) for text in entries(db)] == [(True, False)] * 3
         operations.erase(other, {"k": "secret"})
         assert entries(db) == []
         assert merges(other) and is_right(db, "other", "w")

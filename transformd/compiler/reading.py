@@ -25,7 +25,6 @@ from transformd.compiler.selection import (
 )
 from transformd.compiler.statement import Parameters, parameter
 from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, ORIGIN, CellTable, listed_cells
-from transformd.expressions.types import Column
 from transformd.sql import Expr, Select
 from transformd.time.instants import EARLIEST, LATEST, to_sql_text
 from transformd.time.ranges import NOTHING, TIMELESS, Range, Ranges
@@ -215,11 +214,6 @@ class Reading:
     @property
     def source(self) -> sa.FromClause:
         return self.plan.fields.relation
-
-    @property
-    def logged_columns(self) -> list[Column]:
-        """What an image in the log holds, in order."""
-        return self.plan.fields.used_columns
 
     def _reads(self, buckets: Ranges, end: int) -> Iterator[tuple[Form, Ranges, Parameters]]:
         timeless, timed = buckets & TIMELESS, buckets - TIMELESS

@@ -44,10 +44,6 @@ class Span:
         years, months = divmod(abs(self.months), 12)
         return (years * 366 + months * 31) * DAY + abs(self.length)
 
-    @property
-    def seconds(self) -> float:
-        return self.longest / SECOND
-
 
 def parse_span(text: str) -> Span:
     """`1m` is a minute and `1M` a month. A bare unit, such as `day`, is one of it."""

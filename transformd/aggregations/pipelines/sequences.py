@@ -73,23 +73,6 @@ class _Page(PipelineNode):
             group[:] = whole[self.page]
 
 
-class AlongHistogram(NumericPipeline):
-    buckets_path: str
-    format: str | None = None
-
-    def paths(self) -> list[str]:
-        return [self.buckets_path]
-
-    def values(self, scope: Scope, siblings: Mapping[str, Node]) -> Input:
-        if scope.holder != "series":
-            raise Invalid(
-                f'"{self.type_name}" goes from one bucket to the next; put it directly inside a '
-                "histogram or date_histogram"
-            )
-        with at("buckets_path"):
-            return self.input(self.buckets_path, scope, siblings)
-
-
 class Sequential(NumericPipeline):
     """A pipeline that goes along a histogram."""
 

@@ -175,9 +175,6 @@ class ParentFeed(ChangeFeed[Poll]):
         following.apply_to(tx.progress)  # the parent may have dropped more by now
         return None if following.must_wait else Snapshot(following.now, tx.progress.log.snapshot)
 
-    def new_pass(self, tx: Transaction, now: int, frontier: int) -> None:
-        """A child is as well verified as its parent, and no better."""
-
     @classmethod
     def waiting(
         cls, session: Session, definition: Definition, progress: Progress

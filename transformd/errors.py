@@ -51,16 +51,21 @@ def at(*location: str | int) -> Iterator[None]:
         raise
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the nearest known one, else the choices."""
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word, if a known one is near it."""
     by_lowercase = {choice.lower(): choice for choice in known}
     word = word[:200].lower()
     for close in get_close_matches(word, by_lowercase, n=5):
         if _is_slip(word, close):
             return f'; did you mean "{by_lowercase[close]}"?'
-    choices = sorted(by_lowercase.values())
-    if not choices:
-        return ""
+    return ""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """`did_you_mean`, or else the choices."""
+    choices = sorted({choice.lower(): choice for choice in known}.values())
+    if (near := did_you_mean(word, choices)) or not choices:
+        return near
     return f"; choose from {', '.join(choices[:40])}{', ...' if len(choices) > 40 else ''}"
 
 

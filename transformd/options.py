@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
 from transformd.errors import Invalid
-from transformd.validation_errors import explain, unknown_key
-
-Model = TypeVar("Model", bound=BaseModel)
+from transformd.validation_errors import Model, explain, unknown_key
 
 
 def refusal(reason: str, *location: str | int) -> PydanticCustomError:
@@ -68,6 +66,10 @@ class Options(BaseModel):
                 raise refusal(f'"{name}" is given twice, under two spellings; keep one', key)
             spelled[name] = value
         return spelled
+
+    def replacing(self, **changes: Any) -> Self:
+        """A copy, which is not validated again."""
+        return self.model_copy(update=changes)
 
     def written(self) -> dict[str, Any]:
         """Plain data that validates to an equal model, without the defaults."""

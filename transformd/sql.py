@@ -7,8 +7,9 @@ has to search rendered SQL.
 """
 
 import hashlib
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import chain, count, filterfalse
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -119,6 +120,16 @@ def substitute(tree: Any, leaf: Expr, replacement: Expr) -> Any:
     return visitors.replacement_traverse(tree, {}, replaced)
 
 
+def shortened(name: str, most_bytes: int = 50) -> str:
+    """By default with room for a suffix."""
+    return name.encode()[:most_bytes].decode(errors="ignore")
+
+
+def free_name(stem: str, is_taken: Callable[[str], object]) -> str:
+    """The stem, or else with the first of `_2`, `_3`... that is free."""
+    return next(filterfalse(is_taken, chain([stem], (f"{stem}_{number}" for number in count(2)))))
+
+
 def exactly(name: str) -> sa.quoted_name:
     return sa.quoted_name(name, quote=True)
 
@@ -199,6 +210,11 @@ def template(text: str, *parts: ClauseElement) -> Expr:
     A part that `{0}` repeats is rendered only once.
     """
     return _Template(text, *parts)
+
+
+def escaped(text: str) -> str:
+    """As a template with no holes."""
+    return text.replace("{", "{{").replace("}", "}}")
 
 
 def array_of(*items: Expr) -> Expr:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, PydanticCustomError
 
-from transformd.errors import Invalid, Location, suggest
+from transformd.errors import Invalid, Location, did_you_mean, suggest
 
 _KINDS = {
     "string_type": "text",
@@ -28,6 +28,8 @@ _LIMITS = {
     "finite_number": "a finite number",
 }
 _SECTION_DEPTH = 2
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def unknown_key(key: object, known: list[str]) -> PydanticCustomError:
@@ -80,10 +82,8 @@ def _wrong_kind(faults: list[ErrorDetails]) -> str:
         kinds.remove(_KINDS["int_type"])
     expected = " or ".join(dict.fromkeys([*kinds, *choices])).replace("'", '"')
     words = re.findall(r"'([^']*)'", " ".join(choices))
-    if isinstance(given, str) and "did you mean" in (near := suggest(given, words)):
-        cure = near
-    else:
-        cure = _cure(given, types) or _example(faults)
+    near = did_you_mean(given, words) if isinstance(given, str) else ""
+    cure = near or _cure(given, types) or _example(faults)
     return f"expected {expected}, but found {_describe(given)}{cure}"
 
 
@@ -107,7 +107,7 @@ def _cure(given: object, types: set[str]) -> str:
 
 def _example(faults: list[ErrorDetails]) -> str:
     names = {fault["ctx"]["class_name"] for fault in faults if fault["type"] == "model_type"}
-    for model in _subclasses(BaseModel):
+    for model in subclasses(BaseModel):
         if model.__name__ in names and model.__module__.startswith("transformd."):
             keys = [field.alias or name for name, field in model.model_fields.items()]
             if keys:
@@ -115,10 +115,10 @@ def _example(faults: list[ErrorDetails]) -> str:
     return ""
 
 
-def _subclasses(parent: type[BaseModel]) -> Iterator[type[BaseModel]]:
+def subclasses(parent: type[Model]) -> Iterator[type[Model]]:
     for child in parent.__subclasses__():
         yield child
-        yield from _subclasses(child)
+        yield from subclasses(child)
 
 
 def _home_of(location: Location, root: type[BaseModel]) -> str | None:

@@ -16,19 +16,14 @@ from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.other_names import OTHER_NAMES
 from transformd.errors import Invalid, at
 from transformd.options import Options, checked_by, refusal
-
-
-def _subclasses(parent: type[Aggregation]) -> Iterator[type[Aggregation]]:
-    for child in parent.__subclasses__():
-        yield child
-        yield from _subclasses(child)
+from transformd.validation_errors import subclasses
 
 
 def _discover() -> dict[str, type[Aggregation]]:
     for room in (metrics, buckets, pipelines, python):
         for module in pkgutil.iter_modules(room.__path__, f"{room.__name__}."):
             importlib.import_module(module.name)
-    found = {kind.type_name: kind for kind in _subclasses(Aggregation) if "type_name" in vars(kind)}
+    found = {kind.type_name: kind for kind in subclasses(Aggregation) if "type_name" in vars(kind)}
     return dict(sorted(found.items()))
 
 

@@ -41,7 +41,7 @@ def translated(
         select, joined = translate(config.select, catalog, setting)
         named = {"table": joined.source.qualified, "lookups": joined.lookups}
         source = validate(type(source), source.written() | named)
-    return config.model_copy(update={"source": source}), select
+    return config.replacing(source=source), select
 
 
 def with_formulas(session: Session, config: TransformConfig, table: Table) -> Table:

@@ -38,9 +38,8 @@ def followed(source: Database, config: TransformConfig) -> list[Definition]:
 
 def completed(config: TransformConfig) -> TransformConfig:
     """Unless it says otherwise, it mirrors those tables, by triggers."""
-    source = config.source.model_copy(update={"retention": config.source.retention or "forever"})
-    sync = config.sync or Sync(capture="triggers")
-    return config.model_copy(update={"source": source, "sync": sync})
+    mirroring = config.with_source(retention=config.source.retention or "forever")
+    return mirroring.replacing(sync=config.sync or Sync(capture="triggers"))
 
 
 def look(source: Session, ids: Sequence[str], history: History, found: Poll) -> None:
@@ -54,9 +53,7 @@ def look(source: Session, ids: Sequence[str], history: History, found: Poll) -> 
             f'it reads the destination of "{name}", whose figures may be stale or incomplete; '
             f'"transformd status {name}" gives the cause and the cure',
         )
-    if (
-        history.plan.sync is None
-    ):  # the frontier then holds no row back, and only says what is whole
+    if history.plan.sync is None:  # the frontier then holds no row back, but says what is whole
         ends = (row[3] for row in rows if row[3] is not None)
         found.frontier = max(progress.frontier, min((found.frontier, *ends)))
     found.issues = {**found.issues, "parent": issue}

@@ -68,9 +68,7 @@ def _derived(
     config: TransformConfig, entries: Mapping[str, Entry], parent: Rollup
 ) -> tuple[Plan, dict[Level, Derivation]]:
     assert config.pivot
-    config = config.model_copy(
-        update={"pivot": config.pivot.model_copy(update={"aggregations": entries})}
-    )
+    config = config.replacing(pivot=config.pivot.replacing(aggregations=entries))
     plan = compile_plan(config, parent.raw_fields.table, 0, parent.fields())
     derivations = {level: derive(level, parent) for level in plan.levels}
     inherited = (*parent.plan.admitted, *parent.plan.root.where)
@@ -89,11 +87,8 @@ def _bucketing(plan: Plan, parent: Rollup) -> Bucketing | None:
 
 
 def _check_keys(config: TransformConfig, parent: Rollup) -> None:
-    unfiltered = config.model_copy(
-        update={"source": config.source.model_copy(update={"query": None})}
-    )
     try:
-        _derived(unfiltered, {}, parent)
+        _derived(config.with_source(query=None), {}, parent)
     except Invalid as error:
         error.location = error.location[2:] if error.location[:1] == ("pivot",) else error.location
         raise

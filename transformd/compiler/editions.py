@@ -31,8 +31,7 @@ def former_plan(
         return plan
     if config.pivot:
         group_by = {name: config.pivot.group_by[name] for name in keys}
-        pivot = config.pivot.model_copy(update={"group_by": group_by})
-        config = config.model_copy(update={"pivot": pivot})
+        config = config.replacing(pivot=config.pivot.replacing(group_by=group_by))
     elif select := table.select:
         formulas = filter(None, (*select.columns.values(), select.having))
         if any(isinstance(part, str) and part not in keys for f in formulas for part in f.inputs):

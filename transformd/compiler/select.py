@@ -151,9 +151,8 @@ def lower_select(select: SelectQuery, scope: Scope, *, is_local: bool) -> tuple[
         nodes[_HAVING] = _HavingClause(having.sql)
     for name, output in outputs.items():
         # As in the query, a column is not computed for a group that is left out.
-        value = (
-            sa.case((having.sql, output.sql)) if having and _may_fail(select, name) else output.sql
-        )
+        may_fail = not select.columns[name].is_bare
+        value = sa.case((having.sql, output.sql)) if having and may_fail else output.sql
         nodes[name] = MetricNode({"value": replace(output, sql=value)})
     meanings = {name: meaning_of(formula, fields, named) for name, formula in formulas.items()}
     shape = Shape(select.names, {n: Output(shown[n], types[n]) for n in keys}, date, checks)
@@ -172,7 +171,7 @@ def synced_time(time: SyncTime, select: SelectQuery) -> SyncTime:
         return time
     if time.format and date.epoch not in (None, time.format):
         raise Invalid(f'the query reads "{date.field}" as {date.epoch}; give that as the "format"')
-    return time.model_copy(update={"field": date.field, "format": date.epoch})
+    return time.replacing(field=date.field, format=date.epoch)
 
 
 def rounding_of(grid: Grid) -> Rounding:
@@ -194,10 +193,6 @@ def _shown(name: str, key: Key, date: DateColumn | None) -> Expr:
     if date is None or name != date.key.name or date.key.is_finer:
         return key.column
     return date.value_at(sa.func.nullif(sql.ref("bucket"), to_sql(NO_TIME)))
-
-
-def _may_fail(select: SelectQuery, name: str) -> bool:
-    return select.columns[name].template != "({0})"
 
 
 def _watch_for_misfits(date: DateColumn, key: Key, scope: Scope) -> list[str]:

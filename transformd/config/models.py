@@ -286,10 +286,12 @@ class TransformConfig(Options):
         written = super().written()
         source = written.setdefault("source", {})
         if self.select and "time_zone" in self.source.model_fields_set:
-            source["time_zone"] = (
-                self.source.time_zone
-            )  # UTC too, which a query may have to be told
+            # UTC too, which a query may have to be told.
+            source["time_zone"] = self.source.time_zone
         return written
+
+    def with_source(self, **changes: Any) -> Self:
+        return self.replacing(source=self.source.replacing(**changes))
 
     @property
     def tables(self) -> list[str]:

@@ -139,7 +139,7 @@ def last_good(
         return None
     stored, url = found[1].config, file.config.source.url if file else None
     if url and without_password(url) == stored.source.url:
-        stored = stored.model_copy(update={"source": stored.source.model_copy(update={"url": url})})
+        stored = stored.with_source(url=url)
     return found[0], stored
 
 

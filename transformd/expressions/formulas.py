@@ -54,6 +54,11 @@ class Formula:
     type: ResultType
     zone: str | None = None
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is one aggregate or key as it is, and so can't fail."""
+        return self.template == "({0})"
+
 
 @dataclass(frozen=True)
 class Grid:

@@ -49,7 +49,7 @@ class Script(Options):
 
     def with_params(self, params: Mapping[str, Any] | None) -> Self:
         """Add the `params` that older requests put beside `script`."""
-        return self.model_copy(update={"params": {**(params or {}), **self.params}})
+        return self.replacing(params={**(params or {}), **self.params})
 
     @property
     def uses_value(self) -> bool:

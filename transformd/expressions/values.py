@@ -367,7 +367,7 @@ def size_terms(value: Expr, of_type: Type) -> list[Expr]:
 
 def sort_terms(value: Expr, of_type: Type, collation: str = "C") -> list[Expr]:
     """What to order by. Text sorts by its bytes, whatever the database's locale."""
-    collated = "({}) COLLATE " + sql.quote(collation).replace("{", "{{").replace("}", "}}")
+    collated = "({}) COLLATE " + sql.escaped(sql.quote(collation))
     if of_type is Type.TEXT:
         return [sql.template(collated, value)]
     if of_type is Type.JSON:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from transformd.errors import Invalid
+from transformd.sql import escaped
 
 Kind = Literal[
     "column", "text", "constant", "cast", "operator", "and", "function", "aggregate", "filtered",
@@ -81,11 +82,6 @@ class Expression:
 
     def refused(self, reason: str) -> Unfit:
         return Unfit(reason, self.offset)
-
-
-def escaped(text: str) -> str:
-    """As a template with no holes."""
-    return text.replace("{", "{{").replace("}", "}}")
 
 
 def all_of(conditions: list[Expression]) -> Expression | None:

@@ -10,10 +10,11 @@ from postgast import pg_query_pb2 as pg
 from transformd import sql
 from transformd.errors import Invalid
 from transformd.select import syntax
-from transformd.select.expression import Expression, Unfit, escaped
+from transformd.select.expression import Expression, Unfit
 from transformd.select.reading import Columns, ExpressionReader, Namespace, column_name
 from transformd.select.server import Server, Use
 from transformd.select.syntax import Withs
+from transformd.sql import escaped
 
 _TWO_STEPS = "make a transform of the inner query, and select from its destination"
 

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from transformd import sql
 from transformd.expressions.types import Column, Table
-from transformd.select.expression import Expression, Unfit, all_of, escaped
+from transformd.select.expression import Expression, Unfit, all_of
 from transformd.select.flattening import Flat
 from transformd.select.server import Server, Use
+from transformd.sql import escaped
 
 _Match = dict[str, tuple[Expression, Expression]]
 """For each column of a unique key: the column that it equals, and the condition that says so."""
@@ -120,14 +122,9 @@ def _uncast(side: Expression, server: Server) -> Expression:
 
 def _name(use: Use, joined: Joined) -> str:
     """Not the query's alias, which may change. It must not be mistaken for one of the source's names."""
-    stem = use.table.name.replace(".", "_").lstrip("_").encode()[:50].decode(errors="ignore") or "t"
-    taken = {
-        joined.source.name,
-        *joined.lookups,
-        *(c.partition(".")[0] for c in joined.source.columns),
-    }
-    names = (stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 2)))
-    return next(name for name in names if name not in taken)
+    stem = sql.shortened(use.table.name.replace(".", "_").lstrip("_")) or "t"
+    heads = {name.partition(".")[0] for name in joined.source.columns}
+    return sql.free_name(stem, {joined.source.name, *joined.lookups, *heads}.__contains__)
 
 
 def _multiplies(use: Use, keys: list[list[str]]) -> str:

@@ -11,9 +11,10 @@ from postgast import pg_query_pb2 as pg
 from transformd import sql
 from transformd.errors import suggest
 from transformd.select import syntax
-from transformd.select.expression import Expression, Kind, Unfit, escaped
+from transformd.select.expression import Expression, Kind, Unfit
 from transformd.select.server import Server
 from transformd.select.time_bucket import time_bucket
+from transformd.sql import escaped
 
 Columns = list[tuple[str, Expression]]
 

@@ -6,7 +6,8 @@ from typing import Any, Protocol
 from transformd.errors import Invalid
 from transformd.expressions.formulas import ResultType
 from transformd.expressions.types import Column, Table
-from transformd.select.expression import Expression, escaped
+from transformd.select.expression import Expression
+from transformd.sql import escaped
 
 
 class Catalog(Protocol):

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from transformd import sql
-from transformd.select.expression import Expression, Unfit, escaped
+from transformd.select.expression import Expression, Unfit
 from transformd.select.server import Server
+from transformd.sql import escaped
 from transformd.time import instants
 from transformd.time.instants import DAY
 

@@ -97,6 +97,7 @@ _FUNCTIONS = Statement.fixed("""
            bool_or(provolatile <> 'i' AND pronamespace <> 'pg_catalog'::regnamespace)
     FROM pg_proc WHERE proname = ANY(%(names)s::name[]) GROUP BY 1 ORDER BY 1
 """)
+_IS_TAKEN = Statement.fixed("SELECT to_regclass(%(name)s::text) IS NOT NULL")
 _CLOCK = re.compile(
     r"\b(now|(transaction|statement|clock)_timestamp|timeofday)\s*\(|\bage\s*\([^,]*\)"
     r"|\b(current_(date|time|timestamp)|localtime|localtimestamp)\b",
@@ -202,6 +203,10 @@ def describe(session: Session, name: str) -> Relation:
         names = [row[0] for row in session.run(_ALL_NAMES)]
         raise Invalid(f'there is no table "{name}"{suggest(name, names) or "; create it first"}')
     return _with_columns(session, _readable(found[0]))
+
+
+def is_taken(session: Session, schema: str | None, name: str) -> bool:
+    return bool(session.value(_IS_TAKEN, {"name": sql.quote(*filter(None, (schema, name)))}))
 
 
 def find_again(session: Session, table: Table) -> Relation | None:

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from math import ceil, floor
 from typing import Annotated
 
-from transformd.errors import Invalid, suggest
+from transformd.errors import Invalid, did_you_mean
 from transformd.options import checked_by
 from transformd.time import zones
 from transformd.time.instants import (
@@ -118,9 +118,8 @@ def _alternative(text: str) -> DateFormat:
     try:
         pattern = compile_pattern(_NAMED.get(name, text))
     except Invalid as error:
-        hint = suggest(name, [*_EPOCH_UNITS, "uuid_v7", *_ISO_FORMATS, *_NAMED])
-        cause = hint if "mean" in hint else f": {error.reason}"
-        raise Invalid(f'"{text}" is not a date format{cause}') from None
+        hint = did_you_mean(name, [*_EPOCH_UNITS, "uuid_v7", *_ISO_FORMATS, *_NAMED])
+        raise Invalid(f'"{text}" is not a date format{hint or f": {error.reason}"}') from None
     return DateFormat((partial(_read, pattern.read),), pattern.write)
 
 

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Annotated
 from zoneinfo import ZoneInfo, available_timezones
 
-from transformd.errors import Invalid, suggest
+from transformd.errors import Invalid, did_you_mean
 from transformd.options import checked_by
 from transformd.sql import Expr, literal
 from transformd.time.instants import DAY, HOUR, MINUTE, NO_TIME, SECOND, interval_sql, month_start
@@ -65,8 +65,8 @@ def zone(name: str) -> Zone:
         return Zone(name, (NO_TIME,), (-offset if fixed[1] == "-" else offset,))
     known = zone_names()
     if name.lower() not in known:
-        hint = suggest(name, known.values())
-        cure = hint if "mean" in hint else "; use a name such as Europe/Berlin, or +01:00"
+        hint = did_you_mean(name, known.values())
+        cure = hint or "; use a name such as Europe/Berlin, or +01:00"
         raise Invalid(f'unknown time zone "{name}"{cure}')
     return _tabulate(ZoneInfo(known[name.lower()]))
 

@@ -82,9 +82,7 @@ class Histogram(Series):
         each = []
         for index, name in enumerate(self.fields or ()):
             with at("fields", index):
-                each.append(
-                    self.model_copy(update={"field": name, "missing": None})._numbers(scope)
-                )
+                each.append(self.replacing(field=name, missing=None)._numbers(scope))
         kinds = {values.type for values in each}
         kind = next(k for k in (Type.FLOAT, Type.NUMERIC, Type.INTEGER) if k in kinds)
         arrays = [

@@ -101,10 +101,8 @@ class Ranged(Choosing):
         """`least` is the lowest value that there can be, and the same as no `from`."""
         with at("format"):
             spell = number_format(pattern) if pattern else double_text
-        from_least = (
-            r.model_copy(update={"start": None}) if r.start == least else r for r in ranges
-        )
-        spans, members = _sorted(list(from_least), _number), []
+        from_least = [r.replacing(start=None) if r.start == least else r for r in ranges]
+        spans, members = _sorted(from_least, _number), []
         for span in spans:
             ends: dict[str, Any] = {} if least is None else {"from": least}
             for side, bound in span.ends.items():

@@ -140,7 +140,7 @@ def _sort_values(key: SortKey, scope: Scope) -> Values:
         and key.field not in scope.fields.table.columns
     ):
         raise Invalid(f'rows have no "{key.field}"; sort by a field, or by a "_script"')
-    source = key.model_copy(update={"missing": None}) if key.missing in ("_first", "_last") else key
+    source = key.replacing(missing=None) if key.missing in ("_first", "_last") else key
     values = source.values(scope.fields)
     if values.type is Type.POINT:
         raise Invalid("points have no order; sort by another field")

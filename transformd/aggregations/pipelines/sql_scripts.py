@@ -34,6 +34,6 @@ def output_of(text: str, scope: Scope, siblings: Mapping[str, Node]) -> Output:
         result = scope.fields.table.sql_results[query.replace("\0", "NULL")].result
     except KeyError:
         raise Invalid("the types of its siblings have changed; run this transform") from None
-    form = query.replace("{", "{{").replace("}", "}}").replace("\0", "{}")
+    form = sql.escaped(query).replace("\0", "{}")
     value = sql.template(form, *(column.sql for column in named.values()))
     return Output(unless_emptied(value), result.declared)

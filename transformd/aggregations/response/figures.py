@@ -63,7 +63,7 @@ class Figures:
 
 def figures_of(metric: Metric, scope: Scope) -> Figures:
     """By the type that the values had before they became numbers."""
-    plain = metric.model_copy(update={"missing": None})
+    plain = metric.replacing(missing=None)
     return Figures.of(plain.values(scope.fields, "any", scope.inherited).type, metric.format)
 
 

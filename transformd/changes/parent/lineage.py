@@ -7,7 +7,7 @@ from transformd.compiler.plan import compile_plan
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.storage import cell_tables
 from transformd.config.models import TransformConfig
-from transformd.errors import Invalid, TransformdError, at, suggest
+from transformd.errors import Invalid, TransformdError, at, did_you_mean
 from transformd.store import definitions
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, meaning_of
@@ -61,15 +61,9 @@ def ancestors_of(session: Session, config: TransformConfig) -> list[Definition]:
             cycle = " <- ".join([config.id, *line[: line.index(config.id) + 1]])
             raise Invalid(f"this makes a cycle: {cycle}; break it")
         if not ancestors:
-            cure = suggest(name, known)
-            raise Invalid(
-                f'there is no transform "{name}" in this destination\'s database'
-                + (
-                    cure
-                    if "mean" in cure
-                    else '; run its file too, with the same "dest.url" if it has one'
-                )
-            )
+            otherwise = '; run its file too, with the same "dest.url" if it has one'
+            cure = did_you_mean(name, known) or otherwise
+            raise Invalid(f'there is no transform "{name}" in this destination\'s database{cure}')
     return ancestors
 
 

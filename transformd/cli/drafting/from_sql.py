@@ -1,11 +1,11 @@
 """A config with `select`, for a view in a file or in the database."""
 
-import itertools
 import re
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ruamel.yaml import YAML
 
@@ -35,11 +35,9 @@ _CAPTURES = {
     "poll": "triggers can't be used here, so changes to old rows take longer to find",
 }
 _BATCH = 'Neither triggers nor polling can follow this, so each "transformd run --once" builds it.'
-_IS_TAKEN = Statement.fixed("SELECT to_regclass(%(name)s::text) IS NOT NULL")
 _DEFINITION = Statement.fixed("SELECT pg_get_viewdef(%(oid)s::oid, true)")
-_CONTINUOUS_AGGREGATES = "timescaledb_information.continuous_aggregates"
-_CONTINUOUS = Statement.fixed(f"""
-    SELECT view_definition, NOT materialized_only FROM {_CONTINUOUS_AGGREGATES}
+_CONTINUOUS = Statement.fixed("""
+    SELECT view_definition, NOT materialized_only FROM timescaledb_information.continuous_aggregates
     WHERE view_schema = %(schema)s::text AND view_name = %(name)s::text
 """)
 
@@ -50,7 +48,7 @@ def stored_view(session: Session, name: str) -> SqlView | None:
     if relation.kind not in ("v", "m"):
         return None
     place = {"schema": relation.table.schema, "name": relation.table.name}
-    has_extension = session.value(_IS_TAKEN, {"name": _CONTINUOUS_AGGREGATES})
+    has_extension = catalog.is_taken(session, "timescaledb_information", "continuous_aggregates")
     continuous = session.run(_CONTINUOUS, place) if has_extension else []
     query, is_live = (
         continuous[0] if continuous else (session.value(_DEFINITION, {"oid": relation.oid}), False)
@@ -69,11 +67,8 @@ class _Catalog(SelectCatalog):
         return self.drafted.get(catalog.split_name(name)) or super().table(name)
 
     def unique_keys(self, table: Table) -> list[list[str]]:
-        return (
-            [list(table.primary_key)]
-            if table in self.drafted.values()
-            else super().unique_keys(table)
-        )
+        is_drafted = table in self.drafted.values()
+        return [list(table.primary_key)] if is_drafted else super().unique_keys(table)
 
 
 @dataclass
@@ -132,11 +127,13 @@ class Drafter:
             may_trigger = all(catalog.describe(session, t.qualified).is_owned for t in stored)
             is_ready = len(stored) == len(joined.tables)
             time = joined.table_of(select.date.field) if select.date and is_ready else None
-            name = _free_name(session, view, "_rollup" * _is_taken(session, view, view.name))
+            is_taken = partial(catalog.is_taken, session, view.schema)
+            stem = sql.shortened(view.name, 53)
+            name = sql.free_name(f"{stem}_rollup", is_taken) if is_taken(view.name) else view.name
             draft = _Draft(self._free_id(name), query, spelled(view.schema, name))
             draft.zone = _zone(session, select, time, local)
             draft.unit = _unit(session, select, *time) if time else None
-            live_view = spelled(view.schema, _free_name(session, view, "_live"))
+            live_view = spelled(view.schema, sql.free_name(f"{stem}_live", is_taken))
         if is_ready:
             draft = self._working(draft, may_trigger=may_trigger)
         if view.is_live:
@@ -166,10 +163,7 @@ class Drafter:
 
     def _free_id(self, name: str) -> str:
         stem = re.sub(r"[^\w-]+", "_", name).strip("_-") or "rollup"
-        found, number = stem, 1
-        while found in self._ids:
-            number += 1
-            found = f"{stem[:60]}_{number}"
+        found = sql.free_name(stem[:60] if stem in self._ids else stem, self._ids.__contains__)
         self._ids.add(found)
         return found
 
@@ -184,16 +178,6 @@ class Drafter:
             self._drafted[schema, view.name] = self._drafted[schema, name] = table
             if name != view.name:
                 self._renamed[schema, view.name] = written
-
-
-def _is_taken(session: Session, view: SqlView, name: str) -> bool:
-    return bool(session.value(_IS_TAKEN, {"name": spelled(view.schema, name)}))
-
-
-def _free_name(session: Session, view: SqlView, suffix: str) -> str:
-    stem = view.name.encode()[:53].decode(errors="ignore") + suffix if suffix else view.name
-    names = (f"{stem}_{number}" if number > 1 else stem for number in itertools.count(1))
-    return next(name for name in names if not _is_taken(session, view, name))
 
 
 def _unit(

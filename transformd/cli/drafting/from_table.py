@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from transformd import sql
 from transformd.cli.shared.terminal import counted, printable
-from transformd.compiler.statement import Statement
 from transformd.errors import Invalid
 from transformd.expressions import epochs
 from transformd.expressions.epochs import EpochFormat
+from transformd.store import catalog
 from transformd.store.connections import Session
 from transformd.store.lookups import foreign_keys
 from transformd.store.profile import INTEGERS, TIMES, ColumnProfile, Profile, profile, written_zone
@@ -35,7 +36,6 @@ RETENTION = (
     "  #   90d      Buckets older than this are sealed, and outlive a purge of their rows.",
     "  retention: forever",
 )
-_IS_TAKEN = Statement.fixed("SELECT to_regclass(quote_ident(%(name)s::text)) IS NOT NULL")
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,9 @@ def draft(session: Session, table_name: str) -> str:
         ),
         remark('Try it with "transformd plan" and "transformd preview", then "transformd run".'),
         line(f"id: {scalar(_free_id(session, table.name, suffix))}", "also the new table's name"),
-        *_source(table_name, time),
-        *(_zone(session, found, time) if time else ()),
+        "source:",
+        f"  table: {scalar(table_name)}",
+        *((*RETENTION, *_zone(session, found, time)) if time else ()),
         *_lookups(session, found),
         *(_sync(found, time) if time else _batch(found)),
         *_pivot(time, unit, keys, numbers),
@@ -152,20 +153,8 @@ def _unit(found: Profile, time: _TimeColumn, key: ColumnProfile | None) -> str:
 
 
 def _free_id(session: Session, table_name: str, suffix: str) -> str:
-    stem = _shortened(re.sub(r"\W+", "_", table_name.lower()).strip("_")) or "rollup"
-    name, number = f"{stem}_{suffix}", 1
-    while session.value(_IS_TAKEN, {"name": name}):
-        number += 1
-        name = f"{stem}_{suffix}_{number}"
-    return name
-
-
-def _source(table_name: str, time: _TimeColumn | None) -> Iterator[str]:
-    yield "source:"
-    yield f"  table: {scalar(table_name)}"
-    if time is None:
-        return
-    yield from RETENTION
+    stem = sql.shortened(re.sub(r"\W+", "_", table_name.lower()).strip("_")) or "rollup"
+    return sql.free_name(f"{stem}_{suffix}", partial(catalog.is_taken, session, None))
 
 
 def _zone(session: Session, found: Profile, time: _TimeColumn) -> Iterator[str]:
@@ -187,7 +176,7 @@ def _lookups(session: Session, found: Profile) -> Iterator[str]:
         yield "  # lookups:"
     for _, other, pairs in keys:
         words = next(iter(pairs)) if len(pairs) == 1 else other.rpartition(".")[2]
-        stem = re.sub(r"(_id|Id)$", "", re.sub(r"\W+", "_", _shortened(words))).strip("_")
+        stem = re.sub(r"(_id|Id)$", "", re.sub(r"\W+", "_", sql.shortened(words))).strip("_")
         name = _free_name(stem or "lookup", taken, [""])
         on = ", ".join(f"{scalar(ours)}: {scalar(theirs)}" for ours, theirs in pairs.items())
         yield f"  #   {scalar(name)}: {{table: {scalar(other)}, on: {{{on}}}}}"
@@ -250,22 +239,14 @@ def _pivot(
 
 def _entry(one: ColumnProfile, kind: str, taken: set[str], suffixes: list[str]) -> str:
     """Named after its column, unless that would make two destination columns collide."""
-    name = _free_name(_shortened(one.column.name), taken, suffixes)
+    name = _free_name(sql.shortened(one.column.name), taken, suffixes)
     return f"{scalar(name)}: {{{kind}: {{field: {scalar(one.column.name)}}}}}"
 
 
 def _free_name(stem: str, taken: set[str], suffixes: list[str]) -> str:
-    name, number = stem, 1
-    while any(name + suffix in taken for suffix in suffixes):
-        number += 1
-        name = f"{stem}_{number}"
+    name = sql.free_name(stem, lambda name: any(name + suffix in taken for suffix in suffixes))
     taken.update(name + suffix for suffix in suffixes)
     return name
-
-
-def _shortened(name: str) -> str:
-    """With room for a suffix within PostgreSQL's 63 bytes."""
-    return name.encode()[:50].decode(errors="ignore")
 
 
 def scalar(text: str) -> str:

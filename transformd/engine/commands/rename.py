@@ -45,8 +45,8 @@ def _rename(session: Session, found: Definition, new: str) -> list[str]:
     if definition.layout.children != latest.layout.children:
         raise Invalid(f'the children of "{old}" are changing; try again')
     definition.layout.dest.default_name = definition.layout.dest.default_name or old
-    definition.config = definition.config.model_copy(update={"id": new})
-    definition.refused = definition.refused and definition.refused.model_copy(update={"id": new})
+    definition.config = definition.config.replacing(id=new)
+    definition.refused = definition.refused and definition.refused.replacing(id=new)
     definitions.save(session, definition)
     for child in children:
         child.config = _following(child.config, old, new)
@@ -74,9 +74,7 @@ def _locked(session: Session, transform_id: str) -> Definition:
 
 
 def _following(config: TransformConfig, old: str, new: str) -> TransformConfig:
-    if config.source.transform != old:
-        return config
-    return config.model_copy(update={"source": config.source.model_copy(update={"transform": new})})
+    return config.with_source(transform=new) if config.source.transform == old else config
 
 
 def _note_destination(

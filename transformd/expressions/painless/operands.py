@@ -36,7 +36,7 @@ _NAMES = {
 
 
 def _form(function: Function) -> str:
-    return re.sub("[{}]", r"\g<0>\g<0>", sql.render(function(sql.raw("@")))).replace("@", "{0}")
+    return sql.escaped(sql.render(function(sql.raw("@")))).replace("@", "{0}")
 
 
 _FROM_JSON = {
@@ -128,8 +128,7 @@ def hole(index: int, expression: Expr) -> str:
 
 
 def filled(operand: Operand, expressions: list[Expr]) -> Expr:
-    escaped = operand.text.replace("{", "{{").replace("}", "}}")
-    return sql.template(_HOLE.sub(r"({\1})", escaped), *expressions)
+    return sql.template(_HOLE.sub(r"({\1})", sql.escaped(operand.text)), *expressions)
 
 
 def build(form: str, to: Type | None, *inputs: Operand, **facts: Any) -> Operand:

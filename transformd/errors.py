@@ -41,6 +41,11 @@ class NotFound(Invalid):
     """No transform has that id."""
 
 
+def not_found(transform_id: str, known: Iterable[str], other_cure: str = "") -> NotFound:
+    cure = suggest(transform_id, known) or f'; start it with "transformd run"{other_cure}'
+    return NotFound(f'there is no transform "{transform_id[:80]}"{cure}')
+
+
 @contextmanager
 def at(*location: str | int) -> Iterator[None]:
     """Say where in the config or request any `Invalid` from this block belongs."""

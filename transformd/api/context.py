@@ -14,8 +14,7 @@ from starlette.requests import HTTPConnection
 
 from transformd.api.access import API_TOKEN, READ_TOKEN, Access
 from transformd.daemon.service import Conflict, Daemon
-from transformd.engine.monitoring.status import not_found
-from transformd.errors import Invalid, NotFound, suggest
+from transformd.errors import Invalid, NotFound, not_found, suggest
 
 Result = TypeVar("Result")
 TransformId = Annotated[str, Path(alias="id", description="The transform's id.")]

@@ -20,14 +20,13 @@ from transformd.compiler.publishing import Publishing
 from transformd.compiler.reading import Pass
 from transformd.compiler.rollup import Rollup
 from transformd.compiler.selection import Selection
-from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.progress.record import Issue, Record
 from transformd.sql import Expr
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition, Layout, SourceRecord
+from transformd.store.definitions import Definition, SourceRecord
 from transformd.store.transactions import DatabasePair, Outdated, Transaction
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
@@ -141,6 +140,7 @@ class Gauge:
 
 
 AnyPoll = TypeVar("AnyPoll", bound=Poll)
+Parent = tuple[Definition, Rollup]
 
 
 @dataclass(frozen=True)
@@ -155,6 +155,8 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
     """If not, its source guards history itself: against purges, and against a wrong clock."""
     keeps_log: ClassVar[bool] = False
     """If so, the source is ahead of the cells by what `unread` gives."""
+    counts_writes: ClassVar[bool] = False
+    """If so, its tally tells for how long changes have gone unverified."""
     installs_in_source: ClassVar[bool] = False
     """If so, it needs our schema in the source's database too."""
 
@@ -162,13 +164,7 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
 
     @classmethod
     @abstractmethod
-    def inspect(
-        cls,
-        session: Session,
-        config: TransformConfig,
-        layout: Layout,
-        parent: tuple[Definition, Rollup] | None = None,
-    ) -> Source:
+    def inspect(cls, session: Session, draft: Definition, parent: Parent | None = None) -> Source:
         """Check a config against its source. `parent` stands in for one that is not stored yet."""
 
     @abstractmethod

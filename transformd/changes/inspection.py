@@ -7,21 +7,21 @@ from transformd.changes.source import Source
 from transformd.compiler.plan import compile_plan, sql_expressions
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Statement
-from transformd.config.models import TransformConfig
 from transformd.errors import Location, at
 from transformd.store import catalog, privileges
 from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Session
-from transformd.store.definitions import Layout
+from transformd.store.definitions import Definition
 from transformd.store.lookups import with_lookups
 from transformd.store.select_catalog import asking
 
 _IS_DISTRIBUTED = Statement("SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL")
 
 
-def inspect_table(session: Session, config: TransformConfig, layout: Layout) -> Source:
-    """`layout` has the source as it was last seen, by which renamed columns are recognized."""
-    written, (config, select) = config, selecting.translated(session, config, layout.table)
+def inspect_table(session: Session, draft: Definition) -> Source:
+    """Its layout has the source as it was last seen, by which renamed columns are recognized."""
+    written, layout = draft.config, draft.layout
+    config, select = selecting.translated(session, written, layout.table)
     assert config.source.table
     with at("source", "table"):
         relation = catalog.describe(session, config.source.table)

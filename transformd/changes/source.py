@@ -1,9 +1,9 @@
 """A config compiled against its source, and the questions that anyone may ask of that source."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -22,6 +22,8 @@ from transformd.time.instants import LATEST, to_sql, to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
 MOST_REACHED = 100_000
+
+AnySource = TypeVar("AnySource", bound="Source")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class Source:
     @property
     def plan(self) -> Plan:
         return self.reading.plan
+
+    def extended(self, kind: type[AnySource], **changes: Any) -> AnySource:
+        """As a feed's own kind of source, which has more fields."""
+        known = {f.name: getattr(self, f.name) for f in fields(Source) if f.init}
+        return kind(**known | changes)
 
     @property
     def seeks_new_rows(self) -> bool:

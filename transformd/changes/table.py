@@ -5,18 +5,24 @@ from dataclasses import dataclass
 from transformd import sql
 from transformd.changes import catalog
 from transformd.changes.catalog import Survey
-from transformd.changes.feed import AnyPoll, ChangeFeed, Changes, Description, Poll, Snapshot
+from transformd.changes.feed import (
+    AnyPoll,
+    ChangeFeed,
+    Changes,
+    Description,
+    Parent,
+    Poll,
+    Snapshot,
+)
 from transformd.changes.inspection import inspect_table
 from transformd.changes.source import Source
 from transformd.changes.window import next_frontier, widening
 from transformd.compiler.live.backlog import LAYOUT, Backlog
-from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import Statement, bind, parameter
-from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Row, Session
-from transformd.store.definitions import Definition, Layout
+from transformd.store.definitions import Definition
 from transformd.store.transactions import Transaction
 from transformd.time.instants import EARLIEST, interval_sql, to_sql_text
 from transformd.time.ranges import Ranges
@@ -25,14 +31,8 @@ from transformd.time.ranges import Ranges
 @dataclass(frozen=True)
 class TableFeed(ChangeFeed[AnyPoll]):
     @classmethod
-    def inspect(
-        cls,
-        session: Session,
-        config: TransformConfig,
-        layout: Layout,
-        parent: tuple[Definition, Rollup] | None = None,
-    ) -> Source:
-        return inspect_table(session, config, layout)
+    def inspect(cls, session: Session, draft: Definition, parent: Parent | None = None) -> Source:
+        return inspect_table(session, draft)
 
     def survey(self, session: Session) -> Survey:
         return catalog.survey(

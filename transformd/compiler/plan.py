@@ -26,6 +26,7 @@ from transformd.expressions.values import Condition, Values, among_rows, unchang
 from transformd.time import instants
 from transformd.time.datemath import parse_date
 from transformd.time.durations import describe
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 from transformd.time.rounding import Rounding
 from transformd.time.zones import zone
 
@@ -116,6 +117,12 @@ class Plan:
     def other_keys(self) -> list[Key]:
         """The destination's keys without the date bucket."""
         return [k for k in self.grain.keys if not self.bucketing or k is not self.bucketing.key]
+
+    def cover(self, times: Ranges) -> Ranges:
+        """The whole buckets that hold some times."""
+        if self.bucketing is None:
+            return EVERYTHING if times else NOTHING
+        return self.bucketing.rounding.cover(times)
 
     @property
     def key_columns(self) -> list[str]:

@@ -16,9 +16,8 @@ from transformd.daemon.runner import Runner
 from transformd.daemon.scheduler import Queue, Scheduler
 from transformd.daemon.signals import Signals
 from transformd.daemon.status_cache import StatusCache
-from transformd.engine.monitoring import status
 from transformd.engine.transform import Step
-from transformd.errors import Invalid
+from transformd.errors import Invalid, not_found
 from transformd.store.connections import Databases
 
 _BEAT_SECONDS = 1.0
@@ -74,7 +73,7 @@ class Daemon:
                 f'this daemon has no file for "{transform_id}"; add one and reload, or ask the '
                 "daemon that has"
             )
-        raise status.not_found(transform_id, self.runners)
+        raise not_found(transform_id, self.runners)
 
     def catch_up(self, transform_id: str, *, sweep: bool = False) -> Step:
         """Its ancestors first, then the transform, then its descendants."""

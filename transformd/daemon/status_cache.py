@@ -15,7 +15,7 @@ from transformd.daemon.runner import Runner
 from transformd.engine.monitoring import status
 from transformd.engine.monitoring.status import Status
 from transformd.engine.monitoring.stored_statuses import StoredStatus, StoredStatuses
-from transformd.errors import Invalid, TransformdError
+from transformd.errors import Invalid, TransformdError, not_found
 from transformd.progress.record import Issue
 from transformd.progress.runs import Run
 from transformd.store import runs
@@ -106,7 +106,7 @@ class StatusCache:
             or (not runners[name].is_retired if name in runners else self._trouble_with(stored))
         }
         if only is not None and only not in known:
-            raise status.not_found(only, known)
+            raise not_found(only, known)
         return [one for one in status.with_inherited_lag(known) if only in (None, one.id)]
 
     def find(self, name: str) -> tuple[Database, StoredStatus | None]:
@@ -145,9 +145,7 @@ class StatusCache:
         return by_place
 
     def _heartbeat(self, stored: StoredStatuses) -> Heartbeat:
-        return self._heartbeats.get(stored) or self._heartbeats.setdefault(
-            stored, Heartbeat(stored)
-        )
+        return self._heartbeats.setdefault(stored, Heartbeat(stored))
 
     def _stored_at(self, url: str | None) -> StoredStatuses:
         try:
@@ -156,9 +154,7 @@ class StatusCache:
             return self._home  # the transform's own failure tells what is wrong with its URL
 
     def _stored_of(self, database: Database) -> StoredStatuses:
-        return self._stored.get(database) or self._stored.setdefault(
-            database, StoredStatuses(database)
-        )
+        return self._stored.setdefault(database, StoredStatuses(database))
 
     def _measure_lags(self, only: str | None) -> list[BackgroundRead]:
         """Have lags measured: one source's in turn, and different sources' at once."""
@@ -187,11 +183,8 @@ class StatusCache:
         polled_at = None
         if entry and (outcome := runner.outcome):
             polled_at = stored.now - round((time.monotonic() - outcome.began) * SECOND)
-            is_newer = (
-                outcome.record.progress.counters.run_count
-                >= entry.record.progress.counters.run_count
-            )
-            if outcome.ended > stored.read_at and is_newer:
+            ours, theirs = (each.record.progress.counters.run_count for each in (outcome, entry))
+            if outcome.ended > stored.read_at and ours >= theirs:
                 entry = replace(entry, record=outcome.record)
         if not runner.is_retired:
             own = {"failure": runner.failure, "file": runner.assignment.issue}

@@ -7,8 +7,8 @@ from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Parameters
 from transformd.config.models import TransformConfig
 from transformd.progress.parts import Progress
-from transformd.time.instants import DAY, EARLIEST
-from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
+from transformd.time.instants import DAY, EARLIEST, to_sql_text
+from transformd.time.ranges import EVERYTHING, TIMELESS, Ranges
 
 _FEW_BUCKETS = 4
 
@@ -22,14 +22,11 @@ class History:
     @property
     def sealed(self) -> Ranges:
         """The bucket with no time has no age, so it is never sealed."""
-        return (
-            Ranges.between(EARLIEST, self.progress.sealing.sealed_before)
-            - self.progress.backfill.forced
-        )
+        return Ranges.before(self.progress.sealing.sealed_before) - self.progress.backfill.forced
 
     @property
     def dropped(self) -> Ranges:
-        return Ranges.between(EARLIEST, self.progress.sealing.dropped_before)
+        return Ranges.before(self.progress.sealing.dropped_before)
 
     @property
     def live(self) -> Ranges:
@@ -76,6 +73,11 @@ class History:
         return max(self.progress.sealing.sealed_before, aged)
 
     @property
+    def kept(self) -> Ranges:
+        """The buckets that keep their values, as no forced rebuild waits for them."""
+        return Ranges.before(self.kept_before) - self.progress.backfill.forced
+
+    @property
     def overdue(self) -> Ranges:
         """Aged but not yet sealed, as after downtime. A rebuild may only add rows to these."""
         return (
@@ -87,9 +89,7 @@ class History:
     def newly_overdue(self) -> Ranges:
         """Those that aged after the last checkpoint. The rest had another age then."""
         then = replace(self, now=self.progress.counters.checkpoint_at or 0)
-        return (self.overdue & self.live) - Ranges.between(
-            EARLIEST, then.aged_under(self.plan.config)
-        )
+        return (self.overdue & self.live) - Ranges.before(then.aged_under(self.plan.config))
 
     @property
     def finished_before(self) -> int:
@@ -123,6 +123,11 @@ class History:
         return EARLIEST if max_age is None else self.now - max_age
 
     @property
+    def expiry(self) -> Parameters:
+        """For the statements that publish."""
+        return {"dropped_before": to_sql_text(self.expired_before)}
+
+    @property
     def complete_until(self) -> int | None:
         progress = self.progress
         end = (
@@ -148,9 +153,8 @@ class History:
 
     def cover(self, times: Ranges) -> Ranges:
         """The live buckets that hold some times."""
-        if self.plan.bucketing is None:
-            return EVERYTHING if times else NOTHING
-        return self.plan.bucketing.rounding.cover(times) & self.live
+        buckets = self.plan.cover(times)
+        return buckets & self.live if self.plan.bucketing else buckets
 
     def are_few(self, buckets: Ranges) -> bool:
         """Whether a checkpoint should rebuild them itself, rather than leave them to a build."""

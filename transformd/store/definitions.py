@@ -1,7 +1,9 @@
 """Each transform's stored config, and what has been created for it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from typing import Annotated, Any
@@ -19,7 +21,7 @@ from transformd.options import validate
 from transformd.store import heartbeat
 from transformd.store.connections import Session
 from transformd.store.urls import without_password
-from transformd.time.instants import EARLIEST, FOREVER
+from transformd.time.instants import FOREVER
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
 
@@ -62,6 +64,11 @@ class Member:
     end: int
     has_timeless: bool = False
     """Whether it may also hold rows with no time."""
+
+    @property
+    def file(self) -> str:
+        """Its `relfilenode`, with which the stored fingerprint begins."""
+        return self.fingerprint.split()[0]
 
     @property
     def times(self) -> Ranges:
@@ -109,7 +116,7 @@ def _as_gap(stored: object) -> object:
     """0.2.0 stored the first bucket that has a state."""
     if not isinstance(stored, int):
         return stored
-    return asdict(EVERYTHING if stored == FOREVER else Ranges.between(EARLIEST, stored))
+    return asdict(EVERYTHING if stored == FOREVER else Ranges.before(stored))
 
 
 def _as_filling(stored: object) -> object:
@@ -172,6 +179,23 @@ class Layout:
         """The buckets that lack any state or key that is in use."""
         paths = (f"{table}.{name}" for table, columns in self.tables.items() for name in columns)
         return Ranges.of(span for path in paths for span in self.unfilled.get(path, NOTHING))
+
+    @property
+    def root_table(self) -> str:
+        return sql.quote("transformd", next(iter(self.tables)))
+
+    @contextmanager
+    def restored_on_error(self) -> Iterator[None]:
+        """For changes that commit with a transaction. It may be used again, and even saved."""
+        before = deepcopy(self)
+        try:
+            yield
+        except BaseException:
+            vars(self).update(vars(before))
+            raise
+
+    def add_unfilled(self, name: str, buckets: Ranges) -> None:
+        self.set_unfilled(name, self.unfilled.get(name, NOTHING) | buckets)
 
     def set_unfilled(self, name: str, buckets: Ranges) -> None:
         if buckets:

@@ -11,6 +11,7 @@ from transformd.progress.parts import Progress
 from transformd.progress.record import Issue, Record
 from transformd.progress.runs import Run
 from transformd.store import progress as stored
+from transformd.store.catalog import database_clock
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition
 from transformd.store.settings import Settings
@@ -79,6 +80,10 @@ class Transaction:
 class DatabasePair:
     dest: Database
     source: Database
+
+    def source_clock(self) -> int:
+        with self.source.transaction() as session:
+            return database_clock(session)
 
     def under(self, kept: Settings | None) -> "DatabasePair":
         """With a transform's settings on the source's database."""

@@ -31,6 +31,11 @@ class Ranges:
     def between(start: int, end: int) -> "Ranges":
         return Ranges(((start, end),) if start < end else ())
 
+    @staticmethod
+    def before(end: int) -> "Ranges":
+        """Without the bucket that has no time."""
+        return Ranges.between(EARLIEST, end)
+
     def __iter__(self) -> Iterator[Range]:
         return iter(self.parts)
 

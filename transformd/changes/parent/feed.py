@@ -6,18 +6,16 @@ from functools import partial
 
 from transformd import sql
 from transformd.changes.catalog import Survey
-from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Poll, Snapshot
+from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Parent, Poll, Snapshot
 from transformd.changes.parent.following import Following
 from transformd.changes.parent.lineage import ancestors_of, open_rollup
 from transformd.changes.source import Source
 from transformd.compiler.chain import ChainReading, compile_child
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.publishing import Publishing
-from transformd.compiler.rollup import Rollup
 from transformd.compiler.selection import Selection
 from transformd.compiler.statement import Parameters, Statement
 from transformd.compiler.unfilled import inherited
-from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.progress.record import Issue
@@ -26,10 +24,10 @@ from transformd.store import change_records
 from transformd.store import progress as stored
 from transformd.store.catalog import Relation, TimeIndex, database_clock
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition, Layout
+from transformd.store.definitions import Definition
 from transformd.store.select_catalog import asking
 from transformd.store.transactions import Overtaken, Transaction
-from transformd.time.instants import EARLIEST, FOREVER, to_sql_text
+from transformd.time.instants import FOREVER, to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
 _PARENT = Statement.fixed(
@@ -69,12 +67,9 @@ class ParentFeed(ChangeFeed[Poll]):
 
     @classmethod
     def inspect(
-        cls,
-        session: Session,
-        config: TransformConfig,
-        layout: Layout,
-        parent: tuple[Definition, Rollup] | None = None,
+        cls, session: Session, draft: Definition, parent: Parent | None = None
     ) -> ParentSource:
+        config = draft.config
         if parent is None:
             ancestors = ancestors_of(session, config)
             parent = ancestors[0], open_rollup(ancestors)
@@ -112,7 +107,7 @@ class ParentFeed(ChangeFeed[Poll]):
         layout, sealed = self.definition.layout, history.sealed
         had, lacking = dict(layout.unfilled), inherited(self.source.reading, publishing.tables)
         has_news = before and before.layout.source.fingerprint != str(self.source.parent.revision)
-        orphaned = Ranges.between(EARLIEST, history.progress.sealing.orphaned_before)
+        orphaned = Ranges.before(history.progress.sealing.orphaned_before)
         filled = NOTHING
         for name in {**had, **lacking}:
             own, parents = had.get(name, NOTHING), lacking.get(name, NOTHING)

@@ -49,7 +49,7 @@ class Following:
             orphaned_before=orphaned,
             sealed_above=self._sealed_above,
         )
-        progress.backfill.spare(Ranges.between(EARLIEST, orphaned))
+        progress.backfill.spare(Ranges.before(orphaned))
 
     @property
     def _sealed_above(self) -> int:

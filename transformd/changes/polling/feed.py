@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import psycopg
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.changes.feed import Changes, Description, Gauge, Hint, Poll
+from transformd.changes.feed import Changes, Description, Gauge, Hint, Parent, Poll
 from transformd.changes.polling import plan_notes
 from transformd.changes.polling.accounting import Accountant
 from transformd.changes.polling.counters import Activity
@@ -24,15 +23,13 @@ from transformd.changes.table import TableFeed
 from transformd.compiler.live import backlog
 from transformd.compiler.plan import Plan
 from transformd.compiler.publishing import Publishing
-from transformd.compiler.rollup import Rollup
 from transformd.compiler.statement import parameter
-from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.tally import Counts
 from transformd.progress.trails import SerialMark
 from transformd.store import catalog
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition, Layout
+from transformd.store.definitions import Definition
 from transformd.store.transactions import Transaction
 from transformd.time.instants import EARLIEST, MINUTE
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
@@ -79,21 +76,18 @@ class PollingFeed(TableFeed[PollingPoll]):
     source: PolledSource
     _idle: _IdlePolls = field(default_factory=_IdlePolls, init=False)
 
+    counts_writes = True
+
     @classmethod
     def inspect(
-        cls,
-        session: Session,
-        config: TransformConfig,
-        layout: Layout,
-        parent: tuple[Definition, Rollup] | None = None,
+        cls, session: Session, draft: Definition, parent: Parent | None = None
     ) -> PolledSource:
-        source = with_copies(super().inspect(session, config, layout))
-        known: dict[str, Any] = {f.name: getattr(source, f.name) for f in fields(source) if f.init}
+        config, source = draft.config, with_copies(super().inspect(session, draft))
         hints = Hints.of(session, source.reading, reads_elsewhere=bool(source.outside_reads))
         finds_groups = not (source.plan.bucketing or config.latest) and any(
             catalog.time_index(session, source.relation, name) for name in source.plan.key_columns
         )
-        return PolledSource(**known, hints=hints, finds_groups=finds_groups)
+        return source.extended(PolledSource, hints=hints, finds_groups=finds_groups)
 
     def describe(self) -> Description:
         config = self.definition.config

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from transformd.changes.catalog import Survey
-from transformd.changes.feed import AnyPoll, ChangeFeed, Description, Unapplied
+from transformd.changes.feed import AnyPoll, ChangeFeed, Description, Parent, Unapplied
 from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
 from transformd.changes.triggers import (
@@ -24,8 +24,6 @@ from transformd.changes.triggers.subscription import Subscription
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.live.backlog import Backlog
 from transformd.compiler.logged import Log
-from transformd.compiler.rollup import Rollup
-from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.sql import Expr
@@ -56,14 +54,8 @@ class CaptureFeed(TableFeed[AnyPoll]):
     # Deploying
 
     @classmethod
-    def inspect(
-        cls,
-        session: Session,
-        config: TransformConfig,
-        layout: Layout,
-        parent: tuple[Definition, Rollup] | None = None,
-    ) -> Source:
-        return cls.with_log(session, super().inspect(session, config, layout), layout)
+    def inspect(cls, session: Session, draft: Definition, parent: Parent | None = None) -> Source:
+        return cls.with_log(session, super().inspect(session, draft), draft.layout)
 
     @staticmethod
     def with_log(session: Session, source: Source, layout: Layout) -> Source:

@@ -6,14 +6,14 @@ So every change to it is logged, and that feed sees to its log. All are read at 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from transformd.aggregations.core.scope import Scope
 from transformd.changes import catalog
 from transformd.changes.catalog import Survey
-from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Poll, Snapshot
+from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Parent, Poll, Snapshot
 from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
 from transformd.changes.triggers import attaching, refusals
@@ -23,8 +23,6 @@ from transformd.compiler import logged
 from transformd.compiler.plan import Plan
 from transformd.compiler.reached import Reached
 from transformd.compiler.reading import Form, Pass, Read, Reading
-from transformd.compiler.rollup import Rollup
-from transformd.config.models import TransformConfig
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.progress.record import Record
@@ -66,13 +64,10 @@ class LookupsFeed(TableFeed[JoinedPoll]):
 
     @classmethod
     def inspect(
-        cls,
-        session: Session,
-        config: TransformConfig,
-        layout: Layout,
-        parent: tuple[Definition, Rollup] | None = None,
+        cls, session: Session, draft: Definition, parent: Parent | None = None
     ) -> JoinedSource:
-        source, tables = super().inspect(session, config, layout), {}
+        config, layout = draft.config, draft.layout
+        source, tables = super().inspect(session, draft), {}
         for each in catalog.watched(source.relation, source.plan):
             rows = Scope.root(each.fields, (), in_pivot=True).group()
             counting = Plan(config, each.fields, rows.grain, {}, {}, {}, (), None, None)
@@ -85,9 +80,8 @@ class LookupsFeed(TableFeed[JoinedPoll]):
             assert log
             images[own.table.alias] = logged.images(log, own)
         log, reached = tables[source.relation.oid].reading.log, Reached(source.plan.fields, images)
-        known: dict[str, Any] = {f.name: getattr(source, f.name) for f in fields(source) if f.init}
-        known["reading"] = replace(source.reading, log=log, reached=reached)
-        return JoinedSource(**known, tables=tables)
+        reading = replace(source.reading, log=log, reached=reached)
+        return source.extended(JoinedSource, reading=reading, tables=tables)
 
     def survey(self, session: Session) -> Survey:
         own, *others = (self._survey(session, oid) for oid in self._feeds)

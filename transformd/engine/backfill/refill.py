@@ -6,7 +6,6 @@ that they lack are written, so no sealed value changes.
 
 import time
 from collections.abc import Iterator
-from copy import deepcopy
 from functools import partial
 from itertools import groupby
 
@@ -38,11 +37,10 @@ def wanted(layout: Layout, record: Record) -> Ranges:
 
 def next_chunk(compiled: CompiledTransform, chunker: Chunker) -> bool:
     """Gives whether there was one."""
-    layout, before = compiled.definition.layout, deepcopy(compiled.definition.layout)
     try:
-        return _next_chunk(compiled, chunker)
-    except BaseException:  # the compiled transform may be used again
-        vars(layout).update(vars(before))
+        with compiled.definition.layout.restored_on_error():
+            return _next_chunk(compiled, chunker)
+    except BaseException:
         compiled.tables.follow_layout()
         chunker.forget()
         raise

@@ -40,12 +40,8 @@ class SealedRowsWatch:
             found = sealed_empty.find(cells, pages=None if self._is_prompted else 1)
             self._renews_at = now + DAY // 2 if found.rows else None
             issue = _issue(found, compiled.config.id, now) if found.rows else None
-            if (
-                issue
-                and known
-                and known.message == issue.message
-                and known.expires_at > now + DAY // 2
-            ):
+            is_fresh = known and known.expires_at > now + DAY // 2
+            if issue and known and known.message == issue.message and is_fresh:
                 issue = None
             elif not (issue or known or compiled.feed.hears_of_every_change):
                 issue = (

@@ -176,12 +176,8 @@ class _Eraser:
         return self._finish(cells, change, result)
 
     def _finish(self, cells: CellWriter, change: _Change, result: Erased) -> Erased:
-        tx, progress, in_group = (
-            cells.tx,
-            cells.tx.progress,
-            partial(self.group.matches, cells.tables.plan.root),
-        )
-        feed = self.family[result.id].feed
+        tx, progress, feed = cells.tx, cells.tx.progress, self.family[result.id].feed
+        in_group = partial(self.group.matches, cells.tables.plan.root)
         result.log_entries, fed_others, result.still_logged_for = feed.erase(tx, in_group)
         result.pending |= cells.history.cover(_coarse(fed_others))
         tx.mark_pending(cells.history, result.pending)
@@ -253,13 +249,10 @@ class _Eraser:
         tables, history, bucketing = cells.tables, cells.history, cells.tables.plan.bucketing
         orphaned = NOTHING
         if bucketing and parent.sealing.dropped_before > EARLIEST:
-            orphaned = Ranges.between(
-                EARLIEST, bucketing.rounding.ceil(parent.sealing.dropped_before)
-            )
+            orphaned = Ranges.before(bucketing.rounding.ceil(parent.sealing.dropped_before))
             result.still_counted_before = orphaned.end
         if touched is None:
-            whole = bucketing.rounding.cover(above) if bucketing else ~NOTHING
-            touched = Selection(whole if above else NOTHING)
+            touched = Selection(tables.plan.cover(above))
         touched = touched.within(~(orphaned | history.dropped))
         buckets, listed = touched.buckets | cells.source.reading.buckets_of(touched), None
         _note_recount(cells, buckets, orphaned)
@@ -274,23 +267,17 @@ class _Eraser:
         cells.rebuild(touched)
         cells.publish()
         # They now have rows past the child's frontier, which a search would add a second time.
-        ahead = (
-            history.cover(Ranges.between(history.progress.frontier, self.top.tx.progress.frontier))
-            & buckets
-        )
+        ahead = Ranges.between(history.progress.frontier, self.top.tx.progress.frontier)
         if bucketing and not tables.plan.config.settings.align_checkpoints:
-            cells.tx.mark_pending(history, ahead)
+            cells.tx.mark_pending(history, history.cover(ahead) & buckets)
         result.rows_recounted = cells.statistics.documents_indexed
         result.rows += cells.statistics.documents_deleted
         return _Change(buckets, listed)
 
     def _remaining(self, cells: CellWriter) -> tuple[int, Ranges]:
         """How many of the group's rows the source has in buckets that follow it, and where."""
-        root = cells.tables.plan.root
-        rows, origin = (
-            cells.source.reading.rows(root, Read(Form.SCAN)),
-            cells.source.reading.origin(),
-        )
+        root, reading = cells.tables.plan.root, cells.source.reading
+        rows, origin = reading.rows(root, Read(Form.SCAN)), reading.origin()
         is_live = sql.op(origin, "<@", parameter("live", "tstzmultirange"))
         found = (
             sa.select(sql.label(origin, BUCKET), sql.label(rows.states[ROW_COUNT], ROW_COUNT))
@@ -320,7 +307,7 @@ def _note_recount(cells: CellWriter, buckets: Ranges, orphaned: Ranges) -> None:
     names_groups = any(INNER_ID in kept.frame for kept in layout.removed.values())
     removed.forget(cells.tx.dest, layout, buckets | orphaned if names_groups else buckets)
     for name, gap in inherited(cells.source.reading, cells.tables.cells).items():
-        layout.set_unfilled(name, layout.unfilled.get(name, NOTHING) | (gap & buckets))
+        layout.add_unfilled(name, gap & buckets)
     if layout != before:
         cells.tables.follow_layout()
         definitions.save(cells.tx.dest, cells.tx.definition)

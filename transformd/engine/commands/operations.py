@@ -11,7 +11,7 @@ from transformd.engine.commands import open_writers
 from transformd.engine.commands.erase import erase as erase
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy import batch, rewrites
-from transformd.engine.deploy.deployment import locate
+from transformd.engine.deploy.deployment import locate, note_destination
 from transformd.engine.deploy.uninstall import remove_state
 from transformd.engine.retention import sealed_empty, unfilled
 from transformd.engine.storage.cells import CellWriter
@@ -19,11 +19,10 @@ from transformd.engine.transform import Step, Transform
 from transformd.errors import Invalid, TransformdError
 from transformd.progress.history import History
 from transformd.store import definitions, heartbeat
-from transformd.store.catalog import database_clock
 from transformd.store.connections import Databases
 from transformd.store.failures import explain
 from transformd.store.locks import patiently
-from transformd.time.instants import EARLIEST, to_iso
+from transformd.time.instants import to_iso
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 
@@ -81,8 +80,8 @@ def request_refresh(
         history, progress, bucketing = cells.history, cells.tx.progress, cells.source.plan.bucketing
         if bucketing is None and times != EVERYTHING:
             raise Invalid("this transform has no date buckets; refresh it without --from and --to")
-        buckets = (bucketing.rounding.cover(times) if bucketing else times) - history.dropped
-        buckets -= Ranges.between(EARLIEST, progress.sealing.orphaned_before)
+        buckets = cells.source.plan.cover(times) - history.dropped
+        buckets -= Ranges.before(progress.sealing.orphaned_before)
         if force:
             progress.backfill.force(buckets, times)
             progress.brake.restart(progress.brake.held - buckets)
@@ -132,12 +131,8 @@ def seal(transform: Transform, before: int, *, accept: bool = False) -> int:
             raise Invalid(
                 "only date buckets can be sealed, and this transform has no date_histogram"
             )
-        with compiled.databases.source.transaction() as session:
-            now = database_clock(session)
-        end, latest = (
-            bucketing.rounding.floor(before),
-            bucketing.ended_by(now - compiled.config.delay),
-        )
+        end = bucketing.rounding.floor(before)
+        latest = bucketing.ended_by(compiled.databases.source_clock() - compiled.config.delay)
         if end > latest:
             raise Invalid(
                 f"that period has not ended{' in every zone' * bool(bucketing.lag)}; "
@@ -204,16 +199,14 @@ def delete(
 
     warnings = patiently(attempt, databases.stopping)
     if database is not databases.default:
-        with databases.default.transaction() as session:
-            definitions.note_destination(session, transform_id, None)
+        note_destination(databases, transform_id, None)
     return warnings
 
 
 def request_batch(transform: Transform) -> None:
     def move_clock(compiled: CompiledTransform) -> None:
-        with compiled.databases.source.transaction() as session:
-            now = database_clock(session)
-        batch.move_clock(compiled.databases.dest, compiled.definition, now)
+        databases = compiled.databases
+        batch.move_clock(databases.dest, compiled.definition, databases.source_clock())
 
     transform.with_compiled(move_clock)
     mark(transform, lambda cells: cells.history.live)
@@ -222,7 +215,7 @@ def request_batch(transform: Transform) -> None:
 def _unverified(transform: Transform, history: History, end: int) -> Ranges:
     """The buckets before `end` in which a change may have gone unseen."""
     hears_of_all = transform.compiled().feed.hears_of_every_change
-    return NOTHING if hears_of_all else history.cover(Ranges.between(EARLIEST, end))
+    return NOTHING if hears_of_all else history.cover(Ranges.before(end))
 
 
 def _bring_source_up_to_date(transform: Transform, end: int) -> None:

@@ -26,10 +26,9 @@ from transformd.store import progress as stored
 from transformd.store.connections import Databases
 from transformd.store.definitions import Definition
 from transformd.store.profile import estimated_rows
-from transformd.store.transactions import DatabasePair
 from transformd.store.urls import without_password
 from transformd.time.instants import EARLIEST, to_iso
-from transformd.time.ranges import EVERYTHING, Ranges
+from transformd.time.ranges import Ranges
 
 # A table is locked before it is read, for which grants on its columns are not enough.
 _SOURCE_GRANTS = Statement.fixed("""
@@ -80,9 +79,8 @@ def plan_run(
         found.loses = list(losses(session, compiled, before, history, found.action))
         found.readers = exposure.readers(session, compiled, exists=exists)
         leaks = list(exposure.warnings(session, compiled)) if exists else []
-    found.creates = (
-        [] if found.action == "refuse" else list(_creations(compiled, before, exists=exists))
-    )
+    if found.action != "refuse":
+        found.creates = list(_creations(compiled, before, exists=exists))
     found.notes = list(_notes(compiled, record.progress))
     found.warnings = [
         *leaks,
@@ -102,31 +100,24 @@ def plan_run(
 
 def statements(compiled: CompiledTransform) -> Iterator[tuple[str, str]]:
     """The main SQL, each with its purpose. The reads are ready for `EXPLAIN`."""
-    for table in compiled.tables.cells.values():
-        yield from (("create the state", text) for text in table.create())
-    for text in destination.create_statements(
-        compiled.tables.publishing, compiled.definition.layout.token
-    ):
+    tables, reading = compiled.tables, compiled.source.reading
+    yield from (("create the state", text) for text in tables.create_statements)
+    for text in destination.create_statements(tables.publishing, tables.layout.token):
         yield "create the destination", text
     yield from (("capture changes", text) for text in compiled.feed.describe().statements)
-    now, bucketing = compiled.source.inspected_at, compiled.plan.bucketing
-    buckets = bucketing.rounding.cover(Ranges.between(now - 1, now)) if bucketing else EVERYTHING
-    for read in compiled.source.reading.passes(Selection(buckets), now):
-        for table in compiled.tables.cells.values():
-            query = Statement.of(compiled.source.reading.deltas(table, read.read))
-            yield (
-                f"read {'the current bucket' if bucketing else 'the source'}",
-                query.inline(read.parameters),
-            )
-    yield "publish changed buckets", Statement.of(compiled.tables.publishing.publish_buckets()).text
+    now, plan = compiled.source.inspected_at, compiled.plan
+    purpose = "read the current bucket" if plan.bucketing else "read the source"
+    for read in reading.passes(Selection(plan.cover(Ranges.between(now - 1, now))), now):
+        for table in tables.cells.values():
+            yield purpose, Statement.of(reading.deltas(table, read.read)).inline(read.parameters)
+    yield "publish changed buckets", Statement.of(tables.publishing.publish_buckets()).text
 
 
 def _draft(
     deployment: Deployment, parent: CompiledTransform | None
 ) -> tuple[CompiledTransform, Definition | None, list[str]]:
     """Also the grants that a run would need. Planning needs only the right to read."""
-    config = deployment.config
-    databases = DatabasePair(deployment.dest_database(), deployment.source_database(config))
+    config, databases = deployment.config, deployment.pair(deployment.config)
     to_plan = grants.to_read_stored(databases)
     before = None if to_plan else find(databases.dest, config.id)
     to_run = grants.to_run(databases, config, before)
@@ -172,10 +163,8 @@ def _creations(
 ) -> Iterator[str]:
     if not exists:
         yield f"the table {compiled.tables.publishing.qualified}, with an index on its keys"
-    if (view := compiled.config.dest.live_view) not in (
-        None,
-        before and before.config.dest.live_view,
-    ):
+    view, had = compiled.config.dest.live_view, before and before.config.dest.live_view
+    if view and view != had:
         yield f"the live view {view}"
     if before is None:
         yield 'its state, in the schema "transformd"'
@@ -187,13 +176,10 @@ def _scans(
     draft: CompiledTransform, before: Definition | None, judgement: Judgement
 ) -> Iterator[str]:
     has_moved = before and not compare.is_same_database(draft.config, before.config)
-    if judgement.action in ("create", "rebuild"):
+    action = judgement.action
+    if action in ("create", "rebuild"):
         yield f"all of {_source_size(draft)}"
-    elif (
-        judgement.action == "extend"
-        or judgement.resyncs
-        or (judgement.action == "adjust" and has_moved)
-    ):
+    elif action == "extend" or judgement.resyncs or (action == "adjust" and has_moved):
         sealed = ", and then any rows left in sealed buckets" * judgement.refills
         yield f"the unsealed part of {_source_size(draft)}{sealed}"
     yield draft.feed.describe().scans

@@ -15,7 +15,7 @@ from transformd.engine.storage import destination, renaming
 from transformd.progress.history import History
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, without_secrets
-from transformd.time.instants import EARLIEST, to_iso, to_sql_text
+from transformd.time.instants import EARLIEST, to_iso
 
 _NOT_SET = object()
 
@@ -52,14 +52,11 @@ def losses(
             )
     if policy := config.retention_policy:
         rows = f'destination rows whose "{policy.time.field}" is older than {policy.time.max_age}'
-        can_count = (
-            before
-            and policy.time.field in before.layout.dest.columns
-            and history.expired_before > EARLIEST
-        )
+        is_shown = before and policy.time.field in before.layout.dest.columns
+        can_count = is_shown and history.expired_before > EARLIEST
         if can_count and destination.is_ours(dest, tables.layout):
             count = Statement.of(sa.select(sa.func.count()).where(tables.publishing.expired()))
-            rows += f", now {dest.value(count, {'dropped_before': to_sql_text(history.expired_before)}):,}"
+            rows += f", now {dest.value(count, history.expiry):,}"
         yield rows
 
 

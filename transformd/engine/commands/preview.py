@@ -17,6 +17,7 @@ import psycopg
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.compiler.plan import Plan
 from transformd.compiler.reading import Reading
 from transformd.compiler.selection import range_parameters
 from transformd.compiler.statement import Statement
@@ -34,7 +35,7 @@ from transformd.progress.record import Record
 from transformd.store.connections import Databases
 from transformd.store.definitions import differ
 from transformd.store.transactions import Transaction
-from transformd.time.instants import DAY, FOREVER, LATEST, NO_TIME, to_sql_text
+from transformd.time.instants import DAY, FOREVER, LATEST, NO_TIME
 from transformd.time.ranges import EVERYTHING, Ranges
 
 SAMPLE_ROWS = 50_000
@@ -96,10 +97,9 @@ def preview(
 ) -> Preview:
     """A parent that is among `others` need not have been run."""
     chain = _lineage(databases, config, others or {})
-    columns = {
-        column.name: column.output.sql_type for column in chain[-1].tables.publishing.columns
-    }
-    key_count = len(list(takewhile(lambda column: column.key, chain[-1].tables.publishing.columns)))
+    shown = chain[-1].tables.publishing.columns
+    columns = {column.name: column.output.sql_type for column in shown}
+    key_count = len(list(takewhile(lambda column: column.key, shown)))
     try:
         if found := _from_whole_buckets(chain, limit, seconds):
             return Preview(config.id, columns, key_count, *found)
@@ -129,9 +129,9 @@ def _lineage(
     if parent and not _is_stored(databases, parent.config):
         with parent.locating_errors():
             chain = _lineage(databases, parent.config, others)
-    preparation = Deployment(databases, config, is_stored_only=False)
-    before = find(preparation.dest_database(), config.id)
-    draft, _ = preparation.draft(config, before, chain[-1] if chain else None)
+    deployment = Deployment(databases, config, is_stored_only=False)
+    before = find(deployment.dest_database(), config.id)
+    draft, _ = deployment.draft(config, before, chain[-1] if chain else None)
     draft.definition.layout.unfilled.clear()
     cells = cell_tables(draft.plan, "pg_temp", f"preview{len(chain)}")
     return [*chain, replace(draft, tables=Tables(draft.plan, cells, draft.definition.layout))]
@@ -157,8 +157,8 @@ def _from_whole_buckets(
                 if (began := time.monotonic()) > deadline:
                     return (texts, warnings) if texts else None
                 chunk = chunker.next(first.source, tx.source, wanted, LATEST)
-                buckets = _whole(last, Ranges.between(*chunk.buckets)) & wanted
-                needed = _looked_at(last, buckets) & unfilled
+                buckets = last.plan.cover(Ranges.between(*chunk.buckets)) & wanted
+                needed = _looked_at(last.plan, buckets) & unfilled
                 _fill(chain, tx, needed)
                 warnings = _warnings(chain, tx)
                 texts += _rows(last, tx, buckets, limit - len(texts))
@@ -174,14 +174,10 @@ def _warnings(chain: list[CompiledTransform], tx: Transaction) -> list[str]:
     return [explained([text]) for text in sorted(found)]
 
 
-def _whole(compiled: CompiledTransform, times: Ranges) -> Ranges:
-    return compiled.plan.bucketing.rounding.cover(times) if compiled.plan.bucketing else EVERYTHING
-
-
-def _looked_at(compiled: CompiledTransform, buckets: Ranges) -> Ranges:
+def _looked_at(plan: Plan, buckets: Ranges) -> Ranges:
     """Some buckets, and those whose rows they see through a `time_shift` or along a series."""
-    seen = EVERYTHING if compiled.plan.root.segments else buckets
-    for level in compiled.plan.levels:
+    seen = EVERYTHING if plan.root.segments else buckets
+    for level in plan.levels:
         spans = [shift.span for shift in level.shifts]
         offset = sum(span.length + span.months * _MEAN_MONTH for span in spans)
         slack = sum(5 * DAY if span.months else DAY for span in spans)  # months and days vary
@@ -189,7 +185,7 @@ def _looked_at(compiled: CompiledTransform, buckets: Ranges) -> Ranges:
             (max(start + offset - slack, NO_TIME), min(end + offset + slack, FOREVER))
             for start, end in buckets
         )
-    return _whole(compiled, seen)
+    return plan.cover(seen)
 
 
 @contextmanager
@@ -204,9 +200,7 @@ def _scratch(chain: list[CompiledTransform], timeout: float) -> Iterator[Transac
         pinned=False,
         pauses=True,
     ) as (dest, source):
-        dest.script(
-            *(text for each in chain for t in each.tables.cells.values() for text in t.create())
-        )
+        dest.script(*(text for each in chain for text in each.tables.create_statements))
         yield Transaction(dest, source, first.definition, Record(progress=Progress(Window(LATEST))))
 
 
@@ -218,9 +212,8 @@ def _fill(chain: list[CompiledTransform], tx: Transaction, buckets: Ranges) -> N
 
 def _rows(compiled: CompiledTransform, tx: Transaction, buckets: Ranges, limit: int) -> list[str]:
     history = History(compiled.plan, tx.progress, compiled.source.inspected_at)
-    expiry = {"dropped_before": to_sql_text(history.expired_before)}
     query = Statement.of(_first_rows(compiled, limit))
-    return [text for (text,) in tx.dest.run(query, {**range_parameters(buckets), **expiry})]
+    return [text for (text,) in tx.dest.run(query, {**range_parameters(buckets), **history.expiry})]
 
 
 def _first_rows(compiled: CompiledTransform, limit: int) -> sql.Select:

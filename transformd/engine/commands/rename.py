@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from transformd.config.models import TransformConfig
-from transformd.engine.deploy.deployment import locate
+from transformd.engine.deploy.deployment import locate, note_destination
 from transformd.errors import Invalid, NotFound
 from transformd.options import validate
 from transformd.store import definitions, heartbeat
@@ -20,14 +20,17 @@ def rename(databases: Databases, old: str, new: str) -> list[str]:
         raise _taken(new)
     # The daemon's database points to both ids meanwhile, so that a failure hides neither.
     url = None if database is databases.default else found.config.dest.url
-    _note_destination(databases, new, url)
+    if url:
+        note_destination(databases, new, url)
     try:
         with database.transaction(timeout=0) as session:
             children = _rename(session, found, new)
     except Invalid:
-        _note_destination(databases, new, url, is_gone=True)
+        if url:
+            note_destination(databases, new, None)
         raise
-    _note_destination(databases, old, url, is_gone=True)
+    if url:
+        note_destination(databases, old, None)
     return children
 
 
@@ -75,14 +78,6 @@ def _locked(session: Session, transform_id: str) -> Definition:
 
 def _following(config: TransformConfig, old: str, new: str) -> TransformConfig:
     return config.with_source(transform=new) if config.source.transform == old else config
-
-
-def _note_destination(
-    databases: Databases, transform_id: str, url: str | None, *, is_gone: bool = False
-) -> None:
-    if url:
-        with databases.default.transaction() as session:
-            definitions.note_destination(session, transform_id, None if is_gone else url)
 
 
 def _taken(transform_id: str) -> Invalid:

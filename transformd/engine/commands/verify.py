@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.compiler.publishing import VERIFY_TOLERANCE
 from transformd.compiler.reading import Pass
-from transformd.compiler.selection import Selection, range_parameters
+from transformd.compiler.selection import range_parameters
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import BUCKET
 from transformd.engine.backfill.chunks import Chunker
@@ -20,7 +20,7 @@ from transformd.engine.retention import sealed_empty
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.transform import Transform
 from transformd.errors import TransformdError
-from transformd.time.instants import SECOND, to_sql_text
+from transformd.time.instants import SECOND
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 _RECHECKS = 3
@@ -108,19 +108,16 @@ def _log_applied(cells: CellWriter, unread: Pass, buckets: Ranges) -> Iterator[N
 
 def _differing(cells: CellWriter, buckets: Ranges) -> set[int]:
     """The cells against the source's rows, and then the destination against the cells."""
-    tables, found = cells.tables, set()
-    for read in cells.source.reading.passes(Selection(buckets), cells.history.progress.frontier):
-        for table in tables.cells.values():
-            found.update(cells.differing(table, read))
+    tables, found = cells.tables, cells.differing(buckets)
 
     def build() -> sql.Select:
         rows = tables.publishing.rows(listed=False).subquery("_rows")
         wrong = tables.publishing.differences(rows, VERIFY_TOLERANCE).subquery("_wrong")
         return sa.select(sql.collect(sa.select(wrong.c[BUCKET]).distinct()))
 
-    expiry = {"dropped_before": to_sql_text(cells.history.expired_before)}
     query = tables.statement("wrong rows", build, pinned=True)
-    return found | set(cells.tx.dest.value(query, {**range_parameters(buckets), **expiry}))
+    parameters = {**range_parameters(buckets), **cells.history.expiry}
+    return found | set(cells.tx.dest.value(query, parameters))
 
 
 def _await_checkpoint(compiled: CompiledTransform) -> bool:

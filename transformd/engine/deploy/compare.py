@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from transformd import sql
 from transformd.changes.source import Source
 from transformd.compiler import aging
 from transformd.compiler.statement import Statement
@@ -94,10 +93,8 @@ def is_same_database(config: TransformConfig, other: TransformConfig) -> bool:
 
 
 def oldest_bucket(dest: Session, definition: Definition) -> int | None:
-    root = sql.quote("transformd", next(iter(definition.layout.tables)))
-    oldest: int | None = dest.value(
-        Statement(f"SELECT min({BUCKET}) FROM {root} WHERE {BUCKET} > '-infinity'")
-    )
+    query = f"SELECT min({BUCKET}) FROM {definition.layout.root_table} WHERE {BUCKET} > '-infinity'"
+    oldest: int | None = dest.value(Statement(query))
     return oldest
 
 
@@ -128,8 +125,8 @@ def _effects(remapping: Remapping) -> Iterator[str]:
 def _holds_history(dest: Session, draft: CompiledTransform, before: Definition) -> bool:
     if (record := stored.load(dest, before.number)) is None:
         return False
-    progress, source = record.progress, draft.source
-    history = History(draft.plan, progress, source.inspected_at)
+    progress = record.progress
+    history = History(draft.plan, progress, draft.source.inspected_at)
     kept_before = history.kept_before
     if progress.backfill.is_built and (span := before.config.retention_span):
         # The old age rules too: its rows may have gone while the daemon was down.
@@ -138,12 +135,8 @@ def _holds_history(dest: Session, draft: CompiledTransform, before: Definition) 
     oldest = oldest_bucket(dest, before)
     has_sealed = oldest is not None and oldest < kept_before
     only_children_have = progress.sealing.dropped_before > EARLIEST and before.layout.children
-    return bool(
-        has_sealed
-        or progress.brake.held
-        or only_children_have
-        or _looks_purged(dest, draft, before)
-    )
+    is_known = has_sealed or progress.brake.held or only_children_have
+    return bool(is_known) or _looks_purged(dest, draft, before)
 
 
 def _looks_purged(dest: Session, draft: CompiledTransform, before: Definition) -> bool:

@@ -26,11 +26,10 @@ from transformd.engine.deploy import (
 from transformd.engine.deploy.compare import Judgement
 from transformd.engine.deploy.live_view import view as live_view
 from transformd.engine.deploy.uninstall import remove_feed, remove_state
-from transformd.errors import Invalid, NotFound, Refused, TransformdError, at, suggest
+from transformd.errors import Invalid, NotFound, Refused, TransformdError, at, not_found
 from transformd.progress.record import Issue
 from transformd.store import definitions, publications
 from transformd.store import progress as stored
-from transformd.store.catalog import database_clock
 from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition, Restraint
 from transformd.store.locks import patiently
@@ -59,11 +58,7 @@ def locate_lineage(databases: Databases, transform_id: str) -> tuple[Database, l
             with database.transaction() as session:
                 if there := definitions.lineage(session, transform_id):
                     return database, there
-    cure = (
-        suggest(transform_id, known)
-        or '; start it with "transformd run", or give its destination\'s database as --database'
-    )
-    raise NotFound(f'there is no transform "{transform_id}"{cure}')
+    raise not_found(transform_id, known, ", or give its destination's database as --database")
 
 
 def find(database: Database, transform_id: str) -> Definition | None:
@@ -71,6 +66,12 @@ def find(database: Database, transform_id: str) -> Definition | None:
         return None
     with database.transaction() as session:
         return definitions.find(session, transform_id)
+
+
+def note_destination(databases: Databases, transform_id: str, url: str | None) -> None:
+    """Have the daemon's database point to where a transform is kept, or with None nowhere."""
+    with databases.default.transaction() as session:
+        definitions.note_destination(session, transform_id, url)
 
 
 class _Refused(Exception):
@@ -110,9 +111,11 @@ class Deployment:
         with at("source", "url"):
             return self.databases.at(given if given and without_password(given) == url else url)
 
+    def pair(self, config: TransformConfig) -> DatabasePair:
+        return DatabasePair(self.dest_database(), self.source_database(config))
+
     def source_clock(self) -> int:
-        with self.source_database(self.config).transaction() as session:
-            return database_clock(session)
+        return self.pair(self.config).source_clock()
 
     def draft(
         self,
@@ -124,7 +127,7 @@ class Deployment:
 
         `parent` stands in for a parent that is not stored yet.
         """
-        plain = DatabasePair(self.dest_database(), self.source_database(config))
+        plain = self.pair(config)
         if followed := upstream.followed(plain.source, config):
             config = upstream.completed(config)
         with plain.dest.transaction(pinned=False) as session:
@@ -141,7 +144,7 @@ class Deployment:
             with databases.source.transaction(
                 snapshot=True, pinned=False, timeout=config.timeout
             ) as session:
-                source = feeds.feed_for(config).inspect(session, config, layout, unstored)
+                source = feeds.feed_for(config).inspect(session, definition, unstored)
                 if any(other.layout.has_row_security for other in followed):
                     source = replace(source, has_row_security=True)
                 layout.has_row_security = source.has_row_security
@@ -270,17 +273,12 @@ class Deployment:
 
     def _note_destination(self) -> None:
         """So that commands given the daemon's database can find the transform, if we may write there."""
-        default, is_remote = (
-            self.databases.default,
-            self.dest_database() is not self.databases.default,
-        )
+        default = self.databases.default
+        url = None if self.dest_database() is default else self.config.dest.url
         with suppress(psycopg.Error, TransformdError):
             with default.transaction(pinned=False) as session:
-                may_create = is_remote and (
+                may_create = url is not None and (
                     self.config.dest.published or not publications.taking_in(session, "transformd")
                 )
             if migrate(default, create=may_create):
-                with default.transaction() as session:
-                    definitions.note_destination(
-                        session, self.config.id, self.config.dest.url if is_remote else None
-                    )
+                note_destination(self.databases, self.config.id, url)

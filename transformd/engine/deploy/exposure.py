@@ -61,10 +61,8 @@ def admit(session: Session, definition: Definition, readers: list[str]) -> None:
     if not (readers or dest.readers):
         return
     ensure_schema(session)  # for its lock: two grants on one object at once would fail
-    roles, others = (
-        _roles(session),
-        (d for d in definitions.every(session) if d.number != definition.number),
-    )
+    roles = _roles(session)
+    others = (d for d in definitions.every(session) if d.number != definition.number)
     elsewhere = {name for other in others for name in other.layout.dest.readers}
     for name in roles.keys() & set(dest.readers) - set(readers):
         session.script(f"REVOKE SELECT ON {dest.qualified} FROM {roles[name]}")
@@ -80,18 +78,12 @@ def admit(session: Session, definition: Definition, readers: list[str]) -> None:
 
 def readers(session: Session, draft: CompiledTransform, *, exists: bool) -> list[str]:
     """The roles that may read the destination after a run, besides its owner."""
-    dest, roles = draft.definition.layout.dest, _roles(session)
+    dest, roles, kept = draft.definition.layout.dest, _roles(session), set[str]()
     if exists:
-        kept = {
-            grant.role for grant in privileges.grants_on(session, dest.qualified) if grant.reads
-        }
+        kept = {g.role for g in privileges.grants_on(session, dest.qualified) if g.reads}
         kept -= {roles.get(name) for name in dest.readers}
-    else:
-        kept = set(
-            ()
-            if draft.source.has_row_security
-            else privileges.default_readers(session, dest.schema)
-        )
+    elif not draft.source.has_row_security:
+        kept = set(privileges.default_readers(session, dest.schema))
     return sorted(kept | {roles[name] for name in draft.config.dest.readers if name in roles})
 
 

@@ -54,18 +54,12 @@ def install(
     force: bool,
 ) -> None:
     """Under the transform's locks. The draft's definition becomes the stored one."""
-    definition, source, tables, layout = (
-        draft.definition,
-        draft.source,
-        draft.tables,
-        draft.tables.layout,
-    )
+    definition, source, tables = draft.definition, draft.source, draft.tables
+    layout = definition.layout
     dest_exists = check(session, tables)
     record = (before and stored.load(session, definition.number)) or Record()
-    tx, unchanged = (
-        Transaction(session, session, definition, record),
-        stored.serialize(record.progress),
-    )
+    tx = Transaction(session, session, definition, record)
+    unchanged = stored.serialize(record.progress)
     cells, backfill = draft.writer(tx, source.inspected_at), record.progress.backfill
     history, kept = cells.history, None if judgement.change else before
     if before and not kept and (force or backfill.is_built):
@@ -109,12 +103,8 @@ def install(
 
 
 def drop_cell_tables(session: Session, layout: Layout) -> None:
-    session.script(
-        *(
-            f"DROP TABLE IF EXISTS {sql.quote('transformd', name)}"
-            for name in layout.tables | layout.removed
-        )
-    )
+    tables = (sql.quote("transformd", name) for name in layout.tables | layout.removed)
+    session.script(*(f"DROP TABLE IF EXISTS {table}" for table in tables))
 
 
 def _fit_destination(
@@ -133,10 +123,8 @@ def _fit_destination(
         return before is not None
     assert before
     lacks_values = destination.mend(session, publishing, layout)
-    if (
-        layout.is_published
-        and tables.plan.config.retention_policy != before.config.retention_policy
-    ):
+    has_other_policy = tables.plan.config.retention_policy != before.config.retention_policy
+    if layout.is_published and has_other_policy:
         destination.reindex_for_age(session, publishing, layout)
         return True
     return lacks_values
@@ -146,16 +134,15 @@ def _start_afresh(cells: CellWriter, *, keeps_seal: bool) -> None:
     """With `keeps_seal`, what `seal` closed is closed again once it is built."""
     tx, layout, progress = cells.tx, cells.tables.layout, cells.tx.progress
     drop_cell_tables(tx.dest, layout)
-    tx.dest.script(*(text for table in cells.tables.cells.values() for text in table.create()))
+    tx.dest.script(*cells.tables.create_statements)
     layout.unfilled, layout.filling, layout.refilling = {}, {}, NOTHING
     layout.removed, layout.unsealed_rows = {}, {}
     layout.is_published = not layout.meaning
     describe(cells.tables)
     bucketing, closed = cells.tables.plan.bucketing, progress.sealing.closed_before
+    is_kept = keeps_seal and closed > EARLIEST
     progress.sealing.restart(
-        bucketing.rounding.floor(closed)
-        if bucketing and keeps_seal and closed > EARLIEST
-        else EARLIEST
+        bucketing.rounding.floor(closed) if bucketing and is_kept else EARLIEST
     )
     progress.window.restart()
     progress.backfill.restart()

@@ -75,22 +75,13 @@ class Move:
         if not self.keeps_keys:
             yield f"DELETE FROM {name}"
         spent = (n for n in self.stored if n not in heirs and n not in self.left_over)
-        yield from _altering(name, [f"DROP COLUMN {sql.quote(n)}" for n in spent])
+        yield from renaming.altering(name, [f"DROP COLUMN {sql.quote(n)}" for n in spent])
         yield from renaming.statements(name, {new: old for old, new in heirs.items()})
-        yield from _altering(
-            name,
-            [
-                *(
-                    f"ADD COLUMN {sql.quote(n)} {table.columns[n]}"
-                    for n in (*copies, *self.missing)
-                ),
-                *(
-                    f"ALTER {sql.quote(n)} TYPE {t}"
-                    for n, t in self.retyped.items()
-                    if n not in copies
-                ),
-            ],
+        added = (f"ADD COLUMN {sql.quote(n)} {table.columns[n]}" for n in (*copies, *self.missing))
+        cast = (
+            f"ALTER {sql.quote(n)} TYPE {t}" for n, t in self.retyped.items() if n not in copies
         )
+        yield from renaming.altering(name, [*added, *cast])
         values = [f"{sql.quote(new)} = {sql.quote(other)}" for new, other in copies.items()]
         if self.changes_ids:
             if not any(key.name in self.missing for key in table.keys):
@@ -122,7 +113,3 @@ def placing(moves: Sequence[Move]) -> list[str]:
                 f"ALTER INDEX IF EXISTS {index} RENAME TO {sql.quote(f'{move.table.name}_series')}",
             ]
     return copies + renames
-
-
-def _altering(table: str, changes: list[str]) -> list[str]:
-    return [f"ALTER TABLE {table} {', '.join(changes)}"] if changes else []

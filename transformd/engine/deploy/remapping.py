@@ -25,7 +25,6 @@ from transformd.progress.history import History
 from transformd.store import change_records
 from transformd.store.definitions import Layout, Removed, StoredColumn, formula_of, meaning_of
 from transformd.store.transactions import Transaction
-from transformd.time.instants import EARLIEST
 from transformd.time.ranges import EVERYTHING, Ranges
 
 REGROUPS = "filters or groups the rows differently"
@@ -138,7 +137,7 @@ class Remapping:
         removed.keep(tx.dest, layout, history, removed.paths(layout.removed) - self._removed_before)
         if rereads:
             kept_before = max(history.kept_before, history.progress.sealing.final_before)
-            tx.mark_pending(history, history.live - Ranges.between(EARLIEST, kept_before))
+            tx.mark_pending(history, history.live - Ranges.before(kept_before))
         added_keys = [
             move.table.path(key.name)
             for move in self._moves

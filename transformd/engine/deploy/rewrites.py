@@ -16,7 +16,6 @@ from transformd.engine.compiled import CompiledTransform
 from transformd.engine.retention.census import Census
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.record import Issue
-from transformd.store.definitions import SourceRecord
 from transformd.time.instants import EARLIEST, LATEST, to_iso
 from transformd.time.ranges import Ranges
 
@@ -38,13 +37,15 @@ def check(compiled: CompiledTransform, survey: Survey) -> None:
     known, source = compiled.definition.layout.source, compiled.source
     if not (compiled.feed.reads_raw_rows and compiled.plan.bucketing and known.shape):
         return
-    is_rewritten = source.relation.kind != "m" and _has_new_files(known, survey)
+    old, new = known.members, survey.members
+    has_new_files = any(old[oid].file != new[oid].file for oid in old.keys() & new.keys())
+    is_rewritten = has_new_files and source.relation.kind != "m"
     if not is_rewritten and survey.shape == known.shape:
         return
     with compiled.transaction() as tx:
         cells = compiled.writer(tx)
         history, columns = cells.history, [c.name for c in source.plan.fields.used_columns]
-        kept = Ranges.between(EARLIEST, history.kept_before) - history.progress.backfill.forced
+        kept = history.kept
         if not (cells.has_cells(kept) or (history.dropped and compiled.definition.layout.children)):
             return
         details: Parameters = {"oid": source.relation.oid, "columns": sql.array_text(columns)}
@@ -53,21 +54,14 @@ def check(compiled: CompiledTransform, survey: Survey) -> None:
         comparable -= history.progress.pending | history.progress.brake.held
         # Sealed cells may be from an earlier edition, so they are asked only with good reason.
         sealed = _compare(cells, comparable & kept, newest_first=True) if is_retyped else {}
-        live = _compare(cells, comparable - kept) | _compare(
-            cells, comparable - kept, newest_first=True
-        )
+        unsealed = comparable - kept
+        live = _compare(cells, unsealed) | _compare(cells, unsealed, newest_first=True)
         sealed = {bucket: share for bucket, share in sealed.items() if share is not None}
         if sealed and not any(sealed.values()):
             if _have_changed(list(live.values()), is_retyped=True):
                 tx.set_issues({KIND: None})  # the later values have been changed back
         elif _have_changed([*sealed.values(), *live.values()], is_retyped=is_retyped):
             tx.set_issues({KIND: _issue(compiled.config.id, history.kept_before)})
-
-
-def _has_new_files(known: SourceRecord, survey: Survey) -> bool:
-    files = {oid: member.fingerprint.split()[0] for oid, member in known.members.items()}
-    now = {oid: member.fingerprint.split()[0] for oid, member in survey.members.items()}
-    return any(files[oid] != now[oid] for oid in files.keys() & now.keys())
 
 
 def _compare(

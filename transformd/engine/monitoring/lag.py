@@ -9,19 +9,19 @@ from transformd import sql
 from transformd.changes.feed import Gauge, Unseen
 from transformd.changes.feeds import feed_for
 from transformd.compiler.plan import Plan, compile_plan
-from transformd.compiler.statement import Parameters, Statement, parameter
+from transformd.compiler.reading import bounds
+from transformd.compiler.statement import Statement, parameter
 from transformd.errors import TransformdError
 from transformd.progress.parts import Progress
+from transformd.store.catalog import database_clock
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition
 from transformd.store.failures import explain
-from transformd.time.instants import to_sql_text
 
 MOST_COUNTED = 100_000
 
 _TIMEOUT_SECONDS = 0.5
 _BRIEFLY = "SET LOCAL lock_timeout = '100ms'"
-_NOW = Statement("SELECT statement_timestamp()")
 
 
 @dataclass(frozen=True)
@@ -77,17 +77,14 @@ class LagMeter:
         if plan.sync is None:
             return None, 0
         aligned = plan.bucketing if config.settings.align_checkpoints else None
-        cutoff = session.value(_NOW) - config.delay
-        bounds: Parameters = {
-            "start": to_sql_text(progress.frontier),
-            "end": to_sql_text(aligned.rounding.floor(cutoff) if aligned else cutoff),
-        }
+        cutoff = database_clock(session) - config.delay
+        window = bounds(progress.frontier, aligned.rounding.floor(cutoff) if aligned else cutoff)
         self._statements = self._statements or _window_statements(plan)
-        oldest = session.value(self._statements["oldest"], bounds)
+        oldest = session.value(self._statements["oldest"], window)
         if oldest is None:
             return None, 0
         due = aligned.rounding.next(aligned.rounding.floor(oldest)) if aligned else oldest
-        return due + config.delay, session.value(self._statements["count"], bounds)
+        return due + config.delay, session.value(self._statements["count"], window)
 
 
 def _window_statements(plan: Plan) -> dict[str, Statement]:

@@ -1,17 +1,18 @@
 """A transform's state, health and lag, in the shape of Elasticsearch's transform statistics."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import psycopg
 
+from transformd.changes.feeds import feed_for
 from transformd.config.models import TransformConfig
 from transformd.engine.checkpoint import verification
 from transformd.engine.monitoring.lag import Lag
 from transformd.engine.monitoring.stored_statuses import StoredStatus, StoredStatuses
-from transformd.errors import NotFound, TransformdError, suggest
+from transformd.errors import TransformdError, not_found
 from transformd.progress.record import Issue, Record
 from transformd.progress.runs import Failures, Run, Statistics
 from transformd.store import definitions
@@ -69,10 +70,8 @@ class Status:
 
     @property
     def backlog(self) -> Lag:
-        checkpoint, measured = (
-            self.record.progress.counters.checkpoint,
-            self.entry and self.entry.backlog,
-        )
+        checkpoint = self.record.progress.counters.checkpoint
+        measured = self.entry and self.entry.backlog
         return measured if measured and measured.checkpoint == checkpoint else Lag(checkpoint)
 
     @property
@@ -102,7 +101,7 @@ class Status:
     def unverified(self) -> int | None:
         """When polling: for how long the source has counted changes that nothing has explained."""
         progress = self.record.progress
-        if not (self.entry and self.entry.definition.config.polls):
+        if not (self.entry and feed_for(self.entry.definition.config).counts_writes):
             return None
         is_new = self.backlog.unseen.is_unexplained
         return max(
@@ -150,12 +149,8 @@ class Status:
     def _stalled(self) -> Issue | None:
         # A source that is locked or silent can't tell what waits, but a daemon knows its polls.
         due_since = self.polled_at if self.backlog.doubt else self.backlog.due_since
-        if (
-            self.entry is None
-            or self.is_stopped
-            or self.record.progress.is_building
-            or due_since is None
-        ):
+        is_excused = self.is_stopped or self.record.progress.is_building
+        if self.entry is None or due_since is None or is_excused:
             return None
         waited = self.now - max(due_since, self._last_sign_of_life)
         if waited < patience(self.entry.definition.config):
@@ -274,12 +269,8 @@ class Status:
                 "docs_indexed": built.documents_indexed,
                 **({} if share is None else {"percent_complete": round(100 * share, 1)}),
             }
-            return checkpointing | {
-                "next": {
-                    "checkpoint": progress.counters.checkpoint + 1,
-                    "checkpoint_progress": done,
-                }
-            }
+            number = progress.counters.checkpoint + 1
+            checkpointing["next"] = {"checkpoint": number, "checkpoint_progress": done}
         return checkpointing
 
 
@@ -351,11 +342,6 @@ def with_inherited_lag(statuses: Mapping[str, Status]) -> list[Status]:
         replace(status, inherited_lag=lag) if (lag := inherited(status, set())) else status
         for status in statuses.values()
     ]
-
-
-def not_found(transform_id: str, known: Iterable[str]) -> NotFound:
-    cure = suggest(transform_id, known) or '; start it with "transformd run"'
-    return NotFound(f'there is no transform "{transform_id[:80]}"{cure}')
 
 
 def set_issue(database: Database, transform_id: str, kind: str, issue: Issue | None) -> None:

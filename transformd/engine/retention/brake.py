@@ -10,7 +10,6 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from transformd import sql
 from transformd.changes.source import Source
 from transformd.compiler.plan import compile_plan
 from transformd.compiler.reading import Reading
@@ -129,11 +128,12 @@ def would_hold(dest: Session, database: Database, source: Source, before: Defini
         if table.qualified != layout.table.qualified or table.columns.get(column.name) != column:
             return False
         old = replace(source, reading=Reading(plan, seeks=False))
-    root = sql.quote("transformd", next(iter(layout.tables)))
     with database.transaction(snapshot=True, timeout=before.config.timeout) as session:
         count = partial(old.raw_rows, session)
         watched, is_indexed = Ranges.between(EARLIEST, LATEST), bool(source.bucket_index)
-        census = Census(dest, root, plan.bucketing.rounding, watched, count, is_indexed)
+        census = Census(
+            dest, layout.root_table, plan.bucketing.rounding, watched, count, is_indexed
+        )
         newest = cache(lambda: census.as_in_source(census.ends(source.inspected_at)[1]))
         run = purged_run(map(census.as_in_source, census.marks()), newest)
     return Stretch.of(run).lost > MOST_ROWS

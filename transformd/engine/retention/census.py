@@ -38,18 +38,10 @@ class Census:
 
     @classmethod
     def of(cls, cells: CellWriter, watched: Ranges) -> "Census":
-        bucketing = cells.source.plan.bucketing
-        assert bucketing
-        root, is_indexed = cells.tables.root.qualified, bool(cells.source.bucket_index)
-        return cls(
-            cells.tx.dest,
-            root,
-            bucketing.rounding,
-            watched,
-            cells.source_rows,
-            is_indexed,
-            cells.tx.growth,
-        )
+        tx, source, root = cells.tx, cells.source, cells.tables.root.qualified
+        assert source.plan.bucketing
+        rounding, is_indexed = source.plan.bucketing.rounding, bool(source.bucket_index)
+        return cls(tx.dest, root, rounding, watched, cells.source_rows, is_indexed, tx.growth)
 
     def stored(self, wanted: Ranges, *, newest_first: bool = False) -> Iterator[tuple[int, int]]:
         """Each bucket that has cells, and its rows. It reads little further than it is asked."""
@@ -85,19 +77,14 @@ class Census:
 
     def marks(self, start: int = NO_TIME) -> Iterator[Mark]:
         """The watched buckets from a time on, in ever longer stretches."""
-        buckets, length = self.stored(self.watched & Ranges.between(start, FOREVER)), 1
-        while found := dict(islice(buckets, length)):
-            yield self._mark(found)
-            length = min(2 * length, _MOST_BUCKETS)
+        return map(self._mark, self._stretches(self.watched & Ranges.between(start, FOREVER)))
 
     def unfollowed(self, wanted: Ranges, counted: Ranges = EVERYTHING) -> Iterator[Stretch]:
         """Each stored bucket, with what it has yet to lose. The source is read only where `counted`."""
-        buckets, length = self.stored(wanted), 1
-        while found := dict(islice(buckets, length)):
+        for found in self._stretches(wanted):
             has = self.in_source(self._mark(found).buckets & wanted & counted)
             for start, had in found.items():
                 yield Stretch(self._mark({start: had}).buckets, had, has.get(start, 0))
-            length = min(2 * length, _MOST_BUCKETS)
 
     def ends(self, now: int) -> tuple[list[Mark], Mark | None]:
         """The oldest rows and the newest, but not the last bucket, where new rows hide losses."""
@@ -128,6 +115,13 @@ class Census:
         return Stretch(
             mark.buckets, mark.rows, rows + self.stored_rows(mark.buckets - self.watched)
         )
+
+    def _stretches(self, wanted: Ranges) -> Iterator[dict[int, int]]:
+        """`stored`, for 1, 2, 4... buckets at a time."""
+        buckets, length = self.stored(wanted), 1
+        while found := dict(islice(buckets, length)):
+            yield found
+            length = min(2 * length, _MOST_BUCKETS)
 
     def _mark(self, rows: Mapping[int, int]) -> Mark:
         return Mark(min(rows), self.rounding.next(max(rows)), sum(rows.values()))

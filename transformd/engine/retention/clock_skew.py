@@ -2,7 +2,6 @@
 
 from itertools import islice
 
-from transformd.compiler.selection import Selection
 from transformd.engine.retention.census import Census
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.history import History
@@ -62,18 +61,13 @@ def reopen(cells: CellWriter) -> bool:
 
 def _whole_from(cells: CellWriter, buckets: Ranges) -> int | None:
     """The end of the newest bucket that would lose rows or values by following the source."""
-    reading, frontier = cells.source.reading, cells.history.progress.frontier
+    reading = cells.source.reading
     stored = Census.of(cells, buckets).stored(buckets, newest_first=True)
     while had := dict(islice(stored, _PAGE)):
         has = cells.source_rows(reading.buckets_at(list(had)))
         harmed = [bucket for bucket, rows in had.items() if has.get(bucket, 0) < rows]
-        same = reading.buckets_at(
-            [bucket for bucket, rows in had.items() if has.get(bucket) == rows]
-        )
-        for read in reading.passes(Selection(same), frontier):
-            harmed += (
-                b for table in cells.tables.cells.values() for b in cells.differing(table, read)
-            )
+        same = [bucket for bucket, rows in had.items() if has.get(bucket) == rows]
+        harmed += cells.differing(reading.buckets_at(same))
         if harmed:
             return reading.buckets_at(harmed).end
     return None

@@ -27,7 +27,7 @@ def is_due(tables: Tables, dest: Session, history: History) -> bool:
         lambda: sa.select(sa.exists().where(tables.publishing.expired())),
         pinned=True,
     )
-    return bool(dest.value(query, {"dropped_before": to_sql_text(history.expired_before)}))
+    return bool(dest.value(query, history.expiry))
 
 
 def drop(tables: Tables, dest: Session, history: History) -> int:
@@ -44,30 +44,24 @@ def drop(tables: Tables, dest: Session, history: History) -> int:
         return sa.select(sa.func.count()).select_from(dropped.cte("_dropped"))
 
     statement = tables.statement("drop expired", build, pinned=True)
-    return int(dest.value(statement, {"dropped_before": to_sql_text(history.expired_before)}))
+    return int(dest.value(statement, history.expiry))
 
 
 def _droppable_before(tables: Tables, dest: Session, history: History) -> int:
     """Cells outlast their rows until every child has sealed what it made of them."""
-    progress = history.progress
-    if (
-        not drops_buckets(tables.plan)
-        or not progress.backfill.is_built
-        or tables.plan.bucketing is None
-    ):
-        return progress.sealing.dropped_before
-    if history.now - progress.backfill.built_at < _WAIT_FOR_CHILDREN:
-        return progress.sealing.dropped_before
+    backfill, dropped_before = history.progress.backfill, history.progress.sealing.dropped_before
+    has_waited = backfill.is_built and history.now - backfill.built_at >= _WAIT_FOR_CHILDREN
+    if not (has_waited and tables.plan.bucketing and drops_buckets(tables.plan)):
+        return dropped_before
     before = tables.plan.bucketing.rounding.ceil(history.expired_before)
-    if before > progress.sealing.dropped_before and (children := tables.layout.children):
+    if before > dropped_before and (children := tables.layout.children):
         before = min(before, stored.least_sealed(dest, list(children.values())))
-    return max(before, progress.sealing.dropped_before)
+    return max(before, dropped_before)
 
 
 def _drop_cells(tables: Tables, dest: Session, history: History) -> None:
-    if (
-        before := _droppable_before(tables, dest, history)
-    ) == history.progress.sealing.dropped_before:
+    before = _droppable_before(tables, dest, history)
+    if before == history.progress.sealing.dropped_before:
         return
     history.progress.sealing.drop(before, history.now)
     for name in (*tables.layout.tables, *removed.tables(tables.layout)):

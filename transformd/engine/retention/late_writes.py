@@ -1,11 +1,10 @@
 """Row versions that polling has seen arrive in sealed buckets: are they too late?"""
 
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import nullcontext
 
 import psycopg
 
-from transformd.compiler.selection import Selection
 from transformd.engine.storage.cells import CellWriter
 from transformd.time.instants import LATEST
 
@@ -18,16 +17,8 @@ def too_late(cells: CellWriter, writes: Counter[int]) -> int:
         return 0
     reading, tx, compared = cells.source.reading, cells.tx, sorted(writes)[-_MOST_COMPARED:]
     try:
-        with ExitStack() as stack:
-            stack.enter_context(tx.dest.savepoint())
-            if not tx.is_local:
-                stack.enter_context(tx.source.savepoint())
-            differing = {
-                bucket
-                for read in reading.passes(Selection(reading.buckets_at(compared)), LATEST)
-                for table in cells.tables.cells.values()
-                for bucket in cells.differing(table, read)
-            }
+        with tx.dest.savepoint(), nullcontext() if tx.is_local else tx.source.savepoint():
+            differing = cells.differing(reading.buckets_at(compared), LATEST)
     except psycopg.DataError:  # no cell can have counted that value
         differing = set(compared)
     return writes.total() if differing >= set(compared) else sum(writes[b] for b in differing)

@@ -1,5 +1,6 @@
 """Ordinary reasons for which only old buckets lose rows."""
 
+from collections import Counter
 from functools import partial
 from itertools import accumulate
 
@@ -13,7 +14,7 @@ from transformd.compiler.storage import ID
 from transformd.engine.retention.census import Census
 from transformd.engine.retention.purges import Purge, Stretch
 from transformd.engine.storage.cells import CellWriter
-from transformd.time.instants import DAY, EARLIEST, FOREVER
+from transformd.time.instants import DAY, FOREVER
 from transformd.time.ranges import Ranges
 
 _MOST_GROUPS = 10_000
@@ -32,7 +33,7 @@ def _was_a_burst(census: Census, purge: Purge) -> bool:
     burst = Stretch.of(bucket for bucket in purge.reached if bucket.lost)
     if not burst.lost or burst.buckets.end - burst.buckets.start > 2 * DAY:
         return False
-    older = census.stored(census.watched & Ranges.between(EARLIEST, burst.buckets.start))
+    older = census.stored(census.watched & Ranges.before(burst.buckets.start))
     newer = census.stored(census.watched & Ranges.between(burst.buckets.end, FOREVER))
     totals = accumulate(rows for _, rows in newer)
     return any(older) and all(total < burst.lost + purge.followed for total in totals)
@@ -68,15 +69,14 @@ def _groups_are_gone(cells: CellWriter, old: Stretch, newest: Stretch) -> bool:
 
 
 def _in_source(cells: CellWriter, buckets: Ranges) -> dict[bytes, int]:
-    reading, groups = cells.source.reading, dict[bytes, int]()
+    reading, groups = cells.source.reading, Counter[bytes]()
 
     def build(read: Read) -> sql.Select:
         return _largest_groups(reading.deltas(cells.tables.root, read))
 
     for read in reading.passes(Selection(buckets), cells.history.progress.frontier):
         query = cells.tables.statement(("source groups", read.read), partial(build, read.read))
-        for group, rows in cells.tx.source.run(query, read.parameters):
-            groups[group] = groups.get(group, 0) + rows
+        groups.update(dict(cells.tx.source.run(query, read.parameters)))
     return groups
 
 

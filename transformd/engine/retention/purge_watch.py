@@ -123,7 +123,7 @@ class Watch:
             if before is not None and before < bucket:
                 after = source.oldest_row(session, bucket, LATEST) or bucket
                 gaps |= Ranges.between(rounding.next(before), rounding.floor(after))
-        gaps = (gaps & census.watched & Ranges.between(EARLIEST, brake.newest.start)) - brake.gaps
+        gaps = (gaps & census.watched & Ranges.before(brake.newest.start)) - brake.gaps
         gaps -= brake.held
         if not (rows := census.stored_rows(gaps)):
             return
@@ -131,7 +131,7 @@ class Watch:
         brake.add_gaps(gaps, rows)
         is_large = max(brake.rows_in_gaps, brake.lost) > MOST_ROWS
         if brake.gap_count >= _REPEATS and is_large and self.newest().share_lost < 0.01:
-            older = census.watched & Ranges.between(EARLIEST, brake.gaps.end)
+            older = census.watched & Ranges.before(brake.gaps.end)
             first, _ = next(census.stored(older))
             lacking = list(census.unfollowed(gaps))
             self._hold(Ranges.between(first, older.end), lacking, is_gradual=True, slipped=slipped)

@@ -13,13 +13,9 @@ _LEAST_PURGE = 100
 def note_oldest_rows(cells: CellWriter) -> None:
     """Count a day of them, if none can have been purged yet."""
     backfill, bucketing = cells.tx.progress.backfill, cells.source.plan.bucketing
-    oldest = backfill.oldest_replaced
-    if (
-        bucketing
-        and oldest is not None
-        and not backfill.oldest_rows
-        and oldest >= cells.history.aged_before
-    ):
+    if bucketing is None or backfill.oldest_rows or (oldest := backfill.oldest_replaced) is None:
+        return
+    if oldest >= cells.history.aged_before:
         day = bucketing.rounding.cover(Ranges.between(oldest, min(oldest + DAY, LATEST)))
         backfill.note_oldest_rows(Mark(day.start, day.end, _raw_rows(cells, day)))
 

@@ -13,7 +13,6 @@ from transformd.compiler.storage import BUCKET, ORIGIN, lies_in
 from transformd.progress.history import History
 from transformd.store.connections import Session
 from transformd.store.definitions import Layout, Removed
-from transformd.time.instants import EARLIEST
 from transformd.time.ranges import NOTHING, Ranges
 
 
@@ -37,11 +36,9 @@ def keep(session: Session, layout: Layout, history: History, new: Collection[str
     if not new:
         return
     progress = history.progress
-    aged = Ranges.between(EARLIEST, history.kept_before) | history.dropped
-    kept = (aged | progress.brake.held) - progress.backfill.forced
+    kept = (history.kept | history.dropped | progress.brake.held) - progress.backfill.forced
     for path in new:
-        lacking = layout.unfilled.get(path, NOTHING) | layout.filling.pop(path, NOTHING)
-        layout.set_unfilled(path, lacking | ~kept)
+        layout.add_unfilled(path, layout.filling.pop(path, NOTHING) | ~kept)
     layout.unsealed_rows |= _rows(session, layout, kept - history.sealed - history.dropped)
     _clear(session, layout, new)
 
@@ -65,15 +62,14 @@ def forget(session: Session, layout: Layout, buckets: Ranges) -> None:
 
 def void(layout: Layout, buckets: Ranges) -> None:
     for path in paths(layout.removed):
-        layout.set_unfilled(path, layout.unfilled.get(path, NOTHING) | buckets)
+        layout.add_unfilled(path, buckets)
 
 
 def _rows(session: Session, layout: Layout, buckets: Ranges) -> dict[int, int]:
     if not buckets:
         return {}
-    root, wanted = next(iter(layout.tables)), _among(BUCKET, buckets)
-    query = f"SELECT {BUCKET}, sum({ROW_COUNT})::bigint FROM {sql.quote('transformd', root)}"
-    return dict(session.run(Statement(f"{query} WHERE {wanted} GROUP BY 1")))
+    query = f"SELECT {BUCKET}, sum({ROW_COUNT})::bigint FROM {layout.root_table}"
+    return dict(session.run(Statement(f"{query} WHERE {_among(BUCKET, buckets)} GROUP BY 1")))
 
 
 def _clear(session: Session, layout: Layout, names: Collection[str]) -> None:

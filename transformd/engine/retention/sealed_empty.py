@@ -11,7 +11,7 @@ from transformd.engine.retention.census import Census
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.history import History
 from transformd.progress.record import Issue
-from transformd.time.instants import DAY, HOUR
+from transformd.time.instants import DAY, FOREVER, HOUR
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 _PAGE = 2000
@@ -29,10 +29,8 @@ def find(cells: CellWriter, wanted: Ranges = EVERYTHING, *, pages: int | None = 
     for stretch, stored in islice(_sealed_pages(cells, wanted), pages):
         empty = stretch - cells.source.reading.buckets_at(list(stored))
         found = cells.source_rows(empty)
-        buckets, rows = (
-            buckets | cells.source.reading.buckets_at(list(found)),
-            rows + sum(found.values()),
-        )
+        buckets |= cells.source.reading.buckets_at(list(found))
+        rows += sum(found.values())
     return Uncounted(buckets, rows)
 
 
@@ -78,17 +76,11 @@ def _sealed_pages(cells: CellWriter, wanted: Ranges) -> Iterator[tuple[Ranges, d
         return
     rounding, wanted = history.plan.bucketing.rounding, (wanted & history.sealed) - history.dropped
     census = Census.of(cells, wanted)
-    while (
-        wanted
-        and (first := cells.source.oldest_row(cells.tx.source, wanted.start, wanted.end))
-        is not None
-    ):
+    while wanted:
+        if (first := cells.source.oldest_row(cells.tx.source, wanted.start, wanted.end)) is None:
+            return
         wanted &= Ranges.between(rounding.floor(first), wanted.end)
         stored = dict(islice(census.stored(wanted), _PAGE))
-        rest = (
-            wanted & Ranges.between(rounding.next(max(stored)), wanted.end)
-            if len(stored) == _PAGE
-            else NOTHING
-        )
-        yield wanted - rest, stored
-        wanted = rest
+        end = rounding.next(max(stored)) if len(stored) == _PAGE else FOREVER
+        yield wanted & Ranges.before(end), stored
+        wanted -= Ranges.before(end)

@@ -12,7 +12,6 @@ from transformd.progress.history import History
 from transformd.progress.record import Record
 from transformd.store.definitions import Layout
 from transformd.store.transactions import Outdated
-from transformd.time.instants import EARLIEST
 from transformd.time.ranges import NOTHING, Ranges
 
 
@@ -20,7 +19,7 @@ def begin(
     layout: Layout, lacking: Mapping[str, Ranges], history: History, *, refills: bool = True
 ) -> Ranges:
     """Note where some states and keys have no values. Gives the buckets for a build to fill."""
-    kept = Ranges.between(EARLIEST, history.kept_before) - history.progress.backfill.forced
+    kept = history.kept
     for name, buckets in lacking.items():
         layout.set_unfilled(name, buckets & kept)
         layout.refilling |= buckets & kept if refills else NOTHING
@@ -31,10 +30,9 @@ def begin(
 
 def update(layout: Layout, record: Record, history: History) -> Ranges:
     """Widen the gaps by buckets that aged unfilled. Gives those, which must be published again."""
-    kept = Ranges.between(EARLIEST, history.kept_before) - record.progress.backfill.forced
-    waiting, widened = record.unbuilt | record.progress.brake.held, NOTHING
+    kept, waiting, widened = history.kept, record.unbuilt | record.progress.brake.held, NOTHING
     for name, buckets in layout.filling.items():
-        layout.set_unfilled(name, layout.unfilled.get(name, NOTHING) | (buckets & kept))
+        layout.add_unfilled(name, buckets & kept)
         widened |= buckets & kept
     layout.refilling |= widened
     layout.filling = {

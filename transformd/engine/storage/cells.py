@@ -31,7 +31,7 @@ from transformd.sql import Select
 from transformd.store import change_records
 from transformd.store.connections import Row
 from transformd.store.transactions import Transaction
-from transformd.time.instants import LATEST, to_sql_text
+from transformd.time.instants import LATEST
 from transformd.time.ranges import NOTHING, Ranges
 
 
@@ -68,7 +68,7 @@ class CellWriter:
             "open": open_buckets.to_sql_text(),
             "sealed": self.history.sealed.to_sql_text(),
             "children": sql.array_text(map(str, layout.children.values())),
-            **self._expiry,
+            **self.history.expiry,
         }
         read, stale = replace(read, parameters={**read.parameters, **parameters}), Selection()
         for table in self.tables.cells.values():
@@ -173,10 +173,15 @@ class CellWriter:
         query = self.tables.statement("has cells", build, pinned=True)
         return bool(self.tx.dest.value(query, range_parameters(buckets)))
 
-    def differing(self, table: CellTable, read: Pass) -> list[int]:
+    def differing(self, buckets: Ranges, frontier: int | None = None) -> set[int]:
         """The buckets in which a rebuild would change some cell. It writes no cell."""
-        build = partial(writing.compare, table, listed=read.read.listed)
-        return list(self.staging.run(table, read, "compare", build)[0])
+        frontier = self.history.progress.frontier if frontier is None else frontier
+        found: set[int] = set()
+        for read in self.source.reading.passes(Selection(buckets), frontier):
+            for table in self.tables.cells.values():
+                build = partial(writing.compare, table, listed=read.read.listed)
+                found.update(self.staging.run(table, read, "compare", build)[0])
+        return found
 
     def _rebuild(self, selection: Selection, frontier: int, guarded: Ranges) -> None:
         for read in self.source.reading.passes(selection, frontier):
@@ -259,13 +264,9 @@ class CellWriter:
             return 0
         statement: Statement = self.tables.statement(build.__name__, build, pinned=True)
         with self._timed("index_time_in_ms"):
-            written, others = self.tx.dest.one(statement, {**selected, **self._expiry})
+            written, others = self.tx.dest.one(statement, {**selected, **self.history.expiry})
         self.statistics.documents_indexed += written
         return int(others)
-
-    @property
-    def _expiry(self) -> Parameters:
-        return {"dropped_before": to_sql_text(self.history.expired_before)}
 
     @contextmanager
     def _timed(self, figure: str) -> Iterator[None]:

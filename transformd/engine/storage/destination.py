@@ -1,7 +1,6 @@
 """The destination table itself: creating it, and changing its shape while keeping the table."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import replace
 from itertools import dropwhile
 
@@ -12,7 +11,7 @@ from transformd import sql
 from transformd.compiler.plan import check_name
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.selection import range_parameters
-from transformd.compiler.statement import Statement
+from transformd.compiler.statement import Parameters, Statement
 from transformd.compiler.storage import FILL_FACTOR
 from transformd.config.models import TransformConfig
 from transformd.engine.storage import renaming
@@ -171,11 +170,8 @@ def check_views(session: Session, dest: Destination, wanted: Mapping[str, Stored
         old: wanted[new].sql_type for new, old in renaming.places(dest.columns, wanted).items()
     }
     changing = [name for name, had in dest.columns.items() if types.get(name) != had.sql_type]
-    for view, column in (
-        session.run(_VIEWS, {"oid": dest.oid, "names": sql.array_text(changing)})
-        if changing
-        else ()
-    ):
+    place: Parameters = {"oid": dest.oid, "names": sql.array_text(changing)}
+    for view, column in session.run(_VIEWS, place) if changing else ():
         raise TransformdError(
             f'the column "{column}" of {dest.qualified} must change, but the view {view} needs it; '
             "drop that view and create it again afterwards, or undo the change"
@@ -213,8 +209,8 @@ def mend(session: Session, publishing: Publishing, layout: Layout) -> bool:
 def switch(cells: CellWriter) -> None:
     """Replace an older definition's result with the new one, now that it is whole."""
     session, definition, publishing = cells.tx.dest, cells.tx.definition, cells.tables.publishing
-    layout, before = definition.layout, deepcopy(definition.layout)
-    try:
+    layout = definition.layout
+    with layout.restored_on_error():
         layout.is_published = True
         mend(session, publishing, layout)
         if layout.dest.long_keys:  # perhaps only since the old result's index was made
@@ -223,11 +219,6 @@ def switch(cells: CellWriter) -> None:
             reindex_for_age(session, publishing, layout)
         cells.publish(EVERYTHING)
         definitions.save(session, definition)
-    except BaseException:
-        vars(layout).update(
-            vars(before)
-        )  # the compiled transform may be used again, and even saved
-        raise
 
 
 def reindex_for_age(session: Session, publishing: Publishing, layout: Layout) -> None:
@@ -286,7 +277,7 @@ def _reshape(session: Session, publishing: Publishing, layout: Layout) -> bool:
         *(f"ALTER COLUMN {sql.quote(n)} TYPE {wanted[n].sql_type} USING NULL" for n in retyped),
     ]
     _alter(session, table, [f"DELETE FROM {table}"] * loses_rows)
-    _alter(session, table, [f"ALTER TABLE {table} {', '.join(changes)}"] if changes else [])
+    _alter(session, table, renaming.altering(table, changes))
     layout.dest.columns = dict(wanted)
     _note_state(session, layout.dest)
     return loses_rows or bool(retyped or moved)

@@ -35,6 +35,10 @@ def places(had: Columns, wanted: Columns) -> dict[str, str]:
     return {name: name for name in wanted.keys() & (had.keys() - found.values())} | found
 
 
+def altering(table: str, changes: list[str]) -> list[str]:
+    return [f"ALTER TABLE {table} {', '.join(changes)}"] if changes else []
+
+
 def statements(table: str, old_names: Mapping[str, str]) -> list[str]:
     """`old_names` is by the new ones. Each goes by way of a free name, as two may swap."""
     moving = [(old, new) for new, old in old_names.items() if old != new]

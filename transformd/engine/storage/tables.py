@@ -47,6 +47,10 @@ class Tables:
         )
 
     @property
+    def create_statements(self) -> list[str]:
+        return [text for table in self.cells.values() for text in table.create()]
+
+    @property
     def cell_columns(self) -> dict[str, dict[str, str]]:
         """As `Layout.tables` should be."""
         return {table.name: table.columns for table in self.cells.values()}

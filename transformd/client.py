@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import psycopg
 
@@ -38,7 +38,7 @@ class Status:
     """All that `transformd status --json` gives for it."""
 
 
-class Client:
+class Client(AbstractContextManager["Client"]):
     """Connections to one database, and to those that its configs name. Not for two threads at once.
 
     A bad config or call raises `Invalid`, and any other failure `TransformdError`.
@@ -103,9 +103,6 @@ class Client:
 
     def close(self) -> None:
         self._databases.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -9,6 +9,7 @@ has to search rendered SQL.
 import hashlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from itertools import chain, count, filterfalse
 from typing import Any, TypeVar
 
@@ -217,12 +218,13 @@ def escaped(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
-def array_of(*items: Expr) -> Expr:
-    return template("ARRAY[" + ", ".join("{}" for _ in items) + "]", *items)
+def listed(*items: Expr, inside: str = "%s") -> Expr:
+    """With commas between them."""
+    return template(inside % ", ".join("{}" for _ in items), *items)
 
 
-def row_of(*items: Expr) -> Expr:
-    return template("ROW(" + ", ".join("{}" for _ in items) + ")", *items)
+array_of = partial(listed, inside="ARRAY[%s]")
+row_of = partial(listed, inside="ROW(%s)")
 
 
 def collect(query: Select) -> Expr:

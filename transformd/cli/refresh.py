@@ -3,8 +3,7 @@ from typing import Annotated
 import typer
 
 from transformd.cli.shared.arguments import DatabaseUrl, TransformId, opened, time_of
-from transformd.cli.shared.outcome import in_words, work_done
-from transformd.cli.shared.terminal import build_progress, say, warn
+from transformd.cli.shared.terminal import build_progress, in_words, say, warn, work_done
 from transformd.errors import Invalid
 
 

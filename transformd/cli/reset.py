@@ -3,8 +3,7 @@ from typing import Annotated
 import typer
 
 from transformd.cli.shared.arguments import DatabaseUrl, TransformId, opened
-from transformd.cli.shared.outcome import work_done
-from transformd.cli.shared.terminal import build_progress, say, warn
+from transformd.cli.shared.terminal import build_progress, say, warn, work_done
 
 
 def command(
@@ -25,11 +24,8 @@ def command(
     with opened(database, transform_id) as transform, build_progress(transform_id) as watcher:
         step = operations.reset(transform, force=force, watcher=watcher)
     say(f"{transform_id}: reset; {work_done(step)}")
-    if (
-        not force
-        and step.record
-        and (sealed := step.record.progress.sealing.sealed_before) > EARLIEST
-    ):
+    sealed = step.record.progress.sealing.sealed_before if step.record else EARLIEST
+    if sealed > EARLIEST and not force:
         warn(
             f"{transform_id}: buckets before {to_iso(sealed)} are sealed and were left as they "
             "are; add --force if their raw rows are all still there, as it loses the history of any that are gone"

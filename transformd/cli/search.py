@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from transformd.cli.shared.arguments import DatabaseUrl, connected
+from transformd.cli.shared.arguments import DatabaseUrl, Timeout, connected, seconds_of
 from transformd.cli.shared.terminal import print_json, warn
 from transformd.errors import Invalid
 
@@ -22,22 +22,16 @@ def command(
     transform: Annotated[
         str | None, typer.Option(metavar="ID", help="Answer from this transform's rollup.")
     ] = None,
-    timeout: Annotated[
-        str, typer.Option(metavar="TIME", help="Give up after this; 0 never does.")
-    ] = "5m",
+    timeout: Timeout = "5m",
     database: DatabaseUrl = "",
 ) -> None:
     """Answer an Elasticsearch search body with Elasticsearch's response."""
     from transformd.config import documents
-    from transformd.errors import at
     from transformd.search import search_table, search_transform
-    from transformd.time.durations import parse_duration
-    from transformd.time.instants import SECOND
 
     if (table is None) == (transform is None):
         raise Invalid("say what to search, with either --table NAME or --transform ID")
-    with at("--timeout"):
-        seconds = parse_duration(timeout) / SECOND
+    seconds = seconds_of(timeout)
     if file is None or str(file) == "-":
         file = Path("standard input")
         content = documents.read_stream(file, sys.stdin.buffer)

@@ -9,6 +9,7 @@ from transformd.errors import at
 if TYPE_CHECKING:
     from transformd.engine.monitoring.status import Status
 
+_NUMBERS = ("lag", "unverified", "checkpoint")
 _TIMES = ("complete_until", "verified_at", "sealed_before")
 
 
@@ -51,16 +52,8 @@ def _show(statuses: list["Status"]) -> None:
     if not statuses:
         say('there are no transforms in this database; "transformd run FILE" starts one')
         return
-    headings = [
-        "id",
-        "state",
-        "health",
-        "lag",
-        "unverified",
-        "checkpoint",
-        *(t.replace("_", " ") for t in _TIMES),
-    ]
-    print_table(headings, map(_row, statuses), right=("lag", "unverified", "checkpoint"))
+    headings = ["id", "state", "health", *_NUMBERS, *(t.replace("_", " ") for t in _TIMES)]
+    print_table(headings, map(_row, statuses), right=_NUMBERS)
     for one in statuses:
         for issue in one.issues.values():
             say(f"{one.id}: {issue.message}", issue.health)

@@ -1,8 +1,7 @@
 import typer
 
 from transformd.cli.shared.arguments import AsJson, DatabaseUrl, TransformId, opened
-from transformd.cli.shared.outcome import in_words
-from transformd.cli.shared.terminal import counted, print_json, say, warn
+from transformd.cli.shared.terminal import counted, in_words, print_json, say, warn
 
 _MOST_LISTED = 20
 

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated, Any
 from uuid import UUID
@@ -11,6 +12,7 @@ from pydantic import BeforeValidator
 
 from transformd import sql
 from transformd.errors import Invalid
+from transformd.expressions.types import Type
 from transformd.options import refusal
 from transformd.time.datemath import date_as_text
 from transformd.time.durations import parse_span
@@ -68,6 +70,16 @@ def as_uuid(value: Constant) -> str:
         raise Invalid(
             f"the values are UUIDs, but {shown(value)} is not one; write its 32 hex digits"
         ) from None
+
+
+READERS: dict[Type, Callable[[Constant], str | bool | float | Decimal]] = {
+    Type.INTEGER: as_number,
+    Type.NUMERIC: as_number,
+    Type.FLOAT: as_float,
+    Type.BOOLEAN: as_boolean,
+    Type.UUID: as_uuid,
+    Type.TEXT: as_text,
+}
 
 
 def as_interval(value: Constant) -> str:

@@ -16,7 +16,7 @@ from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.local_dates import LocalDate
 from transformd.expressions.signatures import Signature
 from transformd.expressions.times import TimeColumn
-from transformd.expressions.types import FIRST_STORAGE, Column, Table, Type
+from transformd.expressions.types import FIRST_STORAGE, PLAIN_TYPES, Column, Table, Type
 from transformd.expressions.unreadable import Origin, Unreadable
 from transformd.expressions.values import Function, Lone, Values, to_float, unchanged
 from transformd.options import Options
@@ -25,22 +25,14 @@ from transformd.time.zones import Zone, zone
 
 # A column's type -> the type of its values, and the cast that gets there, if one is needed.
 _TYPES: dict[str, tuple[Type, str | None]] = {
-    "int2": (Type.INTEGER, None),
-    "int4": (Type.INTEGER, None),
-    "int8": (Type.INTEGER, None),
+    **{name: (kind, None) for name, kind in PLAIN_TYPES.items()},
     "oid": (Type.INTEGER, "bigint"),
     "float4": (Type.FLOAT, "float8"),
-    "float8": (Type.FLOAT, None),
-    "numeric": (Type.NUMERIC, None),
     "money": (Type.NUMERIC, "numeric"),
-    "bool": (Type.BOOLEAN, None),
     "text": (Type.TEXT, None),
-    "timestamptz": (Type.TIME, None),
     "timestamp": (Type.TIME, None),
-    "date": (Type.DATE, None),
     "inet": (Type.IP, None),
     "cidr": (Type.IP, "inet"),
-    "uuid": (Type.UUID, None),
     "point": (Type.POINT, None),
     "jsonb": (Type.JSON, None),
     "json": (Type.JSON, None),
@@ -281,7 +273,7 @@ def _json_values(document: Expr, steps: list[str], signature: Signature) -> Valu
     for step in steps:
         places.append(sql.op(places[-1], "->", sql.literal(step, "text")))
     whole = places[-1]
-    path = "lax $" + "".join(f".{json.dumps(step, ensure_ascii=False)}" for step in steps)
+    path = jsonb.path_of(steps)
     searched = sa.func.jsonb_path_query(document, sql.literal(f"{path}[*] ? ({_IS_SCALAR})"))
     # A lone scalar is by far the commonest case, and needs no path search.
     lone = Lone(jsonb.is_scalar(whole), whole)

@@ -4,6 +4,8 @@ As in Elasticsearch, text that spells such a value counts as one. Anything else 
 value must not fail a statement, and PostgreSQL 15 has no cast that gives NULL.
 """
 
+import json
+
 import sqlalchemy as sa
 
 from transformd import sql
@@ -29,6 +31,11 @@ _V6_BLOCK = (
     r"^((#:){6}(#:#|@)|(#(:#)*)?::(#(:#)*)?|(#(:#){0,2})?::(#:){0,2}@)(/(12[0-8]|1[01]\d|[1-9]?\d))?$"
 ).translate({ord("#"): _GROUP, ord("@"): _V4})
 _TOO_MANY_GROUPS = r"^(?=.*::):*([0-9a-fA-F]+:+){7}[0-9a-fA-F]"
+
+
+def path_of(steps: list[str]) -> str:
+    """A `jsonpath` that opens the arrays on its way."""
+    return "lax $" + "".join(f".{json.dumps(step, ensure_ascii=False)}" for step in steps)
 
 
 def is_scalar(value: Expr) -> Expr:

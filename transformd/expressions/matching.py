@@ -147,18 +147,10 @@ def _as_intervals(values: Values, tests: Callable[[Expr], Expr]) -> Expr:
 
 
 def _typed(values: Values, value: Constant) -> str | bool | float | Decimal:
-    match values.type:
-        case Type.INTEGER | Type.NUMERIC:
-            return constants.as_number(value)
-        case Type.FLOAT:
-            return values.nearest(constants.as_float(value))
-        case Type.BOOLEAN:
-            return constants.as_boolean(value)
-        case Type.UUID:
-            return constants.as_uuid(value)
-        case Type.TEXT:
-            return constants.as_text(value)
-    raise Invalid(f"values of type {values.type.value} can't be compared; use exists")
+    if values.type not in constants.READERS:
+        raise Invalid(f"values of type {values.type.value} can't be compared; use exists")
+    typed = constants.READERS[values.type](value)
+    return values.nearest(typed) if isinstance(typed, float) else typed
 
 
 def _spellings(values: Values, value: Constant) -> list[str]:

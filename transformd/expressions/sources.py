@@ -149,14 +149,6 @@ def _spelled(value: Constant, of_type: Type) -> str:
     match of_type:
         case Type.INTEGER:
             return str(int(constants.as_number(value)))
-        case Type.NUMERIC:
-            return str(constants.as_number(value))
-        case Type.FLOAT:
-            return str(constants.as_float(value))
-        case Type.BOOLEAN:
-            return str(constants.as_boolean(value))
-        case Type.UUID:
-            return constants.as_uuid(value)
         case Type.IP:
             return addresses.address_text(addresses.parse_addresses(str(value))[0])
         case Type.JSON:
@@ -164,7 +156,7 @@ def _spelled(value: Constant, of_type: Type) -> str:
             return json.dumps(value, ensure_ascii=False)
         case Type.POINT:
             raise Invalid('points take no "missing"; remove it')
-    return constants.as_text(value)
+    return str(constants.READERS[of_type](value))
 
 
 def as_strings(values: Values) -> Values:
@@ -191,7 +183,8 @@ def _converted(values: Values, value_type: str) -> Values:
     if kind is Type.JSON and to in (Type.BOOLEAN, Type.IP):
         return values.read_as(jsonb.address if to is Type.IP else jsonb.boolean, to, value_type)
     if to is Type.TEXT and kind in (Type.IP, Type.UUID, Type.DATE, Type.POINT):
-        return values.map(sa.func.host if kind is Type.IP else _as_text, to, value_type)
+        as_text = sa.func.host if kind is Type.IP else partial(sql.cast, type_name="text")
+        return values.map(as_text, to, value_type)
     if to is not Type.TEXT and not (
         to.is_number and (kind.is_number or kind in (Type.JSON, Type.BOOLEAN))
     ):
@@ -209,7 +202,3 @@ def _converted(values: Values, value_type: str) -> Values:
         )
 
     return (source.read_as if kind is Type.JSON else source.map)(convert, to, value_type)
-
-
-def _as_text(value: Expr) -> Expr:
-    return sql.cast(value, "text")

@@ -4,22 +4,16 @@ from transformd import sql
 from transformd.expressions.fields import Fields
 from transformd.expressions.formulas import Term
 from transformd.expressions.signatures import Signature
-from transformd.expressions.types import Type
+from transformd.expressions.types import PLAIN_TYPES, Type
 from transformd.expressions.values import Condition, Values
 from transformd.sql import Expr
 
 # Those that come back unchanged from the type that they are stored in. Any other is kept as text.
-_STORED_AS = {
-    **dict.fromkeys(("int2", "int4", "int8"), Type.INTEGER),
-    **dict.fromkeys(("float4", "float8"), Type.FLOAT),
-    "numeric": Type.NUMERIC,
-    "bool": Type.BOOLEAN,
+_STORED_AS = PLAIN_TYPES | {
+    "float4": Type.FLOAT,
     "text": Type.TEXT,
     "varchar": Type.TEXT,
-    "uuid": Type.UUID,
     "inet": Type.IP,
-    "timestamptz": Type.TIME,
-    "date": Type.DATE,
     "jsonb": Type.JSON,
 }
 

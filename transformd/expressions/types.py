@@ -55,6 +55,20 @@ class Type(Enum):
         return self in (Type.TIME, Type.DATE)
 
 
+INTEGERS = ("int2", "int4", "int8")
+TIMES = ("timestamptz", "timestamp", "date")
+PLAIN_TYPES = {
+    **dict.fromkeys(INTEGERS, Type.INTEGER),
+    "float8": Type.FLOAT,
+    "numeric": Type.NUMERIC,
+    "bool": Type.BOOLEAN,
+    "timestamptz": Type.TIME,
+    "date": Type.DATE,
+    "uuid": Type.UUID,
+}
+"""The column types that need no conversion, that sort, and that come back from `jsonb` unchanged."""
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -74,11 +88,9 @@ class Column:
     def parse(self, text: Expr) -> Expr:
         """A value of it, from its text."""
         value = sql.cast(text, self.declared_type)
-        return (
-            sql.template("({} COLLATE {})", value, sql.raw(self.collation))
-            if self.collation
-            else value
-        )
+        if self.collation is None:
+            return value
+        return sql.template("({} COLLATE {})", value, sql.raw(self.collation))
 
     @property
     def alias(self) -> str:

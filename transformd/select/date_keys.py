@@ -14,9 +14,10 @@ from transformd.errors import Invalid
 from transformd.expressions import epochs
 from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.formulas import DateKey, Grid
+from transformd.expressions.types import INTEGERS, TIMES
 from transformd.select.expression import Expression
 from transformd.select.server import Server
-from transformd.select.time_bucket import INTEGERS, Bins, interval_of, microseconds_of
+from transformd.select.time_bucket import Bins, interval_of, microseconds_of
 from transformd.time import instants
 from transformd.time.instants import DAY, EARLIEST, HOUR, MILLISECOND, MINUTE, SECOND, WEEK
 from transformd.time.zones import Zone, zone
@@ -148,7 +149,7 @@ class DateKeys:
 
     def _cast(self, inner: Expression, to: str, form: str = "") -> _Time | None:
         time = self._time(inner)
-        if time is None or to not in ("timestamptz", "timestamp", "date") or time.base in INTEGERS:
+        if time is None or to not in TIMES or time.base in INTEGERS:
             return None
         if form.count("(") > 1 and time.grid is None:  # a precision, which rounds
             return None

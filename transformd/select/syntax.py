@@ -61,12 +61,18 @@ def locating(text: str) -> Iterator[None]:
 
 
 def statements(text: str) -> list[pg.RawStmt]:
+    with parsing(text):
+        return list(postgast.parse(text).stmts)
+
+
+@contextmanager
+def parsing(text: str) -> Iterator[None]:
     sql.check_text(text)
     try:
-        return list(postgast.parse(text).stmts)
+        yield
     except postgast.PgQueryError as error:
         offset = len(text[: max(error.cursorpos - 1, 0)].encode())
-        raise Unfit(f"{error.message}; correct the SQL", offset) from None
+        raise Unfit(f"{error.message[:120]}; correct the SQL", offset) from None
     except DecodeError:
         raise Unfit("this is nested too deeply; move a part into a function", 0) from None
 

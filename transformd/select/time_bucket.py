@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 
 from transformd import sql
+from transformd.expressions.types import INTEGERS, TIMES
 from transformd.select.expression import Expression, Unfit
 from transformd.select.server import Server
 from transformd.sql import escaped
 from transformd.time import instants
-from transformd.time.instants import DAY
-
-INTEGERS = ("int2", "int4", "int8")
+from transformd.time.instants import DAY, YEAR_ONE
 
 _JANUARY_2000 = (2000 - 1970) * 12
 _FIRST_MONDAY = instants.month_start(_JANUARY_2000) + 2 * DAY
-_YEAR_ONE = instants.month_start((1 - 1970) * 12)
 _MONTHS = "CAST(extract(year FROM {0}) * 12 + extract(month FROM {0}) AS int)"
 _MICROSECONDS = "CAST(extract(epoch FROM {}) * 1000000 AS bigint)"
 _NAMES = ("bucket_width", "ts", "timezone", "origin", "offset")
@@ -50,7 +48,7 @@ def time_bucket(
     base = server.type(time).base
     if base in INTEGERS:
         return _of_integer(server, time, given, offset)
-    if base not in ("timestamptz", "timestamp", "date"):
+    if base not in TIMES:
         reason = f"time_bucket needs a time, a date or an integer, but this is {base}; cast it"
         raise time.refused(reason)
     if "timezone" in given and base != "timestamptz":
@@ -117,10 +115,8 @@ def _bins(server: Server, given: dict[str, Expression], base: str) -> Bins:
     if base == "date" and length % DAY:
         raise width.refused("over dates, the width must be whole days; cast them to timestamp")
     zone = server.value(given["timezone"], "CAST({} AS text)") if "timezone" in given else None
-    if zone:
-        server.value(
-            given["timezone"], "timezone({}, timestamptz 'epoch') IS NULL"
-        )  # that it is one
+    if zone:  # the server refuses one that it does not know
+        server.value(given["timezone"], "timezone({}, timestamptz 'epoch') IS NULL")
     origin = _JANUARY_2000 if months else _FIRST_MONDAY
     if "origin" in given:
         clock = escaped(sql.quote_text(zone or "UTC"))
@@ -164,7 +160,7 @@ def _on_wall_clock(bins: Bins, time: str) -> str:
         start = f"date_trunc('month', {time}) - make_interval(0, {excess})"
         return f"CASE WHEN isfinite({time}) THEN {start} ELSE {time} END"
     # An origin before the rows: older minor versions round earlier times wrongly.
-    origin = instants.to_sql_text(_YEAR_ONE + (bins.origin - _YEAR_ONE) % bins.length)
+    origin = instants.to_sql_text(YEAR_ONE + (bins.origin - YEAR_ONE) % bins.length)
     return (
         f"date_bin(interval '{instants.interval_text(bins.length)}', {time}, timestamp '{origin}')"
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from transformd.errors import Invalid
 from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.formulas import Call, DateKey, Formula, SelectQuery, Term
-from transformd.expressions.types import Table
+from transformd.expressions.types import INTEGERS, Table
 from transformd.select import joins, session_zone, syntax
 from transformd.select.date_keys import DateKeys
 from transformd.select.expression import Expression, Unfit, all_of
@@ -14,7 +14,6 @@ from transformd.select.flattening import Flat, Flattener
 from transformd.select.joins import Joined
 from transformd.select.reading import ExpressionReader, Namespace
 from transformd.select.server import Catalog, Server, Use
-from transformd.select.time_bucket import INTEGERS
 from transformd.time.instants import DAY
 
 _NUMBERS = (*INTEGERS, "numeric", "float4", "float8")

@@ -79,7 +79,7 @@ class BadRowFinder:
         table, column = self.relation.table, self.bucketing.column if self.bucketing else None
         # The user's SQL needs the real names, and not the aliases of our other statements.
         column = column and column.reading(sql.ref(table.name, column.column.name))
-        name, has_places = sql.quote(table.name), self.relation.kind in ("r", "p", "m")
+        name, has_places = sql.quote(table.name), self.relation.stores_rows
         rows = sa.select(
             sql.label(sql.raw(f"CAST(ROW({name}.*) AS {table.qualified})"), "_row"),
             sql.label(sql.raw(_PLACE if has_places else "NULL::text"), "_place"),

@@ -13,6 +13,7 @@ from transformd.compiler.statement import Statement
 from transformd.errors import Invalid, Location, at, suggest
 from transformd.expressions.columns import enclose
 from transformd.expressions.types import EDITION, Column, Lookup, Table
+from transformd.options import as_list
 from transformd.store.connections import Row, Session
 
 _NOW = Statement("SELECT statement_timestamp()", pinned=True)
@@ -88,6 +89,18 @@ _INDEXED = Statement.fixed("""
             WHERE i.indrelid = c.oid AND i.indisvalid AND i.indpred IS NULL
               AND m.amname = ANY(%(methods)s::name[]) AND a.attname = %(column)s::text))
 """)
+# Under another collation or operator class, an index may tell apart what `=` does not.
+_UNIQUE_KEYS = Statement.fixed("""
+    SELECT array_agg(attname::text ORDER BY attname)
+    FROM pg_index i CROSS JOIN generate_series(0, indnkeyatts - 1) n
+    JOIN pg_attribute a ON (a.attrelid, a.attnum) = (indrelid, indkey[n])
+    JOIN pg_opclass o ON o.oid = indclass[n] LEFT JOIN pg_collation l ON l.oid = a.attcollation
+    WHERE indrelid = %(table)s::text::regclass AND indisunique AND indisvalid AND indpred IS NULL
+      AND (opcdefault OR opcname ~ '^(text|varchar)_(pattern_)?ops$' AND a.atttypid < 16384)
+      AND (indcollation[n] = attcollation OR collisdeterministic)
+    GROUP BY indexrelid, indisprimary, indnkeyatts HAVING count(*) = indnkeyatts
+    ORDER BY indisprimary DESC, 1
+""")
 _UNLOGGED = Statement.fixed("""
     SELECT EXISTS (SELECT FROM pg_partition_tree(%(oid)s::oid) JOIN pg_class ON oid = relid
                    WHERE relpersistence = 'u')
@@ -156,6 +169,11 @@ class Relation:
         return self.kind in ("r", "p")
 
     @property
+    def stores_rows(self) -> bool:
+        """So that it can have indexes."""
+        return self.is_table or self.kind == "m"
+
+    @property
     def lock(self) -> list[str]:
         """Taken before a snapshot: without it, a table that is being rewritten looks empty."""
         names = (each.table.qualified for each in (self, *self.lookups.values()) if each.can_lock)
@@ -203,6 +221,11 @@ def describe(session: Session, name: str) -> Relation:
         names = [row[0] for row in session.run(_ALL_NAMES)]
         raise Invalid(f'there is no table "{name}"{suggest(name, names) or "; create it first"}')
     return _with_columns(session, _readable(found[0]))
+
+
+def unique_keys(session: Session, table: Table) -> list[list[str]]:
+    """The sets of columns in which no two rows are equal, the primary key first."""
+    return [key for (key,) in session.run(_UNIQUE_KEYS, {"table": table.qualified})]
 
 
 def is_taken(session: Session, schema: str | None, name: str) -> bool:
@@ -303,7 +326,8 @@ def outside_reads(session: Session, table: Table, text: str) -> list[str]:
     query = f"SELECT {enclose(text)} FROM {', '.join(map(_null_row, table.each))}"
     ((explained,),) = attempt(session, f"EXPLAIN (VERBOSE, FORMAT JSON) {query}")
     nodes = list(plan_nodes(explained))
-    printed = " ".join(str(part) for node in nodes for v in node.values() for part in _texts(v))
+    parts = (part for node in nodes for value in node.values() for part in as_list(value))
+    printed = " ".join(part for part in parts if isinstance(part, str))
     code = re.sub(
         r'"[^"]*"', lambda name: name[0][1:-1].replace(" ", "_"), _TEXT.sub("''", printed)
     )
@@ -336,13 +360,10 @@ def time_index(session: Session, relation: Relation, column: str) -> TimeIndex:
     """Of a partitioned table, the least that each partition has."""
     owner, column = relation.table.owner(column)
     if lookup := owner is not relation.table and relation.table.lookups[owner.known_as]:
-        leads_to_source = lookup.is_indexed and lookup.as_of is None
-        return (
-            time_index(session, relation.lookups[lookup.name], column)
-            if leads_to_source
-            else TimeIndex.NONE
-        )
-    if relation.kind in ("r", "p", "m"):
+        if not lookup.is_indexed or lookup.as_of:
+            return TimeIndex.NONE
+        return time_index(session, relation.lookups[lookup.name], column)
+    if relation.stores_rows:
         for kind, methods in ((TimeIndex.ORDERED, "{btree}"), (TimeIndex.RANGES, "{btree,brin}")):
             if session.value(_INDEXED, {"oid": relation.oid, "column": column, "methods": methods}):
                 return kind
@@ -363,12 +384,6 @@ def plan_nodes(explained: Any) -> Iterator[dict[str, Any]]:
     if isinstance(explained, list):
         for part in explained:
             yield from plan_nodes(part)
-
-
-def _texts(value: Any) -> list[str]:
-    return [
-        part for part in (value if isinstance(value, list) else [value]) if isinstance(part, str)
-    ]
 
 
 def attempt(session: Session, query: str) -> list[Any]:

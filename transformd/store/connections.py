@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Self
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 import psycopg
 from psycopg.errors import InsufficientPrivilege
@@ -82,7 +81,7 @@ class Database:
         return (*self._settings, settings.search_path(self._search_path, connection.search_path))
 
 
-class Databases:
+class Databases(AbstractContextManager["Databases"]):
     """The daemon's own database, and those that configs name."""
 
     def __init__(self, url: str = "") -> None:
@@ -116,9 +115,6 @@ class Databases:
         """Close the idle connections. New ones are opened as they are needed."""
         for database in list(self._databases.values()):
             database.pool.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -23,20 +23,6 @@ _FOREIGN_KEYS = Statement.fixed(f"""
       AND NOT EXISTS (SELECT FROM pg_constraint p WHERE p.oid = k.conparentid AND p.conrelid = k.conrelid)
     ORDER BY 3, 2
 """)
-# Under another collation or operator class, an index may tell apart what `=` does not.
-_HAS_UNIQUE_INDEX = Statement.fixed("""
-    SELECT EXISTS (
-        SELECT FROM pg_index i
-        WHERE indrelid = %(oid)s::oid AND indisunique AND indisvalid AND indpred IS NULL
-          AND indnkeyatts = (
-              SELECT count(*) FROM generate_series(0, indnkeyatts - 1) n
-              JOIN pg_attribute a ON (a.attrelid, a.attnum) = (indrelid, indkey[n])
-              JOIN pg_opclass o ON o.oid = indclass[n]
-              LEFT JOIN pg_collation l ON l.oid = a.attcollation
-              WHERE attname = ANY(%(columns)s::name[])
-                AND (opcdefault OR opcname ~ '^(text|varchar)_(pattern_)?ops$' AND a.atttypid < 16384)
-                AND (indcollation[n] = attcollation OR collisdeterministic)))
-""")
 _HAS_HEIRS = Statement.fixed(
     "SELECT EXISTS (SELECT FROM pg_inherits WHERE inhparent = %(oid)s::oid)"
 )
@@ -174,14 +160,14 @@ def _as_of(source: Relation, found: Relation, options: LookupOptions) -> tuple[s
 
 def _check_unique(session: Session, found: Relation, lookup: Lookup) -> None:
     table, columns = found.table.qualified, lookup.unique_columns
-    if found.kind not in ("r", "p", "m"):
+    if not found.stores_rows:
         raise Invalid(f"{table} can have no unique index, {_MANY}; look up the table behind it")
     if found.kind == "r" and session.value(_HAS_HEIRS, {"oid": found.oid}):
         raise Invalid(
             f"no unique index covers both {table} and the tables that inherit from it, {_MANY}; "
             "use a partitioned table"
         )
-    if not session.value(_HAS_UNIQUE_INDEX, {"oid": found.oid, "columns": sql.array_text(columns)}):
+    if not any(set(key) <= set(columns) for key in catalog.unique_keys(session, found.table)):
         names = ", ".join(map(sql.quote, columns))
         raise Invalid(
             f"{table} has no unique index on ({names}), {_MANY}. If those are unique, run: CREATE "

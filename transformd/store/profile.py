@@ -10,16 +10,13 @@ from transformd.compiler.statement import Parameters, Statement
 from transformd.expressions import epochs
 from transformd.expressions.fields import Fields
 from transformd.expressions.times import TimeColumn
-from transformd.expressions.types import Column
+from transformd.expressions.types import INTEGERS, TIMES, Column
 from transformd.store import catalog, clocks
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.time.instants import HOUR
 from transformd.time.newest_rows import NewestRows
 from transformd.time.zones import Zone, fixed_zone, zone
-
-TIMES = ("timestamptz", "timestamp", "date")
-INTEGERS = ("int2", "int4", "int8")
 
 _SAMPLE_ROWS = 10_000
 _MOST_COLUMNS = 200

@@ -4,13 +4,14 @@ import json
 
 from pydantic import TypeAdapter
 
+from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.progress.parts import Progress
 from transformd.progress.record import Built, Issue, Record
 from transformd.progress.runs import Run, Statistics
 from transformd.store import runs
 from transformd.store.connections import Session
-from transformd.time.instants import EARLIEST, FOREVER, to_sql_text
+from transformd.time.instants import FOREVER, to_sql_text, to_stored_text
 from transformd.time.ranges import Range
 
 # The fields of these parts stand at the top of the stored JSON.
@@ -97,17 +98,15 @@ def serialize(progress: Progress) -> str:
 
 
 def save(session: Session, number: int, progress: Progress, state: str, done: list[Run]) -> None:
-    def text(instant: int | None) -> str | None:
-        return None if instant is None or instant <= EARLIEST else to_sql_text(instant)
 
     before = progress.counters.run_count
     for run in done:
         progress.counters.count_run(run)
     published = {
         "state": state,
-        "complete_until": text(progress.freshness.complete_until),
-        "verified_at": text(progress.freshness.verified_at),
-        "sealed_before": text(progress.sealing.final_before),
+        "complete_until": to_stored_text(progress.freshness.complete_until),
+        "verified_at": to_stored_text(progress.freshness.verified_at),
+        "sealed_before": to_stored_text(progress.sealing.final_before),
     }
     session.run(
         _SAVE, {**runs.parameters(number, done), **published, "detail": serialize(progress)}
@@ -118,7 +117,7 @@ def save(session: Session, number: int, progress: Progress, state: str, done: li
 
 def least_sealed(session: Session, numbers: list[int]) -> int:
     """Before which time all of some transforms are sealed."""
-    rows = session.run(_DETAILS, {"numbers": "{" + ",".join(map(str, numbers)) + "}"})
+    rows = session.run(_DETAILS, {"numbers": sql.array_text(map(str, numbers))})
     return min((parse(detail).sealing.sealed_before for (detail,) in rows), default=FOREVER)
 
 

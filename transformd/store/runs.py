@@ -5,7 +5,7 @@ import json
 from transformd.compiler.statement import Parameters, Statement
 from transformd.progress.runs import Failures, Run, Statistics
 from transformd.store.connections import Session
-from transformd.time.instants import EARLIEST, to_sql_text
+from transformd.time.instants import to_sql_text, to_stored_text
 
 KEPT = 1000
 """Runs kept for each transform."""
@@ -44,15 +44,12 @@ _RECENT = Statement.fixed(
 def parameters(number: int, runs: list[Run]) -> Parameters:
     """For `INSERT`."""
 
-    def bound(instant: int | None) -> str | None:
-        return None if instant is None or instant <= EARLIEST else to_sql_text(instant)
-
     rows = [
         vars(run)
         | {
             "started_at": to_sql_text(run.started_at),
-            "lower_bound": bound(run.lower_bound),
-            "upper_bound": bound(run.upper_bound),
+            "lower_bound": to_stored_text(run.lower_bound),
+            "upper_bound": to_stored_text(run.upper_bound),
             "statistics": json.loads(run.statistics.to_json()),
         }
         for run in runs

@@ -20,14 +20,6 @@ _FUNCTION = Statement.fixed("""
     FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
     WHERE proname = %(name)s::text AND coalesce(nspname = %(schema)s::text, pg_function_is_visible(p.oid))
 """)
-_UNIQUE_KEYS = Statement.fixed("""
-    SELECT ARRAY(SELECT attname::text FROM pg_attribute
-                 WHERE attrelid = indrelid AND attnum = ANY((indkey::int2[])[:indnkeyatts - 1]) ORDER BY 1)
-    FROM pg_index
-    WHERE indrelid = %(table)s::text::regclass AND indisunique AND indisvalid
-      AND indpred IS NULL AND indexprs IS NULL
-    ORDER BY indisprimary DESC, 1
-""")
 _OWN_ZONE = Statement("SELECT reset_val FROM pg_settings WHERE name = 'TimeZone'")
 
 
@@ -39,7 +31,7 @@ class SelectCatalog:
         return catalog.describe(self.session, name).table
 
     def unique_keys(self, table: Table) -> list[list[str]]:
-        return [key for (key,) in self.session.run(_UNIQUE_KEYS, {"table": table.qualified})]
+        return catalog.unique_keys(self.session, table)
 
     def function(self, schema: str | None, name: str) -> tuple[bool, bool, bool]:
         return self.session.one(_FUNCTION, {"schema": schema, "name": name})

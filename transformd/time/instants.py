@@ -55,6 +55,7 @@ def add_months(instant: int, months: int) -> int:
 # Times outside these count as infinite: rounding them would overflow PostgreSQL's range.
 EARLIEST = month_start((-4712 - 1970) * 12)
 LATEST = month_start((290_000 - 1970) * 12)
+YEAR_ONE = month_start((1 - 1970) * 12)
 
 
 def to_sql_text(instant: int) -> str:
@@ -65,6 +66,11 @@ def to_sql_text(instant: int) -> str:
     year, moment = civil(instant)
     rest = moment.isoformat()[4:-6]
     return f"{year:04}{rest}Z" if year > 0 else f"{1 - year:04}{rest}Z BC"
+
+
+def to_stored_text(instant: int | None) -> str | None:
+    """A time that has yet to be set is NULL."""
+    return None if instant is None or instant <= EARLIEST else to_sql_text(instant)
 
 
 @dataclass(frozen=True)

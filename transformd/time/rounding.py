@@ -17,14 +17,13 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.sql import Expr
 from transformd.time import instants
-from transformd.time.instants import DAY, EARLIEST, FOREVER, LATEST, NO_TIME, WEEK
+from transformd.time.instants import DAY, EARLIEST, FOREVER, LATEST, NO_TIME, WEEK, YEAR_ONE
 from transformd.time.ranges import Range, Ranges
 from transformd.time.zones import Zone, zone
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 _MONDAY = -3 * DAY
-_YEAR_ONE = instants.month_start((1 - 1970) * 12)
 _ENDLESS = 2000 * 366 * DAY
 _NAMED_MONTHS = {1: "month", 3: "quarter", 12: "year"}
 
@@ -201,7 +200,7 @@ class Rounding:
     def _bins(self) -> list[tuple[int, int, int]]:
         """`(from, width, origin)` for stretches of time in which `date_bin` gives the start."""
         # An origin before the rows: older minor versions round earlier times wrongly.
-        bins = [(NO_TIME, self.length, self._floor(_YEAR_ONE))]
+        bins = [(NO_TIME, self.length, self._floor(YEAR_ONE))]
         ends = [*self.zone.starts[2:], FOREVER]
         for begins, end in zip(self.zone.starts[1:], ends, strict=False):
             head, regular = self._floor(begins), self._next(begins)

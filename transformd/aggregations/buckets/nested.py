@@ -1,6 +1,5 @@
 """`nested` and `reverse_nested`: into the objects of a `jsonb` array, and back out to their row."""
 
-import json
 from dataclasses import replace
 
 import sqlalchemy as sa
@@ -11,6 +10,7 @@ from transformd.aggregations.core.base import Aggregation, Children, Node
 from transformd.aggregations.core.levels import Join, Key, joined
 from transformd.aggregations.core.scope import Nesting, Scope
 from transformd.errors import Invalid, at, suggest
+from transformd.expressions import jsonb
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
 from transformd.expressions.types import Type
@@ -29,8 +29,7 @@ class Nested(Aggregation):
         with at("path"):
             path = fields.spelled(self.path)
             document, steps = _document(fields, path)
-            way = "".join(f".{json.dumps(step, ensure_ascii=False)}" for step in steps)
-            search = sql.literal(f'lax ${way}[*] ? (@.type() == "object")')
+            search = sql.literal(f'{jsonb.path_of(steps)}[*] ? (@.type() == "object")')
         name, signature = f"_nested{len(outside.joins)}", fields.signature(self.path)
         items = sa.func.jsonb_path_query(document, search).table_valued("_item")
         join = Join(items.render_derived(name=name), signature.under("nested"))

@@ -14,20 +14,10 @@ from transformd.aggregations.core.states import Deltas, Rows, State
 from transformd.expressions import jsonb
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
-from transformd.expressions.types import Column, Type
+from transformd.expressions.types import PLAIN_TYPES, Column, Type
 from transformd.expressions.values import Values, sort_terms
 from transformd.sql import Expr
 
-# Column types that sort, and that come back from `jsonb` unchanged. Others are kept as text.
-_PLAIN_TYPES = {
-    **dict.fromkeys(("int2", "int4", "int8"), Type.INTEGER),
-    "float8": Type.FLOAT,
-    "numeric": Type.NUMERIC,
-    "bool": Type.BOOLEAN,
-    "timestamptz": Type.TIME,
-    "date": Type.DATE,
-    "uuid": Type.UUID,
-}
 # Column types whose values are text here, but that must not sort as text.
 _QUANTITIES = {
     "interval": "extract(epoch FROM CAST({} AS interval))",
@@ -55,8 +45,8 @@ class Item:
     @staticmethod
     def of_column(fields: Fields, column: Column) -> "Item":
         value, signature = fields.reference(column), fields.signature(column.name)
-        if column.base_type in _PLAIN_TYPES and not column.is_array:
-            return Item(value, _PLAIN_TYPES[column.base_type], signature)
+        if column.base_type in PLAIN_TYPES and not column.is_array:
+            return Item(value, PLAIN_TYPES[column.base_type], signature)
         return Item(sql.cast(value, "text"), Type.TEXT, signature)
 
     def directed(self, value: Expr) -> Expr:
@@ -114,7 +104,7 @@ class FirstRows(State):
             # It holds one row at a time and needs no sort. `max` takes an array of rows but no row.
             pick = sa.func.max if directions.pop() else sa.func.min
             return sa.func.to_jsonb(rows.only(pick(sql.array_of(row))))
-        order = _listed([item.directed(item.sql) for item in self.items])
+        order = sql.listed(*(item.directed(item.sql) for item in self.items))
         ordered = rows.only(sql.template("array_agg({} ORDER BY {})", row, order))
         return sa.func.to_jsonb(sql.template("({})[:{}]", ordered, sql.literal(self.size)))
 
@@ -126,7 +116,7 @@ class FirstRows(State):
         return sql.template(
             "(SELECT jsonb_agg(_entry) FROM (SELECT _entry FROM {} ORDER BY {} LIMIT {}) _best)",
             _entries(deltas.added(sa.func.array_agg(deltas.column))),
-            _listed(order),
+            sql.listed(*order),
             sql.literal(self.size),
         )
 
@@ -150,7 +140,3 @@ def _field(entry: Expr, position: int, sql_type: str) -> Expr:
 
 def _entries(states: Expr) -> Expr:
     return sql.template("unnest({}) _part, jsonb_array_elements(_part) _entry", states)
-
-
-def _listed(terms: list[Expr]) -> Expr:
-    return sql.template(", ".join("{}" for _ in terms), *terms)

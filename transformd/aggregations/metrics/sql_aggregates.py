@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Annotated
 
 import sqlalchemy as sa
+from pydantic import Field
 
 from transformd import sql
-from transformd.aggregations.core.base import Output
+from transformd.aggregations.core.base import Aggregation, Children, MetricNode, Node, Output
 from transformd.aggregations.core.floats import float_quotient, nearest_float
 from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.aggregations.core.ranking import FirstRows, Item
@@ -21,6 +23,7 @@ from transformd.aggregations.metrics.cardinality import (
 from transformd.aggregations.metrics.quantile_sketch import SketchedQuantiles, sketch_column
 from transformd.aggregations.metrics.stats import count_of
 from transformd.aggregations.metrics.variance import Moment
+from transformd.errors import Invalid
 from transformd.expressions import terms
 from transformd.expressions.fields import Fields
 from transformd.expressions.formulas import Call, Formula, Term
@@ -256,3 +259,16 @@ _RULES: dict[tuple[str, int], Rule] = {
         for name in ("variance", "var_samp", "var_pop", "stddev", "stddev_samp", "stddev_pop")
     },
 }
+
+
+class Aggregate(Aggregation):
+    type_name = "aggregate"
+
+    sql: Annotated[str, Field(min_length=1)]
+
+    def lower(self, scope: Scope, children: Children) -> Node:
+        if not scope.in_pivot:
+            raise Invalid("only a pivot takes this; in place of a search, run the SQL itself")
+        if (formula := scope.fields.table.formulas.get(self.sql)) is None:
+            raise Invalid('the parent has no such "aggregate"; write it exactly as there', "sql")
+        return MetricNode({"value": output_of(formula, scope, {})})

@@ -7,7 +7,7 @@ arrays of the buckets' values, as those may come from other pipelines.
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NoReturn, Self
 
 import sqlalchemy as sa
 from pydantic import BeforeValidator, Field, model_validator
@@ -15,12 +15,13 @@ from pydantic import BeforeValidator, Field, model_validator
 from transformd import sql
 from transformd.aggregations.core.answers import Bucket, Results
 from transformd.aggregations.core.base import CellReader, Node, Output, PipelineNode
+from transformd.aggregations.core.levels import Grain
 from transformd.aggregations.core.scope import Scope
-from transformd.aggregations.pipelines import sql_scripts
+from transformd.aggregations.metrics.sql_aggregates import unless_emptied
 from transformd.aggregations.pipelines.inputs import Computed, Input, NumericPipeline
 from transformd.aggregations.response.figures import Figures
 from transformd.errors import Invalid, at
-from transformd.expressions.columns import words_of
+from transformd.expressions.columns import enclose, words_of
 from transformd.expressions.scripts import Script, Variables
 from transformd.expressions.types import Type
 from transformd.expressions.values import to_float
@@ -76,7 +77,7 @@ class Scripted(NumericPipeline):
 
     def sql_output(self, scope: Scope, siblings: Mapping[str, Node]) -> Output | None:
         with at("sql"):
-            return sql_scripts.output_of(self.sql, scope, siblings) if self.sql else None
+            return _output_of(self.sql, scope, siblings) if self.sql else None
 
     def formula(
         self, scope: Scope, siblings: Mapping[str, Node], build: Callable[[Variables], Expr]
@@ -167,3 +168,29 @@ class _Having(PipelineNode):
         verdicts = iter(self.formula.run(list(chain.from_iterable(groups)), results))
         for group in groups:
             group[:] = [bucket for bucket in group if next(verdicts)[0]]
+
+
+class _NoBuckets:
+    def buckets(self, grain: Grain) -> NoReturn:
+        raise Invalid("this names a sibling with several buckets; name metrics, or a filter's")
+
+
+def _output_of(text: str, scope: Scope, siblings: Mapping[str, Node]) -> Output:
+    """PostgreSQL says its type, once the compiler has said those of the siblings."""
+    if not scope.in_pivot:
+        raise Invalid('only a pivot takes this; in a search, write "buckets_path" and "script"')
+    words = words_of(text)
+    columns = {"doc_count": Output.of(scope.count(), Type.INTEGER)}
+    for name, node in siblings.items():
+        if any(f"{word}_".startswith(f"{name}_") for word in words):
+            columns |= node.columns(name, _NoBuckets())
+    named = {name: column for name, column in columns.items() if name in words}
+    row = ", ".join(f"CAST(\0 AS {c.sql_type}) AS {sql.quote(name)}" for name, c in named.items())
+    query = f"(SELECT {enclose(text)} FROM (SELECT {row} OFFSET 0) AS _siblings)"
+    try:
+        result = scope.fields.table.sql_results[query.replace("\0", "NULL")].result
+    except KeyError:
+        raise Invalid("the types of its siblings have changed; run this transform") from None
+    form = sql.escaped(query).replace("\0", "{}")
+    value = sql.template(form, *(column.sql for column in named.values()))
+    return Output(unless_emptied(value), result.declared)

@@ -11,10 +11,11 @@ from transformd.cli.shared.terminal import counted, printable
 from transformd.errors import Invalid
 from transformd.expressions import epochs
 from transformd.expressions.epochs import EpochFormat
+from transformd.expressions.types import INTEGERS, TIMES
 from transformd.store import catalog
 from transformd.store.connections import Session
 from transformd.store.lookups import foreign_keys
-from transformd.store.profile import INTEGERS, TIMES, ColumnProfile, Profile, profile, written_zone
+from transformd.store.profile import ColumnProfile, Profile, profile, written_zone
 
 _NUMBERS = (*INTEGERS, "float4", "float8", "numeric", "money")
 _MOST_GROUPS = 5000

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import postgast
@@ -93,12 +94,8 @@ def views_in(text: str, name: str) -> list[SqlView]:
 
 
 def _tokens(text: str) -> list[Any]:
-    sql.check_text(text)
-    try:
+    with syntax.parsing(text):
         tokens = postgast.scan(text).tokens
-    except postgast.PgQueryError as error:
-        offset = len(text[: max(error.cursorpos - 1, 0)].encode())
-        raise Unfit(f"{error.message[:60]}; correct the SQL", offset) from None
     return [token for token in tokens if token.token not in (pg.SQL_COMMENT, pg.C_COMMENT)]
 
 
@@ -108,14 +105,8 @@ def _texts(text: str, tokens: list[Any]) -> list[str]:
 
 
 def _statements(text: str) -> Iterator[list[Any]]:
-    tokens: list[Any] = []
-    for token in _tokens(text):
-        if token.token != pg.ASCII_59:
-            tokens.append(token)
-        elif tokens:
-            yield tokens
-            tokens = []
-    yield from [tokens] if tokens else []
+    runs = groupby(_tokens(text), lambda token: token.token == pg.ASCII_59)
+    return (list(tokens) for are_semicolons, tokens in runs if not are_semicolons)
 
 
 def _parsed(text: str, tokens: list[Any]) -> pg.Node:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from transformd.errors import at
+
 if TYPE_CHECKING:
     from transformd.engine.transform import Transform
     from transformd.store.connections import Databases
@@ -35,6 +37,14 @@ ConfigPaths = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="YAML or JSON files, or folders of them.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Timeout = Annotated[str, typer.Option(metavar="TIME", help="Give up after this; 0 never does.")]
+
+
+def seconds_of(timeout: str) -> float:
+    from transformd.time.durations import parse_duration
+
+    with at("--timeout"):
+        return parse_duration(timeout) / 1e6
 
 
 @contextmanager
@@ -60,7 +70,6 @@ def opened(url: str, transform_id: str) -> Iterator["Transform"]:
 def time_of(transform: "Transform", option: str, text: str) -> int:
     """A date that names no zone is in that of the transform's buckets."""
     from transformd.config.models import refuse_vague_date
-    from transformd.errors import at
     from transformd.time.datemath import parse_date
     from transformd.time.zones import zone
 

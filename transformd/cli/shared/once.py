@@ -6,8 +6,7 @@ from pathlib import Path
 
 from transformd.cli.shared.arguments import connected
 from transformd.cli.shared.failures import FailureReport
-from transformd.cli.shared.outcome import work_done
-from transformd.cli.shared.terminal import build_progress, complain, counted, say, warn
+from transformd.cli.shared.terminal import build_progress, complain, counted, say, warn, work_done
 from transformd.config import files
 from transformd.daemon.once import Failed, Finished, run_all
 from transformd.store.connections import Interrupted

@@ -15,7 +15,9 @@ import typer
 
 if TYPE_CHECKING:
     from transformd.engine.backfill.workers import Watcher
+    from transformd.engine.transform import Step
     from transformd.progress.record import Record
+    from transformd.time.ranges import Ranges
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -150,3 +152,24 @@ def build_progress(label: str) -> Iterator["Watcher | None"]:
     finally:
         if bar.live.is_started:
             bar.stop()
+
+
+def work_done(step: "Step") -> str:
+    figures = [run.statistics for run in step.runs]
+    read = sum(figure.documents_processed + figure.documents_swept for figure in figures)
+    written = sum(figure.documents_indexed for figure in figures)
+    deleted = sum(figure.documents_deleted for figure in figures)
+    return f"read {counted(read, 'row')}, wrote {written:,}, deleted {deleted:,}"
+
+
+def in_words(buckets: "Ranges") -> str:
+    from transformd.time.instants import EARLIEST, LATEST, to_iso
+
+    def part(start: int, end: int) -> str:
+        if end <= EARLIEST:
+            return "those with no time"
+        if start <= EARLIEST:
+            return "all of them" if end >= LATEST else f"before {to_iso(end)}"
+        return f"from {to_iso(start)}" + ("" if end >= LATEST else f" to {to_iso(end)}")
+
+    return ", ".join(part(start, end) for start, end in buckets)

@@ -260,7 +260,7 @@ def _unindexed_key(compiled: CompiledTransform) -> str | None:
     only_merges = compiled.feed.hears_of_every_change and all(
         isinstance(s, Count | Total) for s in states
     )
-    if plan.bucketing or compiled.config.sync is None or only_merges or relation.kind not in "rpm":
+    if plan.bucketing or compiled.config.sync is None or only_merges or not relation.stores_rows:
         return None
     columns = plan.key_columns
     with compiled.databases.source.transaction(pinned=False) as session:

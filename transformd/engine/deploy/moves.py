@@ -7,8 +7,13 @@ from functools import cached_property
 from transformd import sql
 from transformd.compiler.editions import FormerLevel
 from transformd.compiler.storage import ID, CellTable
-from transformd.engine.deploy.widening import can_cast
 from transformd.engine.storage import renaming
+from transformd.expressions.types import INTEGERS, Table, Type
+from transformd.store.definitions import Layout
+
+# Each can be cast to those after it.
+_NUMBERS = (Type.INTEGER.value, Type.NUMERIC.value, Type.FLOAT.value)
+_WIDER = ("numeric", "float4", "float8")
 
 
 @dataclass(frozen=True)
@@ -113,3 +118,21 @@ def placing(moves: Sequence[Move]) -> list[str]:
                 f"ALTER INDEX IF EXISTS {index} RENAME TO {sql.quote(f'{move.table.name}_series')}",
             ]
     return copies + renames
+
+
+def has_widened(stored: Layout, table: Table) -> bool:
+    """In a way that cells can follow. `integer` to `bigint` changes no stored type, and needs nothing."""
+    assert stored.table
+    before, now = stored.table.columns, table.columns
+    return any(
+        (before[name].base_type in INTEGERS and now[name].base_type in _WIDER)
+        # A query's columns take their types from the source's, to the last digit of a `varchar`.
+        or (table.select and before[name].declared_type != now[name].declared_type)
+        for name in before.keys() & now.keys()
+    )
+
+
+def can_cast(had: str, wanted: str) -> bool:
+    if had.endswith("[]") and wanted.endswith("[]"):
+        had, wanted = had[:-2], wanted[:-2]
+    return had == wanted or (had in _NUMBERS and wanted in _NUMBERS[_NUMBERS.index(had) :])

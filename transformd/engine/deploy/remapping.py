@@ -15,8 +15,7 @@ from transformd.aggregations.core.levels import LEFT_OUT, Level
 from transformd.compiler import editions
 from transformd.compiler.plan import Plan
 from transformd.compiler.reading import Reading
-from transformd.engine.deploy import widening
-from transformd.engine.deploy.moves import Move, placing
+from transformd.engine.deploy.moves import Move, can_cast, has_widened, placing
 from transformd.engine.retention import removed, unfilled
 from transformd.engine.storage import renaming
 from transformd.engine.storage.tables import Tables
@@ -64,19 +63,17 @@ class Remapping:
         """Why the stored cells can't serve the plan, if they can't."""
         if not self._has_same_rows:
             return REGROUPS
-        has_widened = widening.has_widened(self.stored, self._plan.table)
+        is_wider = has_widened(self.stored, self._plan.table)
         for name, column in self.columns.items():
             if old := self.origins.get(name):
                 # Values are worked out again from the cells, so after a widening any type will do.
-                is_changed = (
-                    self.stored.columns[old].sql_type != column.sql_type and not has_widened
-                )
+                is_changed = self.stored.columns[old].sql_type != column.sql_type and not is_wider
             else:
                 is_changed = name in self.stored.columns and name not in self.origins.values()
             if is_changed:
                 return f'changes the column "{name}"'
         are_cast = all(
-            has_widened and widening.can_cast(move.in_use[old], kind)
+            is_wider and can_cast(move.in_use[old], kind)
             for move in self._moves
             for name, kind in move.retyped.items()
             if (old := move.origins[name]) in move.in_use

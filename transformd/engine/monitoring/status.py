@@ -69,6 +69,10 @@ class Status:
         return self.entry.record if self.entry else Record()
 
     @property
+    def config(self) -> TransformConfig | None:
+        return self.entry.definition.config if self.entry else None
+
+    @property
     def backlog(self) -> Lag:
         checkpoint = self.record.progress.counters.checkpoint
         measured = self.entry and self.entry.backlog
@@ -81,7 +85,7 @@ class Status:
     @property
     def lag(self) -> int | None:
         """How long the oldest work that waits has been due. If that is in doubt, the most it can be."""
-        if self.entry is None:
+        if self.config is None:
             return None
         record, times = self.record, [self.now - self.inherited_lag]
         if self.backlog.due_since is not None:
@@ -93,7 +97,7 @@ class Status:
         times.append(record.progress.sweep.located_since or self.now)
         if record.unbuilt:
             rows = record.unbuilt & Ranges.between(*record.progress.backfill.extent or (0, 0))
-            delay = self.entry.definition.config.delay
+            delay = self.config.delay
             times.append(rows.start + delay if rows else self._last_sign_of_life)
         return self.now - min(times)
 
@@ -101,7 +105,7 @@ class Status:
     def unverified(self) -> int | None:
         """When polling: for how long the source has counted changes that nothing has explained."""
         progress = self.record.progress
-        if not (self.entry and feed_for(self.entry.definition.config).counts_writes):
+        if not (self.config and feed_for(self.config).counts_writes):
             return None
         is_new = self.backlog.unseen.is_unexplained
         return max(
@@ -133,16 +137,16 @@ class Status:
     def _last_poll(self) -> int:
         """Or a time before it, since a poll that finds nothing leaves only a heartbeat."""
         times = [self._last_sign_of_life, self.record.progress.tally.read_at]
-        if self.entry and self.sign:
-            times.append(self.sign.overdue_at - patience(self.entry.definition.config) - MINUTE)
+        if self.config and self.sign:
+            times.append(self.sign.overdue_at - patience(self.config) - MINUTE)
         return min(max(times), self.now)
 
     def _unverified(self) -> dict[str, Issue]:
         """A daemon that runs keeps these issues itself."""
         is_attended = self.sign and self.sign.overdue_at >= self.now
-        if self.entry is None or self.is_stopped or is_attended or not self.unverified:
+        if self.config is None or self.is_stopped or is_attended or not self.unverified:
             return {}
-        config, since = self.entry.definition.config, self.now - self.unverified
+        config, since = self.config, self.now - self.unverified
         found = verification.issues(config, self.record.progress, self.now, since)
         return {kind: issue for kind, issue in found.items() if issue}
 
@@ -150,10 +154,10 @@ class Status:
         # A source that is locked or silent can't tell what waits, but a daemon knows its polls.
         due_since = self.polled_at if self.backlog.doubt else self.backlog.due_since
         is_excused = self.is_stopped or self.record.progress.is_building
-        if self.entry is None or due_since is None or is_excused:
+        if self.config is None or due_since is None or is_excused:
             return None
         waited = self.now - max(due_since, self._last_sign_of_life)
-        if waited < patience(self.entry.definition.config):
+        if waited < patience(self.config):
             return None
         return Issue(
             "yellow",
@@ -163,9 +167,9 @@ class Status:
 
     def _unattended(self) -> Issue | None:
         """The view `transformd.status` has the same rule."""
-        if not (self.entry and self.sign and self.sign.overdue_at < self.now) or self.is_stopped:
+        if not (self.config and self.sign and self.sign.overdue_at < self.now) or self.is_stopped:
             return None
-        if not (self.entry.definition.config.is_continuous or self.record.progress.is_building):
+        if not (self.config.is_continuous or self.record.progress.is_building):
             return None
         return Issue(
             "yellow",
@@ -213,9 +217,9 @@ class Status:
         if self.is_stopped:
             return "stopped"
         has_failed = "failure" in issues and issues["failure"].health == "red"
-        if has_failed or (self.entry is None and issues):
+        if has_failed or (self.config is None and issues):
             return "failed"
-        is_continuous = self.entry is None or self.entry.definition.config.is_continuous
+        is_continuous = self.config is None or self.config.is_continuous
         return self.record.progress.state(is_continuous=is_continuous)
 
     @property

@@ -54,32 +54,41 @@ BEGIN ATOMIC
     FROM added, unnest(totals) WITH ORDINALITY t(total, place) WHERE total > 0 GROUP BY 1;
 END;
 
+-- The frame that has some counts, in the narrowest width that will do.
+CREATE OR REPLACE FUNCTION transformd.sketch_pack(bins int[], counts bigint[]) RETURNS bytea
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    width int := (SELECT 1 << width_bucket(max(n), '{256,65536,4294967296}'::bigint[]) FROM unnest(counts) n);
+    zeros bytea := decode(repeat('00', 2 + 36 * width), 'hex');
+    payload bytea := ''; page bytea := ''; number int; place int; at int; rest bigint;
+BEGIN
+    FOR item IN 1..cardinality(bins) LOOP  -- they are in order
+        place := bins[item] + 2048 * 36;
+        IF number IS DISTINCT FROM place / 36 THEN
+            number := place / 36;
+            payload := payload || page;
+            page := set_byte(set_byte(zeros, 0, number & 255), 1, number >> 8);
+        END IF;
+        at := 2 + place % 36 * width;
+        rest := counts[item];
+        WHILE rest > 0 LOOP
+            page := set_byte(page, at, (rest & 255)::int);
+            rest := rest >> 8;
+            at := at + 1;
+        END LOOP;
+    END LOOP;
+    RETURN set_byte('-', 0, ascii('0') + width) || int4send(length(payload || page)) || payload || page;
+END $$;
+
 CREATE OR REPLACE FUNCTION transformd.sketch_merge_bins(sketches bytea[]) RETURNS bytea
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
-    WITH bins AS MATERIALIZED (
-        SELECT (bin + 2048 * 36) / 36 AS page, (bin + 2048 * 36) % 36 AS slot, count
-        FROM transformd.sketch_bins(sketches)
-    ), narrowest AS (
-        SELECT 1 << width_bucket(max(count), '{256,65536,4294967296}'::bigint[]) AS width FROM bins
-    ), fields AS (
-        SELECT DISTINCT page, -1 AS slot, page AS number, 2 AS width FROM bins
-        UNION ALL
-        SELECT page, slot, coalesce(count, 0), width
-        FROM narrowest, (SELECT DISTINCT page FROM bins) pages
-        CROSS JOIN generate_series(0, 35) slot LEFT JOIN bins USING (page, slot)
-    ), payload AS (
-        SELECT string_agg(substr(int8send(number), 8 - byte, 1), '' ORDER BY page, slot, byte) AS bytes
-        FROM fields, generate_series(0, width - 1) byte
-    ), heads AS (
-        -- Sizes of floats sort as their bytes do.
-        SELECT min(get_byte(s, 1)) AS is_whole, min(encode(substr(s, 3, 8), 'hex') COLLATE "C") AS negative,
-               min(encode(substr(s, 11, 8), 'hex') COLLATE "C") AS positive
-        FROM unnest(sketches) s
-    )
-    SELECT set_byte('q-', 1, is_whole) || decode(negative || positive, 'hex')
-           || set_byte('-', 0, ascii('0') + width) || int4send(length(bytes)) || bytes
-    FROM heads, narrowest, payload;
+    -- Sizes of floats sort as their bytes do.
+    SELECT set_byte('q-', 1, min(get_byte(s, 1)))
+           || decode(min(encode(substr(s, 3, 8), 'hex') COLLATE "C") || min(encode(substr(s, 11, 8), 'hex') COLLATE "C"), 'hex')
+           || (SELECT transformd.sketch_pack(array_agg(bin), array_agg(count))
+               FROM (SELECT * FROM transformd.sketch_bins(sketches) ORDER BY bin) bins)
+    FROM unnest(sketches) s;
 END;
 
 -- All of a small sketch's hashes, or those that follow a large one's registers.
@@ -175,32 +184,55 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (SELECT (1 + (bits & (1::bigint << 52) - 1) / 2::float8 ^ 52) * 2::float8 ^ ((bits >> 52) - 1023)
         FROM (SELECT ('x' || encode(bytes, 'hex'))::bit(64)::bigint) b(bits) WHERE bits >> 52 BETWEEN 1 AND 2046);
 
-CREATE OR REPLACE FUNCTION transformd.percentile(sketch bytea, fraction float8) RETURNS float8
+CREATE OR REPLACE FUNCTION transformd.sketch_percentiles(sketch bytea, fractions float8[]) RETURNS float8[]
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
 SET search_path = pg_catalog, pg_temp SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    low float8; high float8; share float8;
+    is_whole boolean := get_byte(sketch, 1) = 1;
+    results float8[] := '{}';
+    bins int[]; reached bigint[]; fraction float8; place float8; low float8; high float8; share float8;
+BEGIN
+    SELECT array_agg(bin), array_agg(total) INTO bins, reached
+    FROM (SELECT bin, sum(count) OVER (ORDER BY bin) AS total FROM transformd.sketch_bins(ARRAY[sketch])) b;
+    FOREACH fraction IN ARRAY fractions LOOP
+        place := fraction * (reached[cardinality(reached)] - 1);
+        low := transformd.sketch_value(bins[width_bucket(floor(place)::bigint, reached) + 1], is_whole);
+        high := transformd.sketch_value(bins[width_bucket(ceil(place)::bigint, reached) + 1], is_whole);
+        share := place - floor(place);
+        IF low < 0 AND high > 0 THEN  -- the small errors of these two could dwarf the result
+            low := coalesce(-transformd.sketch_float(substr(sketch, 3, 8)), low);
+            high := coalesce(transformd.sketch_float(substr(sketch, 11, 8)), high);
+        END IF;
+        results := results || CASE
+            WHEN share = 0 THEN low
+            WHEN low < 0 AND greatest(-low, high) BETWEEN 8e307 AND 1.7976931348623157e308
+                THEN low * (1 - share) + high * share  -- as their difference could overflow
+            ELSE low + share * (high - low) END;
+    END LOOP;
+    RETURN results;
+END $$;
+
+CREATE OR REPLACE FUNCTION transformd.percentile(sketch bytea, fraction float8) RETURNS float8
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM transformd.sketch_check(transformd.sketch_kind(sketch), 'percentiles');
     IF fraction NOT BETWEEN 0 AND 1 THEN
         RAISE invalid_parameter_value USING MESSAGE =
             format('the fraction %s is not between 0 and 1; write 0.95 for the 95th percentile', fraction);
     END IF;
-    SELECT transformd.sketch_value(min(bin) FILTER (WHERE reached > floor(place)), get_byte(sketch, 1) = 1),
-           transformd.sketch_value(min(bin) FILTER (WHERE reached > ceil(place)), get_byte(sketch, 1) = 1),
-           min(place - floor(place))
-    INTO low, high, share
-    FROM (SELECT bin, sum(count) OVER (ORDER BY bin) AS reached, fraction * (sum(count) OVER () - 1) AS place
-          FROM transformd.sketch_bins(ARRAY[sketch])) bins;
-    IF low < 0 AND high > 0 THEN  -- the small errors of these two could dwarf the result
-        low := coalesce(-transformd.sketch_float(substr(sketch, 3, 8)), low);
-        high := coalesce(transformd.sketch_float(substr(sketch, 11, 8)), high);
-    END IF;
-    RETURN CASE WHEN share = 0 THEN low
-                WHEN low < 0 AND greatest(-low, high) BETWEEN 8e307 AND 1.7976931348623157e308
-                    THEN low * (1 - share) + high * share  -- as their difference could overflow
-                ELSE low + share * (high - low) END;
+    RETURN (transformd.sketch_percentiles(sketch, ARRAY[fraction]))[1];
 END $$;
+
+-- The percentage of the values that is at or below each limit.
+CREATE OR REPLACE FUNCTION transformd.sketch_shares(sketch bytea, limits float8[]) RETURNS float8[]
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN ARRAY(
+    SELECT 100 * coalesce(sum(count) FILTER (WHERE value <= most), 0)::float8 / sum(count)::float8
+    FROM (SELECT transformd.sketch_value(bin, get_byte(sketch, 1) = 1) AS value, count
+          FROM transformd.sketch_bins(ARRAY[sketch]) OFFSET 0) bins,
+         unnest(limits) WITH ORDINALITY l(most, place)
+    GROUP BY place ORDER BY place
+);
 
 -- Otmar Ertl's improved estimator, from the share of the registers that holds each rank.
 CREATE OR REPLACE FUNCTION transformd.distinct_count(sketch bytea) RETURNS bigint
@@ -237,10 +269,63 @@ BEGIN
     RETURN greatest(round(16384 / (2 * ln(2::float8) * greatest(total, 2::float8 ^ -32))), 3001);
 END $$;
 
+-- A live view compacts states with the rest. A state is a row of frames, as aggregations/core/frames.py says.
+CREATE OR REPLACE FUNCTION transformd.sketch_frames(state bytea) RETURNS TABLE (sign int, frame bytea)
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE ROWS 3 SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    at int := 0; removed_until int := 0; size int;
+BEGIN
+    WHILE at < length(state) LOOP
+        size := 5 + ('x' || encode(substr(state, at + 2, 4), 'hex'))::bit(32)::int;
+        IF substr(state, at + 1, 1) = '-' THEN
+            removed_until := at + size;
+            at := at + 5;
+        ELSE
+            sign := CASE WHEN at < removed_until THEN -1 ELSE 1 END;
+            frame := substr(state, at + 1, size);
+            RETURN NEXT;
+            at := at + size;
+        END IF;
+    END LOOP;
+END $$;
+
+CREATE OR REPLACE FUNCTION transformd.sketch_compact_registers(state bytea) RETURNS bytea
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN transformd.sketch_merge_registers(ARRAY(SELECT frame FROM transformd.sketch_frames(state)));
+
+-- A frame "v" has the top three bytes of each value.
+CREATE OR REPLACE FUNCTION transformd.sketch_compact_bins(state bytea) RETURNS bytea
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+BEGIN ATOMIC
+    WITH frames AS (
+        SELECT sign, frame, get_byte(frame, 0) = ascii('v') AS is_raw FROM transformd.sketch_frames(state)
+    ), tops AS (
+        SELECT sign, get_byte(frame, at) << 16 | (get_byte(frame, at + 1) << 8) | get_byte(frame, at + 2) AS top
+        FROM (SELECT sign, frame, generate_series(5, length(frame) - 1, 3) AS at FROM frames WHERE is_raw) places
+        OFFSET 0
+    ), sizes AS (
+        SELECT sign, top >> 23 = 1 AS is_negative, CASE WHEN top >> 12 & 2047 = 0 THEN 0
+               ELSE (top >> 12 & 2047) * 36 - 1 + width_bucket(4096 + (top & 4095), ARRAY(
+                   SELECT ceil(4096 * 2 ^ (n / 36::float8))::int FROM generate_series(0, 35) n)) END AS size
+        FROM tops OFFSET 0
+    ), counts(bin, count) AS (
+        SELECT CASE WHEN size > 2047 * 36 THEN 2047 * 36 + 1 WHEN is_negative THEN -size ELSE size END, sign::bigint
+        FROM sizes
+        UNION ALL
+        SELECT bin, sign * count
+        FROM (SELECT sign, array_agg(decode(repeat('00', 18), 'hex') || frame) AS sketches
+              FROM frames WHERE NOT is_raw GROUP BY 1) packed, transformd.sketch_bins(sketches)
+    )
+    SELECT transformd.sketch_pack(array_agg(bin), array_agg(count))
+    FROM (SELECT bin, sum(count)::bigint AS count FROM counts GROUP BY 1 HAVING sum(count) > 0 ORDER BY 1) bins;
+END;
+
 -- They read nothing but their arguments. Only a role with USAGE on the schema can name them.
 GRANT EXECUTE ON FUNCTION
     transformd.merge, transformd.percentile, transformd.distinct_count, transformd.sketch_kind,
     transformd.sketch_check, transformd.sketch_bins, transformd.sketch_merge_bins, transformd.sketch_hashes,
     transformd.sketch_ranks, transformd.sketch_merge_registers, transformd.sketch_merge,
-    transformd.sketch_value, transformd.sketch_float
+    transformd.sketch_value, transformd.sketch_float, transformd.sketch_pack, transformd.sketch_percentiles,
+    transformd.sketch_shares, transformd.sketch_frames, transformd.sketch_compact_registers,
+    transformd.sketch_compact_bins
 TO PUBLIC;

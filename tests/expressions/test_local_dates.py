@@ -192,7 +192,6 @@ def test_children_and_searches_make_it_coarser_if_the_zone_is_a_key(db):
         ({"pivot": {"group_by": {"start": local("1d", "amount")}}}, "use a text column"),
         ({"pivot": {"aggregations": {"c": {"counter": {"field": "amount"}}}}}, "one time_zone"),
         ({"settings": {"align_checkpoints": True}}, "never end together"),
-        ({"dest": {"live_view": "now"}}, "no live view"),
         ({"source": {"retention": "2d"}}, "must be over one bucket"),
     ],
 )

@@ -105,7 +105,8 @@ def test_logged_changes_are_in_the_answer_or_it_is_not_current(db, chain):
     events.add(db, ("09:00", "a", 16), (None, "a", 32))
     db.run("UPDATE ev SET v = 0 WHERE v = 1; DELETE FROM ev WHERE v = 2")
     assert answer(db, "rollup") == (60, True)
-    assert answer(db) == (15, False)
+    assert answer(db) == (60, True)
     chain[0].catch_up()
+    assert answer(db) == (60, True)  # from the records that wait for the child
     db.run("TRUNCATE ev")
     assert answer(db, "rollup") == (60, False)

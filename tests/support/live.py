@@ -16,10 +16,11 @@ def rows(connection, query):
     return [tuple(pytest.approx(v) if isinstance(v, float) else v for v in row) for row in found]
 
 
-def assert_foresees(db, transform, **options):
-    """The view shows now what the destination then comes to hold."""
+def assert_foresees(db, *chain, **options):
+    """The view shows now what the destination then comes to hold. It is the last transform's."""
     foreseen = rows(db.connection, "live")
-    transform.catch_up(**options)
-    held = db.connection.execute("SELECT * FROM rollup").fetchall()
+    for transform in chain:
+        transform.catch_up(**options)
+    held = db.connection.execute(f"SELECT * FROM {chain[-1].compiled().config.id}").fetchall()
     held.sort(key=lambda row: [str(value) for value in row if not isinstance(value, float)])
     assert held == foreseen

@@ -26,7 +26,7 @@ from transformd.progress.record import Issue, Record
 from transformd.sql import Expr
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition, SourceRecord
+from transformd.store.definitions import Definition, Layout, SourceRecord
 from transformd.store.transactions import DatabasePair, Outdated, Transaction
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
@@ -284,9 +284,17 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
         """The deltas that the next checkpoint will merge."""
         return None
 
+    @classmethod
+    def recall(cls, source: Source, layout: Layout) -> Source | None:
+        """A table's source from what is stored alone, with the logs that `backlog` needs.
+
+        None if they have yet to be attached for this config.
+        """
+        return source
+
+    @abstractmethod
     def backlog(self) -> Backlog:
-        """For a live view. Only a config whose feed has this may ask for one."""
-        raise NotImplementedError
+        """For a live view."""
 
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]

@@ -190,7 +190,11 @@ class ChainReading(Reading):
         return self.derivations[self.plan.root].table.is_root and not self.plan.is_shifted
 
     def recorded_cells(self, root: CellTable) -> Select:
-        """The cells that the parent's recorded cells belong to."""
+        """A listing of `cells_fed`."""
+        return root.touched(sql.ref(BUCKET), self.cells_fed(root).subquery("_fed"))
+
+    def cells_fed(self, root: CellTable) -> Select:
+        """The bucket, id and keys of each cell that a recorded cell of the parent belongs to."""
         derivation = self.derivations[self.plan.root]
         row_type = sql.literal(None, derivation.table.qualified)
         records = sa.func.json_populate_recordset(row_type, parameter("cells", "json")).alias(CELLS)
@@ -200,4 +204,5 @@ class ChainReading(Reading):
         cells = sa.select(sql.label(sql.ref(CELLS, BUCKET), ORIGIN), *keys).select_from(
             joined(records, derivation.joins)
         )
-        return root.touched(self.origin().label(BUCKET), cells.subquery("_noted"))
+        columns = (self.origin().label(BUCKET), *root.ids(), *(key.column for key in root.keys))
+        return sa.select(*columns).select_from(cells.subquery("_noted"))

@@ -28,7 +28,12 @@ def of_cells(root: CellTable) -> sa.Insert:
 
 
 def of_deltas(table: CellTable, deltas: Select) -> sa.Insert:
-    """For a merge. Deltas that are too large leave their keys, and too many just their buckets."""
+    """For a merge."""
+    return _for_each_child(record_of(table, deltas, has_states=True))
+
+
+def record_of(table: CellTable, deltas: Select, *, has_states: bool) -> Select:
+    """Deltas that are too large leave their keys, and too many just their buckets."""
     told = deltas.cte("_told")
     bucketing, start = table.plan.bucketing, sql.ref(BUCKET)
     # Ranges that reach too far only make a child rebuild more, in the rare case that it uses them.
@@ -38,14 +43,14 @@ def of_deltas(table: CellTable, deltas: Select) -> sa.Insert:
     choices = [
         (sa.func.count() <= MOST_LISTED, _as_json(sa.select(*table.key_columns).select_from(told)))
     ]
-    if all(slot.state.merges for slot in table.level.slots.values()):
+    if has_states and all(slot.state.merges for slot in table.level.slots.values()):
         level = sql.label(sql.literal(table.level.name, "text"), LEVEL)
         # As text, which brings every value of every type back unchanged.
         states = (sql.label(sql.cast(sql.ref(n), "text"), f"_{n}") for n in _carried(table))
         whole = sa.select(level, *table.key_columns, SIGN, *states).select_from(told)
         choices.insert(0, (size <= _MOST_BYTES_OF_DELTAS, _as_json(whole)))
     record = sa.select(sa.func.range_agg(span.distinct()), sa.case(*choices)).select_from(told)
-    return _for_each_child(record.having(sa.func.count() > 0))
+    return record.having(sa.func.count() > 0)
 
 
 def deltas_parameter(level_name: str) -> str:

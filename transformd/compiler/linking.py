@@ -6,12 +6,14 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT, Level
-from transformd.aggregations.core.series import AFTER, FIRST, LAST, linked, part
+from transformd.aggregations.core.series import AFTER, BEFORE, FIRST, LAST, linked, part
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, ID, CellTable, listing
 from transformd.sql import Expr, Select
 from transformd.time.ranges import NOTHING, Ranges
+
+_SEALED = parameter("sealed", "tstzmultirange")
 
 
 def link_stored(root: CellTable, unfilled: Mapping[str, Ranges], *, listed: bool) -> Select:
@@ -33,11 +35,12 @@ def link_stored(root: CellTable, unfilled: Mapping[str, Ranges], *, listed: bool
     cell = root.lookup(
         "_cell", *(root.relation.c[n] == sql.ref("_targets", n) for n in (BUCKET, ID))
     )
-    is_sealed = sql.op(cell.c[BUCKET], "<@", parameter("sealed", "tstzmultirange"))
+    is_sealed = sql.op(cell.c[BUCKET], "<@", _SEALED)
     is_final, values = sa.and_(is_sealed, sa.not_(targets.c._has_changed)), []
     for name, state in segments.items():
         gaps = unfilled.get(root.path(name), NOTHING)
-        last, first = (_point(name, place, gaps) for place in (LAST, FIRST))
+        ends = sql.ref(BUCKET), sql.ref("_cell", BUCKET)
+        last, first = (_point(sql.ref(name), place, gaps, ends) for place in (LAST, FIRST))
         before = _nearest(root, name, "_cell", last, is_later=False)
         after = _nearest(root, name, "_cell", first, is_later=True)
         after = sa.case((is_final, part(cell.c[name], AFTER)), else_=after)
@@ -52,10 +55,70 @@ def link_stored(root: CellTable, unfilled: Mapping[str, Ranges], *, listed: bool
     return sa.select(*listing(sa.select(cells), BUCKET, with_keys=False))
 
 
-def _point(name: str, place: int, gaps: Ranges) -> Expr:
-    """Of a neighbour of `_cell`. A series starts anew after buckets that lack their segments."""
-    point = part(sql.ref(name), place, place + 1)
-    ends = sql.ref(BUCKET), sql.ref("_cell", BUCKET)
+def link_new(
+    root: CellTable, unfilled: Mapping[str, Ranges], new: str, superseded: sa.FromClause
+) -> Select:
+    """As `link_stored` would leave them: the cells of the step `new`, and those that get new links.
+
+    `superseded` has the addresses of the stored cells that no longer count. With the stored
+    neighbours of each, the nearest cell on either side of a change is in hand.
+    """
+    segments, columns = root.level.segments, list(map(sql.ref, root.columns))
+    changed = sa.select(sql.ref(BUCKET), sql.ref(ID)).select_from(superseded).cte("_changed")
+    sides = [(n, p) for n, s in segments.items() for p in (BEFORE, AFTER)[: 1 + s.looks_ahead]]
+    reached = sa.union_all(
+        *(
+            sa.select(
+                _nearest(root, name, changed.name, sql.ref("ctid"), is_later=place == BEFORE).label(
+                    "_row"
+                ),
+                sql.literal(number).label("_side"),
+            ).select_from(changed)
+            for number, (name, place) in enumerate(sides)
+        )
+    ).subquery("_reached")
+    near = sa.select(reached.c._row, sa.func.array_agg(reached.c._side).label("_sides"))
+    neighbours = near.group_by(reached.c._row).subquery("_near")
+    cell = root.lookup("_cell", root.relation.c.ctid == sql.ref("_near", "_row"))
+    is_unchanged = sa.tuple_(cell.c[BUCKET], cell.c[ID]).not_in(sa.select(changed))
+    stale_sides = sql.ref("_sides")  # NULL for a new cell, all of whose links are stale
+    every = sa.union_all(
+        sa.select(*columns, sql.literal(None, "int[]").label("_sides")).select_from(sa.table(new)),
+        sa.select(*columns, stale_sides)
+        .select_from(neighbours.join(cell, sa.true()))
+        .where(is_unchanged),
+    )
+
+    def link(name: str, place: int) -> Expr:
+        if (name, place) not in sides:
+            return sql.literal(None)
+        segment, step = sql.ref(name), sa.func.lag if place == BEFORE else sa.func.lead
+        series = sql.ref(ID), sa.and_(segment.is_not(None), sql.ref(ROW_COUNT) > 0)
+        other, bucket = (
+            step(each).over(partition_by=series, order_by=sql.ref(BUCKET))
+            for each in (segment, sql.ref(BUCKET))
+        )
+        gaps, ends = unfilled.get(root.path(name), NOTHING), (bucket, sql.ref(BUCKET))
+        point = _point(other, LAST if place == BEFORE else FIRST, gaps, ends)
+        is_stale = sql.template(f"{sides.index((name, place))} = ANY({{}})", stale_sides)
+        if place == AFTER:
+            is_stale = sa.and_(is_stale, sa.not_(sql.op(sql.ref(BUCKET), "<@", _SEALED)))
+        kept = part(segment, place, place + 1)
+        return sa.case((sa.or_(stale_sides.is_(None), is_stale), point), else_=kept)
+
+    values = {n: linked(sql.ref(n), link(n, BEFORE), link(n, AFTER)) for n in segments}
+    links = sa.select(sql.raw("*"), *(sql.label(v, f"_{n}") for n, v in values.items()))
+    differs = (sql.ref(f"_{name}").is_distinct_from(sql.ref(name)) for name in segments)
+    return (
+        sa.select(*(sql.label(sql.ref(f"_{n}" if n in segments else n), n) for n in root.columns))
+        .select_from(links.select_from(every.subquery("_series")).subquery("_links"))
+        .where(sa.or_(stale_sides.is_(None), *differs))
+    )
+
+
+def _point(segment: Expr, place: int, gaps: Ranges, ends: tuple[Expr, Expr]) -> Expr:
+    """Of a neighbour. A series starts anew if buckets between two `ends` lack their segments."""
+    point = part(segment, place, place + 1)
     between = sa.func.tstzrange(sa.func.least(*ends), sa.func.greatest(*ends))
     is_cut = sql.op(between, "&&", sql.literal(gaps.to_sql_text(), "tstzmultirange"))
     return sa.case((sa.not_(is_cut), point)) if gaps else point

@@ -271,16 +271,19 @@ class TransformConfig(Options):
 
     @model_validator(mode="after")
     def _can_be_live(self) -> Self:
-        obstacles = {
-            'a transform with "source.transform"': self.source.transform,
-            'a batch, which has no "sync"': self.sync is None,
-            '"source.lookups"': self.source.lookups,
-            "a source and a destination in two databases": self.source.url != self.dest.url,
-        }
-        for what, applies in obstacles.items():
-            if self.dest.live_view and applies:
-                raise refusal(f"there is no live view for {what}; remove this", "dest", "live_view")
+        if self.dest.live_view and (what := self.obstacle_to_live_view):
+            raise refusal(f"there is no live view for {what}; remove this", "dest", "live_view")
         return self
+
+    @property
+    def obstacle_to_live_view(self) -> str | None:
+        """A child has that of its chain's first transform."""
+        if self.source.transform:
+            return None
+        if self.sync is None:
+            return 'a batch, which has no "sync"'
+        is_local = self.source.url == self.dest.url
+        return None if is_local else "a source and a destination in two databases"
 
     def written(self) -> dict[str, Any]:
         written = super().written()

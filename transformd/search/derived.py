@@ -47,7 +47,7 @@ class DerivedSearch:
     def compiled(
         self, snapshot: RollupSnapshot, unread: Unread | None, *, is_local: bool
     ) -> tuple[CompiledSearch, Unfilled]:
-        key = (unread and unread.shape, is_local)
+        key = (unread and unread.shape, is_local, snapshot.is_live)
         if key not in self._compiled:
             stored = self._stored(snapshot, unread, is_local)
             unfilled = [
@@ -58,7 +58,7 @@ class DerivedSearch:
 
     def _stored(self, snapshot: RollupSnapshot, unread: Unread | None, is_local: bool) -> Stored:
         if unread is None:
-            return Stored(self.derivations)
+            return Stored(self.derivations, is_live=snapshot.is_live)
         fields = replace(snapshot.rollup.raw_fields, now=self.now, trusted=self.trusted)
         raw = Scans(fields, where=list(snapshot.unread_rows(unread)))
         levels = levels_of(self.request.lower(fields, folds=self.folds))

@@ -19,8 +19,9 @@ from transformd.expressions.types import Table
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.progress.record import Record
+from transformd.search.live import handed_over
 from transformd.sql import Expr
-from transformd.store import definitions, progress
+from transformd.store import change_records, definitions, progress
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition
@@ -79,8 +80,12 @@ class RollupSnapshot:
     """Of the one that reads the table."""
     is_current: bool
     """Whether the rows from its frontier on are just those that it has not read, and can be read."""
+    is_whole: bool
+    """Whether its buckets are all built, or raw rows can stand in for the others."""
     changed: Ranges | None = NOTHING
     """The buckets with logged changes. None if raw rows can't stand in for them."""
+    live: Parameters | None = None
+    """What the live view's code has handed over. It leaves nothing else to ask."""
 
     @staticmethod
     def of(
@@ -102,9 +107,19 @@ class RollupSnapshot:
             is_current &= top is not None and state.frontier >= _rows_from(first, top.progress, now)
         else:  # raw rows can stand in for pending buckets
             is_whole = is_current or (state.backfill.is_built and not record.unbuilt)
-        if not is_whole:
-            raise _unbuilt(transform_id)
-        return RollupSnapshot(rollup, record, chain, first, is_current)
+        return RollupSnapshot(rollup, record, chain, first, is_current, is_whole)
+
+    @property
+    def is_live(self) -> bool:
+        """Whether its cells have changes to be read with."""
+        return bool(self.live and self.live["new_cells"])
+
+    def made_live(self, session: Session, databases: DatabasePair, now: int) -> "RollupSnapshot":
+        return replace(self, live=handed_over(session, self.chain, databases, now))
+
+    def check_whole(self) -> None:
+        if not (self.is_whole or self.live):
+            raise _unbuilt(self.rollup.id)
 
     def with_changes(
         self, here: Session, there: Session, raw: Relation, databases: DatabasePair, now: int
@@ -115,7 +130,10 @@ class RollupSnapshot:
         assert record
         history, brake = History(self.first, record.progress, now), record.progress.brake
         found = feed_for(top.config).unapplied(there, top, raw, databases, history)
-        if found is None:
+        children = [link.number for link in self.chain[:-1]]
+        if found is None or (
+            is_child and change_records.wait_before(here, children, self.record.progress.frontier)
+        ):
             return replace(self, changed=None)
         changed = found.buckets & history.live
         lost = found.removed + brake.lost_with_oldest + brake.worn
@@ -126,7 +144,7 @@ class RollupSnapshot:
         return replace(self, changed=changed)
 
     def unread(self, levels: Sequence[Level]) -> Unread | None:
-        if not self.is_current:
+        if self.live or not self.is_current:
             return None
         state, bucketing = self.record.progress, self.rollup.plan.bucketing
         assert bucketing
@@ -154,7 +172,8 @@ class RollupSnapshot:
                     yield grouping.keys.exists
 
     def summary(self) -> dict[str, Any]:
-        state, is_current = self.record.progress, self.is_current and self.changed is not None
+        state = self.record.progress
+        is_current = bool(self.live) or (self.is_current and self.changed is not None)
         summary = {
             "id": self.rollup.id,
             "checkpoint": state.counters.checkpoint,

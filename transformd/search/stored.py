@@ -10,6 +10,7 @@ from transformd.aggregations.core.levels import Level
 from transformd.aggregations.python.finishing import Finisher
 from transformd.compiler.derivation import ORIGIN, PLACE, Derivation
 from transformd.compiler.grouping import GroupBy, column_types, with_types
+from transformd.compiler.live.overlay import of_kept_cells, of_new_cells
 from transformd.compiler.round_trips import QueryBuilder
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import NO_BUCKET, lies_in
@@ -30,6 +31,8 @@ class Stored:
     """Whether `raw` gives the `replaced` buckets whole, so that their stored cells must not count."""
     is_local: bool = True
     """Whether the raw table is in the rollup's database."""
+    is_live: bool = False
+    """Whether the live view's code has handed over what is new, so that no raw row is needed."""
 
     def select(self, levels: Sequence[Level], builder: QueryBuilder) -> Mapping[Level, Select]:
         source = builder if self.is_local else QueryBuilder()
@@ -40,6 +43,8 @@ class Stored:
                 for level, cells in raw.items()
             }
         fresh = {level: [raw[twin]] for level, twin in zip(levels, self.raw_levels, strict=False)}
+        if self.is_live:
+            fresh = {level: [of_new_cells(d).deltas()] for level, d in self.derivations.items()}
         return {
             level: self._cells(level, self._deltas(level, fresh.get(level, [])))
             if level in self.derivations
@@ -100,8 +105,8 @@ class Stored:
         return whole.select_from(ordered.outerjoin(cell, sa.true()))
 
     def _stored(self, level: Level) -> Select:
-        deltas = sa.select(sql.raw("*")).select_from(
-            self.derivations[level].deltas().subquery("_stored")
-        )
+        derivation = self.derivations[level]
+        stored = (of_kept_cells(derivation) if self.is_live else derivation).deltas()
+        deltas = sa.select(sql.raw("*")).select_from(stored.subquery("_stored"))
         is_replaced = sql.op(sql.ref(ORIGIN), "<@", parameter("replaced", "tstzmultirange"))
         return deltas.where(sa.not_(is_replaced)) if self.replaces else deltas

@@ -62,12 +62,21 @@ def _answer(
         now = database_clock(here)
         snapshot = RollupSnapshot.of(here, transform_id, raw.table if raw else None, now)
         search = derived_search(snapshot.rollup, request, body, now, trusted=trusted)
-        if raw and snapshot.is_current:
+        has_view = bool(snapshot.chain[0].config.dest.live_view)
+        # During a build, raw rows can be narrowed by the query, which the view's cells can't.
+        tries_view = has_view and not (snapshot.is_current and snapshot.record.progress.pending)
+        if tries_view:
+            snapshot = snapshot.made_live(here, pair, now)
+        if raw and snapshot.is_current and not snapshot.live:
             there = here if is_local else stack.enter_context(limit.reading(source, *locks))
             snapshot = snapshot.with_changes(here, there, raw, pair, now)
+        is_behind = snapshot.changed is None if snapshot.is_whole else has_view
+        if is_behind and is_local and not tries_view:
+            snapshot = snapshot.made_live(here, pair, now)
+        snapshot.check_whole()
         unread = snapshot.unread(search.levels)
         compiled, unfilled = search.compiled(snapshot, unread, is_local=is_local)
-        parameters = unread.parameters if unread else {}
+        parameters = unread.parameters if unread else snapshot.live or {}
         for gaps, is_in_use in unfilled:
             if limit.run(here, is_in_use, parameters)[0][0]:
                 raise Invalid(

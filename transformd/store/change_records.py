@@ -8,6 +8,7 @@ from transformd.compiler.change_records import LEVEL
 from transformd.compiler.selection import Selection, cell_parameters
 from transformd.compiler.statement import Parameters, Statement
 from transformd.store.connections import Session
+from transformd.time.instants import to_sql_text
 from transformd.time.ranges import Ranges
 
 _MOST_STORED_BYTES = 2**21
@@ -36,6 +37,10 @@ _FOLD = Statement.fixed("""
 _FORGET_CELLS = Statement.fixed(
     "UPDATE transformd.parent_changes SET cells = NULL WHERE transform = ANY(%(children)s::int[])"
 )
+_WAIT_BEFORE = Statement.fixed("""
+    SELECT EXISTS (SELECT FROM transformd.parent_changes
+                   WHERE transform = ANY(%(children)s::int[]) AND lower(buckets) < %(time)s::timestamptz)
+""")
 ARE_WAITING = "EXISTS (SELECT FROM transformd.parent_changes WHERE transform = %(number)s::int)"
 
 
@@ -79,6 +84,12 @@ def take(session: Session, number: int, *, with_deltas: bool) -> ChangeRecords:
         count += length if has_deltas else 0
     arrays = {level: f"[{','.join(texts)}]" for level, texts in rows.items()}
     return ChangeRecords(whole, listed, arrays.pop("", None), arrays, count)
+
+
+def wait_before(session: Session, children: list[int], time: int) -> bool:
+    """Whether any record of theirs may be of rows before a time."""
+    given = {"children": sql.array_text(map(str, children)), "time": to_sql_text(time)}
+    return bool(session.value(_WAIT_BEFORE, given))
 
 
 def forget_cells(session: Session, *children: int) -> None:

@@ -3,11 +3,13 @@
 import random
 from datetime import UTC, datetime, timedelta
 
+import psycopg
 import pytest
 
-from tests.support import events
+from tests.support import events, shop
 from tests.support.live import assert_foresees, live, rows
 from transformd.engine.commands import operations
+from transformd.search import search_table, search_transform
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 METRICS = {
@@ -62,6 +64,8 @@ class Writer:
 def writers(db, seed):
     db.run(events.TABLE)
     db.run("ALTER TABLE ev ADD w int, ADD tags text[], ADD updated_at timestamptz DEFAULT now()")
+    db.run("""ALTER TABLE ev ADD zone text GENERATED ALWAYS AS (
+        CASE v % 3 WHEN 0 THEN 'Asia/Kathmandu' WHEN 1 THEN 'Pacific/Kiritimati' END) STORED""")
     chance, clock = random.Random(seed), [START]
     connections = (db.connection, db.connect(autocommit=False))
     return chance, *(Writer(each, n, clock, chance) for n, each in enumerate(connections))
@@ -125,6 +129,20 @@ def test_when_polling_it_adds_the_new_rows(db, shape):
 
 
 SUM = {"aggs": {"s": {"sum": {"field": "v"}}, "m": {"min": {"field": "v"}}}}
+SERIES = {
+    "rise": {"counter": {"field": "v"}},
+    "level": {"time_weighted_avg": {"field": "v", "method": "linear"}},
+    "high": {
+        "filter": {"range": {"v": {"gte": 30}}},
+        "aggs": {"l": {"time_weighted_avg": {"field": "v"}}},
+    },
+}
+KEPT = {"approximate": True, "keep_sketch": True}
+SKETCHES = {
+    "p": {"percentiles": {"sql": "v - 40", "percents": [10, 50], **KEPT}},
+    "r": {"percentile_ranks": {"field": "v", "values": [0, 60], "approximate": True}},
+    "kinds": {"cardinality": {"field": "v", **KEPT}},
+}
 TREES = {
     "inner levels": {
         "pivot": {
@@ -146,6 +164,13 @@ TREES = {
                     "bucket_selector": {"buckets_path": {"t": "total"}, "script": "params.t > 20"}
                 },
             },
+        }
+    },
+    "series and sketches": {"pivot": {"aggregations": SERIES | SKETCHES}},
+    "a zone for each row": {
+        "pivot": {
+            "group_by": {"hour": {"date_histogram": {"time_zone": {"field": "zone"}}}},
+            "aggregations": METRICS,
         }
     },
     "latest": {"pivot": None, "latest": {"unique_key": "k", "sort": "id"}},
@@ -170,6 +195,135 @@ def test_it_shows_what_the_next_checkpoint_publishes(db, tree):
             db.run("ALTER TABLE ev DISABLE TRIGGER USER; DELETE FROM ev WHERE id % 3 = 0")
             db.run("ALTER TABLE ev ENABLE TRIGGER USER")
         assert_foresees(db, transform)
+
+
+def by_time(interval):
+    return {"hour": {"date_histogram": {"field": "ts", "fixed_interval": interval}}}
+
+
+BY_KEY, TOTAL = {"k": {"terms": {"field": "k"}}}, {"s": SUM["aggs"]["s"]}
+BEFORE, RISE = (
+    {"before": {"time_shift": {"field": "ts", "shift": "-2h"}, **SUM}},
+    {"rise": SERIES["rise"]},
+)
+# The first transform's aggregations, its child's pivot, its grandchild's, and a search of that child.
+CHAINS = {
+    "that merges": (
+        SUM["aggs"]
+        | {
+            "p": SKETCHES["p"],
+            "tags": {
+                "terms": {"field": "tags"},
+                "aggs": {"n": {"cardinality": {"field": "v", "approximate": True}}},
+            },
+        },
+        {"group_by": by_time("2h") | BY_KEY, "aggregations": "inherit"},
+        {"group_by": BY_KEY, "aggregations": "inherit"},
+        TOTAL | {"p": {"percentiles": {"sql": "v - 40", "approximate": True}}},
+    ),
+    "of series": (
+        SERIES,
+        {"group_by": by_time("2h") | BY_KEY, "aggregations": "inherit"},
+        {"group_by": by_time("4h"), "aggregations": RISE},
+        {
+            "k": {
+                "terms": {"field": "k"},
+                "aggs": {"t": by_time("4h")["hour"] | {"aggs": RISE}},
+            }
+        },
+    ),
+    "with a shift": (
+        SUM["aggs"],
+        {"group_by": by_time("2h"), "aggregations": TOTAL | BEFORE},
+        {"group_by": by_time("4h"), "aggregations": "inherit"},
+        TOTAL,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHAINS)
+def test_children_and_searches_have_what_their_ancestors_have_yet_to_apply(db, name):
+    (chance, writer, _), (metrics, middle, last, aggs) = writers(db, name), CHAINS[name]
+    chain = [
+        db.transform(events.hourly("triggers", pivot={"aggregations": metrics})),
+        db.transform({"id": "a", "source": {"transform": "rollup"}, "pivot": middle}),
+        db.transform(
+            {"id": "b", "source": {"transform": "a"}, "pivot": last, "dest": {"live_view": "live"}}
+        ),
+    ]
+    for transform in chain:
+        transform.compiled()
+    for number in range(6):
+        for ahead in chain[: number % 3], []:  # which leaves change records waiting
+            for _ in range(chance.choice([1, 4, 12])):
+                writer.change()
+            for transform in ahead:
+                transform.catch_up()
+        if number == 3:
+            db.run("ALTER TABLE ev DISABLE TRIGGER USER; DELETE FROM ev WHERE id % 3 = 0")
+            db.run("ALTER TABLE ev ENABLE TRIGGER USER")
+        if number in (2, 4):
+            wanted = search_table(db.databases.default, "ev", {"aggs": aggs})["aggregations"]
+            answer = search_transform(db.databases, "a", {"aggs": aggs})
+            assert (answer["aggregations"], answer["rollup"]["current"]) == (wanted, True)
+        assert_foresees(db, *chain)
+
+
+JOINED = """
+    SELECT date_trunc('day', created_at) AS day, category, count(*), sum(amount) AS revenue, max(amount) AS most
+    FROM lines JOIN orders ON orders.id = order_id LEFT JOIN products ON products.id = product_id
+    WHERE status = 'paid' GROUP BY 1, 2
+"""
+BY_ORDER_TIME = {"time": {"field": "orders.created_at", "delay": "0s"}}
+JOINS = {
+    "lookups": shop.daily(
+        "triggers",
+        sync=BY_ORDER_TIME,
+        pivot={"aggregations": {"most": {"max": {"field": "amount"}}}},
+    ),
+    "select": {
+        "select": JOINED,
+        "source": {"retention": "forever", "time_zone": "UTC"},
+        "sync": {"capture": "triggers"},
+    },
+}
+
+
+@pytest.mark.parametrize("form", JOINS)
+def test_a_change_to_any_joined_table_shows_at_once(db, form):
+    db.run(shop.TABLES)
+    chance, transform = (
+        random.Random(form),
+        db.transform(JOINS[form] | {"dest": {"live_view": "live"}}),
+    )
+    changes = [
+        "INSERT INTO orders VALUES ({new}, timestamptz '2025-01-01' + {new} * interval '5h', 'paid')",
+        "INSERT INTO lines (order_id, product_id, amount) SELECT id, {n} % 4, {n} FROM orders WHERE id % 3 = {n} % 3",
+        "UPDATE orders SET created_at = created_at + ({n} - 5) * interval '9h' WHERE id % 4 = {n} % 4",
+        "UPDATE orders SET status = translate(status, 'pl', 'lp') WHERE id % 7 = {n}",
+        "INSERT INTO products VALUES ({n} % 4, 'c{n}') ON CONFLICT (id) DO UPDATE SET category = 'c{n}'",
+        "DELETE FROM products WHERE id = {n} % 4",
+        "UPDATE lines SET amount = {n}, product_id = {n} % 3 WHERE id % 5 = {n} % 5",
+        "DELETE FROM lines WHERE id % 10 = {n}",
+    ]
+    transform.compiled()
+    for number in range(12):
+        for new in range(3 + 6 * number, 9 + 6 * number):
+            db.run(chance.choice(changes).format(new=new, n=chance.randrange(10)))
+        db.run("TRUNCATE products" if number == 7 else "SELECT")
+        assert rows(db.connection, "live") == rows(db.connection, JOINED)
+        answer = search_transform(
+            db.databases, "rollup", {"aggs": {"r": {"sum": {"field": "amount"}}}}
+        )
+        shown = db.value("SELECT coalesce(sum(revenue), 0) FROM live")
+        assert (answer["aggregations"]["r"]["value"], answer["rollup"]["current"]) == (shown, True)
+        if chance.random() < 0.6:
+            transform.catch_up()
+    for change in ("RENAME TO gone", "DROP category", "ALTER category TYPE varchar(9)"):
+        with db.connection.transaction(force_rollback=True):
+            db.run(f"ALTER TABLE products {change}")
+            with pytest.raises(psycopg.Error, match="renamed, retyped or dropped"):
+                db.run("TABLE live")
 
 
 @pytest.mark.parametrize("field", ["ts", "updated_at"])

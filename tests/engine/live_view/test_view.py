@@ -4,9 +4,9 @@ import psycopg
 import pytest
 
 from tests.support.database import config_of
-from tests.support.events import TABLE, add, merged, totals
+from tests.support.events import TABLE, add, totals
 from tests.support.live import assert_foresees, live
-from tests.support.rollups import DAILY, started
+from tests.support.rollups import started
 from transformd.engine.commands import operations
 from transformd.engine.commands.plan import plan_run
 from transformd.errors import Invalid, TransformdError
@@ -165,21 +165,8 @@ def test_it_follows_the_config(db):
 def test_what_it_cannot_show_is_refused_by_name(db):
     db.run(TABLE)
 
-    def metric(**options):
-        return {"pivot": {"aggregations": {"m": options}}}
-
-    zoned = {"pivot": {"group_by": {"hour": {"date_histogram": {"time_zone": {"field": "k"}}}}}}
-    zoned = merged(zoned, {"pivot": DAILY})
     for changes, reason in [
-        (metric(cardinality={"field": "v", "approximate": True}), '"m", as only the daemon'),
-        (metric(counter={"field": "v"}), 'counter or time_weighted_avg, such as "m"'),
         ({"sync": None}, "for a batch"),
-        (zoned, "time zone for each row"),
-        ({"source": {"lookups": {"other": {}}}}, "source.lookups"),
-        (
-            {"source": {"table": None, "retention": None, "transform": "p"}, "sync": None},
-            "source.transform",
-        ),
         ({"dest": {"url": "postgresql:///other"}}, "two databases"),
         ({"dest": {"live_view": "ev"}}, "is not this transform's"),
         ({"dest": {"live_view": "rollup"}}, "name another"),

@@ -104,6 +104,10 @@ class State(ABC):
         """The column `name` as it is stored. States finish in the order they were declared."""
         raise TypeError(f"{self.signature} is computed in SQL alone")
 
+    def finish_in_sql(self, name: str) -> Expr | None:
+        """`finish` for a live view, over a cell's columns. None if only Python can do it."""
+        return None if self.in_python else sql.ref(name)
+
 
 def differ(left: Expr, right: Expr, sql_type: str, tolerance: float) -> Expr:
     """Floats differ only beyond a relative tolerance, as the order of rows moves their last bits."""

@@ -57,6 +57,9 @@ class DistinctSketch(Framed):
 
         return distinct.compact(cells)
 
+    def finish_in_sql(self, name: str) -> Expr:
+        return sa.func.transformd.sketch_compact_registers(sql.ref(name))
+
 
 def _one_spelling(values: Values) -> Expr:
     """Values are hashed as text, which is the same for integers of any width, but not for 1 and 1.0."""
@@ -80,6 +83,9 @@ class DistinctEstimate(Derived):
         from transformd.aggregations.metrics.sketches import distinct
 
         return list(map(distinct.estimate, cells[self.inputs[0]]))
+
+    def finish_in_sql(self, name: str) -> Expr:
+        return sa.func.transformd.distinct_count(sql.ref(self.inputs[0]))
 
 
 class Cardinality(Sketched):

@@ -38,6 +38,9 @@ class QuantileSketch(Framed):
 
         return quantiles.compact(cells)
 
+    def finish_in_sql(self, name: str) -> Expr:
+        return sa.func.transformd.sketch_compact_bins(sql.ref(name))
+
 
 class NearestZero(Extreme):
     """The greatest negative value or the least positive one, or 0 once that has been removed.
@@ -76,6 +79,9 @@ class NearestZero(Extreme):
     def finish(self, name: str, cells: Columns) -> Sequence[Any]:
         return cells[name]
 
+    def finish_in_sql(self, name: str) -> Expr:
+        return sql.ref(name)
+
 
 class SketchedQuantiles(Derived):
     sql_type = f"{Type.FLOAT.value}[]"
@@ -92,6 +98,10 @@ class SketchedQuantiles(Derived):
         nearest_zero = list(zip(negative, positive, strict=True))
         return quantiles.quantiles(sketches, self.fractions, nearest_zero, whole=self.is_whole)
 
+    def finish_in_sql(self, name: str) -> Expr:
+        sketch = _with_header(*map(sql.ref, self.inputs), is_whole=self.is_whole)
+        return sa.func.transformd.sketch_percentiles(sketch, _floats(self.fractions))
+
 
 class SketchedRanks(Derived):
     sql_type = f"{Type.FLOAT.value}[]"
@@ -106,13 +116,26 @@ class SketchedRanks(Derived):
 
         return quantiles.ranks(cells[self.inputs[0]], self.limits, whole=self.is_whole)
 
+    def finish_in_sql(self, name: str) -> Expr:
+        unknown = sql.literal(None, "float8")
+        sketch = _with_header(sql.ref(self.inputs[0]), unknown, unknown, is_whole=self.is_whole)
+        return sa.func.transformd.sketch_shares(sketch, _floats(self.limits))
+
 
 def sketch_column(scope: Scope, values: Values) -> Expr:
     """The sketch, after all else that a percentile needs. docs/metrics.md has the format."""
-    sketch, *nearest = map(scope.level().column, declare(scope, values))
+    columns = map(scope.level().column, declare(scope, values))
+    return _with_header(*columns, is_whole=values.type is Type.INTEGER)
+
+
+def _with_header(sketch: Expr, *nearest: Expr, is_whole: bool) -> Expr:
     sizes = (sa.func.coalesce(sa.func.abs(n), sql.literal("Infinity")) for n in nearest)
-    start = sql.literal(f"q\\00{int(values.type is Type.INTEGER)}", "bytea")
+    start = sql.literal(f"q\\00{int(is_whole)}", "bytea")
     return sql.template("({} || float8send({}) || float8send({}) || {})", start, *sizes, sketch)
+
+
+def _floats(numbers: Sequence[float]) -> Expr:
+    return sql.array_literal(map(str, numbers), "float8")
 
 
 def declare(scope: Scope, values: Values) -> list[str]:

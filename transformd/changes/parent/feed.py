@@ -7,11 +7,13 @@ from functools import partial
 from transformd import sql
 from transformd.changes.catalog import Survey
 from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Parent, Poll, Snapshot
+from transformd.changes.parent.backlog import of_records
 from transformd.changes.parent.following import Following
 from transformd.changes.parent.lineage import ancestors_of, open_rollup
 from transformd.changes.source import Source
 from transformd.compiler.chain import ChainReading, compile_child
 from transformd.compiler.grouping import GroupBy
+from transformd.compiler.live.backlog import Backlog
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.selection import Selection
 from transformd.compiler.statement import Parameters, Statement
@@ -93,9 +95,7 @@ class ParentFeed(ChangeFeed[Poll]):
 
         Another shape has it rebuilt. Alignment is part of that, as it empties the open bucket.
         """
-        parent, aligned = self.source.parent, ["aligned"] * self._is_aligned
-        shape = sql.digest(str(parent.number), parent.layout.meaning, *aligned)
-        return Survey(str(parent.revision), shape, {})
+        return Survey(str(self.source.parent.revision), self._shape, {})
 
     def describe(self) -> Description:
         config = self.definition.config
@@ -182,6 +182,10 @@ class ParentFeed(ChangeFeed[Poll]):
         since, count = session.one(_WAITING, child)
         return since if count else None, count
 
+    def backlog(self) -> Backlog:
+        source = self.source
+        return of_records(source.reading, source.levels[0], self.definition.number, self._shape)
+
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]
     ) -> tuple[int, Ranges, list[str]]:
@@ -195,6 +199,11 @@ class ParentFeed(ChangeFeed[Poll]):
         build = partial(source.reading.recorded_cells, source.levels[0])
         query = source.statement("fed by", build, pinned=True)
         return source.selection_of(*session.one(query, {"cells": parent_cells}))
+
+    @property
+    def _shape(self) -> str:
+        parent, aligned = self.source.parent, ["aligned"] * self._is_aligned
+        return sql.digest(str(parent.number), parent.layout.meaning, *aligned)
 
     @property
     def _is_aligned(self) -> bool:

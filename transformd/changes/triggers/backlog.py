@@ -1,7 +1,7 @@
 """What a poll and a checkpoint would ask of the log, as SQL for a live view or a search."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 
 import psycopg
@@ -16,6 +16,7 @@ from transformd.changes.triggers.names import Names, watermark
 from transformd.changes.triggers.partial_entries import PartialEntries
 from transformd.compiler import aging
 from transformd.compiler.live.backlog import (
+    ALL_TIMES,
     EARLIEST,
     LAYOUT,
     PROGRESS,
@@ -26,8 +27,8 @@ from transformd.compiler.live.backlog import (
 )
 from transformd.compiler.logged import ORIGIN, unseen_by
 from transformd.compiler.plan import compile_plan
-from transformd.compiler.reading import Reading
-from transformd.compiler.statement import Statement, marker
+from transformd.compiler.reading import Form, Read, Reading
+from transformd.compiler.statement import Statement, bind, marker
 from transformd.progress.history import History
 from transformd.store import progress as stored
 from transformd.store.catalog import Relation, TimeIndex
@@ -75,7 +76,37 @@ def of_log(of_table: Backlog, partial: PartialEntries) -> Backlog:
     spans = f"""SELECT unnest(ARRAY[{partial.span}, tstzrange('-infinity', {EARLIEST})])
                 FROM {entries} AND buckets IS NOT NULL"""
     return Backlog(
-        is_whole, f"EXISTS (SELECT FROM {entries})", rereads, [spans, *partial.spans_sql()]
+        is_whole,
+        f"EXISTS (SELECT FROM {entries})",
+        rereads,
+        [spans, *partial.spans_sql()],
+        {Read(Form.LOG): {"built_ranges": "'{}'", "built_snapshots": "'{}'"}},
+    )
+
+
+def of_lookups(tables: Mapping[int, Backlog]) -> Backlog:
+    """From those of its tables by oid, the source's first. What one can't merge may be in any bucket."""
+    own = {
+        oid: {
+            "progress": f"{PROGRESS} #> '{{lookups,logs,{oid}}}'",
+            "layout": f"jsonb_build_object('source', {LAYOUT} #> '{{source,others,{oid}}}')",
+        }
+        for oid in list(tables)[1:]
+    }
+
+    def of_all(texts: Callable[[Backlog], Sequence[str | None]]) -> list[str]:
+        return [
+            bind(text, **own.get(oid, {}))
+            for oid, table in tables.items()
+            for text in filter(None, texts(table))
+        ]
+
+    unmergeable = " UNION ALL ".join(f"({q})" for q in of_all(lambda t: t.rereads_for_entries))
+    return Backlog(
+        of_all(lambda table: table.is_whole),
+        " OR ".join(of_all(lambda table: [table.has_entries])),
+        rereads_for_entries=[f"SELECT unnest({ALL_TIMES}) WHERE EXISTS ({unmergeable})"],
+        deltas={Read(Form.REACHED): {}},
     )
 
 

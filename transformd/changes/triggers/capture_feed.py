@@ -119,6 +119,13 @@ class CaptureFeed(TableFeed[AnyPoll]):
             return None, 0
         return count_unread(session, names, definition.layout.source.log, progress.log.snapshot)
 
+    @classmethod
+    def recall(cls, source: Source, layout: Layout) -> Source | None:
+        log = layout.source.log
+        if log is None or any(c.name not in log.slots for c in source.plan.fields.used_columns):
+            return None
+        return replace(source, reading=replace(source.reading, log=log))
+
     def backlog(self) -> Backlog:
         return backlog.of_log(super().backlog(), self._partial)
 

@@ -5,7 +5,7 @@ So every change to it is logged, and that feed sees to its log. All are read at 
 `compiler/reached.py` turns their entries into deltas of the join.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -16,10 +16,11 @@ from transformd.changes.catalog import Survey
 from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Parent, Poll, Snapshot
 from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
-from transformd.changes.triggers import attaching, refusals
+from transformd.changes.triggers import attaching, backlog, refusals
 from transformd.changes.triggers.feed import LogPoll, TriggerFeed
 from transformd.changes.window import next_frontier
 from transformd.compiler import logged
+from transformd.compiler.live.backlog import Backlog
 from transformd.compiler.plan import Plan
 from transformd.compiler.reached import Reached
 from transformd.compiler.reading import Form, Pass, Read, Reading
@@ -66,14 +67,24 @@ class LookupsFeed(TableFeed[JoinedPoll]):
     def inspect(
         cls, session: Session, draft: Definition, parent: Parent | None = None
     ) -> JoinedSource:
-        config, layout = draft.config, draft.layout
-        source, tables = super().inspect(session, draft), {}
+        source = super().inspect(session, draft)
+        joined = cls._joined(source, draft.layout, partial(TriggerFeed.with_log, session))
+        assert joined
+        return joined
+
+    @staticmethod
+    def _joined(
+        source: Source, layout: Layout, with_log: Callable[[Source, Layout], Source | None]
+    ) -> JoinedSource | None:
+        config, tables = source.plan.config, {}
         for each in catalog.watched(source.relation, source.plan):
             rows = Scope.root(each.fields, (), in_pivot=True).group()
             counting = Plan(config, each.fields, rows.grain, {}, {}, {}, (), None, None)
             alone = replace(source, relation=each.relation, reading=Reading(counting, seeks=False))
             oid = each.relation.oid
-            tables[oid] = TriggerFeed.with_log(session, alone, _layout_of(layout, oid, source))
+            if (logged_alone := with_log(alone, _layout_of(layout, oid, source))) is None:
+                return None
+            tables[oid] = logged_alone
         images = {}
         for relation, own in zip(source.relation.each, source.plan.fields.each, strict=True):
             log = tables[relation.oid].reading.log
@@ -212,6 +223,13 @@ class LookupsFeed(TableFeed[JoinedPoll]):
             TriggerFeed.waiting(session, replace(definition, layout=one), progress) for one in each
         ]
         return min((since for since, _ in found if since), default=None), sum(n for _, n in found)
+
+    @classmethod
+    def recall(cls, source: Source, layout: Layout) -> JoinedSource | None:
+        return cls._joined(source, layout, TriggerFeed.recall)
+
+    def backlog(self) -> Backlog:
+        return backlog.of_lookups({oid: feed.backlog() for oid, feed in self._feeds.items()})
 
     @property
     def _feeds(self) -> dict[int, TriggerFeed]:

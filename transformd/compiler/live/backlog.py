@@ -1,18 +1,20 @@
 """What a feed has yet to bring, as SQL for a reader who has no daemon to ask.
 
-Such SQL has the parameters of a checkpoint, and also `progress` and `layout`: the stored JSON.
+Such SQL has the parameters of a checkpoint, and also stored JSON: its `progress` and `layout`, and the
+progress of its `parent`.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from transformd import sql
 from transformd.compiler.plan import Plan
+from transformd.compiler.reading import Read
 from transformd.compiler.statement import marker
 from transformd.time import instants
 from transformd.time.instants import FOREVER, NO_TIME
 
-PROGRESS, LAYOUT = marker("progress", "jsonb"), marker("layout", "jsonb")
+PROGRESS, LAYOUT, PARENT = (marker(name, "jsonb") for name in ("progress", "layout", "parent"))
 EARLIEST, LATEST = (sql.render(instants.to_sql(t)) for t in (instants.EARLIEST, instants.LATEST))
 NO_TIMES = "'{}'::tstzmultirange"
 ALL_TIMES = "'{[-infinity,infinity)}'::tstzmultirange"
@@ -28,6 +30,12 @@ class Backlog:
     """Queries for `tstzrange`s of times whose buckets only the raw rows can give."""
     rereads_for_entries: Sequence[str] = ()
     """More of them, which find nothing unless there are new entries."""
+    deltas: Mapping[Read, Mapping[str, str]] = field(default_factory=dict)
+    """The reads of those entries, with SQL for their parameters."""
+    cells: str | None = None
+    """A query for the buckets, ids and keys of single cells to read again."""
+    orphaned: str = NO_TIMES
+    """The buckets that the source no longer has whole."""
 
 
 def text_at(path: str, document: str = PROGRESS) -> str:

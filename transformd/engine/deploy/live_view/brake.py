@@ -10,7 +10,7 @@ from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.compiler.live import backlog
 from transformd.compiler.live.backlog import NO_TIMES, PROGRESS, time_at
-from transformd.compiler.live.rows import GROWTH, HELD
+from transformd.compiler.live.cells import GROWTH, HELD
 from transformd.compiler.statement import marker
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.retention.purges import MOST_ROWS
@@ -23,7 +23,7 @@ _IS_HOLDING = f"jsonb_array_length({_BRAKE} #> '{{held,parts}}') > 0"
 def steps(compiled: CompiledTransform, refusal: str) -> str:
     """For `LiveRows.query`. No cell is counted unless enough rows have gone to matter."""
     plan = compiled.plan
-    if plan.bucketing is None or not plan.config.settings.brake:
+    if not (plan.bucketing and plan.config.settings.brake and compiled.feed.reads_raw_rows):
         return f"{HELD} AS (SELECT {NO_TIMES} AS buckets)"
     has_alibi = f"({_BRAKE} -> 'has_alibi') = 'true'"
     earlier = f"CASE WHEN {has_alibi} THEN 0 ELSE {_figure('lost_with_oldest')} END"

@@ -1,12 +1,14 @@
 """Creating, changing and dropping a live view. The catalog is the only record of it."""
 
 from transformd import sql
+from transformd.aggregations.core.levels import StateColumn
 from transformd.compiler.plan import Plan, check_name, sql_expressions
 from transformd.compiler.statement import Statement
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy.live_view.function import Function
+from transformd.engine.deploy.live_view import chain
+from transformd.engine.deploy.live_view.function import Function, name_of
 from transformd.errors import Invalid, TransformdError, at
-from transformd.store import definitions, privileges, settings
+from transformd.store import definitions, privileges
 from transformd.store.catalog import split_name
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout
@@ -63,7 +65,7 @@ def check(session: Session, draft: CompiledTransform) -> None:
     if draft.config.dest.live_view is None:
         return
     with at("dest", "live_view"):
-        _check_plan(draft)
+        _check_plan(session, draft)
         schema, name = _place(draft)
         check_name(name, "view name")
         view, layout = sql.quote(schema, name), draft.definition.layout
@@ -73,7 +75,7 @@ def check(session: Session, draft: CompiledTransform) -> None:
             raise Invalid(f'there is no schema "{schema}"; create it, or name another')
         ((oid, _, function),) = found
         others = definitions.every(session) if function and has_schema(session) else []
-        taken = {_function(other.layout) for other in others} - {_function(layout)}
+        taken = {name_of(other.layout) for other in others} - {name_of(layout)}
         if oid and (function is None or function in taken):
             raise Invalid(f"{view} exists, and is not this transform's; name another view")
 
@@ -89,7 +91,7 @@ def release(
         if not (wanted or may_create):
             problem = f'this role can\'t create a view in "{schema}"; grant it CREATE there'
             raise Invalid(problem, "dest", "live_view")
-        if function not in (None, _function(layout)):  # as a dump of the schema alone leaves it
+        if function not in (None, name_of(layout)):  # as a dump of the schema alone leaves it
             _drop(session, sql.quote(schema, name))
             session.script(f"DROP FUNCTION transformd.{function}")
     if not (before and before.config.dest.live_view):
@@ -146,30 +148,28 @@ def install(session: Session, compiled: CompiledTransform, before: Definition | 
 def uninstall(session: Session, layout: Layout) -> None:
     for _, view, _ in _views(session, layout):
         _drop(session, view)
-    session.script(f"DROP FUNCTION IF EXISTS transformd.{_function(layout)}")
+    session.script(f"DROP FUNCTION IF EXISTS transformd.{name_of(layout)}")
 
 
-def _check_plan(draft: CompiledTransform) -> None:
-    if draft.plan.table.lookups:
-        raise Invalid("there is no live view for a query with a join; remove this")
-    if draft.plan.bucketing and draft.plan.bucketing.lag:
-        raise Invalid("there is no live view with a time zone for each row; remove this")
-    for column in draft.tables.publishing.columns:
-        for stored in column.states:
-            if stored.name in stored.level.segments:
-                raise Invalid(
-                    f'there is no live view for a counter or time_weighted_avg, such as "{column.name}"; '
-                    "remove one or the other"
-                )
-            if stored.level.slots[stored.name].state.in_python:
-                raise Invalid(
-                    f'there is no live view for "{column.name}", as only the daemon can finish a '
-                    "scripted_metric or an approximate metric; remove one or the other"
-                )
-    if any(level.in_python or level.segments for level in draft.plan.levels):
+def _check_plan(session: Session, draft: CompiledTransform) -> None:
+    parent = draft.config.source.transform
+    # `plan` may have a parent that is not stored yet.
+    ancestors = definitions.lineage(session, parent) if parent and has_schema(session) else []
+    if what := ancestors and ancestors[-1].config.obstacle_to_live_view:
+        raise Invalid(f"there is no live view for a chain that starts with {what}; remove this")
+    lacking = {
+        StateColumn(level, name)
+        for level in draft.plan.levels
+        for name, slot in level.slots.items()
+        if slot.state.finish_in_sql(name) is None
+    }
+    if lacking:
+        users = (
+            f' such as "{c.name}",' for c in draft.tables.publishing.columns if c.states & lacking
+        )
         raise Invalid(
-            "there is no live view for a scripted_metric, an approximate metric, a counter or a "
-            "time_weighted_avg; remove one or the other"
+            f"there is no live view for a scripted_metric,{next(users, '')} as only the daemon can run "
+            "it; remove one or the other"
         )
 
 
@@ -178,36 +178,37 @@ def _place(compiled: CompiledTransform) -> tuple[str, str]:
     return schema or compiled.definition.layout.dest.schema, name
 
 
-def _function(layout: Layout) -> str:
-    return f"live_{layout.token}"
-
-
 def _views(session: Session, layout: Layout) -> list[tuple[int, str, bool]]:
     """Ours: its oid, its name as SQL, and whether it reads the destination."""
-    rows = session.run(_VIEWS, {"function": _function(layout), "dest": layout.dest.qualified})
+    rows = session.run(_VIEWS, {"function": name_of(layout), "dest": layout.dest.qualified})
     return [(oid, view, is_attached) for oid, view, is_attached in rows]
 
 
 def _create_function(session: Session, compiled: CompiledTransform, columns: list[str]) -> None:
-    name = _function(compiled.definition.layout)
-    body = Function(session, compiled, name, columns).body()
+    name = name_of(compiled.definition.layout)
+    parent = compiled.config.source.transform
+    ancestors = definitions.lineage(session, parent) if parent else []
+    stages = chain.recall(session, ancestors, compiled.databases, compiled.source.inspected_at)
+    stages.append(chain.stage_of(session, compiled))
+    body = Function(session, stages).body(columns)
     if session.run(_FUNCTION, {"function": name}) == [(body.partition("\n")[0],)]:
         return
-    wanted = {**settings.FIXED, **(compiled.definition.layout.settings or {}), **_SETTINGS}
+    wanted = {name: value for stage in stages[::-1] for name, value in stage.settings.items()}
+    wanted |= _SETTINGS
     # The first two are the reader's to choose. Setting the last reads a file, on every call.
     unset = [
         "lock_timeout",
         "exit_on_error",
-        *["timezone_abbreviations"] * _has_no_sql(compiled.plan),
+        *["timezone_abbreviations"] * all(_has_no_sql(stage.compiled.plan) for stage in stages),
     ]
     clauses = [
         f"SET {setting} = {sql.quote_text(value)}"
         for setting, value in wanted.items()
-        if setting not in ("search_path", *unset)
+        if setting not in unset
     ]
     path = [*(sql.quote(schema) for (schema,) in session.run(_SCHEMAS)), "pg_temp"]
     session.script(
-        f"CREATE OR REPLACE FUNCTION transformd.{name}(boolean) RETURNS SETOF record "
+        f"CREATE OR REPLACE FUNCTION transformd.{name}(boolean, boolean = false) RETURNS SETOF record "
         f"LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = {', '.join(path)} "
         f"{' '.join(clauses)} AS {sql.quote_text(body)}",
         f"GRANT EXECUTE ON FUNCTION transformd.{name} TO PUBLIC",  # it checks its caller itself
@@ -232,7 +233,7 @@ def _view_statement(layout: Layout, view: str, columns: dict[str, str], *, reads
     return f"""
         CREATE OR REPLACE VIEW {view} ({names}) WITH (security_invoker) AS
         WITH changes AS MATERIALIZED (
-            SELECT * FROM transformd.{_function(layout)}({is_restricted}) AS (hides tid, {typed}))
+            SELECT * FROM transformd.{name_of(layout)}({is_restricted}) AS (hides tid, {typed}))
         {stored * reads_dest} SELECT {aliases} FROM changes WHERE hides IS NULL"""
 
 

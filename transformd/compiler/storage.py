@@ -4,7 +4,7 @@ A cell is found by `bucket` and `id`, never by its keys, which may be NULL or to
 A level inside a pivot's row adds `inner_id`, and a shifted level the `origin` bucket of its rows.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -115,12 +115,13 @@ class CellTable:
         names = (*self.columns, STALE, "ctid")
         return sa.table(self.name, *map(sa.column, names), schema=self.schema)
 
-    def ids(self) -> list[Expr]:
-        """The id columns, computed from key columns in scope."""
+    def ids(self, values: Mapping[str, Expr] | None = None) -> list[Expr]:
+        """The id columns, computed from the keys' `values`, or else from their columns in scope."""
+        values = values or {key.name: key.column for key in self.keys}
         outer = self.keys[: len(self.plan.other_keys)]
         groups = {ID: outer, INNER_ID: self.inner_keys}
         return [
-            sql.label(identity([(key.column, key.type) for key in keys]), name)
+            sql.label(identity([(values[key.name], key.type) for key in keys]), name)
             for name, keys in groups.items()
             if name in self.address
         ]

@@ -11,8 +11,10 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.aggregations.core.states import IS_STORED, SIGN, Deltas
+from transformd.compiler import ties
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.publishing import REBUILD_TOLERANCE, VERIFY_TOLERANCE, Publishing
+from transformd.compiler.reading import Reading
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, ID, STALE, CellTable, is_among, lies_in, listing
 from transformd.sql import Expr, Select
@@ -42,14 +44,15 @@ class Written(NamedTuple):
     changed: Sequence[Any]
     stale: Sequence[Any]
     """This and `changed` are listings."""
-    growth: Sequence[tuple[int, int]]
+    growth: Mapping[int, int]
     """Each bucket that was written, and by how many rows it grew."""
     published: int
     publishing_ms: float
 
     @classmethod
     def of(cls, row: Sequence[Any]) -> "Written":
-        growth, began, published, ended = row[11:]
+        pairs, began, published, ended = row[11:]
+        growth = dict(pairs)
         return cls(
             row[0], row[1], row[2], row[3], row[4:7], row[7:11], growth, published, ended - began
         )
@@ -59,8 +62,11 @@ def in_open_bucket(table: CellTable) -> Expr:
     return sql.op(sql.ref(table.origin), "<@", parameter("open", "tstzmultirange"))
 
 
-def merged(table: CellTable, deltas: sa.FromClause) -> Select:
-    """The outcome of applying signed deltas to the cells in the `open` buckets."""
+def merged(table: CellTable, deltas: sa.FromClause, source: Reading | None = None) -> Select:
+    """The outcome of applying signed deltas to the cells in the `open` buckets.
+
+    With a `source` to look in, a cell that has lost its minimum or maximum may stay fresh.
+    """
     columns = [sql.ref(name) for name in table.columns]
     is_open = in_open_bucket(table)
     nowhere = sql.label(sql.literal(None, "tid"), "_row")
@@ -76,13 +82,18 @@ def merged(table: CellTable, deltas: sa.FromClause) -> Select:
     both = sa.union_all(arriving.select_from(deltas).where(is_open), stored).subquery("_parts")
 
     cells = GroupBy.of_deltas(table.level, both, table.columns, signed=True)
-    tests = (slot.state.stale(Deltas(sql.ref(n), True)) for n, slot in table.level.slots.items())
-    count, doubts = cells.states[ROW_COUNT], [test for test in tests if test is not None]
-    stale = sa.or_(count < 0, sa.and_(count > 0, sql.any_of(doubts))).is_(True)
+    tests = {n: slot.state.stale(Deltas(sql.ref(n), True)) for n, slot in table.level.slots.items()}
+    doubts = {name: test for name, test in tests.items() if test is not None}
+    unless_tied = {name: doubts.pop(name) for name in ties.may_tie(table) if source}
+    count = cells.states[ROW_COUNT]
+    stale = sa.or_(count < 0, sa.and_(count > 0, sql.any_of(doubts.values()))).is_(True)
     malformed = sa.func.sum(_malformed(table, "_parts") * SIGN).filter(sa.not_(IS_STORED))
     growth = sa.func.sum(sql.ref("_parts", ROW_COUNT) * SIGN).filter(sa.not_(IS_STORED))
     extras = _extras(stale, sa.func.max(_ROW), sa.false(), malformed, growth)
-    return cells.select().add_columns(*extras)
+    outcome = cells.select().add_columns(*extras)
+    return (
+        ties.unless_tied(source, table, outcome, unless_tied) if source and unless_tied else outcome
+    )
 
 
 Only = Mapping[str, Ranges] | None

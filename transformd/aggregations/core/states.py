@@ -76,6 +76,8 @@ class State(ABC):
     """The columns of the states that it is derived from."""
     splits: Sequence[Expr] = ()
     """What else its rows must be grouped by, which gives a cell several deltas."""
+    may_tie = False
+    """True if it is one row's value, which other rows are likely to have too."""
 
     merges: ClassVar[bool] = True
     """False if `combine` is right only for a single delta."""
@@ -95,6 +97,10 @@ class State(ABC):
     def stale(self, deltas: Deltas) -> Expr | None:
         """An aggregate over signed deltas: true if the cell must be rebuilt from its rows."""
         return None
+
+    def attains(self, state: Expr) -> Expr:
+        """If it `may_tie`: whether a row alone gives this state, which `stale` then doubts in vain."""
+        raise TypeError(f"no single row gives {self.signature}")
 
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> Expr | None:
         """Whether a rebuild found a real change. None if this state has no say."""
@@ -214,6 +220,7 @@ class Extreme(State):
         self.values, self.greatest = values, greatest
         self.signature = values.signature.under("max" if greatest else "min")
         self.sql_type = values.type.value
+        self.may_tie = values.type in (Type.INTEGER, Type.FLOAT, Type.NUMERIC, Type.TEXT)
 
     def _pick(self, value: Expr) -> Expr:
         (ordered,) = sort_terms(value, self.values.type)
@@ -228,6 +235,14 @@ class Extreme(State):
     def stale(self, deltas: Deltas) -> Expr:
         removed, kept = deltas.removed(self._pick(deltas.column)), self.combine(deltas)
         return removed >= kept if self.greatest else removed <= kept
+
+    def attains(self, state: Expr) -> Expr:
+        value = sql.cast(self.values.folded(self._pick), self.sql_type)
+        if self.sql_type == Type.INTEGER.value:
+            return value == state
+        # Equal values may be spelled differently, as 1.0 and 1.00 are.
+        spelled = (sort_terms(sql.cast(each, "text"), Type.TEXT)[0] for each in (value, state))
+        return sql.template("({} = {})", *spelled)
 
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> Expr:
         return fresh.is_distinct_from(stored)

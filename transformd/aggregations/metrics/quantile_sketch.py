@@ -55,6 +55,7 @@ class NearestZero(Extreme):
         one_side = as_floats(values).only(lambda value: value < 0 if negative else value > 0, side)
         super().__init__(one_side, greatest=negative)
         self.signature = values.signature.under(f"nearest {side}")
+        self.may_tie = False
         self.opposite = (
             (NearestZero(values, negative=not negative), opposite) if opposite is not None else None
         )

@@ -205,7 +205,11 @@ class CellWriter:
             merged = sa.select(deltas).where(writing.in_open_bucket(table))
             return written.add_cte(of_deltas(table, merged).cte("_noted_for_children"))
 
-        return self.staging.merge(table, read, (publishes, tells), write)
+        source = self.source
+        # Each partition would cost the statement as much to start as the look may save.
+        is_at_hand = self.tx.is_local and source.reading.seeks and source.relation.kind == "r"
+        seeks_ties = is_at_hand and read.read.form is Form.LOG
+        return self.staging.merge(table, read, (publishes, tells), write, seeks_ties=seeks_ties)
 
     @property
     def staging(self) -> Staging:
@@ -223,7 +227,7 @@ class CellWriter:
         self.statistics.index_time_in_ms += row.publishing_ms
         self.statistics.search_time_in_ms -= row.publishing_ms
         if table.is_root:
-            self.tx.growth.update(dict(row.growth))
+            self.tx.growth.update(row.growth)
             self.statistics.documents_processed += row.rows
             self.statistics.pages_processed += 1
 

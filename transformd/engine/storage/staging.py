@@ -70,12 +70,15 @@ class Staging:
         read: Pass,
         purpose: Hashable,
         write: Callable[[Select, sa.CTE], Select],
+        *,
+        seeks_ties: bool,
     ) -> Row:
         """`run`, where `write` is given the outcome of merging the deltas, and then the deltas."""
 
         def statement(builder: QueryBuilder) -> Select:
             deltas = self._deltas(table, read, builder, derives=False).cte("_arriving")
-            outcome, columns = writing.merged(table, deltas), table.columns | writing.OUTCOME_EXTRAS
+            outcome = writing.merged(table, deltas, self.reading if seeks_ties else None)
+            columns = table.columns | writing.OUTCOME_EXTRAS
             if table.level.in_python:
                 outcome = builder.round_trip(outcome, Finisher(table.level.slots, columns))
             return write(outcome, deltas)

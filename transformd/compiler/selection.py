@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from transformd.compiler.statement import Parameters
-from transformd.time import instants
+from transformd.time.instants import to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
 CellId = tuple[int, bytes]
@@ -14,8 +13,6 @@ KeyTexts = tuple[str | None, ...]
 
 MOST_LISTED = 20_000
 """Past this many cells, a selection names their buckets instead, which bounds its memory."""
-
-_time_text = lru_cache(maxsize=4096)(instants.to_sql_text)
 
 
 @dataclass
@@ -41,7 +38,7 @@ class Selection:
 
 
 def times_text(times: Iterable[int]) -> str:
-    return "{" + ",".join([f'"{_time_text(time)}"' for time in times]) + "}"
+    return "{" + ",".join([f'"{to_sql_text(time)}"' for time in times]) + "}"
 
 
 def cell_parameters(cells: Iterable[CellId]) -> Parameters:

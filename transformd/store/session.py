@@ -156,6 +156,7 @@ class Session:
         self._begin = (*begin, _PLANNING[pinned], *connection.own_settings, *settings)
         self._cursor = psycopg.RawCursor(connection)
         self._pinned: bool | None = pinned
+        self._begins_pinned = pinned
 
     def run(self, statement: Statement, parameters: Parameters | None = None) -> list[Row]:
         self.plan_for(statement)
@@ -210,7 +211,7 @@ class Session:
         self.script(
             f"SET LOCAL synchronous_commit = {'on' if durably else 'off'}", "COMMIT", *self._begin
         )
-        self._pinned = None
+        self._pinned = self._begins_pinned
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:

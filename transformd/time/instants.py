@@ -3,6 +3,7 @@
 from calendar import monthrange
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from transformd.sql import Expr, literal, raw
 
@@ -58,6 +59,7 @@ LATEST = month_start((290_000 - 1970) * 12)
 YEAR_ONE = month_start((1 - 1970) * 12)
 
 
+@lru_cache(maxsize=4096)
 def to_sql_text(instant: int) -> str:
     if instant <= NO_TIME:
         return "-infinity"

@@ -9,7 +9,7 @@ from transformd.time.instants import EARLIEST, FOREVER, NO_TIME, to_iso, to_sql_
 Range = tuple[int, int]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Ranges:
     """Ascending ranges that neither touch nor overlap. Make one with `of` or `between`."""
 
@@ -47,17 +47,31 @@ class Ranges:
         return index >= 0 and instant < self.parts[index][1]
 
     def __or__(self, other: "Ranges") -> "Ranges":
-        return Ranges.of(self.parts + other.parts)
+        if self.parts and other.parts:
+            return Ranges.of(self.parts + other.parts)
+        return self if self.parts else other
 
     def __invert__(self) -> "Ranges":
-        edges = [NO_TIME, *(edge for part in self.parts for edge in part), FOREVER]
-        return Ranges.of(zip(edges[::2], edges[1::2], strict=True))
+        return EVERYTHING - self
 
     def __and__(self, other: "Ranges") -> "Ranges":
-        return self - ~other
+        return self if other.parts == EVERYTHING.parts else self - (self - other)
 
     def __sub__(self, other: "Ranges") -> "Ranges":
-        return ~(~self | other) if self and other else self
+        if not (self.parts and other.parts):
+            return self
+        left, cuts, index = [], other.parts, 0
+        for start, end in self.parts:
+            while index < len(cuts) and cuts[index][0] < end:
+                if cuts[index][0] > start:
+                    left.append((start, cuts[index][0]))
+                start = max(start, cuts[index][1])
+                if start > end:
+                    break  # this cut may reach into the next range
+                index += 1
+            if start < end:
+                left.append((start, end))
+        return Ranges(tuple(left))
 
     @property
     def start(self) -> int:

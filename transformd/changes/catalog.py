@@ -51,7 +51,8 @@ FINGERPRINT = f"""(
     FROM {MEMBERS}
 )"""
 _FINGERPRINT = Statement.fixed(f"SELECT {FINGERPRINT}", pinned=True)
-_MEMBERS = Statement.fixed(f"""
+_MEMBERS = Statement.fixed(
+    f"""
     {TREE}
     SELECT c.oid, {_MEMBER_FINGERPRINT}, c.relkind::text, c.relispartition OR tree.attached = '',
            (SELECT i.inhparent FROM pg_inherits i WHERE i.inhrelid = c.oid AND tree.attached <> '' LIMIT 1),
@@ -59,8 +60,10 @@ _MEMBERS = Statement.fixed(f"""
            pg_get_expr(c.relpartbound, 0),
            CASE WHEN c.relkind = 'r' AND tree.attached <> '' THEN pg_relation_size(c.oid) = 0 END,
            ARRAY(SELECT pg_get_expr(k.conbin, k.conrelid) {CHECKS})
-    FROM tree JOIN pg_class c USING (oid)
-""")
+    FROM {MEMBERS}
+""",
+    pinned=True,
+)
 _SHAPE = Statement.fixed(f"""
     SELECT concat_ws(' ', {_VIEW}, (SELECT oid FROM pg_database WHERE datname = current_database()),
                (SELECT string_agg(e.oid || e.enumlabel, ' ' ORDER BY e.oid)

@@ -10,7 +10,8 @@ from transformd.expressions.types import Table
 from transformd.progress.tally import Counts
 from transformd.store.connections import Session
 
-_LEAVES = Statement.fixed(f"""
+_LEAVES = Statement.fixed(
+    f"""
     {TREE}
     SELECT c.oid, c.oid::regclass::text, c.relispartition OR tree.attached = '',
            c.relkind = 'r' AND to_regclass('pg_catalog.pg_dist_partition') IS NULL,
@@ -20,7 +21,9 @@ _LEAVES = Statement.fixed(f"""
                           AND has_schema_privilege(c.relnamespace, 'USAGE'))
            THEN coalesce(pg_get_partition_constraintdef(c.oid), 'true') END
     FROM {MEMBERS} WHERE c.relkind <> 'p'
-""")
+""",
+    pinned=True,
+)
 # TimescaleDB keeps a chunk's compressed rows in a table that is no child of the hypertable.
 _HAS_COMPRESSION = Statement("""
     SELECT EXISTS (SELECT FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid

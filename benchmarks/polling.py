@@ -1,23 +1,37 @@
-"""How long polling takes to mend each kind of change, with default settings."""
+"""How long polling takes to mend each kind of change, with default settings.
+
+It mostly waits, so all tables are measured side by side. With `--keep yes`, `--url` names a database
+that keeps them for the next run.
+"""
 
 import random
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import psycopg
 
-from benchmarks.harness import Daemon, Table, arguments, database, rollup
+from benchmarks.harness import Daemon, Database, Table, arguments, database, rollup
 
 DAYS = 90
-MARK = 10**9
-"""The value of a changed row, which shows in its bucket's total."""
+POLL_SECONDS, REST_SECONDS = 10, 120
 NOW = datetime.now(UTC) - timedelta(minutes=2)
 COLUMNS = """id bigserial, created_at timestamptz NOT NULL, product_id int NOT NULL,
              stars int NOT NULL, updated_at timestamptz NOT NULL"""
+CHANGES = {
+    "Late insert": """INSERT INTO {table} (created_at, product_id, stars, updated_at)
+                      SELECT created_at, 0, 1, created_at FROM {table} WHERE id = {old}""",
+    "Update that moves `updated_at`": """
+        UPDATE {table} SET stars = stars + 1, updated_at = now() WHERE id = {old}""",
+    "Delete": "DELETE FROM {table} WHERE id = {old}",
+    "Other update, old": "UPDATE {table} SET stars = stars + 1 WHERE id = {old}",
+    "Other update, last day": "UPDATE {table} SET stars = stars + 1 WHERE id = {young}",
+}
+"""Each alters the total of its bucket, which nothing else does."""
 
 
 @dataclass
@@ -36,18 +50,18 @@ class Subject:
         return "day" if self.has_orders else "hour"
 
     def id_at(self, days_ago):
-        """A row that is not among those deleted to make room."""
-        return int(self.rows * (1 - days_ago / self.days)) // 50 * 50 + 1
+        return int(self.rows * (1 - days_ago / self.days))
 
     def load(self, url):
         step, groups = self.days * 86_400_000_000 // self.rows, 4 if self.has_orders else 100
         time_of = f"'{NOW}'::timestamptz - ({self.rows} - n) * {step} * interval '1 microsecond'"
         key = "id, created_at" if self.is_partitioned else "id"
         with connect(url) as connection:
+            if connection.execute("SELECT to_regclass(%s)", [self.name]).fetchone()[0]:
+                return
             for statement in (
                 *self.creation(),
-                f"""INSERT INTO {self.name} SELECT n, t, abs(hashint8(n) % {groups}),
-                        CASE n WHEN {self.id_at(self.days - 2)} THEN {MARK} ELSE 1 + n % 5 END, t
+                f"""INSERT INTO {self.name} SELECT n, t, abs(hashint8(n) % {groups}), 1 + n % 5, t
                     FROM generate_series(1::bigint, {self.rows}) n, LATERAL (SELECT {time_of}) at(t)""",
                 f"SELECT setval('{self.name}_id_seq', {self.rows})",
                 *[f"DELETE FROM {self.name} WHERE id % 50 = 0"] * self.is_vacuumed,
@@ -74,53 +88,44 @@ class Subject:
         del config["frequency"]
         return config
 
-    def measure(self, url):
-        """The changes of a round are made together, each in a bucket of its own."""
-        name, oldest = self.name, self.days - 1
-        late = (
-            f"SELECT created_at, 0, {MARK}, created_at FROM {name} WHERE id = {self.id_at(oldest)}"
-        )
-        update = f"UPDATE {name} SET stars = {MARK} {{}} WHERE id = {{}}".format
-        rounds = [
-            [
-                f"INSERT INTO {name} (created_at, product_id, stars, updated_at) {late}",
-                update(", updated_at = now()", self.id_at(oldest - 2)),
-            ],
-            [f"DELETE FROM {name} WHERE id = {self.id_at(oldest - 1)}"],
-            [update("", self.id_at(0.9)), update("", self.id_at(oldest - 3))],
-        ]
-        swept = f"""
-            SELECT coalesce(sum((statistics ->> 'documents_swept')::bigint), 0), sum(duration_in_ms)
-            FROM transformd.runs JOIN transformd.definitions d ON d.number = transform
-            WHERE d.id = '{name}_rollup' AND kind = 'sweep' AND started_at > %s
-        """
+    def measure(self, url, rounds):
+        """For each kind of change, the most seconds that it took."""
+        seconds = dict.fromkeys(CHANGES, 0)
         with connect(url) as connection:
-            began = connection.execute("SELECT now()").fetchone()[0]
-            seconds = self.mend(connection, rounds[0])
-            rows = int(connection.execute(swept, [began]).fetchone()[0])
-            for changes in rounds[1:]:
-                seconds += self.mend(connection, changes)
-            return seconds, rows, lambda db: db.connection.execute(swept, [began]).fetchone()[1]
+            for number in range(rounds):
+                time.sleep(REST_SECONDS * bool(number))
+                for kind, change in CHANGES.items():
+                    time.sleep(random.uniform(0, POLL_SECONDS))
+                    took = self.mend(connection, change)
+                    print(f"{self.name}: {kind}: {took:.1f}s", file=sys.stderr)
+                    seconds[kind] = max(seconds[kind], took)
+        return seconds.values()
 
-    def mend(self, connection, changes):
-        """The seconds from the commit until each change shows."""
+    def mend(self, connection, change):
+        """The seconds from the commit until it shows. An old row is of the oldest day."""
+
+        def row(days_ago):
+            first = self.id_at(days_ago - random.random() / 2)
+            return f"(SELECT min(id) FROM {self.name} WHERE id >= {first})"
+
+        change = change.format(table=self.name, old=row(self.days), young=row(0.8))
+        shown = f"SELECT sum(total) FROM {self.name}_rollup WHERE bucket = %s"
         with connection.transaction():
             returning = f"RETURNING date_trunc('{self.unit}', created_at)"
-            buckets = [connection.execute(f"{c} {returning}").fetchone()[0] for c in changes]
-        began, seconds = time.monotonic(), {}
-        is_marked = f"SELECT sum(total) >= {MARK} FROM {self.name}_rollup WHERE bucket = %s"
-        while len(seconds) < len(changes):
-            time.sleep(0.2)
+            bucket = connection.execute(f"{change} {returning}").fetchone()
+            before = connection.execute(shown, bucket).fetchone()
+        began = time.monotonic()
+        while connection.execute(shown, bucket).fetchone() == before:
             if time.monotonic() - began > 3600:
                 raise SystemExit(f"{self.title}: a change was not found in an hour")
-            for change, bucket in zip(changes, buckets, strict=True):
-                is_mended = connection.execute(is_marked, [bucket]).fetchone()[0] != (
-                    "DELETE" in change
-                )
-                if is_mended and change not in seconds:
-                    seconds[change] = time.monotonic() - began
-                    print(f"{seconds[change]:.1f}s: {change}", file=sys.stderr)
-        return [seconds[change] for change in changes]
+            time.sleep(0.25)
+        return time.monotonic() - began
+
+    def seconds_looking(self, db):
+        return db.value(f"""
+            SELECT coalesce(sum(duration_in_ms), 0) / 1000
+            FROM transformd.runs JOIN transformd.definitions d ON d.number = transform
+            WHERE d.id = '{self.name}_rollup' AND kind = 'sweep'""")
 
     def keep_changing(self, url, done):
         """Each second, 10 new orders, and 20 of the last three days get another status."""
@@ -129,18 +134,21 @@ class Subject:
             while not done.wait(0.1):
                 ids = [pick.randrange(self.id_at(3), self.rows) for _ in range(2)]
                 connection.execute(
-                    f"""WITH new AS (INSERT INTO {self.name} VALUES (DEFAULT, now(), 0, 1, now()))
+                    f"""WITH new AS (INSERT INTO {self.name} VALUES (DEFAULT, now(), 0, 0, now()))
                         UPDATE {self.name} SET product_id = (product_id + 1) %% 4, updated_at = now()
                         WHERE id = ANY(%s)""",
                     [ids],
                 )
 
     def check(self, db):
-        before = f"date_trunc('{self.unit}', '{NOW}'::timestamptz)"
+        """The oldest days, where all but one of the changes were made."""
+        wanted = f"""(bucket < (SELECT min(bucket) + interval '2 days' FROM {self.name}_rollup))"""
+        plain = f"""SELECT date_trunc('{self.unit}', created_at) AS bucket, product_id, count(*), sum(stars)
+                    FROM {self.name} WHERE id < {self.id_at(self.days - 3)} OR id > {self.rows}
+                    GROUP BY 1, 2"""
         db.assert_same(
-            f"""SELECT date_trunc('{self.unit}', created_at), product_id, count(*), sum(stars)
-                FROM {self.name} WHERE created_at < {before} GROUP BY 1, 2""",
-            f"SELECT bucket, product_id, doc_count, total FROM {self.name}_rollup WHERE bucket < {before}",
+            f"SELECT * FROM ({plain}) plain WHERE {wanted}",
+            f"SELECT bucket, product_id, doc_count, total FROM {self.name}_rollup WHERE {wanted}",
         )
 
 
@@ -150,8 +158,18 @@ def connect(url):
     )
 
 
+@contextmanager
+def kept(url, subjects):
+    with connect(url) as connection:
+        rollups = ", ".join(["first", *(f"{subject.name}_rollup" for subject in subjects)])
+        connection.execute(
+            f"DROP SCHEMA IF EXISTS transformd CASCADE; DROP TABLE IF EXISTS {rollups}"
+        )
+        yield Database(url, connection)
+
+
 def main():
-    options = arguments(__doc__, rows=20_000_000)
+    options = arguments(__doc__, rows=20_000_000, rounds=3, keep="no")
     large, small = (options.rows, DAYS), (options.rows // 10, DAYS // 10)
     subjects = [
         Subject("small_fresh", "fresh", *small, is_vacuumed=False),
@@ -162,37 +180,28 @@ def main():
         Subject("orders", "orders whose status keeps changing", *large, has_orders=True),
     ]
     subjects = [each for each in subjects if (options.only or "") in each.name]
-    with database(options.url) as db, Daemon(db) as daemon:
+    place = kept(options.url, subjects) if options.keep == "yes" else database(options.url)
+    with place as db, Daemon(db) as daemon:
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(lambda subject: subject.load(db.url), subjects))
         for subject in subjects:
             daemon.add(subject.config())
+        print("built", file=sys.stderr)
         began, done = time.monotonic(), threading.Event()
         with ThreadPoolExecutor(2 * len(subjects)) as pool:
             writers = [pool.submit(s.keep_changing, db.url, done) for s in subjects if s.has_orders]
             try:
-                results = list(pool.map(lambda subject: subject.measure(db.url), subjects))
+                results = list(pool.map(lambda s: s.measure(db.url, options.rounds), subjects))
             finally:
                 done.set()
         for writer in writers:
             writer.result()
         elapsed = time.monotonic() - began
-        table = Table(
-            "Seconds to mend",
-            "Rows",
-            "Late insert",
-            "Update that moves `updated_at`",
-            "Rows read for those two",
-            "Delete",
-            "Other update, last day",
-            "Other update, old",
-            "Share of the time",
-        )
-        for subject, (seconds, rows, milliseconds) in zip(subjects, results, strict=True):
-            share = f"{milliseconds(db) / 1000 / elapsed:.1%}"
-            table.row(subject.title, subject.rows, *seconds[:2], rows, *seconds[2:], share)
+        table = Table("Seconds to mend", "Rows", *CHANGES, "Time spent looking")
+        for subject, seconds in zip(subjects, results, strict=True):
+            share = f"{subject.seconds_looking(db) / elapsed:.1%}"
+            table.row(subject.title, subject.rows, *seconds, share)
         for subject in subjects:
-            daemon.checkpoint(f"{subject.name}_rollup")
             subject.check(db)
 
 

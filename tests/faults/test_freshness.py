@@ -8,10 +8,12 @@ from tests.support import events
 from tests.support.clock import set_clock
 from tests.support.commands import spawn
 from tests.support.daemon import Daemon, eventually
+from tests.support.database import config_of
 from tests.support.events import add, hourly, totals
 from tests.support.rollups import between, is_exact, moment, started, statistic, stored
 from transformd.engine.commands import operations
 from transformd.engine.commands.verify import verify
+from transformd.engine.transform import Transform
 
 
 def test_late_data_after_downtime(db, capture):
@@ -200,10 +202,11 @@ def test_sweep_rests_while_windows_explain_the_writes(db):
 def test_sweep_keeps_to_its_share(db):
     db.run(f"{events.TABLE}; CREATE VIEW shown AS TABLE ev")  # with no counters, it never rests
     add(db, ("10:05", "a", 1))
-    transform = db.transform(hourly("poll", source={"table": "shown"}, sync={"sweep": "10%"}))
-    began, spent = time.monotonic(), []
+    config = hourly("poll", source={"table": "shown"}, sync={"sweep": "10%"}, frequency="100ms")
+    transform = Transform(db.databases, config_of(config), hints=())
     transform.catch_up()
-    while len(spent) < 4:
+    began, spent = time.monotonic() - 0.1, []  # it starts with one period's share
+    while len(spent) < 8:
         spent += [run.duration_in_ms / 1000 for run in transform.step().runs if run.kind == "sweep"]
     # Each step is paid for afterwards, so the last is still owed.
     assert sum(spent[:-1]) <= 0.1 * (time.monotonic() - began)

@@ -38,6 +38,12 @@ def test_inserts_that_are_yet_to_be_counted_hide_no_other_write(kind):
     assert poll(started(), 2 * SECOND, inserted=90, appended=100, **{kind: 1}) == 2 * SECOND
 
 
+def test_updates_that_are_yet_to_be_counted_hide_no_delete():
+    tally = started()
+    tally.see(20, 2 * SECOND)
+    assert poll(tally, 2 * SECOND, inserted=0, updated=19, deleted=1) == 2 * SECOND
+
+
 def test_purged_rows_that_are_never_counted_do_not_excuse_deletes_for_long():
     tally = started()
     tally.count_sealed(SealedRows(counted_at=SECOND), purged=1000)

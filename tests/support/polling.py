@@ -20,6 +20,7 @@ FILL = f"""
     INSERT INTO ev (ts, k, v)
     SELECT '2025-01-01'::timestamptz + n * interval '36s', n % 3, 1 FROM generate_series(0, {ROWS - 1}) n
 """
+HOLES = ("DELETE FROM ev WHERE id % 10 = 0", "VACUUM ev")
 
 
 def partitioned(count=10):
@@ -63,6 +64,11 @@ class Polled:
 
     def restart(self):
         self.transform = Transform(self.db.databases, config_of(self.config), hints=self.hints)
+
+    def hold_back(self, *tasks):
+        """Use up their time for the rest of the test."""
+        for task in tasks:
+            self.transform._sweeper.budget.spend(task, 1e6)
 
     def follow_hints(self):
         """One poll, with no sweep. Gives the rows that it read."""

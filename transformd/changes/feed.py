@@ -42,6 +42,8 @@ class Hint(Enum):
     """Young buckets are read more often."""
     ROW_COUNTS = auto()
     """An index's count of the rows, against the cells'."""
+    ROW_VERSIONS = auto()
+    """A scan of all pages for rows with a young `xmin`."""
     PARTITIONS = auto()
     """Each one's own counters."""
 
@@ -251,9 +253,23 @@ class ChangeFeed(ABC, Generic[AnyPoll]):
         return None
 
     @property
-    def has_serial_key(self) -> bool:
-        """Whether its hints find every late insert, wherever the row lands."""
+    def useless_hints(self) -> set[Hint]:
+        return {Hint.SERIAL_KEY, Hint.ROW_VERSIONS}
+
+    def has_purge_to_count(self, history: History) -> bool:
         return False
+
+    def count_purge(self, tx: Transaction, history: History) -> None:
+        """Tell the tally how many rows have gone from sealed buckets."""
+        return
+
+    def heap_pages(self, session: Session, times: Ranges) -> dict[int, int]:
+        """The sizes of the tables that may hold rows of some times, by oid, the oldest first."""
+        return {}
+
+    def young_buckets(self, tx: Transaction, oid: int, pages: range) -> Ranges:
+        """Those with a row in these pages that no scan or pass has seen."""
+        return NOTHING
 
     # Commands
 

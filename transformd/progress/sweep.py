@@ -1,11 +1,13 @@
 """The buckets that wait to be checked against the source, from the most urgent to the least."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from transformd.time.instants import HOUR
+from transformd.time.instants import HOUR, SECOND
 from transformd.time.ranges import NOTHING, Ranges
 
 _FINDS_APART = 6 * HOUR
+_LATELY = 30 * SECOND
 
 
 @dataclass
@@ -31,16 +33,73 @@ class Round:
 
 
 @dataclass
+class Scan(Round):
+    """Looking through all pages for young row versions. It reads those of `left` that have any."""
+
+    pages: list[tuple[int, int]] = field(default_factory=list)
+    """Each table or partition, and how many of its first pages are left."""
+    unseen: int = 0
+    """The tally's balance when it began."""
+    unseen_from: int | None = None
+    """The oldest transaction that had not ended then."""
+
+    def aim(self, pages: dict[int, int], unseen: int, unseen_from: int | None) -> None:
+        self.pages, self.unseen, self.unseen_from = [*pages.items()], unseen, unseen_from
+
+    def forget_balance(self) -> None:
+        self.unseen = 0
+
+    def take(self, count: int) -> Iterator[tuple[int, range]]:
+        """The next pages, from the last."""
+        while count > 0 and self.pages:
+            oid, end = self.pages.pop()
+            if end > count:
+                self.pages.append((oid, end - count))
+            yield oid, range(max(end - count, 0), end)
+            count -= end
+        if not self.pages:
+            self.skip(self.left)
+
+
+@dataclass
+class Queue:
+    """Buckets in which hints have found changes."""
+
+    first: Round = field(default_factory=Round)
+    second: Round = field(default_factory=Round)
+    """Those that came later. They wait, so that no bucket is passed over for ever."""
+
+    @property
+    def buckets(self) -> Ranges:
+        return self.first.left | self.second.left
+
+    def add(self, buckets: Ranges, now: int) -> None:
+        if buckets := buckets - self.first.left:
+            last = self.second if self.first.left else self.first
+            last.begin(last.left | buckets, now, last.since or now)
+
+    def remove(self, buckets: Ranges) -> None:
+        for each in (self.first, self.second):
+            each.skip(buckets)
+            each.end()
+        if not self.first.left:
+            self.first, self.second = self.second, Round()
+
+
+@dataclass
 class Sweep:
-    located: Round = field(default_factory=Round)
-    """Where hints have found changes."""
-    located_next: Round = field(default_factory=Round)
-    """Where they have since. These wait, so that no bucket is passed over for ever."""
+    located: Queue = field(default_factory=Queue)
+    busy: Queue = field(default_factory=Queue)
+    """Those that hints name poll after poll. They must not keep the others waiting."""
+    lately: Round = field(default_factory=Round)
+    earlier: Ranges = NOTHING
+    """What hints have named in this half minute, and in the one before."""
     last_day: Round = field(default_factory=Round)
     counting: Round = field(default_factory=Round)
     """Buckets whose rows are only counted."""
     counted_deletes: int = 0
     """How many deletes that is to find."""
+    scan: Scan = field(default_factory=Scan)
     suspects: Round = field(default_factory=Round)
     """A pass over only the partitions that have counted changes."""
 
@@ -50,6 +109,8 @@ class Sweep:
     """These three are of the pass over all unsealed buckets."""
     doubted_since: int | None = None
     """Of the counted changes that it is to find."""
+    unseen_from: int | None = None
+    """The oldest transaction that had not ended when it began."""
     ended_at: int = 0
     interval: int = 0
     """From the start of the pass before."""
@@ -59,40 +120,49 @@ class Sweep:
     """The last two passes that found a long-standing difference: their starts, and when they did."""
 
     @property
+    def waiting(self) -> Ranges:
+        """The buckets that hints have located."""
+        return self.located.buckets | self.busy.buckets
+
+    @property
     def located_since(self) -> int | None:
-        return self.located.since or self.located_next.since
+        return min(filter(None, (self.located.first.since, self.busy.first.since)), default=None)
 
     def locate(self, buckets: Ranges, now: int) -> None:
-        if buckets := buckets - self.located.left:
-            queue = self.located_next if self.located.left else self.located
-            queue.begin(queue.left | buckets, now, queue.since or now)
+        if not buckets:
+            return
+        if not 0 <= (age := now - self.lately.began_at) < _LATELY:
+            self.earlier = self.lately.left if 0 <= age < 2 * _LATELY else NOTHING
+            self.lately.begin(NOTHING, now)
+        is_busy = self.lately.left | self.earlier
+        self.located.add(buckets - is_busy, now)
+        self.busy.add(buckets & is_busy, now)
+        self.lately.begin(self.lately.left | buckets, self.lately.began_at)
 
     def mend(self, buckets: Ranges) -> None:
         """They have been read again for a hint's sake."""
-        for each in (self.located, self.located_next):
-            each.skip(buckets)
-            each.end()
-        if not self.located.left:
-            self.located, self.located_next = self.located_next, Round()
+        self.located.remove(buckets)
+        self.busy.remove(buckets)
 
     def begin_count(self, buckets: Ranges, now: int, since: int | None, deletes: int) -> None:
         self.counting.begin(buckets, now, since)
         self.counted_deletes = deletes
 
-    def begin(self, buckets: Ranges, now: int, doubted_since: int | None) -> None:
-        """A pass over all. It takes over from the other rounds, and reads the last day first."""
+    def begin(
+        self, buckets: Ranges, now: int, doubted_since: int | None, unseen_from: int | None
+    ) -> None:
+        """A pass over all. It takes over from the one over the suspects."""
         doubts = (doubted_since, self.doubted_since, self.suspects.since)
         self.doubted_since = min(filter(None, doubts), default=None)
         self.interval, self.started_at = now - self.started_at, now
         self.unswept, self.is_open, self.seconds = buckets, True, 0
-        self.suspects = Round()
-        self.last_day.begin(NOTHING, now)
+        self.suspects, self.unseen_from = Round(), unseen_from
 
     def skip(self, buckets: Ranges) -> None:
         """They have been read, or need not be."""
         self.unswept -= buckets
         self.mend(buckets)
-        for each in (self.last_day, self.counting, self.suspects):
+        for each in (self.last_day, self.counting, self.scan, self.suspects):
             each.skip(buckets)
 
     def spend(self, seconds: float) -> None:

@@ -45,16 +45,40 @@ class Counts(NamedTuple):
         return inserted, committed - inserted - deleted, deleted
 
 
+class Stretch(NamedTuple):
+    """The times from the end of the one before."""
+
+    end: int
+    rows: int
+
+
 @dataclass
 class SealedRows:
     """How many rows the source has in sealed buckets. When they get fewer, that explains deletes."""
 
-    before: int = EARLIEST
-    rows: int = 0
+    stretches: list[Stretch] = field(default_factory=list)
     catalog: str = ""
     """Its fingerprint then. Rows that go with a partition are not counted as deletes."""
     counted_at: int = 0
-    may_have_gone: bool = False
+    deletes: int = 0
+    """The unexplained ones that have been counted since, in the partitions with such rows."""
+
+    @property
+    def before(self) -> int:
+        return self.stretches[-1].end if self.stretches else EARLIEST
+
+    @property
+    def rows(self) -> int:
+        return sum(stretch.rows for stretch in self.stretches)
+
+    def add(self, stretch: Stretch) -> None:
+        if self.stretches and not self.stretches[-1].rows:
+            self.lengthen(stretch)
+        else:
+            self.stretches.append(stretch)
+
+    def lengthen(self, more: Stretch) -> None:
+        self.stretches[-1] = Stretch(more.end, self.stretches[-1].rows + more.rows)
 
 
 @dataclass
@@ -101,7 +125,9 @@ class Tally:
 
     @property
     def has_lingering_rows(self) -> bool:
-        return bool(self.updated or self.deleted > 0) and self.lingering != 0
+        # Updates that are seen but not yet counted can make up for a delete by chance.
+        may_be_chance = bool(self.updated and self.deleted > 0 and self.unseen)
+        return may_be_chance or (bool(self.updated or self.deleted > 0) and self.lingering != 0)
 
     @property
     def suspects(self) -> Ranges:
@@ -164,7 +190,8 @@ class Tally:
             self.gain(updated + deleted)
             self.inserted_in |= span if inserted else NOTHING
             self.changed_in |= span if updated or deleted else NOTHING
-            self.sealed.may_have_gone |= bool(deleted) and span.start < self.sealed.before
+            if span.start < self.sealed.before:
+                self.sealed.deletes += min(deleted, max(self.deleted, 0))
         self.counts, self.read_at = counts, now
 
     def see(self, passed: int, now: int, ahead: int | None = None) -> None:
@@ -188,6 +215,9 @@ class Tally:
         self.lingering = None
 
     def count_sealed(self, sealed: SealedRows, purged: int) -> None:
+        """Deletes that a count or a pass has answered for since can't be explained a second time."""
+        answered = max(self.sealed.deletes - max(self.deleted, 0), 0)
+        purged = max(purged - answered, min(purged, 0))
         self.sealed = sealed
         self.deleted -= max(purged, 0)
         self.gain(-purged)
@@ -206,9 +236,11 @@ class Tally:
         if not has_removals and gains_are_new and self.lingering and self.lingering > 0:
             self.unseen, self.lingering = self.unseen - self.lingering, 0  # inserts, then
         # Late inserts that were seen beside the updates have yet to be gained.
-        awaits_gains = not is_mended and self.deleted <= 0 and (self.lingering or 0) < 0
+        awaits_gains = not (is_mended or self.unseen) and self.deleted <= 0
+        awaits_gains &= (self.lingering or 0) < 0
         if self.has_unseen_rows or (self.has_lingering_rows and not awaits_gains):
             self.doubted_since = self.doubted_since or now
+        if self.has_unseen_rows or self.has_lingering_rows:
             return
         self.doubted_since = None
         if is_mended:

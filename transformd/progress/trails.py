@@ -53,6 +53,16 @@ class Trails:
     """The greatest values of indexed columns, by name."""
     snapshot: str | None = None
     """Of the last checkpoint that read new rows."""
+    cleared_before: int | None = None
+    """What older transactions wrote has been found, wherever it lies."""
+
+    @property
+    def oldest_unseen(self) -> int | None:
+        """The oldest transaction that `snapshot` does not see."""
+        return int(self.snapshot.partition(":")[0]) if self.snapshot else None
+
+    def clear(self, before: int | None) -> None:
+        self.cleared_before = before or self.cleared_before
 
     def follow(self, pages: dict[int, Trail[int]], keys: dict[str, Trail[str]]) -> None:
         self.pages, self.keys = pages, keys
@@ -65,6 +75,7 @@ class Trails:
 
     def note(self, snapshot: str) -> None:
         self.snapshot = snapshot
+        self.cleared_before = self.cleared_before or self.oldest_unseen
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,11 @@ from tests.support.clock import set_clock
 from tests.support.commands import invoke
 from tests.support.daemon import write_configs
 from tests.support.events import hourly
-from tests.support.polling import FILL, PLAIN, ROWS, Polled, late_row, partitioned, write
+from tests.support.polling import FILL, HOLES, PLAIN, ROWS, Polled, late_row, partitioned, write
 from tests.support.rollups import statistic
 from transformd.changes.feed import Hint
 
 BUCKET = 100
-HOLES = ("DELETE FROM ev WHERE id % 10 = 0", "VACUUM ev")
 UPDATED_AT = "CREATE INDEX ON ev (updated_at)"
 
 
@@ -145,7 +144,7 @@ def test_a_change_after_a_buckets_last_check_still_counts(db):
     [
         (PLAIN, ['or by the index on "id"', "index a column such as updated_at", "by counting"]),
         (f"{PLAIN}; {UPDATED_AT}", ['within two polls if it moves "updated_at" or lands']),
-        (f"{PLAIN}; ALTER TABLE ev DROP id", ["vacuum has freed, only by the sweep"]),
+        (f"{PLAIN}; ALTER TABLE ev DROP id", ["vacuum has freed, only by a scan of all pages"]),
         (partitioned(2), ["rows of its partition", "last day is found within a minute"]),
         (
             f"{PLAIN}; ALTER TABLE ev RENAME TO t; CREATE VIEW ev AS TABLE t",

@@ -3,14 +3,14 @@
 import pytest
 
 from tests.support.clock import set_clock
-from tests.support.polling import FILL, PLAIN, ROWS, Polled, late_row, partitioned, write
+from tests.support.polling import FILL, HOLES, PLAIN, ROWS, Polled, late_row, partitioned, write
 from tests.support.rollups import DAILY, between, health
 from transformd.changes.feed import Hint
+from transformd.changes.polling.purges import PurgeCounter
+from transformd.engine.backfill.agenda import Task
 from transformd.time.ranges import NOTHING, Ranges
 
 EAGER = {"sweep": "100%"}
-STARVED = {"sweep": "0.000001%"}
-"""Its first step uses up all the time that the test gives it."""
 ROOMY = PLAIN.replace("WITH (", "WITH (fillfactor = 70, ")
 VIEW = "CREATE VIEW shown AS TABLE ev"
 FILTERS = pytest.mark.parametrize("where", [None, "k <> '1'"], ids=["all rows", "filtered"])
@@ -65,6 +65,29 @@ def test_a_purge_of_sealed_rows_is_explained_and_hides_no_other_delete(db, where
     polled.poll_until(lambda: db.value("SELECT sum(total) FROM rollup") == before - 1)
 
 
+def test_a_purge_costs_as_much_as_it_is_large(db, monkeypatch):
+    set_clock(db, "2025-01-10 23:30")
+    polled, counted, count = (
+        Polled(db, source={"retention": "1d"}, sync=EAGER),
+        [],
+        PurgeCounter._rows,
+    )
+    monkeypatch.setattr(PurgeCounter, "_rows", lambda *a: counted.append(count(*a)) or counted[-1])
+    for hour in range(1, 5):
+        write(db, f"DELETE FROM ev WHERE ts < '2025-01-01 0{hour}:30'")
+        assert (polled.poll(), polled.is_settled()) == (0, True)
+    assert 0 < sum(counted) < ROWS / 10
+    # One that is counted late must not explain a second delete.
+    polled.hold_back(Task.PURGE)
+    write(db, "DELETE FROM ev WHERE ts < '2025-01-01 05:00'")
+    polled.poll_until(polled.is_settled)
+    polled.restart()
+    polled.poll()
+    before = db.value("SELECT sum(total) FROM rollup")
+    write(db, "DELETE FROM ev WHERE id = 23000")
+    polled.poll_until(lambda: db.value("SELECT sum(total) FROM rollup") == before - 1)
+
+
 @FILTERS
 def test_a_delete_is_found_by_counting(db, where):
     polled = Polled(db, source={"where": where}, sync=EAGER, hints=set(Hint) - {Hint.LAST_DAY})
@@ -93,26 +116,66 @@ def test_only_the_partition_of_a_change_is_read(db, hints):
 @pytest.mark.parametrize("source", ["ev", "shown"])
 def test_the_last_day_is_read_again_while_the_sweep_waits(db, source):
     set_clock(db, "2025-01-11")
-    polled = Polled(db, ROOMY, FILL, VIEW, source={"table": source}, sync={"sweep": "1%"})
+    polled = Polled(db, ROOMY, FILL, VIEW, source={"table": source}, sync=EAGER)
+    polled.hold_back(Task.SCAN, Task.PASS)
     write(db, "UPDATE ev SET v = 7 WHERE id IN (1, 22000)")
     set_clock(db, "2025-01-11 00:00:31")
-    polled.restart()  # with no time saved up
     polled.poll()
     assert db.value("SELECT sum(total) FROM rollup") == ROWS + 6
     assert polled.stats["unverified_seconds"] > 0
 
 
+def test_a_pass_that_stalls_leaves_its_changes_to_the_quicker_checks(db):
+    set_clock(db, "2025-01-11")
+    polled = Polled(db, ROOMY, FILL, sync=EAGER)
+    polled.restart()  # its first step reads one bucket
+    polled.hold_back(*set(Task) - {Task.PASS})
+    write(db, "UPDATE ev SET v = 7 WHERE id IN (1, 22000)", "DELETE FROM ev WHERE id = 5000")
+    polled.transform.step()
+    polled.restart()
+    polled.hold_back(Task.PASS)
+    assert polled.poll() < ROWS / 4
+    assert (polled.is_right(), polled.is_settled()) == (True, False)
+
+
+@pytest.mark.parametrize("table", [ROOMY, partitioned()], ids=["plain", "partitioned"])
+def test_an_old_update_in_place_is_found_by_its_xmin_and_verified_by_a_pass(db, table):
+    polled = Polled(db, table, FILL, *HOLES, sync=EAGER, hints=set(Hint) - {Hint.LAST_DAY})
+    polled.hold_back(Task.SUSPECTS, Task.PASS)
+    for row in (301, 5001):
+        write(db, f"UPDATE ev SET v = 7 WHERE id = {row}")
+        assert polled.poll() == 90
+        assert (polled.is_right(), polled.is_settled()) == (True, False)
+    polled.restart()
+    polled.poll_until(polled.is_settled)
+
+
+def test_buckets_that_keep_changing_hold_up_nothing_else(db):
+    polled = Polled(db, ROOMY, FILL, "CREATE INDEX ON ev (updated_at)", sync=EAGER)
+    polled.hold_back(Task.BUSY, Task.LAST_DAY, Task.PASS)
+    for row in (20001, 20002):
+        write(db, f"UPDATE ev SET v = 2, updated_at = now() WHERE id = {row}")
+        polled.poll()
+    write(db, late_row(v=100), "DELETE FROM ev WHERE id = 5000")
+    polled.poll()
+    assert db.value("SELECT sum(total) FROM rollup") == ROWS + 1 + 100 - 1
+    assert polled.stats["lag_seconds"] > 0
+    polled.restart()
+    polled.poll_until(lambda: polled.is_right() and polled.is_settled())
+
+
 @pytest.mark.parametrize(
     ("sync", "expected"),
     [
-        (STARVED | {"verify_within": "50m"}, "yellow"),
-        (STARVED | {"verify_within": "off"}, "green"),
+        ({"verify_within": "50m"}, "yellow"),
+        ({"verify_within": "off"}, "green"),
         ({"sweep": "0%"}, "green"),
     ],
 )
 def test_health_is_yellow_past_verify_within(db, sync, expected):
     set_clock(db, "2025-01-11")
     polled = Polled(db, sync=sync)
+    polled.hold_back(*Task)
     assert polled.stats["unverified_seconds"] == 0
     write(db, "DELETE FROM ev WHERE id = 1")
     assert polled.stats["unverified_seconds"] > 0  # before any poll
@@ -130,7 +193,7 @@ def test_health_is_yellow_past_verify_within(db, sync, expected):
 
 def test_with_no_counters_it_is_the_age_of_verified_at(db):
     set_clock(db, "2025-01-11")
-    polled = Polled(db, PLAIN, FILL, VIEW, source={"table": "shown"}, sync=STARVED)
+    polled = Polled(db, PLAIN, FILL, VIEW, source={"table": "shown"})
     set_clock(db, "2025-01-11 00:30")
     assert (round(polled.stats["unverified_seconds"] / 60), polled.issues) == (30, {})
     set_clock(db, "2025-01-11 01:01")
@@ -154,16 +217,20 @@ def test_no_rest_lasts_over_an_hour(db):
     polled.poll_until(polled.is_right)
 
 
-def test_a_quiet_table_is_verified_by_its_counters(db):
+def test_a_quiet_table_is_verified_by_its_counters_for_an_hour(db):
     set_clock(db, "2025-01-11")
     polled = Polled(db, sync={"sweep": "0%"})
     set_clock(db, "2025-01-11 00:10")
     polled.poll()
     step = polled.transform.step()
     assert 10e6 < step.now - step.verified_until < 60e6
+    set_clock(db, "2025-01-11 01:01")
+    polled.poll()
+    assert polled.transform.step().verified_until is None
+    db.run_once(polled.config)
     write(db, "DELETE FROM ev WHERE id = 1")
     polled.poll()
-    set_clock(db, "2025-01-11 00:20")
+    set_clock(db, "2025-01-11 01:20")
     assert polled.transform.step().verified_until is None
 
 

@@ -5,20 +5,17 @@ from functools import cached_property
 
 import sqlalchemy as sa
 
-from transformd import sql
 from transformd.changes.polling.counters import Activity
 from transformd.changes.source import Source
-from transformd.compiler.reading import bounds
 from transformd.compiler.statement import parameter
 from transformd.progress.history import History
-from transformd.progress.tally import LATENESS, SealedRows
+from transformd.progress.tally import LATENESS
 from transformd.store.connections import Session
 from transformd.store.definitions import SourceRecord
 from transformd.store.transactions import Transaction
-from transformd.time.instants import EARLIEST, LATEST, to_sql, to_sql_text
+from transformd.time.instants import LATEST, to_sql, to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
-_MOST_SEALED_ROWS = 50_000_000
 _START, _END = parameter("start", "timestamptz"), parameter("end", "timestamptz")
 
 
@@ -52,31 +49,6 @@ class Accountant:
         tally.see(passed, now, ahead)
         return merged
 
-    def has_purge_to_count(self, history: History) -> bool:
-        tally = history.progress.tally
-        if tally.counts is None or not self.source.bucket_index:
-            return False
-        end, sealed = _purgeable_before(history), tally.sealed
-        is_stale = sealed.may_have_gone or sealed.catalog != self.catalog.fingerprint
-        return end != sealed.before or (end > EARLIEST and is_stale)
-
-    def count_purge(self, tx: Transaction, history: History) -> None:
-        """Rows are counted before they may be purged, and again after deletes."""
-        if not self.has_purge_to_count(history):
-            return
-        tally, end = tx.progress.tally, _purgeable_before(history)
-        known, fingerprint, purged = tally.sealed, self.catalog.fingerprint, 0
-        if known.catalog != fingerprint or end < known.before:
-            known = SealedRows()
-        rows = known.rows
-        if known.may_have_gone:
-            rows = self._sealed_rows(tx.source, EARLIEST, known.before)
-            purged = known.rows - rows
-        rows += self._sealed_rows(tx.source, known.before, end)
-        tally.count_sealed(
-            SealedRows(end, min(rows, _MOST_SEALED_ROWS), fingerprint, history.now), purged
-        )
-
     @cached_property
     def _spans(self) -> dict[int, Ranges]:
         return {oid: member.times for oid, member in self.catalog.members.items()}
@@ -97,18 +69,6 @@ class Accountant:
         )
         return passed, total - passed
 
-    def _sealed_rows(self, session: Session, start: int, end: int) -> int:
-        def build() -> sql.Select:
-            assert self.source.plan.bucketing
-            rows = sa.select(sql.literal(1)).select_from(self.source.reading.source)
-            rows = rows.where(self.source.plan.bucketing.column.within(_START, _END))
-            return sa.select(sa.func.count()).select_from(
-                rows.limit(sql.literal(_MOST_SEALED_ROWS)).subquery("_sealed")
-            )
-
-        query = self.source.statement("sealed rows", build)
-        return int(session.value(query, bounds(start, end))) if start < end else 0
-
 
 def _counted_by_cells(history: History, start: int) -> Ranges:
     """The window's buckets, if they will grow by just its rows."""
@@ -120,8 +80,3 @@ def _counted_by_cells(history: History, start: int) -> Ranges:
     may_close = plan.config.sweep_share and plan.bucketing.rounding.ceil(start) <= frontier
     is_merged = history.are_few(buckets) and not buckets - history.mergeable
     return buckets if is_merged and not may_close else NOTHING
-
-
-def _purgeable_before(history: History) -> int:
-    sealing = history.progress.sealing
-    return max(sealing.shut_before, sealing.checked_before, history.aged_before)

@@ -17,6 +17,7 @@ from transformd.changes.polling.counters import Activity
 from transformd.changes.polling.gauge import PollingGauge
 from transformd.changes.polling.hints import Hints, Look
 from transformd.changes.polling.lookups import SmallTables, with_copies
+from transformd.changes.polling.purges import PurgeCounter
 from transformd.changes.polling.rewritten import RewrittenRows
 from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
@@ -126,8 +127,6 @@ class PollingFeed(TableFeed[PollingPoll]):
 
     def has_hints(self, tx: Transaction, poll: PollingPoll, hints: Collection[Hint]) -> bool:
         progress, snapshot = tx.progress, poll.activity.snapshot
-        if self._accountant.has_purge_to_count(History(self.source.plan, progress, poll.now)):
-            return True
         if snapshot == self._idle.snapshot or not self.source.hints.heaps:
             return False  # nothing has committed on the whole server
         look = Look(progress.trails, poll.activity, snapshot, progress.frontier, hints)
@@ -167,7 +166,6 @@ class PollingFeed(TableFeed[PollingPoll]):
         assert isinstance(changes, PolledChanges)
         progress, snapshot = tx.progress, changes.snapshot
         history = History(self.source.plan, progress, snapshot.now)
-        self._accountant.count_purge(tx, history)
         has_news = poll.has_hints or poll.has_changes or changes.window or tx.record.built
         if not (self.source.hints.heaps and has_news):
             return
@@ -199,8 +197,30 @@ class PollingFeed(TableFeed[PollingPoll]):
             tx.progress.tally.see(rows, poll.now, tx.progress.tally.ahead)
 
     @property
-    def has_serial_key(self) -> bool:
-        return self.source.hints.serial_key is not None
+    def useless_hints(self) -> set[Hint]:
+        hints = self.source.hints
+        needs = {Hint.SERIAL_KEY: hints.serial_key, Hint.ROW_VERSIONS: hints.heaps}
+        return {hint for hint, needed in needs.items() if not needed}
+
+    def has_purge_to_count(self, history: History) -> bool:
+        return self._purges.is_due(history)
+
+    def count_purge(self, tx: Transaction, history: History) -> None:
+        self._purges.count(tx.source, history)
+
+    def heap_pages(self, session: Session, times: Ranges) -> dict[int, int]:
+        hints, members = self.source.hints, self.definition.layout.source.members
+        spans = {oid: members[oid].times if oid in members else EVERYTHING for oid in hints.heaps}
+        heaps = sorted((oid for oid in spans if spans[oid] & times), key=lambda oid: spans[oid].end)
+        pages = hints.counters.read(session).pages
+        return {oid: pages[oid] for oid in heaps if pages[oid]}
+
+    def young_buckets(self, tx: Transaction, oid: int, pages: range) -> Ranges:
+        hints, xid = self.source.hints, tx.progress.trails.cleared_before
+        if xid is None or oid not in hints.heaps:
+            return NOTHING
+        starts = hints.young_buckets(tx.source, oid, pages, xid, tx.progress.frontier)
+        return self.source.reading.buckets_at(starts)
 
     @classmethod
     def gauge(cls, plan: Plan) -> Gauge:
@@ -214,6 +234,10 @@ class PollingFeed(TableFeed[PollingPoll]):
         is_new = plan.sync.within(parameter("frontier", "timestamptz"), sql.raw(backlog.LATEST))
         buckets = sa.select(reading.origin()).select_from(reading.source).where(is_new).distinct()
         return replace(known, rereads=[backlog.spans_of(plan, sql.render(buckets))])
+
+    @cached_property
+    def _purges(self) -> PurgeCounter:
+        return PurgeCounter(self.source, self.definition.layout.source.fingerprint)
 
     @cached_property
     def _accountant(self) -> Accountant:

@@ -15,7 +15,7 @@ from transformd.changes.polling.counters import Activity, WriteCounters
 from transformd.changes.polling.keys import RisingKey, rising_keys
 from transformd.compiler.reading import Reading
 from transformd.compiler.selection import MOST_LISTED
-from transformd.compiler.statement import Statement, StatementCache, marker
+from transformd.compiler.statement import Parameters, Statement, StatementCache, marker
 from transformd.progress.trails import Trail, Trails, Transactions
 from transformd.store.connections import Row, Session
 from transformd.time.instants import to_sql_text
@@ -112,6 +112,23 @@ class Hints:
         ]
         self._take_in(rows, [*keys, *heaps], found, activity, now)
         return found
+
+    def young_buckets(
+        self, session: Session, oid: int, pages: range, xid: int, frontier: int
+    ) -> list[int]:
+        """Those with a row in some pages that `xid` or a later transaction has written."""
+        is_young = f"age(xmin) <= (SELECT age({marker('xid', 'xid')})) AND age(xmin) >= 0"
+        rows = f"{self._rows(oid, 'start')} AND ctid < {marker('end', 'tid')} AND {is_young}"
+        query = Statement.of(f"""
+            SELECT DISTINCT {sql.render(self.reading.origin())} FROM {self._as_source(rows)}
+            WHERE {sql.render(self.reading.before_frontier())}""")
+        parameters: Parameters = {
+            "start": f"({pages.start},0)",
+            "end": f"({pages.stop},0)",
+            "xid": xid % 2**32,
+            "frontier": to_sql_text(frontier),
+        }
+        return [start for (start,) in session.run(query, parameters)]
 
     def _started(self, session: Session, look: Look, now: Transactions) -> Findings:
         """With a trail for each place. A new one begins at the place's end."""
@@ -210,11 +227,9 @@ class Hints:
             f"(age(_xid) <= age({marker('next', 'xid')}) OR _xid = ANY({marker('open', 'xid[]')}))"
         )
         unmerged = f"(_value > {marker('merged_after', 'bigint')}) IS NOT TRUE"
-        own = plan.fields.each[0].used_columns
         late = [self.reading.before_frontier()]
         late += [c.sql for c in (*plan.admitted, *plan.root.where)] * admitted_only
-        columns = [f"{sql.quote(c.name)} AS {sql.quote(c.alias)}" for c in own]
-        columns += [
+        columns = [
             "xmin AS _xid",
             "ctid AS _position",
             f"{sql.quote(serial.column.name) if serial else 'NULL::bigint'} AS _value",
@@ -225,15 +240,21 @@ class Hints:
             age = f"(age(_xid)) FILTER (WHERE {young})"
             first = f"CASE WHEN min{age} < max{age} THEN min(_position) FILTER (WHERE {young}) END"
             edges = f"({first})::text, max(_position)::text"
-        rows = f"(SELECT {', '.join(columns)} FROM {self._rows(place, f'start_{number}')})"
-        joined = plan.fields.looking_up(sql.raw_from(f"{rows} AS {sql.quote(plan.table.alias)}"))
         return f"""(
             SELECT {number}, CASE WHEN {young} THEN CASE WHEN {sql.render(sql.all_of(late))}
                              THEN {sql.render(self.reading.origin())} END END,
                    bool_or({unmerged}), count(*) FILTER (WHERE {is_new}),
                    count(*) FILTER (WHERE {is_new} AND {unmerged}), {edges}
-            FROM {sql.render_from(joined)}
+            FROM {self._as_source(self._rows(place, f"start_{number}"), *columns)}
             GROUP BY 2)"""
+
+    def _as_source(self, rows: str, *more_columns: str) -> str:
+        """Some of its rows under the source's name, with their lookups."""
+        plan = self.reading.plan
+        own = plan.fields.each[0].used_columns
+        columns = [*(f"{sql.quote(c.name)} AS {sql.quote(c.alias)}" for c in own), *more_columns]
+        aliased = f"(SELECT {', '.join(columns)} FROM {rows}) AS {sql.quote(plan.table.alias)}"
+        return sql.render_from(plan.fields.looking_up(sql.raw_from(aliased)))
 
     def _rows(self, place: Place, start: str) -> str:
         source = self.reading.plan.table.qualified

@@ -22,7 +22,7 @@ def of(source: Source, hints: Hints) -> Iterator[str]:
             '"refresh", and just before a bucket is sealed'
         )
         return
-    yield f"a late insert is found {_inserts(hints)}"
+    yield f"a late insert is found {_inserts(source, hints)}"
     yield f"an update is found {_updates(source, hints)}"
     yield f"a delete is found {_deletes(source, hints)}"
     if source.plan.bucketing and source.bucket_index:
@@ -31,14 +31,14 @@ def of(source: Source, hints: Hints) -> Iterator[str]:
         yield "the source has no counts of its writes to go by, so the sweep never rests"
 
 
-def _inserts(hints: Hints) -> str:
+def _inserts(source: Source, hints: Hints) -> str:
     keys = [key for key in hints.keys if key.hint is Hint.SERIAL_KEY] or hints.keys
     if keys:
         return f'{_SOON}, at the table\'s end or by the index on "{keys[0].column.name}"'
     if hints.heaps:
         return (
-            f"{_SOON} if it lands at the table's end; in space that vacuum has freed, only by the "
-            "sweep, as no serial key is indexed"
+            f"{_SOON} if it lands at the table's end; in space that vacuum has freed, only "
+            f"{_otherwise(source, hints)}, as no serial key is indexed"
         )
     return "by the sweep"
 
@@ -54,7 +54,12 @@ def _updates(source: Source, hints: Hints) -> str:
         return "by the sweep"
     could_index = hints.heaps and plan.follows_buckets and not names
     cure = "; index a column such as updated_at to find more at once" if could_index else ""
-    return f"{', '.join(found)}, and otherwise by the sweep{cure}"
+    return f"{', '.join(found)}, and otherwise {_otherwise(source, hints)}{cure}"
+
+
+def _otherwise(source: Source, hints: Hints) -> str:
+    can_scan = hints.heaps and hints.counters.tell_all and source.plan.bucketing
+    return "by a scan of all pages" if can_scan and source.bucket_index else "by the sweep"
 
 
 def _deletes(source: Source, hints: Hints) -> str:

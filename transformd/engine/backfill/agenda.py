@@ -9,7 +9,7 @@ from transformd.progress.history import History
 from transformd.progress.sweep import Sweep
 from transformd.progress.tally import LATENESS, Tally
 from transformd.time.instants import HOUR, MINUTE, SECOND
-from transformd.time.ranges import EVERYTHING, Ranges
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 LONGEST_REST = HOUR
 """Counters miss some changes, so they never excuse the sweep for longer."""
@@ -20,9 +20,18 @@ _PASSES_OF_REST = 10
 
 
 class Task(Enum):
+    """The most urgent first."""
+
+    LOOK = auto()
+    """At the heap's end and the tops of indexes. It is part of a poll, and never on the agenda."""
+    PURGE = auto()
+    """Counting the rows of sealed buckets."""
     LAST_DAY = auto()
     LOCATED = auto()
+    BUSY = auto()
+    """Located buckets that keep changing."""
     COUNT = auto()
+    SCAN = auto()
     SUSPECTS = auto()
     PASS = auto()
 
@@ -32,6 +41,7 @@ class Agenda:
     history: History
     hints: Collection[Hint]
     """Those that are switched on, and that the source's indexes allow."""
+    has_purge_to_count: bool = False
 
     @property
     def sweep(self) -> Sweep:
@@ -46,11 +56,13 @@ class Agenda:
         sweep = self.sweep
         return {
             Task.LAST_DAY: sweep.last_day.left,
-            Task.LOCATED: sweep.located.left,
+            Task.LOCATED: sweep.located.first.left,
+            Task.BUSY: sweep.busy.first.left,
             Task.COUNT: sweep.counting.left,
+            Task.SCAN: sweep.scan.left,
             Task.SUSPECTS: sweep.suspects.left,
             Task.PASS: sweep.unswept,
-        }[task]
+        }.get(task, NOTHING)
 
     def is_wanted(self, task: Task) -> bool:
         return bool(self.left(task)) or self.should_begin(task)
@@ -61,13 +73,22 @@ class Agenda:
             is_routine = self.sweep.doubted_since is None and self.tally.doubted_since is not None
             is_needed = self._calls_for_pass and not self._spares_some
             return is_needed and is_routine if self.sweep.unswept else is_needed or self._has_rested
-        if self.left(task):
+        if self.left(task) or (task is Task.LAST_DAY and not self._is_last_day_due):
             return False
+        if task is Task.COUNT and self._is_last_day_due and self._may_hide_inserts:
+            return True
+        return self.calls_for(task)
+
+    def calls_for(self, task: Task) -> bool:
+        """Whether there may be changes for it that came after its last round began."""
+        if task is Task.PURGE:
+            return self.has_purge_to_count
         if task is Task.LAST_DAY:
-            has_no_counters = self.tally.counts is None and bool(self.tally.read_at)
-            return self._is_last_day_due and (has_no_counters or self._is_stirred)
+            return Hint.LAST_DAY in self.hints and self._is_stirred
         if task is Task.COUNT:
-            return self.calls_for_count or (self._is_last_day_due and self._may_hide_inserts)
+            return Hint.ROW_COUNTS in self.hints and self._calls_for_count
+        if task is Task.SCAN:
+            return Hint.ROW_VERSIONS in self.hints and self._calls_for_scan
         return task is Task.SUSPECTS and self._calls_for_pass and self._spares_some
 
     @property
@@ -77,22 +98,38 @@ class Agenda:
         return self.history.cover(self.tally.suspects | self.tally.explained_in)
 
     @property
-    def calls_for_count(self) -> bool:
-        """A count finds deletes, inserts, and rows that have changed buckets."""
-        tally, since = self.tally, self._doubted_since
-        if since is None or tally.is_lost or Hint.ROW_COUNTS not in self.hints:
-            return False
-        may_help = not tally.updated or (tally.lingering and not tally.has_unseen_rows)
-        return tally.deleted > 0 or bool(may_help and self.sweep.counting.began_at < since)
-
-    @property
     def verified_until(self) -> int | None:
-        """If the counters have stood still for a while, with every write explained."""
+        """If the counters have stood still for a while, with every write explained.
+
+        They stand in for the sweep only as long as it may rest.
+        """
         tally, progress = self.tally, self.history.progress
-        is_explained = tally.counts is not None and not tally.unseen and not tally.explained_in
+        is_explained = not (self._has_rested or tally.unseen or tally.explained_in)
         is_waiting = progress.unverified_since or self.sweep.located_since
         is_verified = is_explained and tally.is_quiet(self.history.now) and not is_waiting
         return self.history.now - LATENESS if is_verified else None
+
+    @property
+    def _calls_for_count(self) -> bool:
+        """A count finds deletes, inserts, and rows that have changed buckets."""
+        tally, sweep, since = self.tally, self.sweep, self._doubted_since
+        if since is None or tally.is_lost:
+            return False
+        # Counters that lag a stream of updates make a few of them look like rows that have moved.
+        is_counted = not tally.unseen or self._has_passed(LATENESS, since)
+        may_have_moved = is_counted and 2 * (tally.lingering or 0) > tally.updated
+        may_have_moved &= not tally.has_unseen_rows
+        may_help = (not tally.updated or may_have_moved) and sweep.counting.began_at < since
+        return may_help or tally.deleted > (sweep.counted_deletes if sweep.counting.left else 0)
+
+    @property
+    def _calls_for_scan(self) -> bool:
+        """A scan finds updates and inserts. While the counters lag, their balance may hide some."""
+        tally, scan, since = self.tally, self.sweep.scan, self._doubted_since
+        if since is None or tally.is_lost or not (tally.updated or tally.has_unseen_rows):
+            return False
+        is_new = scan.began_at < since or tally.unseen > max(scan.unseen, tally.slack)
+        return bool(tally.unseen) and is_new
 
     @property
     def _doubted_since(self) -> int | None:
@@ -131,7 +168,10 @@ class Agenda:
 
     @property
     def _is_stirred(self) -> bool:
-        return bool(self._doubted_since) and self.tally.moved_at > self.sweep.last_day.began_at
+        tally = self.tally
+        if tally.counts is None:
+            return bool(tally.read_at)
+        return bool(self._doubted_since) and tally.moved_at > self.sweep.last_day.began_at
 
     @property
     def _may_hide_inserts(self) -> bool:

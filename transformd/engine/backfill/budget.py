@@ -1,51 +1,75 @@
-"""The time that looking for changes may take."""
+"""The time that looking for changes may take, and how its tasks divide it."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-_MOST_SAVED_SECONDS = 60.0
+from transformd.engine.backfill.agenda import Task
+
+
+class _Terms(NamedTuple):
+    weight: int
+    """Its part of the share, against the other tasks that are short of time."""
+    saves_for: float = 10
+    """It may save up the whole share of so many seconds, or of one poll's period."""
+
+
+_TERMS = {
+    Task.LOOK: _Terms(1),
+    Task.PURGE: _Terms(1),
+    Task.LAST_DAY: _Terms(4),
+    Task.LOCATED: _Terms(4, saves_for=30),
+    Task.BUSY: _Terms(4),
+    Task.COUNT: _Terms(2, saves_for=120),
+    Task.SCAN: _Terms(1, saves_for=60),
+    Task.SUSPECTS: _Terms(1, saves_for=0),
+    Task.PASS: _Terms(1, saves_for=0),
+}
 
 
 @dataclass
 class Budget:
     """It is earned as a share of the time that passes.
 
-    Urgent work need not wait while the sweep pays off a long step: it has an allowance, which
-    grows at half the rate. It is charged to both, so that all together keep to the share.
+    Each task has its own account, so none can starve another, or waits while another pays off a long
+    step. What a task can't save goes to the others, so one that works alone gets the whole share.
     """
 
     share: float = 0.0
-    _credit: float = 0.0
-    _allowance_used: float = 0.0
-    _since: float = field(default_factory=time.monotonic)
+    period: float = 0.0
+    """The seconds between polls."""
+    clock: Callable[[], float] = time.monotonic
+    _spent: dict[Task, float] = field(default_factory=lambda: dict.fromkeys(Task, 0.0))
+    """What has yet to be earned back."""
+    _earned_at: float = 0.0
 
-    @property
-    def has_credit(self) -> bool:
+    def allows(self, task: Task) -> bool:
+        """A step may overdraw the account, as its length is not known before."""
         self._earn()
-        return self._credit > 0
+        return self._spent[task] < self._savings(task)
 
-    @property
-    def has_allowance(self) -> bool:
+    def spend(self, task: Task, seconds: float) -> None:
         self._earn()
-        return self._allowance_used < self._most
+        self._spent[task] += seconds
 
-    def spend(self, seconds: float, *, is_urgent: bool = False) -> None:
-        self._credit -= seconds
-        if is_urgent:
-            self._allowance_used += seconds
+    def pause(self, seconds: float) -> None:
+        """Allow no task until this much has been earned."""
+        self._earn()
+        weights = sum(terms.weight for terms in _TERMS.values())
+        for task, spent in self._spent.items():
+            part = seconds * _TERMS[task].weight / weights
+            self._spent[task] = max(spent, self._savings(task)) + part
 
-    def exhaust(self) -> None:
-        self._credit, self._allowance_used = (
-            min(self._credit, 0),
-            max(self._allowance_used, self._most),
-        )
-
-    @property
-    def _most(self) -> float:
-        return _MOST_SAVED_SECONDS * self.share
+    def _savings(self, task: Task) -> float:
+        return max(_TERMS[task].saves_for, self.period) * self.share
 
     def _earn(self) -> None:
-        now = time.monotonic()
-        earned, self._since = (now - self._since) * self.share, now
-        self._credit = min(self._credit + earned, self._most)
-        self._allowance_used = max(self._allowance_used - earned / 2, 0)
+        now = self.clock()
+        earned, self._earned_at = (now - self._earned_at) * self.share, now
+        short = [task for task, spent in self._spent.items() if spent]
+        weights = sum(_TERMS[task].weight for task in short)
+        for task in sorted(short, key=lambda task: self._spent[task] / _TERMS[task].weight):
+            part = min(self._spent[task], earned * _TERMS[task].weight / weights)
+            self._spent[task] -= part
+            earned, weights = earned - part, weights - _TERMS[task].weight

@@ -1,15 +1,15 @@
 """Checking old buckets against the source, a step at a time and within a share of the time."""
 
 import time
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
-from transformd.changes.feed import Hint
+from transformd.changes.feed import ChangeFeed, Hint
 from transformd.compiler.selection import Selection
-from transformd.engine.backfill import recount, staleness
+from transformd.engine.backfill import recount, rounds, staleness
 from transformd.engine.backfill.agenda import Agenda, Task
 from transformd.engine.backfill.budget import Budget
 from transformd.engine.backfill.chunks import Chunker
@@ -17,13 +17,13 @@ from transformd.engine.compiled import CompiledTransform
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
-from transformd.time.instants import DAY, EARLIEST
+from transformd.time.instants import SECOND
 from transformd.time.ranges import NOTHING, Ranges
 
-_URGENT, _SLOW = (Task.LAST_DAY, Task.LOCATED), (Task.COUNT, Task.SUSPECTS, Task.PASS)
 _PART_OF_A_POLL = 0.005
 """The seconds of a look at the hints that the sweep does not pay for."""
 _COUNTS_FOR_A_READ = 4
+_FIRST_PAGES, _SCAN_SECONDS, _MOST_GROWTH = 1000, 0.6, 16
 
 
 @dataclass
@@ -37,28 +37,29 @@ class Sweeper:
     only_mends: bool = False
     """Read what hints have located, all of it at once, and nothing else."""
     _counter: Chunker = field(default_factory=Chunker)
-    _owed: dict[Task, float] = field(default_factory=lambda: defaultdict(float))
-    """The seconds that each task has kept later ones waiting. It gives as many back between rounds."""
+    _pages: int = _FIRST_PAGES
+    """For the next step of a scan."""
+    _busy_again_at: float = 0
+    """Steps that follow each other at once would each find new rows in the busy buckets."""
     _task: Task | None = None
     """Of the step that is not yet paid for."""
     _is_reading: bool = False
 
     def agenda(self, compiled: CompiledTransform, progress: Progress, now: int) -> Agenda:
-        hints = set(self.hints)
+        hints = set(self.hints) - compiled.feed.useless_hints
         if not (compiled.plan.bucketing and compiled.source.bucket_index):
-            hints -= {Hint.LAST_DAY, Hint.ROW_COUNTS}
-        if not compiled.feed.has_serial_key:
-            hints -= {Hint.SERIAL_KEY}
-        return Agenda(History(compiled.plan, progress, now), hints)
+            hints -= {Hint.LAST_DAY, Hint.ROW_COUNTS, Hint.ROW_VERSIONS}
+        history = History(compiled.plan, progress, now)
+        return Agenda(history, hints, compiled.feed.has_purge_to_count(history))
 
     def start_poll(self, compiled: CompiledTransform) -> None:
-        self.budget.share, self._task, self._is_reading = compiled.config.sweep_share, None, False
+        config = compiled.config
+        self.budget.share, self.budget.period = config.sweep_share, config.period / SECOND
+        self._task, self._is_reading = None, False
 
     @property
     def may_look(self) -> bool:
-        is_asked = self.only_mends or self.since is not None
-        budget = self.budget
-        return bool(budget.share) and (is_asked or budget.has_allowance or budget.has_credit)
+        return bool(self.budget.share) and (self._is_asked or self.budget.allows(Task.LOOK))
 
     @contextmanager
     def looking(self) -> Iterator[None]:
@@ -67,52 +68,45 @@ class Sweeper:
         try:
             yield
         finally:
-            self.budget.spend(max(time.perf_counter() - began - _PART_OF_A_POLL, 0), is_urgent=True)
+            self.budget.spend(Task.LOOK, max(time.perf_counter() - began - _PART_OF_A_POLL, 0))
 
     def next_task(self, agenda: Agenda) -> Task | None:
-        if agenda.history.progress.is_building:
+        if agenda.history.progress.is_building or (not self.budget.share and self.since is None):
             return None
+        if not self._is_asked:
+            return next(filter(self._has_time_for, filter(agenda.is_wanted, Task)), None)
+        if self.budget.share and agenda.is_wanted(Task.PURGE):
+            return Task.PURGE
         if self.since is not None:
             return Task.PASS if self._is_too_old(agenda) or agenda.left(Task.PASS) else None
-        if not self.budget.share:
-            return None
-        if self.only_mends:
-            return Task.LOCATED if agenda.left(Task.LOCATED) else None
-        urgent = next(filter(agenda.is_wanted, self._urgent_first()), None)
-        if urgent and self.budget.has_allowance:
-            return urgent
-        if not self.budget.has_credit:
-            return None
-        if not (slow := [*filter(agenda.is_wanted, _SLOW)]):
-            return urgent
-        return next((task for task in slow if agenda.left(task) or self._owed[task] <= 0), slow[-1])
+        return Task.LOCATED if agenda.sweep.waiting else None
 
     def goes_on(self, agenda: Agenda) -> bool:
         """Whether to take the next step at once. A pass that never rests waits for the next poll."""
         task = self.next_task(agenda)
         is_new_pass = task is Task.PASS and agenda.tally.counts is None and not agenda.left(task)
-        return task is not None and (self.since is not None or not is_new_pass)
+        goes_on = task is not None and (self.since is not None or not is_new_pass)
+        self._busy_again_at *= goes_on
+        return goes_on
 
-    def step(self, cells: CellWriter, agenda: Agenda) -> Ranges:
+    def step(self, cells: CellWriter, feed: ChangeFeed[Any], agenda: Agenda) -> Ranges:
         """Check the next buckets, if any are due, and give them."""
         history, sweep, tally = agenda.history, agenda.sweep, agenda.tally
         sweep.skip(~history.live)
         if (task := self.next_task(agenda)) is None:
             return NOTHING
         self._task, began, rows_before = task, time.perf_counter(), cells.tx.growth.total()
-        if self._is_too_old(agenda) if self.since is not None else agenda.should_begin(task):
-            self._begin(task, cells, agenda)
         self._is_reading = True
-        check = {Task.LOCATED: self._mend, Task.COUNT: self._count}.get(
-            task, partial(self._read, task)
-        )
-        checked = check(cells, agenda) if agenda.left(task) else NOTHING
+        if self.since is None and agenda.should_begin(task):
+            rounds.begin(task, cells, feed, agenda)
+        elif self.since is not None and task is Task.PASS and self._is_too_old(agenda):
+            rounds.begin_pass(history)
+        checked = self._check(task, cells, feed, agenda)
         self._is_reading = False
-        if task in _URGENT:
-            tally.gain(cells.tx.growth.total() - rows_before)
-        elif task is Task.PASS:
+        if task is Task.PASS:
             sweep.spend(time.perf_counter() - began)
-        self._take_turns(task, agenda, time.perf_counter() - began)
+        elif task is not Task.SUSPECTS:
+            tally.gain(cells.tx.growth.total() - rows_before)
         statistics = cells.statistics
         statistics.documents_swept, statistics.documents_processed = (
             statistics.documents_processed,
@@ -121,31 +115,27 @@ class Sweeper:
         return checked
 
     def pay(self, seconds: float) -> None:
-        """For the checkpoint's step, if it took one."""
-        if self._task:
-            self.budget.spend(seconds, is_urgent=self._task in _URGENT)
+        """For the checkpoint's step, if it took one. What a user has asked for is not looking."""
+        if self._task and not self._is_asked:
+            self.budget.spend(self._task, seconds)
 
     def was_cut_off(self, seconds: float) -> bool:
         """After a checkpoint has timed out: whether that was in the sweep, which then pays for it."""
-        if not (self._is_reading and self._task):
+        if not self._is_reading:
             return False
         self.chunker.forget()
         self._counter.forget()
-        self.budget.exhaust()
-        self.pay(seconds)
+        self._pages = _FIRST_PAGES
+        self.budget.pause(seconds)
         return True
 
-    def _urgent_first(self) -> list[Task]:
-        """A last day that is slow to read must leave time for what hints have located."""
-        return sorted(_URGENT, key=lambda task: self._owed[task] > 0 and task is Task.LAST_DAY)
+    @property
+    def _is_asked(self) -> bool:
+        return self.only_mends or self.since is not None
 
-    def _take_turns(self, task: Task, agenda: Agenda, seconds: float) -> None:
-        order = _URGENT if task in _URGENT else _SLOW
-        position = order.index(task)
-        for earlier in order[:position]:
-            self._owed[earlier] = max(self._owed[earlier] - seconds, 0)
-        keeps_waiting = self.since is None and any(map(agenda.is_wanted, order[position + 1 :]))
-        self._owed[task] = self._owed[task] + seconds if keeps_waiting else 0
+    def _has_time_for(self, task: Task) -> bool:
+        is_too_soon = task is Task.BUSY and time.monotonic() < self._busy_again_at
+        return not is_too_soon and self.budget.allows(task)
 
     def _is_too_old(self, agenda: Agenda) -> bool:
         """A pass that seems to begin in the future began before the clock was set back."""
@@ -153,30 +143,42 @@ class Sweeper:
         self.since = min(self.since, agenda.history.now)
         return not self.since <= agenda.sweep.started_at <= agenda.history.now
 
-    def _begin(self, task: Task, cells: CellWriter, agenda: Agenda) -> None:
-        history, sweep, tally, now = agenda.history, agenda.sweep, agenda.tally, agenda.history.now
-        suspects = agenda.suspects & history.live
-        if task is Task.PASS:
-            begin_pass(history)
-        elif task is Task.SUSPECTS:
-            sweep.suspects.begin(suspects, now, _hand_over(history))
-        elif task is Task.LAST_DAY:
-            sweep.last_day.begin(_last_day(cells) & suspects, now)
-        elif agenda.calls_for_count:
-            sweep.begin_count(suspects, now, tally.doubted_since, max(tally.deleted, 0))
-        else:
-            sweep.begin_count(_last_day(cells), now, None, 0)
-            sweep.last_day.begin(NOTHING, now)
+    def _check(
+        self, task: Task, cells: CellWriter, feed: ChangeFeed[Any], agenda: Agenda
+    ) -> Ranges:
+        if task is Task.PURGE:
+            feed.count_purge(cells.tx, agenda.history)
+            return NOTHING
+        if task in (Task.LOCATED, Task.BUSY):
+            return self._mend(task, cells, agenda)
+        if not agenda.left(task):
+            return NOTHING
+        if task is Task.COUNT:
+            return self._count(cells, agenda)
+        if task is Task.SCAN:
+            return self._scan(cells, feed, agenda)
+        return self._read(task, cells, agenda)
 
-    def _mend(self, cells: CellWriter, agenda: Agenda) -> Ranges:
-        began, left = time.perf_counter(), agenda.left(Task.LOCATED)
-        buckets = left if self.only_mends else self.chunker.newest_of(cells.source, left)
+    def _mend(self, task: Task, cells: CellWriter, agenda: Agenda) -> Ranges:
+        sweep, newest_of = agenda.sweep, partial(self.chunker.newest_of, cells.source)
+        queue = sweep.busy if task is Task.BUSY else sweep.located
+        buckets = sweep.waiting if self.only_mends else newest_of(queue.buckets)
+        if queue.first.left - buckets:
+            buckets = newest_of(queue.first.left)
+        self._reread(cells, buckets)
+        if task is Task.BUSY and not queue.buckets:
+            self._busy_again_at = time.monotonic() + self.budget.period
+        return buckets
+
+    def _reread(self, cells: CellWriter, buckets: Ranges) -> Selection:
+        """Gives what has changed."""
+        began = time.perf_counter()
         cells.rebuild(Selection(buckets))
-        cells.publish()
-        agenda.sweep.mend(buckets)
+        changed = cells.publish()
+        cells.history.progress.sweep.mend(buckets)
         rows = cells.statistics.documents_processed
         self.chunker.learn_from(buckets, rows, time.perf_counter() - began)
-        return buckets
+        return changed
 
     def _count(self, cells: CellWriter, agenda: Agenda) -> Ranges:
         sweep, frontier = agenda.sweep, cells.history.progress.frontier
@@ -186,9 +188,22 @@ class Sweeper:
         differing, rows = recount.differing(cells, chunk)
         self._counter.learn(chunk, rows // _COUNTS_FOR_A_READ, time.perf_counter() - began)
         staleness.note(cells, Selection(differing), sweep.counting)
-        sweep.locate(differing & buckets, agenda.history.now)
+        sweep.located.add(differing & buckets, agenda.history.now)
         sweep.counting.skip(buckets)
         return buckets
+
+    def _scan(self, cells: CellWriter, feed: ChangeFeed[Any], agenda: Agenda) -> Ranges:
+        sweep, scan, began = agenda.sweep, agenda.sweep.scan, time.perf_counter()
+        searched, found = scan.left, NOTHING
+        for oid, pages in scan.take(self._pages):
+            found |= feed.young_buckets(cells.tx, oid, pages)
+        growth = min(_SCAN_SECONDS / max(time.perf_counter() - began, 1e-3), _MOST_GROWTH)
+        self._pages = int(self._pages * growth) + 1 if scan.left or growth < 1 else self._pages
+        if found := (agenda.history.cover(found) & searched) - sweep.waiting:
+            buckets = self.chunker.newest_of(cells.source, found)
+            staleness.note(cells, self._reread(cells, buckets), scan)
+            sweep.located.add(found - buckets, agenda.history.now)
+        return found or searched
 
     def _read(self, task: Task, cells: CellWriter, agenda: Agenda) -> Ranges:
         sweep, frontier = agenda.sweep, cells.history.progress.frontier
@@ -200,46 +215,8 @@ class Sweeper:
         self.chunker.learn(chunk, cells.statistics.documents_processed, time.perf_counter() - began)
         if task is Task.LAST_DAY:
             sweep.last_day.skip(buckets)
+            sweep.mend(buckets)
         else:
             staleness.note(cells, changed, sweep.suspects if task is Task.SUSPECTS else None)
             sweep.skip(buckets)
         return buckets
-
-
-def begin_pass(history: History) -> None:
-    history.progress.sweep.begin(history.live, history.now, _hand_over(history))
-
-
-def settle(history: History) -> None:
-    """After any work on the cells: end the rounds that are done, and see what is still in doubt."""
-    sweep, tally = history.progress.sweep, history.progress.tally
-    if sweep.counting.end():
-        tally.find_deletes(sweep.counted_deletes, sweep.counting.began_at)
-    if history.progress.pending and not sweep.is_open:
-        tally.lose_count_of_cells()  # a build does not say how many rows its cells gain
-    if sweep.suspects.end() or (sweep.is_open and not sweep.unswept):
-        tally.end_pass()
-    is_passing = sweep.is_open or sweep.suspects.left
-    tally.weigh(
-        history.now,
-        is_mended=not sweep.located.left,
-        gains_are_new=history.plan.is_clipped and not is_passing,
-    )
-    if sweep.counting.since and not tally.doubted_since:
-        sweep.begin_count(NOTHING, sweep.counting.began_at, None, 0)
-
-
-def _hand_over(history: History) -> int | None:
-    plan, sweep = history.plan, history.progress.sweep
-    sweep.begin_count(sweep.counting.left, sweep.counting.began_at, None, 0)
-    return history.progress.tally.hand_over(history.now, counts_each_row=plan.counts_each_row)
-
-
-def _last_day(cells: CellWriter) -> Ranges:
-    """Up to the newest row, since a feed may lag the clock."""
-    history = cells.history
-    _, newest = cells.tables.edges(cells.tx.dest, EARLIEST, history.now)
-    bucketing = history.plan.bucketing
-    lead, lag = (bucketing.lead, bucketing.lag) if bucketing else (0, 0)
-    start = (newest or history.now) - DAY - lag
-    return history.cover(Ranges.between(start, history.now + lead + 1))

@@ -8,7 +8,8 @@ import time
 from dataclasses import dataclass, field
 
 from transformd.changes.feed import Changes
-from transformd.engine.backfill.sweep import Sweeper, begin_pass, settle
+from transformd.engine.backfill.rounds import begin_pass, settle
+from transformd.engine.backfill.sweep import Sweeper
 from transformd.engine.checkpoint import finish, issues
 from transformd.engine.checkpoint.apply import apply
 from transformd.engine.checkpoint.plan import plan_checkpoint
@@ -115,7 +116,7 @@ class Checkpoint:
         began = time.perf_counter()
         settle(self._history)
         agenda = sweeper.agenda(self.compiled, self.tx.progress, self.polled.found.now)
-        if swept := sweeper.step(cells, agenda):
+        if swept := sweeper.step(cells, self.compiled.feed, agenda):
             end = min(swept.end, self.tx.progress.frontier)
             self._record("sweep", cells.statistics, swept.start, end, began)
 

@@ -19,6 +19,8 @@ settings.load_profile("seeded")
 
 SERVER_SETTINGS = {
     "fsync": "off",
+    "full_page_writes": "off",
+    "jit": "off",
     "max_prepared_transactions": "20",
     "max_connections": "200",
     "wal_level": "logical",

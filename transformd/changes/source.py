@@ -21,8 +21,6 @@ from transformd.store.connections import Session
 from transformd.time.instants import LATEST, to_sql, to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
-MOST_REACHED = 100_000
-
 AnySource = TypeVar("AnySource", bound="Source")
 
 
@@ -116,13 +114,6 @@ class Source:
                 query = self.statement(("touched", table, read.read), build)
                 touched.add(self.selection_of(*session.one(query, read.parameters)))
         return touched
-
-    def reaches_far(self, session: Session, read: Pass) -> bool:
-        """Whether changes to lookups reach so many rows that a build should take them, in chunks."""
-        assert self.reading.reached
-        count = partial(self.reading.reached.count, sql.literal(MOST_REACHED))
-        query = self.statement("reach", count, pinned=self.reading.is_pinned(read.read))
-        return bool(session.value(query, read.parameters) == MOST_REACHED)
 
     def touched_between(self, session: Session, start: int, end: int) -> Selection:
         """The cells of the rows whose sync time is in a range."""

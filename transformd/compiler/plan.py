@@ -138,7 +138,12 @@ class Plan:
     @property
     def follows_buckets(self) -> bool:
         """Whether the sync field is the date bucket's field."""
-        if self.sync is None or self.bucketing is None or self.bucketing.lag:
+        return self.syncs_by_bucket and not (self.bucketing and self.bucketing.lag)
+
+    @property
+    def syncs_by_bucket(self) -> bool:
+        """The same, but also with a zone for each row, where a time alone does not give the bucket."""
+        if self.sync is None or self.bucketing is None:
             return False
         return self.sync.column == self.bucketing.column.column
 
@@ -201,8 +206,8 @@ def compile_plan(
         tolerated=scope.tolerated,
         shape=shape,
     )
-    if table.lookups and config.uses_triggers and not plan.follows_buckets:
-        plan = replace(plan, sync=None)  # every change is logged, so no window is needed
+    if table.lookups and config.uses_triggers and not plan.syncs_by_bucket:
+        plan = replace(plan, sync=None)  # every change is then logged, so no window is needed
     _check_history(plan)
     for key in plan.other_keys:
         if key.of.is_usually_single:

@@ -9,9 +9,10 @@ changed key is removed as it was, and added as it is. A row that changed on both
 A table as it was is the table as it is, with the net of its images undone.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -20,11 +21,12 @@ from transformd.aggregations.core.states import SIGN
 from transformd.expressions import lookups
 from transformd.expressions.columns import reference
 from transformd.expressions.fields import Fields
-from transformd.expressions.types import Lookup
+from transformd.expressions.types import INTEGERS, TIMES, Lookup
 from transformd.sql import Expr, Select
 
 _AT, _WAS = "_logged_at", "_was"
 _FENCE = sql.raw("0")
+_GREATEST = dict.fromkeys(TIMES, "'infinity'") | dict.fromkeys(INTEGERS, str(2**63 - 1))
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Reached:
 
     The source may have none.
     """
+    leaves_out: Collection[str] = ()
+    """The lookups whose changes are to reach no rows."""
 
     def rows(self, origin: Expr) -> sa.FromClause:
         """They stand in for `Fields.relation`, with `_sign`, `_logged_at` and `_origin`.
@@ -60,6 +64,13 @@ class Reached:
         """How many present rows lead to a changed key, up to `most`."""
         some = sa.select(sql.literal(1)).select_from(self._reached()).limit(most)
         return self._with_changes(sa.select(sa.func.count()).select_from(some.subquery("_some")))
+
+    def in_force(self, lookup: Lookup, convert: Callable[[Expr], Expr]) -> sa.Select[Any, Any]:
+        """With `as_of`: from and until when its changed rows were or are. No row if none has changed."""
+        bounds = sa.select(*map(convert, self._in_force(lookup)))
+        return self._with_changes(
+            bounds.where(sa.exists().select_from(sa.table(self._name(lookup))))
+        )
 
     @property
     def _lookups(self) -> list[Lookup]:
@@ -103,10 +114,17 @@ class Reached:
         )
 
         def typed(name: str) -> Expr:
-            return sql.cast(sql.ref(label[name]), table.columns[name].declared_type)
+            return table.columns[name].parse(sql.ref(label[name]))
+
+        def compared(field: str, name: str) -> Expr:
+            """PostgreSQL compares a `citext` with any other text as plain text."""
+            types = table.columns[name].base_type, self.fields.table.columns[field].base_type
+            return (
+                sql.cast(typed(name), "text") if types[0] == "citext" != types[1] else typed(name)
+            )
 
         count = sql.ref("_net")
-        keys = {_key(lookup, name): typed(name) for name in lookup.on.values()}
+        keys = {_key(lookup, name): compared(field, name) for field, name in lookup.on.items()}
         columns: dict[str, Expr] = {_AT: sa.func.max(sql.ref(_AT))}
         columns |= {
             name: sa.func.array_agg(sql.ref(name)).filter(count < 0) for name in label.values()
@@ -114,15 +132,34 @@ class Reached:
         if lookup.as_of:
             start = typed(lookup.as_of[1])
             columns["_added"] = sa.func.array_agg(start).filter(count > 0)
-            columns["_earliest"] = sql.item(
-                sql.template("array_agg({0} ORDER BY {0}) FILTER (WHERE {1})", start, count != 0),
-                sql.literal(1),
-            )
+            for name, order in (("_earliest", "ASC"), ("_latest", "DESC NULLS LAST")):
+                starts = f"array_agg({{0}} ORDER BY {{0}} {order}) FILTER (WHERE {{1}})"
+                columns[name] = sql.item(sql.template(starts, start, count != 0), sql.literal(1))
         return (
             sa.select(*(sql.label(value, name) for name, value in (keys | columns).items()))
             .select_from(net.subquery("_netted"))
             .group_by(*keys.values())
             .having(sa.func.bool_or(count != 0))
+        )
+
+    def _in_force(self, lookup: Lookup) -> tuple[Expr, Expr]:
+        """From the first changed row's start, to that of the unchanged row after the last, or NULL."""
+        assert lookup.as_of
+        changed, theirs = sa.table(self._name(lookup)), lookups.column_of(lookup)
+        start, key = theirs(lookup.as_of[1]), self._changed_key(lookup)
+        following = (
+            sa.select(start)
+            .select_from(lookups.rows_of(lookup.table, lookup.unique_columns))
+            .where(start > sql.ref(changed.name, "_latest"))
+            .where(*(theirs(name) == key(name) for name in lookup.on.values()))
+        )
+
+        def first(rows: Select, order: str = "1") -> Expr:
+            return rows.order_by(sql.raw(order)).limit(sql.raw("1")).scalar_subquery()
+
+        return (
+            first(sa.select(sql.ref("_earliest")).select_from(changed)),
+            first(sa.select(first(following)).select_from(changed), "1 DESC NULLS FIRST"),
         )
 
     def _leads_to_change(self, lookup: Lookup) -> list[Expr]:
@@ -133,15 +170,20 @@ class Reached:
         # Under `IS TRUE` it is a hash table whatever the planner expects, and never a loop.
         tests = [sql.is_true(ours.in_(keys.select_from(changed))) if lookup.on else sa.true()]
         if lookup.as_of:
-            earliest = sa.select(sql.ref("_earliest")).select_from(changed).order_by(sql.raw("1"))
+            (field, _), (start, end) = lookup.as_of, self._in_force(lookup)
             time = lookups.as_of(self.fields.table, lookup, self._field, self.fields.time_zone)
-            tests.append(time >= earliest.limit(sql.raw("1")).scalar_subquery())
+            greatest = _GREATEST.get(self.fields.table.columns[field].base_type)
+            # With no mention of the row on its side, the end too can bound a scan of an index.
+            end = sa.func.coalesce(end, sql.raw(greatest) if greatest else time)
+            tests += [time >= start, time <= end]
         return tests
 
     def _reached(self) -> sa.FromClause:
         """The present rows that lead to a changed key, each under the first lookup by which it does."""
         fields, branches = self.fields, []
         for position, lookup in enumerate(self._lookups):
+            if lookup.name in self.leaves_out:
+                continue
             earlier, changed = self._lookups[:position], sa.table(self._name(lookup))
             own = lookups.rows_of(fields.table, self._own_fields)
             joined = lookups.looking_up(own, fields.table, earlier, fields.used, fields.time_zone)
@@ -187,7 +229,7 @@ class Reached:
             return sql.ref("_row", self._labels[field])
 
         def former(name: str) -> Expr:
-            return sql.cast(sql.ref("_former", label[name]), table.columns[name].declared_type)
+            return table.columns[name].parse(sql.ref("_former", label[name]))
 
         def version(column: lookups.ByName, relation: sa.FromClause, *tests: Expr) -> Select:
             columns = (sql.label(column(name), alias) for name, alias in label.items())
@@ -213,7 +255,7 @@ class Reached:
                 lookups.matches(lookup, ours, present),
                 sa.and_(was, is_new).is_not(True),
             ),
-            version(former, texts, was),
+            version(former, texts, was, changed_at.is_not(None)),
         )
         if lookup.as_of:
             versions = versions.order_by(sql.ref(label[lookup.as_of[1]]).desc())

@@ -65,6 +65,8 @@ class Read:
     """Those are a few in each of several buckets, so each bucket is searched for its own."""
     serial_key: str | None = None
     """For a window that is not of the sync field: the rows with this column above `last`."""
+    leaves_out: tuple[str, ...] = ()
+    """The lookups whose changes are left to a rebuild."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,9 @@ class Reading:
         if start >= end:
             return
         if self.plan.follows_buckets:
-            for form, buckets, where in self._reads(Ranges.between(start, end), end):
+            # A seek's plan expects a share of all rows, for which it would hash whole looked-up tables.
+            reading = replace(self, seeks=False) if self.plan.table.lookups else self
+            for form, buckets, where in reading._reads(Ranges.between(start, end), end):
                 yield Pass(Read(form), where, buckets)
         else:
             yield Pass(Read(Form.WINDOW), bounds(start, end), NOTHING)
@@ -129,6 +133,8 @@ class Reading:
 
     def reads_whole_pages(self, read: Pass) -> bool:
         """Whether a pass goes through many buckets' rows, and needs more of them than the index has."""
+        if self.plan.table.lookups:
+            return False  # a bitmap for each row that a join looks up would double its cost
         takes_all = read.is_rebuild or read.read.is_scattered
         return takes_all and read.read.form is Form.SEEK and len(self.plan.fields.used) > 1
 
@@ -189,7 +195,7 @@ class Reading:
         )
         return sa.select(sa.func.count()).select_from(entries.subquery("_late"))
 
-    def reached_too_late(self) -> Select:
+    def reached_too_late(self, read: Read) -> Select:
         """`too_late` with lookups. A change to those counts only if it moves a row across the seal."""
         late = sa.or_(
             sql.op(logged.ORIGIN, "<@", parameter("sealed", "tstzmultirange")), aging.has_aged()
@@ -204,7 +210,7 @@ class Reading:
         crosses = sa.or_(enters, sa.and_(leaves, sa.func.bool_or(late)))
         counts = (
             sa.select(sa.case((pair.is_(None), own), else_=sql.cast(crosses, "int")).label("rows"))
-            .select_from(self.logged_rows())
+            .select_from(self.logged_rows(read))
             .where(*(condition.sql for condition in self.plan.admitted))
             .group_by(pair)
             .subquery("_late")
@@ -309,7 +315,7 @@ class Reading:
 
     def rows(self, level: Level, read: Read) -> GroupBy:
         is_log, admitted = read.form in _SIGNED_ROWS, (c.sql for c in self.plan.admitted)
-        source = self.logged_rows() if is_log else self.source
+        source = self.logged_rows(read) if is_log else self.source
         rows = GroupBy.of_rows(level, source, admitted, signed=is_log)
         if self.plan.shape and read.form in (Form.SEEK, Form.SCAN):
             rows.states.update(
@@ -364,9 +370,13 @@ class Reading:
         sync = self.plan.sync
         return sa.or_(sync.is_timeless, sync.before(_FRONTIER)) if sync else sa.true()
 
-    def logged_rows(self) -> sa.FromClause:
+    def reached_by(self, read: Read | None) -> Reached:
+        assert self.reached
+        return replace(self.reached, leaves_out=read.leaves_out if read else ())
+
+    def logged_rows(self, read: Read | None = None) -> sa.FromClause:
         if self.reached:
-            return self.reached.rows(self.origin())
+            return self.reached_by(read).rows(self.origin())
         assert self.log
         return logged.rows(self.log, self.plan.fields, self.origin())
 

@@ -4,6 +4,7 @@ Such buckets overlap, so work is divided, and history sealed, by *periods*: all 
 A period goes by its dates in UTC, and follows from a bucket's start alone, as the destination has no more.
 """
 
+import json
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -47,7 +48,9 @@ def zones_in(names: Values) -> Values:
         raise Invalid("this needs one zone's name in each row; use a text column")
     text = (names.map(jsonb.text, Type.TEXT, "string") if names.type is Type.JSON else names).one
     name = sql.template('lower({} COLLATE "C")', text)
-    is_known = name == sa.any_(sql.array_literal(sorted(zone_names()), "text"))
+    # An object's keys are searched by halves. Inside a CASE, an array's items are tried one by one.
+    known_names = sql.literal(json.dumps(dict.fromkeys(sorted(zone_names()), 0)), "jsonb")
+    is_known = sql.op(known_names, "?", name)
     assert names.origin
     message = f"{names.origin.subject} has values that are not time zones such as Europe/Berlin"
     unknown = Unreadable(message, sa.not_(is_known), names.signature.under("unknown zone"))
@@ -130,12 +133,19 @@ class _Periods(TimeColumn):
         return self.period
 
     def at_or_after(self, bound: Expr) -> Expr:
-        return sa.and_(super().at_or_after(bound - interval_sql(self.slack)), self.period >= bound)
+        first, end = self._either_side(bound)
+        is_after = sa.or_(super().at_or_after(end), self.period >= bound)
+        return sa.and_(super().at_or_after(first), is_after)
 
     def before(self, bound: Expr) -> Expr:
+        first, end = self._either_side(bound)
+        return sa.and_(super().before(end), sa.or_(super().before(first), self.period < bound))
+
+    def _either_side(self, bound: Expr) -> tuple[Expr, Expr]:
+        """Only between these times does a row's zone, which is slow to apply, decide its side."""
         last = self.rounding.sql(bound - interval_sql(1))
         end = last + interval_sql(self.rounding.longest + self.slack)
-        return sa.and_(super().before(end), self.period < bound)
+        return bound - interval_sql(self.slack), end
 
     def edge(self, rows: Select, *, is_last: bool) -> Select:
         """The last row's period may not be the last, so the rows near it are searched too."""

@@ -110,10 +110,8 @@ class History:
             return progress.sealing.sealed_before
         waiting = progress.pending - TIMELESS - progress.backfill.forced
         starts = [waiting.start] if waiting else []
-        if self.plan.follows_buckets:
-            starts += [
-                self.plan.bucketing.rounding.floor(window.start) for window in progress.log.in_doubt
-            ]
+        if self.plan.syncs_by_bucket:
+            starts += [self.plan.bucketing.ended_by(each.start) for each in progress.log.in_doubt]
         return max(progress.sealing.sealed_before, min([target, *starts]))
 
     @property

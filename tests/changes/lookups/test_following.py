@@ -48,7 +48,7 @@ def test_a_change_to_no_used_column_is_not_even_logged(db):
 
 
 def test_a_change_that_reaches_many_rows_is_left_to_a_build(db, monkeypatch):
-    monkeypatch.setattr("transformd.changes.source.MOST_REACHED", 2)
+    monkeypatch.setattr("transformd.changes.reach.MOST_REACHED", 2)
     transform = started(db, shop.daily("triggers"))
     db.run(MOVE)
     assert "build" in [run.kind for run in transform.catch_up().runs]

@@ -1,5 +1,6 @@
 """Random lookups under random changes to all their tables, against the SQL join."""
 
+import itertools
 import random
 
 import pytest
@@ -12,10 +13,12 @@ TABLES = {
     "lines": (["id"], {"id": 40, "order_id": 9, "product_id": 6, "gift_id": 6, "parent_id": 40, "qty": 9, "ts": 12}),
     "orders": (["id"], {"id": 8, "created_at": 12, "status": 3, "region": 2, "customer_id": 4}),
     "customers": (["region", "id"], {"region": 2, "id": 3, "tier": 3}),
-    "products": (["id"], {"id": 5, "category": 3}),
+    "products": (["id"], {"id": 5, "category": 3, "zone": 4}),
     "prices": (["product_id", "valid_from"], {"product_id": 5, "valid_from": 10, "amount": 50}),
 }  # fmt: skip
 TIMES = ("ts", "created_at", "valid_from")
+ZONES = ("Asia/Tokyo", "America/Adak", "Pacific/Kiritimati", "Asia/Kathmandu")
+TYPES = dict.fromkeys(TIMES, "timestamptz") | {"zone": "text"}
 # For each lookup: its options, what it needs, and a field to group by.
 LOOKUPS = {
     "orders": ({"on": {"order_id": "id"}}, None, "status"),
@@ -35,7 +38,9 @@ def value(rng, table, column):
     if column not in TABLES[table][0] and rng.random() < 0.07:
         return "NULL"
     number = rng.randrange(TABLES[table][1][column])
-    return TIME.format(number) if column in TIMES else str(number)
+    if column in TIMES:  # now and then one that is later than all before
+        return TIME.format(number if rng.random() < 0.9 else next(rng.later))
+    return f"'{ZONES[number]}'" if column == "zone" else str(number)
 
 
 def insert(rng, table, count):
@@ -59,7 +64,7 @@ def change(rng, table):
 
 def create(db, rng):
     for table, (unique, columns) in TABLES.items():
-        typed = (f"{c} {'timestamptz' if c in TIMES else 'int'}" for c in columns)
+        typed = (f"{c} {TYPES.get(c, 'int')}" for c in columns)
         statement = f"CREATE TABLE {table} ({', '.join(typed)}, UNIQUE ({', '.join(unique)}))"
         if rng.random() < 0.3:
             statement += f" PARTITION BY LIST ({unique[0]})"
@@ -76,7 +81,7 @@ def choose_lookups(rng):
     for name, (options, needs, _) in LOOKUPS.items():
         if (needs is None or needs in lookups) and rng.random() < 0.65:
             lookups[name] = options | {"required": rng.random() < 0.25}
-    time = "orders.created_at" if "orders" in lookups and rng.random() < 0.7 else "ts"
+    time = "orders.created_at" if "orders" in lookups and rng.random() < 0.5 else "ts"
     if "price" in lookups:
         lookups["price"]["as_of"] = {"field": time, "from": "valid_from"}
     return lookups or {"orders": LOOKUPS["orders"][0]}, time
@@ -100,21 +105,28 @@ def joined(lookups):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_the_destination_equals_the_join(db, capture, seed):
+def test_the_destination_equals_the_join(db, capture, seed, monkeypatch):
     rng = random.Random(f"{capture} {seed}")
+    rng.later = itertools.count(12)
+    if seed % 4 in (1, 2):
+        monkeypatch.setattr("transformd.changes.reach.MOST_REACHED", rng.choice([3, 8]))
+        monkeypatch.setattr("transformd.changes.triggers.design.MOST_IMAGES", 3)
     create(db, rng)
     lookups, time = choose_lookups(rng)
     fields = [f"{name}.{LOOKUPS[name][2]}" for name in lookups]
     key, other = rng.choice(fields), rng.choice(fields)
     product = " + ".join(f"coalesce({field}, 7) * {10**n}" for n, field in enumerate(fields))
     sync = {"time": {"field": time, "delay": "0s"}} if capture == "poll" or seed % 2 else {}
+    day, zone = {"field": time, "calendar_interval": "1d"}, "'UTC'"
+    if "product" in lookups and rng.random() < 0.4:
+        day["time_zone"], zone = {"field": "product.zone"}, "coalesce(product.zone, 'UTC')"
     transform = db.transform(
         {
             "source": {"table": "lines", "retention": "forever", "lookups": lookups},
             "sync": {"capture": capture, **sync},
             "pivot": {
                 "group_by": {
-                    "day": {"date_histogram": {"field": time, "calendar_interval": "1d"}},
+                    "day": {"date_histogram": day},
                     "k": {"terms": {"field": key}},
                 },
                 "aggregations": {
@@ -130,13 +142,13 @@ def test_the_destination_equals_the_join(db, capture, seed):
     relation, ours = joined(lookups)
     kinds = f"count(DISTINCT {other})" if seed % 3 == 2 else "min(lines.qty)"
     wanted = f"""
-        SELECT date_trunc('day', {ours(time)}), {key}, count(*), coalesce(sum(lines.qty * ({product})), 0),
+        SELECT date_trunc('day', {ours(time)}, {zone}), {key}, count(*), coalesce(sum(lines.qty * ({product})), 0),
                max({other}), {kinds}
         FROM {relation} GROUP BY 1, 2 ORDER BY 1, 2"""
     changed = ["lines"]
     for _ in range(8):
         # When polling, only a late change to the source itself needs the sweep.
-        transform.catch_up(sweep=capture == "poll" and "lines" in changed, follow_clock=True)
+        transform.catch_up(sweep=capture == "poll" and "lines" in changed)
         assert db.run("SELECT * FROM rollup ORDER BY 1, 2") == db.run(wanted), (lookups, changed)
         changed = rng.choices(list(TABLES), k=rng.choice([1, 3, 10]))
         db.run("; ".join(change(rng, table) for table in changed))

@@ -25,11 +25,11 @@ FROM unnest(CAST(:seek_buckets AS timestamptz[]), CAST(:seek_starts AS timestamp
     timestamptz[])) AS _seek(_bucket, _start, _end) JOIN LATERAL
 (SELECT date_trunc('month', CASE WHEN ("calls"."made_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
     "calls"."made_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "calls"."made_at" END, CASE WHEN
-    (lower("customer"."zone" COLLATE "C") = ANY (CAST('{... a999ebdac78846a2}' AS text[]))) THEN lower("customer"."zone"
+    ((CAST('{... 9eb5e2c8474a26b8}' AS jsonb)) ? (lower("customer"."zone" COLLATE "C"))) THEN lower("customer"."zone"
     COLLATE "C") ELSE 'utc' END) AS "k0", "calls"."customer_id" AS "k1", "_seek"."_bucket" AS "bucket", CAST(count(*) AS
-    bigint) AS "n", CAST(count(*) FILTER (WHERE NOT (lower("customer"."zone" COLLATE "C") = ANY (CAST('{...
-    a999ebdac78846a2}' AS text[])))) AS bigint) AS "s_50f3194362cd9a76", CAST(count((quantity * price.amount )) AS
-    bigint) AS "s_746a4d1cf76d46f0", CAST(sum((quantity * price.amount )) AS numeric) AS "s_f47098098a14f3f3",
+    bigint) AS "n", CAST(count(*) FILTER (WHERE NOT ((CAST('{... 9eb5e2c8474a26b8}' AS jsonb)) ?
+    (lower("customer"."zone" COLLATE "C")))) AS bigint) AS "s_50f3194362cd9a76", CAST(count((quantity * price.amount ))
+    AS bigint) AS "s_746a4d1cf76d46f0", CAST(sum((quantity * price.amount )) AS numeric) AS "s_f47098098a14f3f3",
     CAST(count("price"."amount") AS bigint) AS "s_4c5689e8453cacd5"
 FROM "public"."calls" LEFT OUTER JOIN "public"."customers" AS "customer" ON "calls"."customer_id" = "customer"."id" LEFT
     OUTER JOIN LATERAL
@@ -37,32 +37,35 @@ FROM "public"."calls" LEFT OUTER JOIN "public"."customers" AS "customer" ON "cal
 FROM "public"."prices" AS "price"
 WHERE "calls"."meter" = "price"."meter" AND "price"."valid_from" <= "calls"."made_at" ORDER BY "price"."valid_from" DESC
     LIMIT 1) AS "price" ON true
-WHERE "calls"."made_at" >= "_seek"."_start" - CAST('16:00:00.000000' AS interval) AND timezone(CAST('0:00:00.000000' AS
-    interval), date_trunc('month', timezone(CAST('0:00:00.000000' AS interval),
+WHERE "calls"."made_at" >= "_seek"."_start" - CAST('16:00:00.000000' AS interval) AND ("calls"."made_at" >=
+    timezone(CAST('0:00:00.000000' AS interval), date_trunc('month', timezone(CAST('0:00:00.000000' AS interval),
+    "_seek"."_start" - CAST('0:00:00.000001' AS interval)))) + CAST('760:00:00.000000' AS interval) OR
+    timezone(CAST('0:00:00.000000' AS interval), date_trunc('month', timezone(CAST('0:00:00.000000' AS interval),
     timestamptz_smaller(timestamptz_larger(date_trunc('month', CASE WHEN ("calls"."made_at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "calls"."made_at" < CAST('290000-01-01T00:00:00Z' AS
-    timestamptz)) THEN "calls"."made_at" END, CASE WHEN (lower("customer"."zone" COLLATE "C") = ANY (CAST('{...
-    a999ebdac78846a2}' AS text[]))) THEN lower("customer"."zone" COLLATE "C") ELSE 'utc' END) + CAST('24:00:00.000000'
-    AS interval), CAST('4713-01-01T00:00:00Z BC' AS timestamptz)), CAST('289999-12-31T23:59:59.999999Z' AS
-    timestamptz))))) >= "_seek"."_start" AND "calls"."made_at" < timezone(CAST('0:00:00.000000' AS interval),
-    date_trunc('month', timezone(CAST('0:00:00.000000' AS interval), "_seek"."_end" - CAST('0:00:00.000001' AS
-    interval)))) + CAST('760:00:00.000000' AS interval) AND timezone(CAST('0:00:00.000000' AS interval),
+    timestamptz)) THEN "calls"."made_at" END, CASE WHEN ((CAST('{... 9eb5e2c8474a26b8}' AS jsonb)) ?
+    (lower("customer"."zone" COLLATE "C"))) THEN lower("customer"."zone" COLLATE "C") ELSE 'utc' END) +
+    CAST('24:00:00.000000' AS interval), CAST('4713-01-01T00:00:00Z BC' AS timestamptz)),
+    CAST('289999-12-31T23:59:59.999999Z' AS timestamptz))))) >= "_seek"."_start") AND "calls"."made_at" <
+    timezone(CAST('0:00:00.000000' AS interval), date_trunc('month', timezone(CAST('0:00:00.000000' AS interval),
+    "_seek"."_end" - CAST('0:00:00.000001' AS interval)))) + CAST('760:00:00.000000' AS interval) AND ("calls"."made_at"
+    < "_seek"."_end" - CAST('16:00:00.000000' AS interval) OR timezone(CAST('0:00:00.000000' AS interval),
     date_trunc('month', timezone(CAST('0:00:00.000000' AS interval),
     timestamptz_smaller(timestamptz_larger(date_trunc('month', CASE WHEN ("calls"."made_at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "calls"."made_at" < CAST('290000-01-01T00:00:00Z' AS
-    timestamptz)) THEN "calls"."made_at" END, CASE WHEN (lower("customer"."zone" COLLATE "C") = ANY (CAST('{...
-    a999ebdac78846a2}' AS text[]))) THEN lower("customer"."zone" COLLATE "C") ELSE 'utc' END) + CAST('24:00:00.000000'
-    AS interval), CAST('4713-01-01T00:00:00Z BC' AS timestamptz)), CAST('289999-12-31T23:59:59.999999Z' AS
-    timestamptz))))) < "_seek"."_end" AND ((date_trunc('month', CASE WHEN ("calls"."made_at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "calls"."made_at" < CAST('290000-01-01T00:00:00Z' AS
-    timestamptz)) THEN "calls"."made_at" END, CASE WHEN (lower("customer"."zone" COLLATE "C") = ANY (CAST('{...
-    a999ebdac78846a2}' AS text[]))) THEN lower("customer"."zone" COLLATE "C") ELSE 'utc' END)) = ANY(CAST(:k0_values AS
-    timestamptz[])) OR CAST(:k0_null AS boolean) AND date_trunc('month', CASE WHEN ("calls"."made_at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "calls"."made_at" < CAST('290000-01-01T00:00:00Z' AS
-    timestamptz)) THEN "calls"."made_at" END, CASE WHEN (lower("customer"."zone" COLLATE "C") = ANY (CAST('{...
-    a999ebdac78846a2}' AS text[]))) THEN lower("customer"."zone" COLLATE "C") ELSE 'utc' END) IS NULL) AND
-    (("calls"."customer_id") = ANY(CAST(:k1_values AS bigint[])) OR CAST(:k1_null AS boolean) AND "calls"."customer_id"
-    IS NULL)
+    timestamptz)) THEN "calls"."made_at" END, CASE WHEN ((CAST('{... 9eb5e2c8474a26b8}' AS jsonb)) ?
+    (lower("customer"."zone" COLLATE "C"))) THEN lower("customer"."zone" COLLATE "C") ELSE 'utc' END) +
+    CAST('24:00:00.000000' AS interval), CAST('4713-01-01T00:00:00Z BC' AS timestamptz)),
+    CAST('289999-12-31T23:59:59.999999Z' AS timestamptz))))) < "_seek"."_end") AND ((date_trunc('month', CASE WHEN
+    ("calls"."made_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "calls"."made_at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "calls"."made_at" END, CASE WHEN ((CAST('{... 9eb5e2c8474a26b8}'
+    AS jsonb)) ? (lower("customer"."zone" COLLATE "C"))) THEN lower("customer"."zone" COLLATE "C") ELSE 'utc' END)) =
+    ANY(CAST(:k0_values AS timestamptz[])) OR CAST(:k0_null AS boolean) AND date_trunc('month', CASE WHEN
+    ("calls"."made_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "calls"."made_at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "calls"."made_at" END, CASE WHEN ((CAST('{... 9eb5e2c8474a26b8}'
+    AS jsonb)) ? (lower("customer"."zone" COLLATE "C"))) THEN lower("customer"."zone" COLLATE "C") ELSE 'utc' END) IS
+    NULL) AND (("calls"."customer_id") = ANY(CAST(:k1_values AS bigint[])) OR CAST(:k1_null AS boolean) AND
+    "calls"."customer_id" IS NULL)
 GROUP BY 1, 2 LIMIT ALL OFFSET 0) AS _grouped ON true) AS _typed
 WHERE ("bucket", record_send(ROW(CAST("k0" AS timestamptz), CAST("k1" AS bigint)))) IN
 (SELECT _listed._bucket, _listed._id
@@ -81,11 +84,11 @@ FROM
 FROM
 (SELECT date_trunc('month', CASE WHEN ("calls"."made_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
     "calls"."made_at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "calls"."made_at" END, CASE WHEN
-    (lower("customer"."zone" COLLATE "C") = ANY (CAST('{... a999ebdac78846a2}' AS text[]))) THEN lower("customer"."zone"
+    ((CAST('{... 9eb5e2c8474a26b8}' AS jsonb)) ? (lower("customer"."zone" COLLATE "C"))) THEN lower("customer"."zone"
     COLLATE "C") ELSE 'utc' END) AS "k0", "calls"."customer_id" AS "k1", "_origin" AS "bucket", "_sign" AS "_sign",
-    CAST(count(*) AS bigint) AS "n", CAST(count(*) FILTER (WHERE NOT (lower("customer"."zone" COLLATE "C") = ANY
-    (CAST('{... a999ebdac78846a2}' AS text[])))) AS bigint) AS "s_50f3194362cd9a76", CAST(count((quantity * price.amount
-    )) AS bigint) AS "s_746a4d1cf76d46f0", CAST(sum((quantity * price.amount )) AS numeric) AS "s_f47098098a14f3f3",
+    CAST(count(*) AS bigint) AS "n", CAST(count(*) FILTER (WHERE NOT ((CAST('{... 9eb5e2c8474a26b8}' AS jsonb)) ?
+    (lower("customer"."zone" COLLATE "C")))) AS bigint) AS "s_50f3194362cd9a76", CAST(count((quantity * price.amount ))
+    AS bigint) AS "s_746a4d1cf76d46f0", CAST(sum((quantity * price.amount )) AS numeric) AS "s_f47098098a14f3f3",
     CAST(count("price"."amount") AS bigint) AS "s_4c5689e8453cacd5"
 FROM (WITH _changed0 AS
 (SELECT CAST("_0" AS bigint) AS "_k0", max("_logged_at") AS "_logged_at", array_agg("_0") FILTER (WHERE "_net" < 0) AS
@@ -110,8 +113,9 @@ GROUP BY CAST("_0" AS bigint) HAVING bool_or("_net" != 0)), _changed1 AS
 (SELECT CAST("_6" AS text) AS "_k0", max("_logged_at") AS "_logged_at", array_agg("_5") FILTER (WHERE "_net" < 0) AS
     "_5", array_agg("_6") FILTER (WHERE "_net" < 0) AS "_6", array_agg("_7") FILTER (WHERE "_net" < 0) AS "_7",
     array_agg(CAST("_7" AS timestamp with time zone)) FILTER (WHERE "_net" > 0) AS "_added", (array_agg(CAST("_7" AS
-    timestamp with time zone) ORDER BY CAST("_7" AS timestamp with time zone)) FILTER (WHERE "_net" != 0))[1] AS
-    "_earliest"
+    timestamp with time zone) ORDER BY CAST("_7" AS timestamp with time zone) ASC) FILTER (WHERE "_net" != 0))[1] AS
+    "_earliest", (array_agg(CAST("_7" AS timestamp with time zone) ORDER BY CAST("_7" AS timestamp with time zone) DESC
+    NULLS LAST) FILTER (WHERE "_net" != 0))[1] AS "_latest"
 FROM
 (SELECT CAST("price"."amount" AS text) AS "_5", CAST("price"."meter" AS text) AS "_6", CAST("price"."valid_from" AS
     text) AS "_7", sum("_sign") AS "_net", max("_logged_at") AS "_logged_at"
@@ -162,7 +166,11 @@ SELECT "calls"."customer_id" AS "_2", "calls"."made_at" AS "_3", "calls"."meter"
 FROM "public"."calls" LEFT OUTER JOIN "public"."customers" AS "customer" ON "calls"."customer_id" = "customer"."id"
 WHERE "calls"."made_at" >=
 (SELECT "_earliest"
-FROM _changed1 ORDER BY 1 LIMIT 1) AND ((("calls"."customer_id") IN
+FROM _changed1 ORDER BY 1 LIMIT 1) AND "calls"."made_at" <= coalesce((SELECT
+(SELECT "price"."valid_from"
+FROM "public"."prices" AS "price"
+WHERE "price"."valid_from" > "_changed1"."_latest" AND "price"."meter" = "_changed1"."_k0" ORDER BY 1 LIMIT 1) AS anon_1
+FROM _changed1 ORDER BY 1 DESC NULLS FIRST LIMIT 1), 'infinity') AND ((("calls"."customer_id") IN
 (SELECT "_k0"
 FROM _changed0)) IS TRUE) IS NOT true AND (EXISTS
 (SELECT *
@@ -171,7 +179,7 @@ FROM _changed1)) AND ((("calls"."meter") IN
 FROM _changed1)) IS TRUE)) AS _reached) AS _numbered JOIN unnest(CAST('{-1,1}' AS int[])) AS _signs(_sign) ON true
 UNION ALL
 SELECT "calls"."customer_id" AS "_2", "calls"."made_at" AS "_3", "calls"."meter" AS "_4", "calls"."quantity" AS "_8",
-    NULL AS anon_1, "_sign", true AS anon_2, "_logged_at"
+    NULL AS anon_2, "_sign", true AS anon_3, "_logged_at"
 FROM
 (SELECT CAST((CASE WHEN ("_sign" > 0) THEN "new" ELSE "old" END)[1] AS bigint) AS "customer_id", CAST((CASE WHEN
     ("_sign" > 0) THEN "new" ELSE "old" END)[2] AS timestamp with time zone) AS "made_at", CAST((CASE WHEN ("_sign" > 0)
@@ -194,7 +202,7 @@ WHERE "_row"."_2" = "customer"."id" AND ("_row"."_was" AND "_changed0"."_logged_
 UNION ALL
 SELECT CAST("_former"."_0" AS bigint) AS "_0", CAST("_former"."_1" AS text) AS "_1"
 FROM unnest("_changed0"."_0", "_changed0"."_1") AS _former(_0, _1)
-WHERE "_row"."_was" LIMIT 1) AS _found ON true
+WHERE "_row"."_was" AND "_changed0"."_logged_at" IS NOT NULL LIMIT 1) AS _found ON true
 WHERE coalesce("_row"."_sign", 0) != 0) AS _row FULL OUTER JOIN _changed1 ON "_row"."_4" = "_changed1"."_k0" LEFT OUTER
     JOIN LATERAL ((SELECT "price"."amount" AS "_5", "price"."meter" AS "_6", "price"."valid_from" AS "_7"
 FROM "public"."prices" AS "price"
@@ -204,8 +212,9 @@ UNION ALL
 (SELECT CAST("_former"."_5" AS numeric) AS "_5", CAST("_former"."_6" AS text) AS "_6", CAST("_former"."_7" AS timestamp
     with time zone) AS "_7"
 FROM unnest("_changed1"."_5", "_changed1"."_6", "_changed1"."_7") AS _former(_5, _6, _7)
-WHERE "_row"."_was" AND CAST("_former"."_7" AS timestamp with time zone) <= "_row"."_3" ORDER BY CAST("_former"."_7" AS
-    timestamp with time zone) DESC LIMIT 1) ORDER BY "_7" DESC LIMIT 1) AS _found ON true
+WHERE "_row"."_was" AND "_changed1"."_logged_at" IS NOT NULL AND CAST("_former"."_7" AS timestamp with time zone) <=
+    "_row"."_3" ORDER BY CAST("_former"."_7" AS timestamp with time zone) DESC LIMIT 1) ORDER BY "_7" DESC LIMIT 1) AS
+    _found ON true
 WHERE coalesce("_row"."_sign", 0) != 0 LIMIT ALL OFFSET 0) AS _signed JOIN LATERAL
 (SELECT "_signed"."_3" AS "made_at", "_signed"."_2" AS "customer_id", "_signed"."_4" AS "meter", "_signed"."_8" AS
     "quantity") AS "calls" ON true JOIN LATERAL
@@ -215,10 +224,11 @@ WHERE coalesce("_row"."_sign", 0) != 0 LIMIT ALL OFFSET 0) AS _signed JOIN LATER
 (SELECT coalesce(timezone(CAST('0:00:00.000000' AS interval), date_trunc('month', timezone(CAST('0:00:00.000000' AS
     interval), timestamptz_smaller(timestamptz_larger(date_trunc('month', CASE WHEN ("calls"."made_at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "calls"."made_at" < CAST('290000-01-01T00:00:00Z' AS
-    timestamptz)) THEN "calls"."made_at" END, CASE WHEN (lower("customer"."zone" COLLATE "C") = ANY (CAST('{...
-    a999ebdac78846a2}' AS text[]))) THEN lower("customer"."zone" COLLATE "C") ELSE 'utc' END) + CAST('24:00:00.000000'
-    AS interval), CAST('4713-01-01T00:00:00Z BC' AS timestamptz)), CAST('289999-12-31T23:59:59.999999Z' AS
-    timestamptz))))), CAST('-infinity' AS timestamptz)) AS "_origin" LIMIT ALL OFFSET 0) AS _located ON true
+    timestamptz)) THEN "calls"."made_at" END, CASE WHEN ((CAST('{... 9eb5e2c8474a26b8}' AS jsonb)) ?
+    (lower("customer"."zone" COLLATE "C"))) THEN lower("customer"."zone" COLLATE "C") ELSE 'utc' END) +
+    CAST('24:00:00.000000' AS interval), CAST('4713-01-01T00:00:00Z BC' AS timestamptz)),
+    CAST('289999-12-31T23:59:59.999999Z' AS timestamptz))))), CAST('-infinity' AS timestamptz)) AS "_origin" LIMIT ALL
+    OFFSET 0) AS _located ON true
 WHERE ("_origin" > CAST('-infinity' AS timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS timestamptz) >
     "_origin") THEN CAST(:former_age AS interval) ELSE (CAST(:ages AS interval[]))[width_bucket("_logged_at",
     CAST(:ages_from AS timestamptz[]))] END > "_origin") IS NOT true
@@ -241,7 +251,7 @@ WHERE (("bucket") <@ (CAST(:open AS tstzmultirange)))
 UNION ALL
 SELECT _found.bucket AS bucket, _found.id AS id, _found.k0 AS k0, _found.k1 AS k1, _found.n AS n,
     _found.s_50f3194362cd9a76 AS s_50f3194362cd9a76, _found.s_746a4d1cf76d46f0 AS s_746a4d1cf76d46f0,
-    _found.s_f47098098a14f3f3 AS s_f47098098a14f3f3, _found.s_4c5689e8453cacd5 AS s_4c5689e8453cacd5, 1, true AS anon_2,
+    _found.s_f47098098a14f3f3 AS s_f47098098a14f3f3, _found.s_4c5689e8453cacd5 AS s_4c5689e8453cacd5, 1, true AS anon_3,
     _found.ctid AS ctid
 FROM
 (SELECT DISTINCT "bucket", "id"
@@ -270,46 +280,46 @@ FROM _outcome
 WHERE transformd.metered_bill_b9b5b84520e5d141.ctid = _outcome."_row")
 SELECT
 (SELECT CAST(coalesce(sum("n"), 0) AS bigint) AS coalesce_1
-FROM _arriving) AS anon_3,
+FROM _arriving) AS anon_4,
 (SELECT CAST(coalesce(sum(CASE WHEN (("bucket") <@ (CAST(:sealed AS tstzmultirange))) THEN "n" END), 0) AS bigint) AS
     coalesce_2
-FROM _arriving) AS anon_4,
+FROM _arriving) AS anon_5,
 (SELECT CAST(coalesce(sum(_outcome."_malformed"), 0) AS bigint) AS coalesce_3
-FROM _outcome) AS anon_5, ARRAY(SELECT DISTINCT _outcome."bucket"
+FROM _outcome) AS anon_6, ARRAY(SELECT DISTINCT _outcome."bucket"
 FROM _outcome
-WHERE _outcome."_lost") AS anon_6, ARRAY(SELECT DISTINCT _every.bucket
+WHERE _outcome."_lost") AS anon_7, ARRAY(SELECT DISTINCT _every.bucket
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
-FROM _outcome) AS _every) AS anon_7, ARRAY(SELECT _first.bucket
+FROM _outcome) AS _every) AS anon_8, ARRAY(SELECT _first.bucket
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
-FROM _outcome LIMIT 20001) AS _first) AS anon_8, ARRAY(SELECT _first.id
+FROM _outcome LIMIT 20001) AS _first) AS anon_9, ARRAY(SELECT _first.id
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id
-FROM _outcome LIMIT 20001) AS _first) AS anon_9, ARRAY(SELECT DISTINCT _every.bucket
+FROM _outcome LIMIT 20001) AS _first) AS anon_10, ARRAY(SELECT DISTINCT _every.bucket
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k0" AS text), CAST("k1" AS text)] AS text[])
     AS keys
 FROM _outcome
-WHERE _outcome."stale") AS _every) AS anon_10, ARRAY(SELECT _first.bucket
+WHERE _outcome."stale") AS _every) AS anon_11, ARRAY(SELECT _first.bucket
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k0" AS text), CAST("k1" AS text)] AS text[])
     AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_11, ARRAY(SELECT _first.id
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT _first.id
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k0" AS text), CAST("k1" AS text)] AS text[])
     AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_12, ARRAY(SELECT to_json(_first.keys) AS to_json_1
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_13, ARRAY(SELECT to_json(_first.keys) AS to_json_1
 FROM
 (SELECT _outcome."bucket" AS bucket, _outcome."id" AS id, CAST(ARRAY[CAST("k0" AS text), CAST("k1" AS text)] AS text[])
     AS keys
 FROM _outcome
-WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_13, ARRAY(SELECT ROW(_outcome."bucket",
-    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_15
+WHERE _outcome."stale" LIMIT 20001) AS _first) AS anon_14, ARRAY(SELECT ROW(_outcome."bucket",
+    CAST(coalesce(sum(_outcome."_growth"), 0) AS bigint)) AS anon_16
 FROM _outcome
-GROUP BY _outcome."bucket") AS anon_14, 0, 0, 0
+GROUP BY _outcome."bucket") AS anon_15, 0, 0, 0
 
 -- metered_bill: publish
 WITH _rows AS

@@ -142,7 +142,7 @@ UNION ALL
 SELECT CAST("_former"."_2" AS timestamp with time zone) AS "_2", CAST("_former"."_3" AS bigint) AS "_3",
     CAST("_former"."_4" AS text) AS "_4"
 FROM unnest("_changed0"."_2", "_changed0"."_3", "_changed0"."_4") AS _former(_2, _3, _4)
-WHERE "_row"."_was" LIMIT 1) AS _found ON true
+WHERE "_row"."_was" AND "_changed0"."_logged_at" IS NOT NULL LIMIT 1) AS _found ON true
 WHERE coalesce("_row"."_sign", 0) != 0) AS _row FULL OUTER JOIN _changed1 ON "_row"."_7" = "_changed1"."_k0" LEFT OUTER
     JOIN LATERAL
 (SELECT "product"."category" AS "_5", "product"."id" AS "_6"
@@ -151,7 +151,7 @@ WHERE "_row"."_7" = "product"."id" AND ("_row"."_was" AND "_changed1"."_logged_a
 UNION ALL
 SELECT CAST("_former"."_5" AS text) AS "_5", CAST("_former"."_6" AS bigint) AS "_6"
 FROM unnest("_changed1"."_5", "_changed1"."_6") AS _former(_5, _6)
-WHERE "_row"."_was" LIMIT 1) AS _found ON true
+WHERE "_row"."_was" AND "_changed1"."_logged_at" IS NOT NULL LIMIT 1) AS _found ON true
 WHERE coalesce("_row"."_sign", 0) != 0 LIMIT ALL OFFSET 0) AS _signed JOIN LATERAL
 (SELECT "_signed"."_1" AS "order_id", "_signed"."_7" AS "product_id", "_signed"."_0" AS "amount") AS "order_lines" ON
     true JOIN LATERAL

@@ -12,6 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from transformd import sql
+from transformd.changes import reach
 from transformd.changes.source import Source
 from transformd.compiler.reached import Reached
 from transformd.compiler.reading import Form, Pass, Read
@@ -62,10 +63,12 @@ class SmallTables:
             )
             for side, rows in (("removed", old - new), ("added", new - old)):
                 parameters[f"{side}{number}"] = f"[{','.join(rows)}]"
-        read = Pass(Read(Form.REACHED), parameters, NOTHING)
-        if self.source.reaches_far(session, read):
-            return Selection(EVERYTHING)
-        return self.source.touched_by(session, read)
+        read, times = reach.divide(
+            self.source, session, Pass(Read(Form.REACHED), parameters, NOTHING)
+        )
+        touched = self.source.touched_by(session, read) if read else Selection()
+        touched.add(Selection(self.source.plan.cover(times)))
+        return touched
 
     @cached_property
     def _tables(self) -> list[Fields]:

@@ -34,7 +34,7 @@ from transformd.store import progress as stored
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition
-from transformd.time.instants import to_sql_text
+from transformd.time.instants import interval_sql, to_sql_text
 from transformd.time.ranges import Ranges
 
 _SNAPSHOT = marker("snapshot", "pg_snapshot")
@@ -84,8 +84,11 @@ def of_log(of_table: Backlog, partial: PartialEntries) -> Backlog:
     )
 
 
-def of_lookups(tables: Mapping[int, Backlog]) -> Backlog:
-    """From those of its tables by oid, the source's first. What one can't merge may be in any bucket."""
+def of_lookups(tables: Mapping[int, Backlog], slack: int | None) -> Backlog:
+    """From those of its tables by oid, the source's first. What one can't merge may be in any bucket.
+
+    With `slack`, the source's own rows are within that of the times that it gives.
+    """
     own = {
         oid: {
             "progress": f"{PROGRESS} #> '{{lookups,logs,{oid}}}'",
@@ -101,11 +104,22 @@ def of_lookups(tables: Mapping[int, Backlog]) -> Backlog:
             for text in filter(None, texts(table))
         ]
 
-    unmergeable = " UNION ALL ".join(f"({q})" for q in of_all(lambda t: t.rereads_for_entries))
+    def widened(queries: Sequence[str]) -> list[str]:
+        more = sql.render(interval_sql(slack or 0))
+        span = f"tstzrange(lower(_span) - {more}, upper(_span) + {more})"
+        return [f"SELECT {span} FROM ({q}) _own(_span) WHERE NOT isempty(_span)" for q in queries]
+
+    timed = None if slack is None else next(iter(tables.values()))
+    others = of_all(lambda table: () if table is timed else table.rereads_for_entries)
+    unmergeable = " UNION ALL ".join(f"({query})" for query in others)
     return Backlog(
         of_all(lambda table: table.is_whole),
         " OR ".join(of_all(lambda table: [table.has_entries])),
-        rereads_for_entries=[f"SELECT unnest({ALL_TIMES}) WHERE EXISTS ({unmergeable})"],
+        widened(timed.rereads if timed else ()),
+        [
+            f"SELECT unnest({ALL_TIMES}) WHERE EXISTS ({unmergeable})",
+            *widened(timed.rereads_for_entries if timed else ()),
+        ],
         deltas={Read(Form.REACHED): {}},
     )
 

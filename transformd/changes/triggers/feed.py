@@ -159,10 +159,13 @@ class TriggerFeed(CaptureFeed[LogPoll]):
             changes.rereads.append(source.touched_by(tx.source, unread))
         changes.rereads += doubted
         if images and (history.sealed or history.overdue):
-            count = source.statement("too late", source.reading.too_late, pinned=True)
-            changes.too_late += tx.source.value(count, unread.parameters)
+            changes.too_late += self.count_too_late(tx, unread)
         changes.deltas = [Delta(unread)] if images and not cautious else []
         return changes
+
+    def count_too_late(self, tx: Transaction, unread: Pass) -> int:
+        count = self.source.statement("too late", self.source.reading.too_late, pinned=True)
+        return int(tx.source.value(count, unread.parameters))
 
     def unread(self, record: Record, history: History) -> Pass:
         """The entries that neither the last checkpoint nor a build has seen. Later rows are a window's."""

@@ -1,8 +1,11 @@
 """Triggers on a source and on the tables that it looks up.
 
-Each table is followed by a `TriggerFeed` of its own, as if a transform with no time counted its rows.
-So every change to it is logged, and that feed sees to its log. All are read at one snapshot, and
-`compiler/reached.py` turns their entries into deltas of the join.
+Each table is followed by a `TriggerFeed` of its own, as if a transform counted its rows, and that feed
+sees to its log. All are read at one snapshot, and `compiler/reached.py` turns their entries into deltas
+of the join.
+
+A source that has the date bucket's field is counted by that, so its log takes only what it would with
+no lookups. Every other table is counted with no time, and all its changes are logged.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,7 +14,7 @@ from functools import partial
 from typing import Any
 
 from transformd.aggregations.core.scope import Scope
-from transformd.changes import catalog
+from transformd.changes import catalog, reach
 from transformd.changes.catalog import Survey
 from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Parent, Poll, Snapshot
 from transformd.changes.source import Source
@@ -21,9 +24,10 @@ from transformd.changes.triggers.feed import LogPoll, TriggerFeed
 from transformd.changes.window import next_frontier
 from transformd.compiler import logged
 from transformd.compiler.live.backlog import Backlog
-from transformd.compiler.plan import Plan
+from transformd.compiler.plan import Bucketing, Plan
 from transformd.compiler.reached import Reached
 from transformd.compiler.reading import Form, Pass, Read, Reading
+from transformd.expressions.times import TimeColumn
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.progress.record import Record
@@ -48,6 +52,12 @@ class JoinedPoll(Poll):
 @dataclass
 class JoinedChanges(Changes):
     tables: dict[int, Changes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _OneTable(TriggerFeed):
+    def count_too_late(self, tx: Transaction, unread: Pass) -> int:
+        return 0  # only the join can tell
 
 
 @dataclass(frozen=True)
@@ -76,12 +86,11 @@ class LookupsFeed(TableFeed[JoinedPoll]):
     def _joined(
         source: Source, layout: Layout, with_log: Callable[[Source, Layout], Source | None]
     ) -> JoinedSource | None:
-        config, tables = source.plan.config, {}
+        tables = {}
         for each in catalog.watched(source.relation, source.plan):
-            rows = Scope.root(each.fields, (), in_pivot=True).group()
-            counting = Plan(config, each.fields, rows.grain, {}, {}, {}, (), None, None)
-            alone = replace(source, relation=each.relation, reading=Reading(counting, seeks=False))
             oid = each.relation.oid
+            counting = _counting(source.plan, each, is_source=oid == source.relation.oid)
+            alone = replace(source, relation=each.relation, reading=Reading(counting, seeks=False))
             if (logged_alone := with_log(alone, _layout_of(layout, oid, source))) is None:
                 return None
             tables[oid] = logged_alone
@@ -104,6 +113,7 @@ class LookupsFeed(TableFeed[JoinedPoll]):
             f"the logged changes of {len(each)} tables, every {self.definition.config.frequency}",
             [text for described in each for text in described.creates],
             [text for described in each for text in described.statements],
+            [text for described in each for text in described.notes],
         )
 
     def check_rights(self) -> None:
@@ -145,6 +155,7 @@ class LookupsFeed(TableFeed[JoinedPoll]):
         else:
             history = History(self.source.plan, tx.progress, now)
             frontier = next_frontier(history, None, follow_clock=follow_clock)
+        polls[self.source.relation.oid].frontier = frontier  # which its watermark follows
         return JoinedPoll(now, frontier, any(p.has_changes for p in polls.values()), tables=polls)
 
     def prepare(self, tx: Transaction, poll: JoinedPoll) -> None:
@@ -160,7 +171,7 @@ class LookupsFeed(TableFeed[JoinedPoll]):
         # A chunk of a build has seen some of the entries, and the tables as they then were.
         built = [(chunk.snapshot, Ranges.between(*chunk.buckets)) for chunk in tx.record.built]
         deltas = [Delta(self._since(seen, history), buckets) for seen, buckets in built]
-        deltas.append(Delta(unread, ~Ranges.of(chunk.buckets for chunk in tx.record.built)))
+        deltas.insert(0, Delta(unread, ~Ranges.of(chunk.buckets for chunk in tx.record.built)))
 
         frontier = poll.now if is_news and not source.plan.sync else poll.frontier
         window = self.open_window(tx, snapshot, frontier, poll.now).window
@@ -168,19 +179,24 @@ class LookupsFeed(TableFeed[JoinedPoll]):
             snapshot, window, is_news=is_news, complete_at=poll.now, tables=each
         )
         changes.needs_acknowledging = any(found.needs_acknowledging for found in each.values())
+        changes.too_late = each[oid].too_late
         with_images = {o for o, found in each.items() if found.deltas}
+        unmergeable = EVERYTHING if cautious and with_images else self._unmergeable(each)
+        changes.reread(unmergeable)
+        if not with_images or unmergeable == EVERYTHING:
+            return changes
         may_reach = any(lookup.oid in with_images for lookup in source.plan.table.lookups.values())
-        if (
-            any(found.rereads for found in each.values())
-            or (cautious and with_images)
-            or (may_reach and source.reaches_far(tx.source, unread))
-        ):
-            changes.reread(EVERYTHING)
-        elif with_images:
-            changes.deltas = deltas
-            if history.sealed or history.overdue:
-                query = source.statement("too late", source.reading.reached_too_late)
-                changes.too_late = tx.source.value(query, unread.parameters)
+        for delta in deltas:
+            read, times = (
+                reach.divide(source, tx.source, delta.read) if may_reach else (delta.read, NOTHING)
+            )
+            changes.reread(times & delta.buckets)
+            changes.deltas += [replace(delta, read=read)] if read else []
+            if read and delta.read is unread and (history.sealed or history.overdue):
+                count = partial(source.reading.reached_too_late, read.read)
+                pinned = source.reading.is_pinned(read.read)
+                query = source.statement(("too late", read.read), count, pinned=pinned)
+                changes.too_late += tx.source.value(query, read.parameters)
         return changes
 
     def unread(self, record: Record, history: History) -> Pass | None:
@@ -198,7 +214,7 @@ class LookupsFeed(TableFeed[JoinedPoll]):
     def confirm(self, progress: Progress, changes: Changes) -> None:
         assert isinstance(changes, JoinedChanges)
         for oid, feed in self._feeds.items():
-            feed.confirm(_progress_of(progress, oid), changes.tables[oid])
+            feed.confirm(_progress_of(progress, feed), changes.tables[oid])
 
     def look(self, tx: Transaction, more: str = "", *, pinned: bool = True) -> tuple[Snapshot, Row]:
         _, feed, _ = next(self._each(tx))
@@ -229,15 +245,17 @@ class LookupsFeed(TableFeed[JoinedPoll]):
         return cls._joined(source, layout, TriggerFeed.recall)
 
     def backlog(self) -> Backlog:
-        return backlog.of_lookups({oid: feed.backlog() for oid, feed in self._feeds.items()})
+        bucketing, own = self.source.plan.bucketing, self.source.tables[self.source.relation.oid]
+        slack = bucketing.column.slack if bucketing and own.plan.bucketing else None
+        return backlog.of_lookups({oid: feed.backlog() for oid, feed in self._feeds.items()}, slack)
 
     @property
     def _feeds(self) -> dict[int, TriggerFeed]:
         """Made anew once `attach` has changed the record that they go by."""
         definition = self.definition
         if not self._made or self._made[0][0] is not definition.layout.source:
-            feeds = {
-                oid: TriggerFeed(
+            feeds: dict[int, TriggerFeed] = {
+                oid: _OneTable(
                     replace(definition, layout=_layout_of(definition.layout, oid, self.source)),
                     source,
                     self.databases,
@@ -250,8 +268,18 @@ class LookupsFeed(TableFeed[JoinedPoll]):
     def _each(self, tx: Transaction) -> Iterator[tuple[int, TriggerFeed, Transaction]]:
         """Each table's feed, and the transaction as that sees it."""
         for oid, feed in self._feeds.items():
-            record = Record(progress=_progress_of(tx.progress, oid))
+            record = Record(progress=_progress_of(tx.progress, feed))
             yield oid, feed, Transaction(tx.dest, tx.source, feed.definition, record)
+
+    def _unmergeable(self, tables: Mapping[int, Changes]) -> Ranges:
+        """The times that the tables' own feeds would read again."""
+        times = NOTHING
+        for oid, changes in tables.items():
+            for selection in changes.rereads:
+                if self.source.tables[oid].plan.bucketing is None:
+                    return EVERYTHING
+                times |= reach.with_slack(self.source.plan, selection.buckets)
+        return times
 
     def _survey(self, session: Session, oid: int) -> Survey:
         (watched,) = (
@@ -279,6 +307,20 @@ def _layout_of(layout: Layout, oid: int, source: Source) -> Layout:
     return replace(layout, source=record or SourceRecord())
 
 
-def _progress_of(progress: Progress, oid: int) -> Progress:
-    """It shares the table's cursor, and nothing else."""
-    return Progress(log=progress.lookups.logs.get(oid, progress.log))
+def _counting(plan: Plan, table: catalog.Watched, *, is_source: bool) -> Plan:
+    """One that counts a table's rows. A zone for each row has no say in its buckets."""
+    rows = Scope.root(table.fields, (), in_pivot=True).group()
+    counting = Plan(plan.config, table.fields, rows.grain, {}, {}, {}, (), None, None)
+    if not (is_source and table.time and plan.bucketing):
+        return counting
+    time = TimeColumn(table.time.column, table.time.native, table.time.zone, table.time.epoch)
+    key, rounding = plan.bucketing.key, plan.bucketing.rounding
+    key = replace(key, sql=rounding.sql(time.instant), of=replace(key.of, time=time))
+    return replace(counting, sync=plan.sync, bucketing=Bucketing(key, time, rounding))
+
+
+def _progress_of(progress: Progress, feed: TriggerFeed) -> Progress:
+    """As a table's feed sees it. All that the feed can change of the real one is its cursor."""
+    if feed.source.plan.bucketing:
+        return replace(progress, window=replace(progress.window))
+    return Progress(log=progress.lookups.logs.get(feed.source.relation.oid, progress.log))

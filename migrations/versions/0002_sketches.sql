@@ -107,30 +107,16 @@ BEGIN ATOMIC
     SELECT (hash >> 18)::int, position(B'1' IN min(hash & 262143)::bit(18) || B'1') FROM unnest(hashes) hash GROUP BY 1;
 END;
 
-CREATE OR REPLACE FUNCTION transformd.sketch_merge_registers(sketches bytea[]) RETURNS bytea
+-- The greater of each two registers, all 16,384 at once. As in an adder's carry chain, the top bit of
+-- each four learns whether theirs wins, and then hands that down to the other three.
+CREATE OR REPLACE FUNCTION transformd.sketch_greatest(sketches bytea[]) RETURNS bytea
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    hashes bigint[] := transformd.sketch_hashes(sketches);
     tops varbit := ('x' || repeat('8', 16384))::varbit;
-    digits text[] := array_fill('0'::text, '{16384}', '{0}');
-    payload bytea := '';
-    found record; sketch bytea; ours varbit; theirs varbit; differ varbit; same varbit; wins varbit;
+    ours varbit := tops # tops;
+    sketch bytea; theirs varbit; differ varbit; same varbit; wins varbit;
 BEGIN
-    IF cardinality(hashes) <= 3000 AND NOT EXISTS (SELECT FROM unnest(sketches) s WHERE get_byte(s, 0) = ascii('d')) THEN
-        SELECT string_agg(substr(int8send(hash), 5), '' ORDER BY hash) INTO payload FROM unnest(hashes) hash;
-        RETURN 's' || int4send(length(payload)) || payload;
-    END IF;
-    FOR found IN SELECT * FROM transformd.sketch_ranks(hashes) ORDER BY register LOOP
-        digits[found.register % 8192 * 2 + found.register / 8192] := to_hex(least(found.rank, 15));
-        IF found.rank > 15 THEN
-            payload := payload || substr(int8send(found.register::bigint << 18 | (262144 >> found.rank)), 5);
-        END IF;
-    END LOOP;
-    ours := ('x' || array_to_string(digits, ''))::varbit;
-    -- The greater of each two registers, all 16,384 at once. As in an adder's carry chain, the top
-    -- bit of each four learns whether theirs wins, and then hands that down to the other three.
     FOREACH sketch IN ARRAY sketches LOOP
-        CONTINUE WHEN get_byte(sketch, 0) IS DISTINCT FROM ascii('d');
         theirs := ('x' || encode(substr(sketch, 6, 8192), 'hex'))::varbit;
         differ := ours # theirs;
         same := ~differ;
@@ -141,8 +127,35 @@ BEGIN
         wins := wins | (wins >> 1);
         ours := ours # (differ & (wins | (wins >> 2)));
     END LOOP;
-    payload := substr(varbit_send(ours), 5) || payload;
-    RETURN 'd' || int4send(length(payload)) || payload;
+    RETURN substr(varbit_send(ours), 5);
+END $$;
+
+CREATE OR REPLACE FUNCTION transformd.sketch_merge_registers(sketches bytea[]) RETURNS bytea
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    hashes bigint[] := transformd.sketch_hashes(sketches);
+    dense bytea[] := ARRAY(SELECT s FROM unnest(sketches) s WHERE get_byte(s, 0) = ascii('d'));
+    payload bytea := '';
+    registers bytea; found record; pair int; gain int;
+BEGIN
+    IF cardinality(hashes) <= 3000 AND dense = '{}' THEN
+        SELECT string_agg(substr(int8send(hash), 5), '' ORDER BY hash) INTO payload FROM unnest(hashes) hash;
+        RETURN 's' || int4send(length(payload)) || payload;
+    END IF;
+    registers := CASE cardinality(dense) WHEN 1 THEN substr(dense[1], 6, 8192) ELSE transformd.sketch_greatest(dense) END;
+    FOR found IN
+        SELECT *, register % 8192 AS at, 4 - register / 8192 * 4 AS shift FROM transformd.sketch_ranks(hashes) ORDER BY register
+    LOOP
+        pair := get_byte(registers, found.at);
+        gain := least(found.rank, 15) - (pair >> found.shift & 15);
+        IF gain > 0 THEN
+            registers := set_byte(registers, found.at, pair + (gain << found.shift));
+        END IF;
+        IF found.rank > 15 THEN
+            payload := payload || substr(int8send(found.register::bigint << 18 | (262144 >> found.rank)), 5);
+        END IF;
+    END LOOP;
+    RETURN 'd' || int4send(8192 + length(payload)) || registers || payload;
 END $$;
 
 CREATE OR REPLACE FUNCTION transformd.sketch_merge(sketches bytea[]) RETURNS bytea
@@ -327,5 +340,5 @@ GRANT EXECUTE ON FUNCTION
     transformd.sketch_ranks, transformd.sketch_merge_registers, transformd.sketch_merge,
     transformd.sketch_value, transformd.sketch_float, transformd.sketch_pack, transformd.sketch_percentiles,
     transformd.sketch_shares, transformd.sketch_frames, transformd.sketch_compact_registers,
-    transformd.sketch_compact_bins
+    transformd.sketch_compact_bins, transformd.sketch_greatest
 TO PUBLIC;

@@ -80,7 +80,9 @@ def link_new(
     near = sa.select(reached.c._row, sa.func.array_agg(reached.c._side).label("_sides"))
     neighbours = near.group_by(reached.c._row).subquery("_near")
     cell = root.lookup("_cell", root.relation.c.ctid == sql.ref("_near", "_row"))
-    is_unchanged = sa.tuple_(cell.c[BUCKET], cell.c[ID]).not_in(sa.select(changed))
+    # As arrays, which PostgreSQL takes to be short enough to hash.
+    addresses = sql.unnest("_addresses", **{c.name: sql.collect(sa.select(c)) for c in changed.c})
+    is_unchanged = sa.tuple_(cell.c[BUCKET], cell.c[ID]).not_in(sa.select(addresses))
     stale_sides = sql.ref("_sides")  # NULL for a new cell, all of whose links are stale
     every = sa.union_all(
         sa.select(*columns, sql.literal(None, "int[]").label("_sides")).select_from(sa.table(new)),

@@ -7,7 +7,7 @@ The steps end with `REPLACED`, the buckets whose stored cells all count for noth
 `new` cells for each level. Those take the place of the stored ones. An emptied one has a count of 0.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -30,9 +30,9 @@ HELD = "_held"
 REPLACED, HELD_BUCKETS = (f"(SELECT buckets FROM {name})" for name in ("_replaced", HELD))
 
 _RAW, _OPEN, _OVERDUE = (marker(name, "tstzmultirange") for name in ("raw", "open", "overdue"))
-_REBUILT, _STALE_IN = (f"(SELECT buckets FROM {name})" for name in ("_rebuilt", "_stale_in"))
+_REBUILT = "(SELECT buckets FROM _rebuilt)"
 # Each row is compared with each listed key, so with many it is quicker to aggregate whole buckets.
-_ARE_FEW = f"(SELECT count(DISTINCT {ID}) <= 50 FROM _stale)"
+_MOST_LISTED = 50
 
 
 @dataclass(frozen=True)
@@ -101,19 +101,9 @@ class LiveCells:
         if cells := self.backlog.cells:
             stale.append(f"SELECT {BUCKET}, {ID}{keys} FROM ({cells}) _c WHERE {BUCKET} <@ {_OPEN}")
         yield step("_stale", " UNION ".join(stale))
-        buckets = union(spans_of(self.plan, f"SELECT DISTINCT {BUCKET} FROM _stale"))
-        yield step("_stale_in", f"SELECT {buckets} AS buckets")
-        values = listed("_stale")
-        for key in self.plan.other_keys:
-            name = sql.quote(key.name)
-            values[f"{key.name}_values"] = f"ARRAY(SELECT DISTINCT {name} FROM _stale)"
-            values[f"{key.name}_null"] = f"EXISTS (SELECT FROM _stale WHERE {name} IS NULL)"
+        yield step("_stale_in", f"SELECT {self._lists()} FROM _stale {self._each_list}")
         for table in self.tables.values():
-            cells = bind(self._from_source(table, _STALE_IN, is_listed=True), **values)
-            if self.plan.bucketing:
-                cells = f"""SELECT * FROM ({cells}) _listed WHERE {_ARE_FEW}
-                    UNION ALL SELECT * FROM ({self._from_source(table, _STALE_IN)}) _all WHERE NOT {_ARE_FEW}"""
-            yield step(named("reread", table), cells)
+            yield step(named("reread", table), self._reread(table))
         merged, reread = named("merged", self.root), named("reread", self.root)
         purged = f"""
             SELECT {BUCKET} FROM {merged} m JOIN _stale USING ({BUCKET}, {ID})
@@ -121,9 +111,37 @@ class LiveCells:
             WHERE {BUCKET} <@ {_OVERDUE} AND coalesce(r.{ROW_COUNT}, 0) < m.{ROW_COUNT}"""
         yield step("_mended", f"SELECT * FROM _stale WHERE {BUCKET} NOT IN ({purged})")
 
+    @property
+    def _each_list(self) -> str:
+        """With no index, one pass over the table serves all buckets."""
+        return f"GROUP BY {BUCKET}" if self.is_indexed else "HAVING count(*) > 0"
+
+    def _lists(self) -> str:
+        """Aggregates of some stale cells: their buckets, and the parameters that list them."""
+        starts = f"SELECT DISTINCT unnest(array_agg({BUCKET}))"
+        lists = [
+            f"{union(spans_of(self.plan, starts))} AS _buckets",
+            f"array_agg({BUCKET}) AS _cell_buckets, array_agg({ID}) AS _cell_ids",
+        ]
+        for key in self.plan.other_keys:
+            name = sql.quote(key.name)
+            lists.append(f"array_agg(DISTINCT {name}) AS _{key.name}_values")
+            lists.append(f"bool_or({name} IS NULL) AS _{key.name}_null")
+        return ", ".join([*lists, f"count(DISTINCT {ID}) <= {_MOST_LISTED} AS _are_few"])
+
+    def _reread(self, table: CellTable) -> str:
+        keys = (f"{key.name}_{part}" for key in self.plan.other_keys for part in ("values", "null"))
+        lists = {name: f"_stale_in._{name}" for name in ("cell_buckets", "cell_ids", *keys)}
+        cells = bind(self._from_source(table, "_stale_in._buckets", is_listed=True), **lists)
+        if self.plan.bucketing:
+            whole = self._from_source(table, "_stale_in._buckets")
+            cells = f"""SELECT * FROM ({cells} OFFSET 0) _listed WHERE _stale_in._are_few
+                UNION ALL SELECT * FROM ({whole} OFFSET 0) _all WHERE NOT _stale_in._are_few"""
+        return f"SELECT _cells.* FROM _stale_in, LATERAL ({cells} OFFSET 0) _cells"
+
     def _new_cells(self, table: CellTable) -> str:
         columns, origin, reread = columns_of(table), table.origin, named("reread", table)
-        is_mended = f"({origin}, {ID}) IN (SELECT {BUCKET}, {ID} FROM _mended)"
+        is_mended = is_in("_mended", (origin, ID), (BUCKET, ID))
         stored = bind(table.selected(listed=True, by=origin), **listed("_mended"))
         emptied = ", ".join(
             "0::bigint" if name == ROW_COUNT else sql.quote(name) for name in table.columns
@@ -133,7 +151,7 @@ class LiveCells:
             UNION ALL SELECT * FROM (
                 SELECT {columns} FROM {named("merged", table)} WHERE NOT {is_mended}
                 UNION ALL SELECT {columns} FROM {reread} WHERE {is_mended}
-                UNION ALL SELECT {emptied} FROM ({stored}) _stored WHERE {is_not_in(table, reread)}
+                UNION ALL SELECT {emptied} FROM ({stored}) _stored WHERE NOT {is_in(reread, table.address)}
             ) _cells WHERE NOT {origin} <@ {HELD_BUCKETS}"""
 
     def _linked(self) -> str:
@@ -201,10 +219,10 @@ def columns_of(table: CellTable) -> str:
     return ", ".join(map(sql.quote, table.columns))
 
 
-def is_not_in(table: CellTable, step: str) -> str:
-    """PostgreSQL hashes this. For `NOT EXISTS` it would loop, as it expects a step to have one row."""
-    address = ", ".join(table.address)
-    return f"({address}) NOT IN (SELECT {address} FROM {step})"
+def is_in(step: str, columns: Collection[str], theirs: Collection[str] = ()) -> str:
+    """PostgreSQL hashes this whatever it expects of the step, as it takes an array to be short."""
+    arrays = ", ".join(f"ARRAY(SELECT {name} FROM {step})" for name in theirs or columns)
+    return f"(({', '.join(columns)}) IN (SELECT * FROM unnest({arrays})) IS TRUE)"
 
 
 def listed(step: str) -> dict[str, str]:

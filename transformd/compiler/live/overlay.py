@@ -15,7 +15,7 @@ from transformd import sql
 from transformd.compiler import change_records, writing
 from transformd.compiler.derivation import Derivation
 from transformd.compiler.live.backlog import spans_of, union
-from transformd.compiler.live.cells import HELD_BUCKETS, REPLACED, LiveCells, is_not_in, named
+from transformd.compiler.live.cells import HELD_BUCKETS, REPLACED, LiveCells, is_in, named
 from transformd.compiler.statement import marker, parameter
 from transformd.compiler.storage import BUCKET, CellTable
 from transformd.sql import Select
@@ -106,6 +106,6 @@ def _new(table: CellTable) -> Select:
 
 def _kept(table: CellTable) -> Select:
     is_replaced = sql.op(sql.ref(table.origin), "<@", parameter("replaced", "tstzmultirange"))
-    is_unchanged = sql.raw(is_not_in(table, f"({sql.render(_new(table))}) _new"))
+    is_changed = sql.raw(is_in(f"({sql.render(_new(table))}) _new", table.address))
     cells = sa.select(*map(sql.ref, (*table.columns, "ctid"))).select_from(table.relation)
-    return cells.where(sa.not_(is_replaced), is_unchanged)
+    return cells.where(sa.not_(is_replaced), sa.not_(is_changed))

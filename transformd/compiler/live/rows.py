@@ -11,7 +11,7 @@ from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.compiler.live.cells import (
     REPLACED,
     columns_of,
-    is_not_in,
+    is_in,
     listed,
     named,
     ranges,
@@ -89,4 +89,4 @@ def _whole(table: CellTable) -> str:
     return f"""
         SELECT {columns} FROM {new}
         UNION ALL SELECT {columns} FROM ({stored}) _stored
-        WHERE NOT {table.origin} <@ {REPLACED} AND {is_not_in(table, new)}"""
+        WHERE NOT {table.origin} <@ {REPLACED} AND NOT {is_in(new, table.address)}"""

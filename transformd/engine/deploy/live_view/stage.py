@@ -4,8 +4,6 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
-import sqlalchemy as sa
-
 from transformd import sql
 from transformd.compiler import aging
 from transformd.compiler.live import backlog
@@ -131,8 +129,10 @@ class Stage:
         plan, layout = self.compiled.plan, self.compiled.definition.layout
         is_due = ["_live.has_entries", "NOT isempty(_live.raw)", *also_due]
         if plan.sync:
-            is_new = plan.sync.within(parameter("frontier", "timestamptz"), sql.raw(LATEST))
-            is_due.append(sql.render(sa.exists().select_from(plan.fields.relation).where(is_new)))
+            # For `EXISTS`, PostgreSQL would read the table from its start, in hope of an early match.
+            since = {"start": parameter("frontier", "timestamptz"), "end": sql.raw(LATEST)}
+            newest = self.compiled.source.reading.newest_row(by_sync=True, **since)
+            is_due.append(f"({sql.render(newest)}) IS NOT NULL")
         unfilled = {name: asdict(gap) for name, gap in layout.unfilled.items()}
         has_same_gaps = f"{LAYOUT} -> 'unfilled' = {sql.quote_text(json.dumps(unfilled))}"
         return f"""

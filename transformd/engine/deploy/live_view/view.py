@@ -195,6 +195,8 @@ def _create_function(session: Session, compiled: CompiledTransform, columns: lis
         return
     wanted = {name: value for stage in stages[::-1] for name, value in stage.settings.items()}
     wanted |= _SETTINGS
+    if stages[0].compiled.source.bucket_index:  # as for a pinned statement
+        wanted["enable_seqscan"] = "off"
     # The first two are the reader's to choose. Setting the last reads a file, on every call.
     unset = [
         "lock_timeout",

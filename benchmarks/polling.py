@@ -169,7 +169,7 @@ def kept(url, subjects):
 
 
 def main():
-    options = arguments(__doc__, rows=20_000_000, rounds=3, keep="no")
+    options = arguments(__doc__, rows=20_000_000, rounds=2, keep="no")
     large, small = (options.rows, DAYS), (options.rows // 10, DAYS // 10)
     subjects = [
         Subject("small_fresh", "fresh", *small, is_vacuumed=False),

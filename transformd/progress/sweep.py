@@ -38,16 +38,16 @@ class Scan(Round):
 
     pages: list[tuple[int, int]] = field(default_factory=list)
     """Each table or partition, and how many of its first pages are left."""
-    unseen: int = 0
-    """The tally's balance when it began."""
+    written: int = 0
+    """The tally's `rows_written` when it began."""
     unseen_from: int | None = None
     """The oldest transaction that had not ended then."""
 
-    def aim(self, pages: dict[int, int], unseen: int, unseen_from: int | None) -> None:
-        self.pages, self.unseen, self.unseen_from = [*pages.items()], unseen, unseen_from
+    def aim(self, pages: dict[int, int], written: int, unseen_from: int | None) -> None:
+        self.pages, self.written, self.unseen_from = [*pages.items()], written, unseen_from
 
-    def forget_balance(self) -> None:
-        self.unseen = 0
+    def forget_tally(self) -> None:
+        self.written = 0
 
     def take(self, count: int) -> Iterator[tuple[int, range]]:
         """The next pages, from the last."""
@@ -125,6 +125,10 @@ class Sweep:
         return self.located.buckets | self.busy.buckets
 
     @property
+    def named_lately(self) -> Ranges:
+        return self.lately.left | self.earlier
+
+    @property
     def located_since(self) -> int | None:
         return min(filter(None, (self.located.first.since, self.busy.first.since)), default=None)
 
@@ -134,9 +138,8 @@ class Sweep:
         if not 0 <= (age := now - self.lately.began_at) < _LATELY:
             self.earlier = self.lately.left if 0 <= age < 2 * _LATELY else NOTHING
             self.lately.begin(NOTHING, now)
-        is_busy = self.lately.left | self.earlier
-        self.located.add(buckets - is_busy, now)
-        self.busy.add(buckets & is_busy, now)
+        self.located.add(buckets - self.named_lately, now)
+        self.busy.add(buckets & self.named_lately, now)
         self.lately.begin(self.lately.left | buckets, self.lately.began_at)
 
     def mend(self, buckets: Ranges) -> None:

@@ -124,6 +124,11 @@ class Tally:
         return self.is_lost or self.unseen > self.slack
 
     @property
+    def rows_written(self) -> int:
+        """A figure that rises with each write that may have left a new version behind the frontier."""
+        return self.updated + max(self.unseen - self.slack, 0)
+
+    @property
     def has_lingering_rows(self) -> bool:
         # Updates that are seen but not yet counted can make up for a delete by chance.
         may_be_chance = bool(self.updated and self.deleted > 0 and self.unseen)

@@ -125,11 +125,9 @@ class Agenda:
     @property
     def _calls_for_scan(self) -> bool:
         """A scan finds updates and inserts. While the counters lag, their balance may hide some."""
-        tally, scan, since = self.tally, self.sweep.scan, self._doubted_since
-        if since is None or tally.is_lost or not (tally.updated or tally.has_unseen_rows):
-            return False
-        is_new = scan.began_at < since or tally.unseen > max(scan.unseen, tally.slack)
-        return bool(tally.unseen) and is_new
+        tally = self.tally
+        may_be_unseen = self._doubted_since and tally.unseen and not tally.is_lost
+        return bool(may_be_unseen) and tally.rows_written > self.sweep.scan.written
 
     @property
     def _doubted_since(self) -> int | None:

@@ -23,8 +23,8 @@ _TERMS = {
     Task.BUSY: _Terms(4),
     Task.COUNT: _Terms(2, saves_for=120),
     Task.SCAN: _Terms(1, saves_for=60),
-    Task.SUSPECTS: _Terms(1, saves_for=0),
-    Task.PASS: _Terms(1, saves_for=0),
+    Task.SUSPECTS: _Terms(2, saves_for=0),
+    Task.PASS: _Terms(2, saves_for=0),
 }
 
 

@@ -29,7 +29,7 @@ def begin(task: Task, cells: CellWriter, feed: ChangeFeed[Any], agenda: Agenda) 
         pages = feed.heap_pages(cells.tx.source, suspects)
         since = max(tally.doubted_since or now, sweep.scan.began_at)
         sweep.scan.begin(suspects if pages else NOTHING, now, since)
-        sweep.scan.aim(pages, tally.unseen, history.progress.trails.oldest_unseen)
+        sweep.scan.aim(pages, tally.rows_written, history.progress.trails.oldest_unseen)
     elif task is Task.COUNT and agenda.calls_for(task):
         sweep.begin_count(suspects, now, tally.doubted_since, max(tally.deleted, 0))
     elif task is Task.COUNT:
@@ -66,6 +66,8 @@ def settle(history: History) -> None:
     )
     if sweep.counting.since and not tally.doubted_since:
         sweep.begin_count(NOTHING, sweep.counting.began_at, None, 0)
+    if not tally.doubted_since:
+        sweep.scan.forget_tally()
     if sweep.scan.left and not progress.unverified_since:
         sweep.scan.begin(NOTHING, sweep.scan.began_at)
 
@@ -73,7 +75,7 @@ def settle(history: History) -> None:
 def _hand_over(history: History) -> int | None:
     plan, sweep = history.plan, history.progress.sweep
     sweep.begin_count(sweep.counting.left, sweep.counting.began_at, None, 0)
-    sweep.scan.forget_balance()
+    sweep.scan.forget_tally()
     return history.progress.tally.hand_over(history.now, counts_each_row=plan.counts_each_row)
 
 

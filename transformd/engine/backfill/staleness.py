@@ -19,7 +19,7 @@ def note(cells: CellWriter, differing: Selection, finder: Round | None) -> None:
     if not differing or age <= STALE_AFTER:
         return
     frontier, buckets_of = history.progress.frontier, source.reading.buckets_of
-    young = sweep.waiting | sweep.lately.left
+    young = sweep.waiting
     if history.plan.follows_buckets:
         young |= history.cover(Ranges.between(frontier - STALE_AFTER, FOREVER))
     elif history.plan.sync:

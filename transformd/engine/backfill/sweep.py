@@ -22,7 +22,7 @@ from transformd.time.ranges import NOTHING, Ranges
 
 _PART_OF_A_POLL = 0.005
 """The seconds of a look at the hints that the sweep does not pay for."""
-_COUNTS_FOR_A_READ = 4
+_COUNTS_FOR_A_READ = 10
 _FIRST_PAGES, _SCAN_SECONDS, _MOST_GROWTH = 1000, 0.6, 16
 
 
@@ -199,7 +199,9 @@ class Sweeper:
             found |= feed.young_buckets(cells.tx, oid, pages)
         growth = min(_SCAN_SECONDS / max(time.perf_counter() - began, 1e-3), _MOST_GROWTH)
         self._pages = int(self._pages * growth) + 1 if scan.left or growth < 1 else self._pages
-        if found := (agenda.history.cover(found) & searched) - sweep.waiting:
+        found = agenda.history.cover(found) & searched
+        sweep.busy.add(found & sweep.named_lately, agenda.history.now)
+        if found := found - sweep.waiting:
             buckets = self.chunker.newest_of(cells.source, found)
             staleness.note(cells, self._reread(cells, buckets), scan)
             sweep.located.add(found - buckets, agenda.history.now)

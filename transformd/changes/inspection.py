@@ -63,6 +63,11 @@ def inspect_table(session: Session, draft: Definition) -> Source:
     )
     is_plain = relation.stores_rows and not session.value(_IS_DISTRIBUTED)
     reading = Reading(plan, seeks=bucket_index is TimeIndex.ORDERED and is_plain)
+    ordered = (
+        name
+        for name in plan.step_columns
+        if catalog.time_index(session, relation, name) is TimeIndex.ORDERED
+    )
     return Source(
         relation,
         reading,
@@ -73,6 +78,7 @@ def inspect_table(session: Session, draft: Definition) -> Source:
         is_plain,
         any(privileges.has_row_security(session, each.oid) for each in relation.each),
         outside_reads,
+        next(ordered, None),
     )
 
 

@@ -39,6 +39,8 @@ class Source:
     """Of the table at the top of the chain."""
     outside_reads: Sequence[tuple[str, Location]] = ()
     """What the config's SQL reads besides its own row, and where."""
+    step_column: str | None = None
+    """The first of the plan's `step_columns` that has a B-tree."""
     statement: StatementCache = field(default_factory=StatementCache, init=False)
 
     @property

@@ -125,6 +125,16 @@ class Plan:
         return self.bucketing.rounding.cover(times)
 
     @property
+    def step_columns(self) -> list[str]:
+        """With no date bucket: those by whose ranges the source could be read a part at a time."""
+        if self.bucketing or self.config.source.transform:
+            return []
+        merges = all(slot.state.merges for level in self.levels for slot in level.slots.values())
+        return (
+            [self.sync.column.name, *self.key_columns] if self.sync and merges else self.key_columns
+        )
+
+    @property
     def key_columns(self) -> list[str]:
         """The columns by whose index the rows of a group could be found."""
         return [

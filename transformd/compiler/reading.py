@@ -67,6 +67,8 @@ class Read:
     """For a window that is not of the sync field: the rows with this column above `last`."""
     leaves_out: tuple[str, ...] = ()
     """The lookups whose changes are left to a rebuild."""
+    step_column: str | None = None
+    """With no date bucket: only the rows in one step's range of this column."""
 
 
 @dataclass(frozen=True)
@@ -352,7 +354,7 @@ class Reading:
         clipped = self.plan.is_clipped and not self.plan.follows_buckets
         conditions = [self.before_frontier()] if clipped else []
         if self.plan.bucketing is None:
-            return conditions
+            return [*conditions, *(self.in_step(read.step_column) if read.step_column else ())]
         time = self.plan.bucketing.column
         if form is Form.SEEK:
             return [*conditions, time.within(sql.ref("_seek", "_start"), sql.ref("_seek", "_end"))]
@@ -365,6 +367,19 @@ class Reading:
         if form is Form.TIMELESS:
             return [*conditions, time.is_timeless]
         return [*conditions, sa.or_(scanned, time.is_timeless)]
+
+    def in_step(self, name: str) -> list[Expr]:
+        """A NULL bound is none. The planner folds these down to what an index can serve."""
+        column = self.plan.table.columns[name]
+        value, nulls = self.plan.fields.reference(column), parameter("step_nulls", "boolean")
+        after, until = (
+            parameter(f"step_{end}", column.declared_type) for end in ("after", "until")
+        )
+        return [
+            sa.case((nulls, value.is_(None)), else_=value.is_not(None)),
+            sa.or_(after.is_(None), value > after),
+            sa.or_(until.is_(None), value <= until),
+        ]
 
     def before_frontier(self) -> Expr:
         sync = self.plan.sync

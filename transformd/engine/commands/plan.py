@@ -220,6 +220,12 @@ def _notes(compiled: CompiledTransform, progress: Progress) -> Iterator[str]:
             f"a change to {' or '.join(plain)}, such as a new price, also changes the numbers of all "
             'unsealed history; to keep the value that held at the time, look it up with "as_of"'
         )
+    if not (plan.bucketing or config.source.transform or compiled.source.step_column):
+        cures = map(compiled.source.relation.how_to_index, plan.step_columns)
+        yield (
+            "with no date bucket, a build, a sweep or verify reads the whole source in one statement, "
+            f"which must fit in settings.statement_timeout; to go in steps, {next(cures, 'add a date_histogram')}"
+        )
     yield from compiled.feed.describe().notes
     if compiled.definition.is_stopped:
         yield f'it is stopped; "transformd start {config.id}" resumes it'

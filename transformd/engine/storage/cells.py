@@ -24,6 +24,7 @@ from transformd.compiler.selection import (
 from transformd.compiler.statement import Parameters, Statement
 from transformd.compiler.storage import CellTable
 from transformd.engine.storage.staging import FILL, Staging
+from transformd.engine.storage.steps import Steps
 from transformd.engine.storage.tables import Tables
 from transformd.progress.history import History
 from transformd.progress.runs import Statistics
@@ -215,7 +216,10 @@ class CellWriter:
     def staging(self) -> Staging:
         tx, source = self.tx, self.source
         is_distributed = tx.dest.connection.is_distributed and not source.is_plain
-        return Staging(source.reading, tx.source, tx.dest, is_distributed, self.tables.queries)
+        steps = partial(Steps, source, tx.source)
+        return Staging(
+            source.reading, tx.source, tx.dest, is_distributed, self.tables.queries, steps
+        )
 
     def _note(self, table: CellTable, row: writing.Written, changed: Selection) -> None:
         changed.add(self.source.selection_of(*row.changed))

@@ -9,6 +9,7 @@ those leaves dead rows in the catalog.
 import pickle
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
 
@@ -19,10 +20,11 @@ from transformd.aggregations.core.levels import ROW_COUNT
 from transformd.aggregations.core.states import Columns
 from transformd.aggregations.python.finishing import BATCH_CELLS, Finisher, carrier
 from transformd.compiler import writing
-from transformd.compiler.grouping import with_types
+from transformd.compiler.grouping import GroupBy, with_types
 from transformd.compiler.reading import Form, Pass, Reading
 from transformd.compiler.round_trips import CompiledQuery, QueryBuilder, RoundTrip
 from transformd.compiler.storage import CellTable
+from transformd.engine.storage.steps import Steps
 from transformd.sql import Select
 from transformd.store.session import Row, Session
 
@@ -33,6 +35,7 @@ MOST_BATCHES = 8
 _FEW_CELLS = 250
 """Up to so many are fetched all at once, and looked up by a pinned plan."""
 _SPOOL_BYTES = 2**20
+_STEPS = "steps"
 _WIDE_FORMS = (Form.SCAN, Form.TIMELESS, Form.SCAN_AND_TIMELESS)
 
 
@@ -44,11 +47,16 @@ class Staging:
     is_distributed: bool
     """Whether the source may be a table of Citus."""
     cache: dict[Hashable, CompiledQuery]
+    steps: Callable[[], Steps]
 
     def run(
         self, table: CellTable, read: Pass, purpose: str, build: Callable[[Select], Select]
     ) -> Row:
         """Run what `build` makes of the deltas. It must always make the same for one `purpose`."""
+        if self._gather_steps(table, read):
+            return self._execute(
+                table, read, (purpose, _STEPS), lambda b: build(_gathered(table, b)), pinned=False
+            )
         in_bulk = self._is_bulk(table, read, purpose)
 
         def statement(builder: QueryBuilder) -> Select:
@@ -86,6 +94,30 @@ class Staging:
         return self._execute(
             table, read, purpose, statement, pinned=self.reading.is_pinned(read.read)
         )
+
+    def _gather_steps(self, table: CellTable, read: Pass) -> bool:
+        """Put the deltas into a temporary table a step at a time, if one statement would not do."""
+        steps, columns, has_table = self.steps(), _columns(table), False
+        name = sql.quote("pg_temp", f"{table.name}_{_STEPS}")
+
+        def add(step: Pass, builder: QueryBuilder) -> Select:
+            deltas = self._deltas(table, step, builder, derives=False)
+            target = sa.table(f"{table.name}_{_STEPS}", *map(sa.column, columns), schema="pg_temp")
+            added = sa.insert(target).from_select(list(columns), deltas).cte("_added")
+            return sa.select(sql.literal(1)).add_cte(added)
+
+        for step in steps.of(read):
+            if not has_table:
+                listed = ", ".join(
+                    f"{sql.quote(column)} {kind}" for column, kind in columns.items()
+                )
+                self.dest.script(
+                    f"DROP TABLE IF EXISTS {name}",
+                    f"CREATE TEMP TABLE {name} ({listed}) ON COMMIT DROP",
+                )
+                has_table = True
+            self._execute(table, step, _STEPS, partial(add, step), pinned=False)
+        return steps.are_needed
 
     def _deltas(
         self, table: CellTable, read: Pass, builder: QueryBuilder, *, derives: bool
@@ -181,6 +213,16 @@ class Staging:
                 for _ in range(count):
                     for row in zip(*pickle.load(spool), strict=True):
                         copy.write_row(row)
+
+
+def _gathered(table: CellTable, builder: QueryBuilder) -> Select:
+    """One delta for each cell, from those of all steps."""
+    level, columns = table.level, _columns(table)
+    parts = sql.table("pg_temp", f"{table.name}_{_STEPS}")
+    deltas = GroupBy.of_deltas(level, parts, columns).select()
+    if level.in_python:
+        deltas = builder.finished(level, deltas, Finisher(level.slots, columns))
+    return with_types(columns, deltas.subquery("_gathered"))
 
 
 def _columns(table: CellTable) -> dict[str, str]:

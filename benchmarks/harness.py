@@ -84,9 +84,9 @@ class Database:
 
 
 @contextmanager
-def database(url=None, preload=""):
-    """An empty database, which is dropped afterwards. A private server loads `preload`."""
-    settings = SERVER_SETTINGS | {"shared_preload_libraries": preload}
+def database(url=None, preload="", **settings):
+    """An empty database, which is dropped afterwards. A private server takes the other arguments."""
+    settings = SERVER_SETTINGS | settings | {"shared_preload_libraries": preload}
     with ExitStack() as stack:
         url = url or stack.enter_context(PrivatePostgres(settings)).url()
         admin = stack.enter_context(psycopg.connect(url, autocommit=True))
@@ -147,7 +147,7 @@ class Daemon:
             stdout=self._log,
             stderr=self._log,
         )
-        self._http = http.client.HTTPConnection("127.0.0.1", self.port)
+        self._http = self.connect()
         self._await("first")
         return self
 
@@ -185,8 +185,21 @@ class Daemon:
             capture_output=True,
         )
 
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port)
+
     def checkpoint(self, name):
         self.ask("POST", f"/_transform/{name}/_schedule_now?wait=true")
+
+    def checkpoint_together(self, connections):
+        """Of each transform, on a connection of its own."""
+        for name, connection in connections.items():
+            path = f"/_transform/{name}/_schedule_now?wait=true"
+            connection.request("POST", path, headers={"Authorization": f"Bearer {self.token}"})
+        for name, connection in connections.items():
+            response = connection.getresponse()
+            if (answer := response.read()) and response.status != 200:
+                raise SystemExit(f"{name} failed: {answer}")
 
     def stats(self, name):
         return self.ask("GET", f"/_transform/{name}/_stats")["transforms"][0]

@@ -1,5 +1,6 @@
 """transformd on its own: growth with the table, latency, idling, bloat and start-up."""
 
+import itertools
 import statistics
 import subprocess
 import sys
@@ -34,6 +35,25 @@ def growth(db, options):
             table.row(rows, build, new, late, daemon.peak_megabytes())
             daemon.remove("big_rollup")
         db.run("DROP TABLE big")
+
+
+def sharing(db, options):
+    """Transforms of one table, which are all asked at once."""
+    db.create_reviews("shared", options.rows // 10)
+    seconds, table = itertools.count(), Table("Transforms", "200 new rows, ms")
+
+    def append():
+        begins = END + timedelta(seconds=next(seconds))
+        db.load("shared", 200, start=begins, end=begins + timedelta(seconds=1))
+
+    with Daemon(db) as daemon:
+        for count in (1, 10):
+            names = [f"shared_{number}" for number in range(count)]
+            daemon.add(*(rollup(name, "shared", "1d") for name in names))
+            together = partial(daemon.checkpoint_together, {n: daemon.connect() for n in names})
+            table.row(count, median_of(101, together, append))
+        for name in names:
+            db.assert_same(f"SELECT sum(doc_count) FROM {name}", "SELECT count(*) FROM shared")
 
 
 def latency(db, options):
@@ -145,7 +165,7 @@ def startup(db, options):
 
 def main():
     options = arguments(__doc__, rows=5_000_000)
-    for measurement in (growth, latency, idling, bloat, startup):
+    for measurement in (growth, sharing, latency, idling, bloat, startup):
         if (options.only or "") in measurement.__name__:
             with database(options.url) as db:
                 measurement(db, options)

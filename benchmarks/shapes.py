@@ -159,8 +159,8 @@ def measure(db, daemon, shape, rows):
 
 
 def main():
-    options = arguments(__doc__, rows=2_000_000)
-    with database(options.url) as db, Daemon(db) as daemon:
+    options = arguments(__doc__, rows=2_000_000, shared_buffers="4GB")
+    with database(options.url, shared_buffers=options.shared_buffers) as db, Daemon(db) as daemon:
         db.run("SET work_mem = '64MB'")  # as transformd does
         table = Table(
             "Shape, ms",

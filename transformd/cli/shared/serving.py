@@ -42,7 +42,7 @@ def running(
         if not (access.is_loopback or access.api_token or access.read_token):
             logs.warn(f"off loopback, only the probes answer; set {READ_TOKEN} or {API_TOKEN}")
         gc.freeze()  # or each full collection would pause some request to scan the libraries
-        gc.set_threshold(700)  # Python's own, since a daemon's garbage does add up
+        gc.set_threshold(10_000, 3, 3)  # a daemon's garbage adds up, but a batch of cells is none
         yield daemon, url
 
 

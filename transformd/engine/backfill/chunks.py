@@ -61,7 +61,7 @@ class Chunker:
         rows_end = min(bucketing.rounding.next(newest), end)
         first = min(
             bucketing.rounding.floor(
-                max(rows_end - min(self.span, max(most, self.span // 16)), EARLIEST)
+                max(rows_end - min(self.span, max(most, self.span // 8)), EARLIEST)
             ),
             bucketing.rounding.floor(newest),
         )

@@ -32,6 +32,8 @@ class Record:
     progress: Progress = field(default_factory=Progress)
     issues: dict[str, Issue] = field(default_factory=dict)
     built: list[Built] = field(default_factory=list)
+    loaded_from: str = field(default="", compare=False, repr=False)
+    """The progress as it was stored."""
 
     @property
     def built_statistics(self) -> Statistics:

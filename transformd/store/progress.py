@@ -82,6 +82,14 @@ def load(session: Session, number: int) -> Record | None:
         parse(detail),
         {kind: Issue(*rest) for kind, *rest in issues},
         [Built((start, end), seen, Statistics(**done)) for start, end, seen, done in built],
+        detail,
+    )
+
+
+def has_changed(record: Record) -> bool:
+    """Whether its progress has, since it was loaded."""
+    return not record.loaded_from or serialize(record.progress) != serialize(
+        parse(record.loaded_from)
     )
 
 

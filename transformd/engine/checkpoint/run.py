@@ -39,7 +39,7 @@ class Checkpoint:
 
     def run(self, sweeper: Sweeper, *, cautious: bool, tripped: Tripped | None = None) -> None:
         tx, feed, progress, polled = self.tx, self.compiled.feed, self.tx.progress, self.polled
-        before, start = stored.serialize(progress), progress.frontier
+        start = progress.frontier
         self._take_in_builds()
         changes = self._find_changes(sweeper, cautious=cautious)
         cells = self.compiled.writer(tx, changes.snapshot.now)
@@ -68,7 +68,7 @@ class Checkpoint:
         tx.set_issues({**found, **polled.found.issues})
         if polled.arrivals.rows:
             progress.window.note(polled.arrivals.rows)
-        if self.runs or changes.needs_acknowledging or stored.serialize(progress) != before:
+        if self.runs or changes.needs_acknowledging or stored.has_changed(tx.record):
             feed.acknowledge(tx, changes)
             self.acknowledged = changes
             if (

@@ -59,7 +59,6 @@ def install(
     dest_exists = check(session, tables)
     record = (before and stored.load(session, definition.number)) or Record()
     tx = Transaction(session, session, definition, record)
-    unchanged = stored.serialize(record.progress)
     cells, backfill = draft.writer(tx, source.inspected_at), record.progress.backfill
     history, kept = cells.history, None if judgement.change else before
     if before and not kept and (force or backfill.is_built):
@@ -95,7 +94,7 @@ def install(
     cells.publish(outdated)
     if before is None or _as_stored(definition) != _as_stored(before):
         definitions.save(session, definition)
-    if before is None or stored.serialize(tx.progress) != unchanged:
+    if stored.has_changed(record):
         tx.save()
     tx.set_issues({"index": issues.missing_index(source), "upgrade": upgrading.issue(source.plan)})
     if definition.refused is None:

@@ -12,6 +12,7 @@ from tests.support.clock import set_clock
 from tests.support.daemon import Daemon, eventually
 from tests.support.database import config_of
 from tests.support.outages import Proxy, hold_back_commits, restart
+from tests.support.polling import Polled
 from tests.support.schedules import (
     after_the_poll,
     open_writer,
@@ -190,6 +191,14 @@ def test_a_clock_that_falls_back_loses_no_sealed_history(db, capture):
         transform.catch_up()
         assert events.totals(db) == {("10h", "a"): 1}
     assert db.status("rollup")["sealed_before"].month == 5
+
+
+def test_a_crash_leaves_a_polled_table_unverified_and_a_clean_restart_does_not(spare_db):
+    polled = Polled(spare_db, sync={"sweep": "0%"})
+    for mode, is_settled in (("fast", True), ("immediate", False)):
+        restart(spare_db, mode)
+        polled.poll()
+        assert polled.is_settled() == is_settled
 
 
 def test_a_crash_empties_an_unlogged_partition(spare_db):

@@ -36,6 +36,7 @@ def test_a_read_only_replica_is_polled(db, spare_db):
         transform = db.transform(events.hourly("poll", source={"url": url}, sync={"sweep": "100%"}))
         operations.run_once(transform)
         assert events.totals(db) == BEFORE
+        assert "a delete is found by the sweep" in transform.compiled().feed.describe().notes
         events.add(spare_db, ("08:05", "late", 4))
         eventually(
             lambda: transform.catch_up() and ("08h", "late") in events.totals(db)

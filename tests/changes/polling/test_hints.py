@@ -145,7 +145,7 @@ def test_a_change_after_a_buckets_last_check_still_counts(db):
         (PLAIN, ['or by the index on "id"', "index a column such as updated_at", "by counting"]),
         (f"{PLAIN}; {UPDATED_AT}", ['within two polls if it moves "updated_at" or lands']),
         (f"{PLAIN}; ALTER TABLE ev DROP id", ["vacuum has freed, only by a scan of all pages"]),
-        (partitioned(2), ["rows of its partition", "last day is found within a minute"]),
+        (partitioned(2), ["those of its partition", "last day is found within a minute"]),
         (
             f"{PLAIN}; ALTER TABLE ev RENAME TO t; CREATE VIEW ev AS TABLE t",
             ["a late insert is found by the sweep", "the sweep never rests"],

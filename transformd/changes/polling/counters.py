@@ -35,12 +35,13 @@ _COMPRESSED = Statement("""
     SELECT relid::oid, compress_relid::oid FROM _timescaledb_catalog.compression_settings
     WHERE compress_relid IS NOT NULL
 """)
+_ARE_KEPT = "current_setting('track_counts')::boolean AND NOT pg_is_in_recovery()"
+# A crash resets all counters, and the time of that tells. A clean restart keeps them.
 # Any write to compressed rows counts as an update, as it may stand for a thousand of any kind.
 _COUNTS = Statement.fixed(
-    """
+    f"""
     SELECT pg_current_snapshot()::text,
-           CASE WHEN current_setting('track_counts')::boolean AND NOT pg_is_in_recovery()
-           THEN concat_ws(' ', pg_postmaster_start_time(), pg_stat_get_bgwriter_stat_reset_time(),
+           CASE WHEN {_ARE_KEPT} THEN concat_ws(' ', pg_stat_get_bgwriter_stat_reset_time(),
                pg_stat_get_db_stat_reset_time(
                    (SELECT oid FROM pg_database WHERE datname = current_database()))) END,
            ARRAY(SELECT ARRAY[
@@ -90,6 +91,8 @@ class WriteCounters:
     compressed: Mapping[int, int]
     tell_all: bool
     """Whether the rollup can change only through a write that they count."""
+    are_kept: bool
+    """As of the inspection. A replica keeps none, until it is promoted."""
 
     @classmethod
     def of(cls, session: Session, table: Table, *, reads_elsewhere: bool) -> "WriteCounters":
@@ -101,6 +104,7 @@ class WriteCounters:
             {oid: leaf for oid, leaf in leaves.items() if leaf.is_local},
             dict(session.run(_COMPRESSED)) if has_compression else {},
             tell_all=all(leaf.is_local for leaf in leaves.values()) and not reads_elsewhere,
+            are_kept=session.value(Statement(f"SELECT {_ARE_KEPT}")),
         )
 
     def read(self, session: Session) -> Activity:

@@ -6,6 +6,7 @@ from transformd.changes.feed import Hint
 from transformd.changes.polling.hints import Hints
 from transformd.changes.polling.lookups import MOST_ROWS
 from transformd.changes.source import Source
+from transformd.time.instants import MINUTE
 
 _SOON = "within two polls"
 
@@ -26,9 +27,14 @@ def of(source: Source, hints: Hints) -> Iterator[str]:
     yield f"an update is found {_updates(source, hints)}"
     yield f"a delete is found {_deletes(source, hints)}"
     if source.plan.bucketing and source.bucket_index:
-        yield "any change to a row of the last day is found within a minute"
-    if not hints.counters.tell_all:
+        soon = "within a minute" if source.plan.config.period < MINUTE // 2 else _SOON
+        yield f"any change to a row of the last day is found {soon}"
+    if not _has_counts(hints):
         yield "the source has no counts of its writes to go by, so the sweep never rests"
+
+
+def _has_counts(hints: Hints) -> bool:
+    return hints.counters.tell_all and hints.counters.are_kept
 
 
 def _inserts(source: Source, hints: Hints) -> str:
@@ -58,12 +64,13 @@ def _updates(source: Source, hints: Hints) -> str:
 
 
 def _otherwise(source: Source, hints: Hints) -> str:
-    can_scan = hints.heaps and hints.counters.tell_all and source.plan.bucketing
+    can_scan = hints.heaps and _has_counts(hints) and source.plan.bucketing
     return "by a scan of all pages" if can_scan and source.bucket_index else "by the sweep"
 
 
 def _deletes(source: Source, hints: Hints) -> str:
-    if not (hints.counters.tell_all and source.plan.bucketing and source.bucket_index):
+    if not (_has_counts(hints) and source.plan.bucketing and source.bucket_index):
         return "by the sweep"
-    where = " of its partition" if len(hints.counters.leaves) > 1 else ""
-    return f"by counting the rows{where}, which is quicker than the sweep"
+    field = source.plan.bucketing.column.column.name
+    where = f' (only those of its partition, if that is by "{field}")'
+    return f"by counting the rows{where * (len(hints.counters.leaves) > 1)}, which is quicker than the sweep"

@@ -3,16 +3,18 @@
 import os
 import re
 import secrets
+from contextlib import contextmanager, suppress
 
 import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from tests.support import events
+from tests.support import events, shop
 from tests.support.database import ROLE
 from transformd.engine.commands import operations
-from transformd.errors import Invalid
-from transformd.store.connections import Database
+from transformd.engine.commands.verify import verify
+from transformd.errors import Invalid, NotFound
+from transformd.store.pool import Pool
 
 CITUS_URL = os.environ.get("TRANSFORMD_TEST_CITUS_URL")
 COLUMNS = "(ts timestamptz, k text, v int)"
@@ -93,47 +95,118 @@ def test_partitions_on_two_servers_are_aggregated_by_them(db, other_db, spare_db
 
 
 @pytest.fixture
-def citus():
-    """A connection to the coordinator, and the name of a distributed table."""
+def citus(monkeypatch):
+    """A connection to the coordinator, in a schema of its own. `sent` has what we send to workers."""
     if not CITUS_URL:
         pytest.skip("TRANSFORMD_TEST_CITUS_URL names no Citus coordinator")
-    table = f"ev_{secrets.token_hex(4)}"
+    schema, connect = f"test_{secrets.token_hex(4)}", Pool._connect
+    options = f"-c search_path={schema} -c citus.log_remote_commands=on"
+    monkeypatch.setenv("CITUS", make_conninfo(CITUS_URL, options=options))
     with psycopg.connect(CITUS_URL, autocommit=True) as connection:
-        connection.execute(f"SET TimeZone = 'UTC'; CREATE TABLE {table} {COLUMNS}")
+        connection.sent, connection.schema = [], schema
+
+        def listening(pool):
+            opened = connect(pool)
+            opened.add_notice_handler(lambda notice: connection.sent.append(notice.message_primary))
+            return opened
+
+        monkeypatch.setattr(Pool, "_connect", listening)
+        connection.execute(f"CREATE SCHEMA {schema}; SET search_path = {schema}")
         try:
-            connection.execute(f"CREATE INDEX ON {table} (ts)")
-            yield connection, table
+            connection.execute("SET TimeZone = 'UTC'; SET citus.shard_count = 4")
+            yield connection
         finally:
-            connection.execute(f"DROP TABLE {table}")
+            connection.execute(f"DROP SCHEMA {schema} CASCADE")
+
+
+@contextmanager
+def on_citus(db, citus, config, dest_is_citus):
+    """The transform, and a connection to its destination."""
+    url = {"url": "${CITUS}"}
+    placed = {"id": citus.schema, "source": url, "dest": url if dest_is_citus else {}}
+    transform = db.transform(events.merged(config, placed))
+    try:
+        yield transform, citus if dest_is_citus else db.connection
+    finally:
+        with suppress(NotFound):
+            operations.delete(db.databases, transform.id, drop_dest=True)
+
+
+def assert_aggregated_by_workers(citus, column):
+    reads = [text for text in citus.sent if re.search(rf"\b{column}\b", text)]
+    assert reads
+    assert [text for text in reads if "sum(" not in text or "GROUP BY" not in text] == []
 
 
 @pytest.mark.parametrize("column", ["k", "ts"])
 @pytest.mark.parametrize("dest_is_citus", [False, True], ids=["rollup elsewhere", "rollup on it"])
-def test_citus_aggregates_on_its_workers(db, citus, monkeypatch, column, dest_is_citus):
-    (coordinator, table), connect, sent = citus, Database._connect, []
-    coordinator.execute(
-        "SELECT create_distributed_table(%s, %s, shard_count => 4)", [table, column]
-    )
+def test_citus_aggregates_on_its_workers(db, citus, column, dest_is_citus):
+    citus.execute(f"CREATE TABLE ev {COLUMNS}; CREATE INDEX ON ev (ts)")
+    citus.execute("SELECT create_distributed_table('ev', %s)", [column])
+    with on_citus(db, citus, events.hourly("poll"), dest_is_citus) as (transform, dest):
+        follows_changes(citus, "ev", transform, dest)
+    assert_aggregated_by_workers(citus, "v")
 
-    def listening(database):
-        connection = connect(database)
-        connection.add_notice_handler(lambda notice: sent.append(notice.message_primary))
-        return connection
 
-    monkeypatch.setattr(Database, "_connect", listening)
-    monkeypatch.setenv("CITUS", make_conninfo(CITUS_URL, options="-c citus.log_remote_commands=on"))
-    url = "${CITUS}"
-    dest = {"url": url} if dest_is_citus else {}
-    config = events.hourly(
-        "poll", id=f"{table}_hourly", source={"table": table, "url": url}, dest=dest
+SHOP = """
+    CREATE TABLE products (id int PRIMARY KEY, category text, zone text);
+    CREATE TABLE prices (product_id int, since timestamptz, price int, PRIMARY KEY (product_id, since));
+    CREATE TABLE orders (id int PRIMARY KEY, created_at timestamptz, status text);
+    CREATE TABLE lines (order_id int, product_id int, amount int);
+    CREATE INDEX ON orders (created_at); CREATE INDEX ON lines (order_id); CREATE INDEX ON lines (product_id);
+    SELECT create_reference_table('products'), create_reference_table('prices');
+    SELECT create_distributed_table('orders', 'id');
+    SELECT create_distributed_table('lines', 'order_id', colocate_with => 'orders');
+    INSERT INTO products VALUES (0, 'tea', 'Asia/Tokyo'), (1, 'cake', NULL), (2, 'tea', 'America/Adak');
+    INSERT INTO prices SELECT n % 3, '2024-12-31Z'::timestamptz + n * interval '20 hours', n
+    FROM generate_series(0, 9) n
+"""
+ORDERS = """
+    INSERT INTO orders SELECT n, '2025-01-01Z'::timestamptz + n * interval '5 hours', 'paid'
+    FROM generate_series({0}, {1}) n;
+    INSERT INTO lines SELECT n / 2, n % 4, n FROM generate_series(2 * {0}, 2 * {1} + 1) n
+"""
+JOINED = """
+    SELECT date_trunc('day', created_at, {zone}), category, count(*), coalesce(sum({amount}), 0)
+    FROM lines JOIN orders ON orders.id = order_id LEFT JOIN products ON products.id = lines.product_id
+    LEFT JOIN LATERAL (SELECT price FROM prices WHERE product_id = lines.product_id AND since <= created_at
+                       ORDER BY since DESC LIMIT 1) price ON true
+    WHERE status = 'paid' GROUP BY 1, 2 ORDER BY 1, 2
+"""
+
+
+@pytest.mark.parametrize("is_a_bill", [False, True], ids=["shop", "prices and zones"])
+@pytest.mark.parametrize("dest_is_citus", [False, True], ids=["rollup elsewhere", "rollup on it"])
+def test_citus_looks_up_reference_and_colocated_tables(db, citus, is_a_bill, dest_is_citus):
+    citus.execute(SHOP)
+    config = shop.daily("poll", source={"lookups": {"orders": {"on": {"order_id": "id"}}}})
+    joined = JOINED.format(zone="'UTC'", amount="amount")
+    if is_a_bill:
+        as_of = {"field": "orders.created_at", "from": "since"}
+        price = {"table": "prices", "on": {"product_id": "product_id"}, "as_of": as_of}
+        pivot = {
+            "group_by": {"day": {"date_histogram": {"time_zone": {"field": "product.zone"}}}},
+            "aggregations": {"revenue": {"sum": {"field": None, "sql": "amount * price.price"}}},
+        }
+        config = events.merged(config, {"source": {"lookups": {"price": price}}, "pivot": pivot})
+        joined = JOINED.format(zone="coalesce(zone, 'UTC')", amount="amount * price")
+    changes = (
+        ORDERS.format(0, 30),
+        ORDERS.format(31, 40),
+        "UPDATE products SET category = 'cake', zone = 'Pacific/Auckland' WHERE id = 2",
+        "INSERT INTO products VALUES (3, 'jam'); DELETE FROM products WHERE id = 0",
+        "UPDATE prices SET price = 100 WHERE price = 4",
+        "UPDATE orders SET status = 'refunded' WHERE id % 7 = 0",
+        "UPDATE orders SET created_at = '2025-01-02Z' WHERE id = 20",
+        "UPDATE lines SET amount = 0 WHERE order_id = 3",
     )
-    transform = db.transform(config)
-    try:
-        follows_changes(
-            coordinator, table, transform, coordinator if dest_is_citus else db.connection
-        )
-    finally:
-        operations.delete(db.databases, transform.id, drop_dest=True)
-    reads = [text for text in sent if f"{table}_" in text and re.search(r"\bv\b", text)]
-    assert reads
-    assert all("sum(" in text and "GROUP BY" in text for text in reads), reads
+    with on_citus(db, citus, config, dest_is_citus) as (transform, dest):
+        for change in changes:
+            citus.execute(change)
+            compiled = transform.compiled()
+            transform.catch_up(sweep=change.startswith("UPDATE lines"))
+            assert transform.compiled() is compiled  # else it fell back on reading everything
+            shown = dest.execute(f"SELECT * FROM {transform.id} ORDER BY 1, 2").fetchall()
+            assert shown == citus.execute(joined).fetchall(), change
+        assert verify(transform).differing == []
+    assert_aggregated_by_workers(citus, "amount")

@@ -13,6 +13,8 @@ from transformd.compiler.plan import Plan
 from transformd.compiler.reached import Reached
 from transformd.compiler.reading import Pass
 from transformd.compiler.statement import Statement, parameter
+from transformd.expressions.columns import reference
+from transformd.expressions.lookups import column_of, leading_to
 from transformd.expressions.types import Lookup
 from transformd.store.connections import Session
 from transformd.time.instants import DAY, EARLIEST, FOREVER, LATEST
@@ -39,6 +41,22 @@ def divide(source: Source, session: Session, read: Pass) -> tuple[Pass | None, R
     rows = session.value(_ROWS, {"table": table.qualified}) or 0
     most = max(MOST_REACHED, min(rows // _BUILT_FOR_ONE_REACHED, _MOST_OF_A_LARGE_TABLE))
     return (None, EVERYTHING) if _reaches(source, session, read, most) else (read, times)
+
+
+def buckets(source: Source, session: Session, read: Pass, changed: set[str]) -> Ranges:
+    """The times that changes to some lookups reach, by queries that Citus can send to its workers."""
+    plan, times = source.plan, NOTHING
+    if plan.bucketing is None:
+        return EVERYTHING
+    field = plan.bucketing.column.column.name
+    timed = {lookup.name for lookup in _confined_in_time(plan) if lookup.as_of is None}
+    if changed & leading_to(plan.table, [field]) - timed:
+        return EVERYTHING  # nothing here says where the rows were
+    for name in sorted(changed):
+        lookup = plan.table.lookups[name]
+        find = _times_reached if name in timed else _times_of_keys
+        times |= find(source, session, read, lookup)
+    return times
 
 
 def with_slack(plan: Plan, times: Ranges, more: int = 0) -> Ranges:
@@ -99,3 +117,22 @@ def _spans(plan: Plan, reached: Reached, lookup: Lookup) -> sa.Select[Any, Any]:
     return reached.in_force(
         lookup, lambda bound: time.reading(sql.cast(bound, time.column.declared_type)).instant
     )
+
+
+def _times_of_keys(source: Source, session: Session, read: Pass, lookup: Lookup) -> Ranges:
+    """Of the present rows whose keys are among the changed ones, column by column."""
+    plan, reading = source.plan, source.reading
+    rows, keys = sa.select(reading.origin()).select_from(reading.source).distinct(), {}
+    # The keys make a round trip. As a subquery, they crash the planner of Citus 14.0.
+    for number, (ours, theirs) in enumerate(lookup.on.items()):
+        if not (column := lookup.table.columns[theirs]).is_array:
+            values = sql.cast(sa.func.array_agg(column_of(lookup)(theirs)), "text")
+            images = sa.select(values).select_from(
+                reading.reached_by(None).images[lookup.table.alias]
+            )
+            keys[f"keys{number}"] = session.value(Statement.of(images), read.parameters)
+            given = parameter(f"keys{number}", f"{column.declared_type}[]")
+            value = column.collated(reference(plan.table, plan.table.columns[ours]))
+            rows = rows.where(value == sa.any_(given))
+    starts = {start for (start,) in session.run(Statement.of(rows), keys)}
+    return with_slack(plan, reading.buckets_at(starts))

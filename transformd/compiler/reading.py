@@ -344,7 +344,7 @@ class Reading:
             assert self.plan.sync
             return [self.plan.sync.within(_START, _END)]
         if form is Form.REACHED:
-            return [self.before_frontier(), sa.not_(aging.has_aged())] if self.log else []
+            return [self.before_frontier(), *[sa.not_(aging.has_aged())] * bool(self.log)]
         if form is Form.LOG:
             return [
                 self.before_frontier(),

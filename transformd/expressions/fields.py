@@ -103,9 +103,11 @@ class Fields:
         """The source's rows with their lookups, under the names that references have."""
         return self.looking_up(lookups.rows_of(self.table, self.each[0].used))
 
-    def looking_up(self, rows: sa.FromClause) -> sa.FromClause:
+    def looking_up(self, rows: sa.FromClause, *, row_by_row: bool = False) -> sa.FromClause:
         every = self.table.lookups.values()
-        return lookups.looking_up(rows, self.table, every, self.used, self.time_zone)
+        return lookups.looking_up(
+            rows, self.table, every, self.used, self.time_zone, row_by_row=row_by_row
+        )
 
     def as_relation(self, rows: Select) -> sa.FromClause:
         """A query of the source's own columns in use, standing in for it."""

@@ -149,12 +149,13 @@ class _Periods(TimeColumn):
 
     def edge(self, rows: Select, *, is_last: bool) -> Select:
         """The last row's period may not be the last, so the rows near it are searched too."""
-        found = super().edge(rows, is_last=is_last).subquery("_near")
-        near = sql.ref("_near", "_edge")
+        found = super().edge(rows, is_last=is_last).cte("_near")
+        near = sql.raw("(SELECT _edge FROM _near)")  # Citus takes no correlated subquery here
         if is_last:
             shortest = self.rounding.length or self.rounding.longest - 3 * DAY
             further = rows.add_columns(sa.func.max(self.period))
             further = further.where(self.at_or_after(near + interval_sql(shortest)))
         else:
             further = rows.add_columns(sa.func.min(self.period)).where(self.before(near))
-        return sa.select(sa.func.coalesce(further.scalar_subquery(), near)).select_from(found)
+        edge = sa.func.coalesce(further.scalar_subquery(), near)
+        return sa.select(edge).add_cte(found, nest_here=True)

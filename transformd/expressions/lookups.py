@@ -25,9 +25,18 @@ def rows_of(table: Table, used: Collection[str]) -> sa.FromClause:
 
 
 def looking_up(
-    rows: sa.FromClause, table: Table, lookups: Iterable[Lookup], used: Collection[str], zone: Zone
+    rows: sa.FromClause,
+    table: Table,
+    lookups: Iterable[Lookup],
+    used: Collection[str],
+    zone: Zone,
+    *,
+    row_by_row: bool = False,
 ) -> sa.FromClause:
-    """Every join is an outer one. A condition of the plan makes an inner join of a `required` one."""
+    """Every join is an outer one. A condition of the plan makes an inner join of a `required` one.
+
+    `row_by_row` is for a few rows that the planner takes for many, and so would hash whole tables.
+    """
 
     def ours(field: str) -> Expr:
         return reference(table, table.columns[field])
@@ -35,14 +44,24 @@ def looking_up(
     for lookup in lookups:
         theirs, names = column_of(lookup), lookup.table.among(used)
         there = rows_of(lookup.table, names)
-        if lookup.as_of is None:
+        if lookup.as_of is None and not row_by_row:
             rows = rows.outerjoin(there, matches(lookup, ours, theirs))
             continue
-        in_force = sa.select(*map(theirs, names)).select_from(there)
-        in_force = in_force.where(matches(lookup, ours, theirs))
-        in_force = latest(in_force, lookup, as_of(table, lookup, ours, zone), theirs)
-        rows = rows.outerjoin(in_force.lateral(sql.exactly(lookup.name)), sa.true())
+        found = sa.select(*map(theirs, names)).select_from(there)
+        found = found.where(matches(lookup, ours, theirs)).limit(sql.raw("1"))
+        if lookup.as_of:
+            found = latest(found, lookup, as_of(table, lookup, ours, zone), theirs)
+        rows = rows.outerjoin(found.lateral(sql.exactly(lookup.name)), sa.true())
     return rows
+
+
+def leading_to(table: Table, fields: Iterable[str]) -> set[str]:
+    """The names of the lookups on which the values of some fields depend."""
+    names = {table.owner(field)[0].known_as for field in fields} & table.lookups.keys()
+    for name in list(names):
+        lookup = table.lookups[name]
+        names |= leading_to(table, [*lookup.on, *(lookup.as_of or ())[:1]])
+    return names
 
 
 def column_of(lookup: Lookup) -> ByName:

@@ -87,7 +87,9 @@ class Column:
 
     def parse(self, text: Expr) -> Expr:
         """A value of it, from its text."""
-        value = sql.cast(text, self.declared_type)
+        return self.collated(sql.cast(text, self.declared_type))
+
+    def collated(self, value: Expr) -> Expr:
         if self.collation is None:
             return value
         return sql.template("({} COLLATE {})", value, sql.raw(self.collation))

@@ -305,8 +305,18 @@ def with_sql_results(
 
 def _scope(table: Table) -> str:
     """A `FROM` with all the names that trusted SQL can use."""
-    others = (f"{each.qualified} AS {sql.quote(each.known_as)}" for each in table.each[1:])
-    return " LEFT JOIN ".join([table.qualified, *(f"{other} ON false" for other in others)])
+
+    def named(field: str) -> str:
+        owner, column = table.owner(field)
+        return sql.quote(owner.known_as or owner.name, column)
+
+    joins = [table.qualified]
+    for name, lookup in table.lookups.items():
+        # Citus refuses any other condition between distributed tables.
+        pairs = (f"{named(ours)} = {sql.quote(name, theirs)}" for ours, theirs in lookup.on.items())
+        condition = " AND ".join(pairs) or "true"
+        joins.append(f"{lookup.table.qualified} AS {sql.quote(name)} ON {condition}")
+    return " LEFT JOIN ".join(joins)
 
 
 def _null_row(table: Table) -> str:

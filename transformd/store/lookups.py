@@ -68,6 +68,8 @@ def with_lookups(
             )
             _check_unique(session, found, lookup)
             source = source.looking_up(lookup, found)
+            # Such as tables of Citus that are not co-located, or collations that conflict.
+            catalog.check_condition(session, source.table, "true")
     return source
 
 

@@ -145,12 +145,15 @@ def test_the_destination_equals_the_join(db, capture, seed, monkeypatch):
         SELECT date_trunc('day', {ours(time)}, {zone}), {key}, count(*), coalesce(sum(lines.qty * ({product})), 0),
                max({other}), {kinds}
         FROM {relation} GROUP BY 1, 2 ORDER BY 1, 2"""
-    changed = ["lines"]
+    changed, statements = ["lines"], ""
     for _ in range(8):
         # When polling, only a late change to the source itself needs the sweep.
+        compiled = transform.compiled()
         transform.catch_up(sweep=capture == "poll" and "lines" in changed)
+        # A statement that the server refuses is hidden by compiling anew, and building all again.
+        assert transform.compiled() is compiled or "TRUNCATE" in statements
         assert db.run("SELECT * FROM rollup ORDER BY 1, 2") == db.run(wanted), (lookups, changed)
         changed = rng.choices(list(TABLES), k=rng.choice([1, 3, 10]))
-        db.run("; ".join(change(rng, table) for table in changed))
+        db.run(statements := "; ".join(change(rng, table) for table in changed))
     transform.catch_up(sweep=capture == "poll")
     assert verify(transform).differing == []

@@ -151,9 +151,7 @@ class PollingFeed(TableFeed[PollingPoll]):
             closed = plan.bucketing.rounding.ceil(start)
             if closed <= changes.window.end:
                 changes.reread(Ranges.between(start, closed))  # once, as it closes
-        if reached := self._small_tables.changed_cells(tx.source, tx.progress.lookups):
-            changes.rereads.append(reached)
-            changes.is_news = True
+        self._small_tables.follow(tx, history, changes, start, cautious=cautious)
         if due := last_checks(history):
             changes.reread(due)
             changes.unchecked = due & history.newly_overdue

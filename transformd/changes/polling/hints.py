@@ -254,7 +254,7 @@ class Hints:
         own = plan.fields.each[0].used_columns
         columns = [*(f"{sql.quote(c.name)} AS {sql.quote(c.alias)}" for c in own), *more_columns]
         aliased = f"(SELECT {', '.join(columns)} FROM {rows}) AS {sql.quote(plan.table.alias)}"
-        return sql.render_from(plan.fields.looking_up(sql.raw_from(aliased)))
+        return sql.render_from(plan.fields.looking_up(sql.raw_from(aliased), row_by_row=True))
 
     def _rows(self, place: Place, start: str) -> str:
         source = self.reading.plan.table.qualified

@@ -4,7 +4,7 @@ A digest of each table is stored with the progress. If it differs and the copy t
 gone, as after a restart, all unsealed buckets are read again. Larger tables are left to the sweep.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,16 +13,22 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.changes import reach
+from transformd.changes.feed import Changes, Delta
 from transformd.changes.source import Source
 from transformd.compiler.reached import Reached
 from transformd.compiler.reading import Form, Pass, Read
-from transformd.compiler.selection import Selection
 from transformd.compiler.statement import parameter
+from transformd.expressions.columns import SourceColumn
 from transformd.expressions.fields import Fields
+from transformd.expressions.lookups import leading_to
+from transformd.progress.history import History
 from transformd.progress.parts import Lookups
+from transformd.progress.record import Record
 from transformd.sql import Select
 from transformd.store.connections import Session
-from transformd.time.ranges import EVERYTHING, NOTHING
+from transformd.store.transactions import Transaction
+from transformd.time.instants import LATEST, to_sql_text
+from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 MOST_ROWS = 20_000
 _MOST_BYTES = 4 * 2**20
@@ -47,28 +53,60 @@ class SmallTables:
     def have_changed(self, session: Session, stored: Lookups) -> bool:
         return self._look(session, stored.digests) != stored.digests
 
-    def changed_cells(self, session: Session, stored: Lookups) -> Selection:
-        """It records the digests of the session's snapshot."""
-        before, now = stored.digests, self._look(session, stored.digests)
+    def follow(
+        self, tx: Transaction, history: History, changes: Changes, frontier: int, *, cautious: bool
+    ) -> None:
+        """Add what has changed by this snapshot, and record its digests. `frontier` is the old one."""
+        source, stored = self.source, tx.progress.lookups
+        before, now = stored.digests, self._look(tx.source, stored.digests)
         stored.record(now)
-        changed = [name for name in before.keys() & now.keys() if before[name] != now[name]]
-        if not changed:
-            return Selection()
+        if not (changed := {n for n in before.keys() & now.keys() if before[n] != now[n]}):
+            return
+        changes.is_news = True
         if any(before[name] not in self._copies[name] for name in changed):
-            return Selection(EVERYTHING)
-        parameters: dict[str, str] = {}
+            changes.reread(EVERYTHING)
+            return
+        given = {"frontier": to_sql_text(LATEST), **dict(self._differences(changed, before, now))}
+        everything = Pass(Read(Form.REACHED), given, NOTHING)
+        if tx.source.connection.is_distributed:
+            changes.reread(reach.buckets(source, tx.source, everything, changed))
+            return
+        read, times = reach.divide(source, tx.source, everything)
+        changes.reread(times)
+        if read is None:
+            return
+        merging = NOTHING if cautious else self._mergeable(changed, tx.record, history)
+        if merging:
+            counted = {**given, "frontier": to_sql_text(frontier)}
+            changes.deltas.append(Delta(replace(read, parameters=counted), merging))
+        if others := history.mergeable - merging:
+            changes.rereads.append(source.touched_by(tx.source, read).within(others))
+
+    def _mergeable(self, changed: set[str], record: Record, history: History) -> Ranges:
+        """Where to merge the changes, rather than read their cells again.
+
+        The delta is of the source's rows as they are now. It is wrong for one whose own change has
+        not been found yet, but only in that row's bucket, which will be read again for that change.
+        """
+        plan = self.source.plan
+        if plan.bucketing is None or plan.sync is None or plan.config.latest:
+            return NOTHING  # a changed row may have only its cell read again
+        times = sql.find(SourceColumn, plan.bucketing.key.sql, plan.sync.native)
+        if changed & leading_to(plan.table, (column.name for column in times)):
+            return NOTHING  # rows may change their buckets
+        # A build may have seen any version, and a purge must take no rows from overdue buckets.
+        return ~(Ranges.of(chunk.buckets for chunk in record.built) | history.overdue)
+
+    def _differences(
+        self, changed: set[str], before: Mapping[str, str], now: Mapping[str, str]
+    ) -> Iterator[tuple[str, str]]:
+        """The parameters of `_images`."""
         for number, name in enumerate(self.source.plan.table.lookups):
             old, new = (
                 self._copies[name][d[name]] if name in changed else set() for d in (before, now)
             )
             for side, rows in (("removed", old - new), ("added", new - old)):
-                parameters[f"{side}{number}"] = f"[{','.join(rows)}]"
-        read, times = reach.divide(
-            self.source, session, Pass(Read(Form.REACHED), parameters, NOTHING)
-        )
-        touched = self.source.touched_by(session, read) if read else Selection()
-        touched.add(Selection(self.source.plan.cover(times)))
-        return touched
+                yield f"{side}{number}", f"[{','.join(rows)}]"
 
     @cached_property
     def _tables(self) -> list[Fields]:

@@ -1,8 +1,9 @@
 """Which checks of old buckets are called for, decided from the progress alone. No I/O."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
+from operator import attrgetter
 
 from transformd.changes.feed import Hint
 from transformd.progress.history import History
@@ -19,7 +20,7 @@ _REST_WHILE_BLURRED = 5 * MINUTE
 _PASSES_OF_REST = 10
 
 
-class Task(Enum):
+class Task(IntEnum):
     """The most urgent first."""
 
     LOOK = auto()
@@ -34,6 +35,17 @@ class Task(Enum):
     SCAN = auto()
     SUSPECTS = auto()
     PASS = auto()
+
+
+_LEFT: dict[Task, Callable[[Sweep], Ranges]] = {
+    Task.LAST_DAY: attrgetter("last_day.left"),
+    Task.LOCATED: attrgetter("located.first.left"),
+    Task.BUSY: attrgetter("busy.first.left"),
+    Task.COUNT: attrgetter("counting.left"),
+    Task.SCAN: attrgetter("scan.left"),
+    Task.SUSPECTS: attrgetter("suspects.left"),
+    Task.PASS: attrgetter("unswept"),
+}
 
 
 @dataclass(frozen=True)
@@ -53,16 +65,7 @@ class Agenda:
 
     def left(self, task: Task) -> Ranges:
         """What a task that is under way has yet to go through."""
-        sweep = self.sweep
-        return {
-            Task.LAST_DAY: sweep.last_day.left,
-            Task.LOCATED: sweep.located.first.left,
-            Task.BUSY: sweep.busy.first.left,
-            Task.COUNT: sweep.counting.left,
-            Task.SCAN: sweep.scan.left,
-            Task.SUSPECTS: sweep.suspects.left,
-            Task.PASS: sweep.unswept,
-        }.get(task, NOTHING)
+        return _LEFT[task](self.sweep) if task in _LEFT else NOTHING
 
     def is_wanted(self, task: Task) -> bool:
         return bool(self.left(task)) or self.should_begin(task)

@@ -34,6 +34,8 @@ class Record:
     built: list[Built] = field(default_factory=list)
     loaded_from: str = field(default="", compare=False, repr=False)
     """The progress as it was stored."""
+    dest_file: int | None = None
+    """The destination's `relfilenode` at that moment."""
 
     @property
     def built_statistics(self) -> Statistics:

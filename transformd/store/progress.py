@@ -23,7 +23,8 @@ _LOAD = Statement.fixed(
            ARRAY(SELECT ROW(kind, health, message, expires_at) FROM transformd.issues
                  WHERE transform = d.number AND expires_at > now()),
            ARRAY(SELECT ROW(lower(buckets), upper(buckets), snapshot, statistics)
-                 FROM transformd.built WHERE transform = d.number)
+                 FROM transformd.built WHERE transform = d.number),
+           pg_relation_filenode(to_regclass(%(dest)s::text))
     FROM transformd.definitions d JOIN transformd.progress p ON p.transform = d.number
     WHERE d.number = %(number)s::int
     """,
@@ -72,17 +73,19 @@ _CLEAR_BUILT = Statement.fixed(
 )
 
 
-def load(session: Session, number: int) -> Record | None:
-    rows = session.run(_LOAD, {"number": number})
+def load(session: Session, number: int, dest: str | None = None) -> Record | None:
+    """`dest` is the destination as SQL. Asking for its file here spares each poll a round trip."""
+    rows = session.run(_LOAD, {"number": number, "dest": dest})
     if not rows:
         return None
-    revision, detail, issues, built = rows[0]
+    revision, detail, issues, built, dest_file = rows[0]
     return Record(
         revision,
         parse(detail),
         {kind: Issue(*rest) for kind, *rest in issues},
         [Built((start, end), seen, Statistics(**done)) for start, end, seen, done in built],
         detail,
+        dest_file,
     )
 
 

@@ -39,7 +39,7 @@ class Transaction:
 
     @classmethod
     def load(cls, dest: Session, source: Session, definition: Definition) -> "Transaction":
-        record = stored.load(dest, definition.number)
+        record = stored.load(dest, definition.number, definition.layout.dest.qualified)
         if record is None or record.revision != definition.revision:
             raise Outdated
         return cls(dest, source, definition, record)

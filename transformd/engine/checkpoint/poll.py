@@ -9,9 +9,9 @@ from transformd.engine.backfill.sweep import Sweeper
 from transformd.engine.checkpoint import verification
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.retention import clock_skew, expiry, unfilled
-from transformd.engine.storage import destination
 from transformd.progress.history import History
 from transformd.progress.record import Record
+from transformd.store.transactions import Outdated
 
 
 @dataclass
@@ -30,7 +30,8 @@ def poll(compiled: CompiledTransform, sweeper: Sweeper, *, follow_clock: bool) -
     with compiled.glance() as tx:
         record, progress, found = tx.record, tx.progress, feed.poll(tx, follow_clock=follow_clock)
         unfilled.check(tables.layout, record)
-        destination.check_in_place(tx.dest, tables.layout.dest)
+        if record.dest_file != tables.layout.dest.file:
+            raise Outdated  # the table was dropped or truncated, which a deployment mends
         polled, history = Polled(record, found), History(compiled.plan, progress, found.now)
         if tables.layout.follows:
             upstream.look(tx.source, tables.layout.follows, history, found)

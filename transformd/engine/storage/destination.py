@@ -25,7 +25,6 @@ from transformd.store.connections import Row, Session
 from transformd.store.definitions import Destination, Layout, StoredColumn
 from transformd.store.locks import lock_briefly
 from transformd.store.migrate import has_schema
-from transformd.store.transactions import Outdated
 from transformd.time.ranges import EVERYTHING
 
 _DEFAULT_SCHEMA = Statement(
@@ -66,7 +65,6 @@ _STATE = Statement.fixed("""
            ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped)
     FROM pg_class c WHERE oid = %(table)s::text::regclass
 """)
-_FILE = Statement.fixed("SELECT pg_relation_filenode(to_regclass(%(table)s::text))", pinned=True)
 _INDEXES = Statement.fixed("""
     SELECT c.relname::text, c.oid::regclass::text, i.indrelid::regclass::text
     FROM pg_class c JOIN pg_index i ON i.indexrelid = c.oid
@@ -182,12 +180,6 @@ def reindex(session: Session, publishing: Publishing, layout: Layout) -> None:
     lock_briefly(session, publishing.qualified, "ACCESS EXCLUSIVE")
     _drop_indexes(session, layout.token)
     session.script(*_index_statements(publishing, layout.token))
-
-
-def check_in_place(session: Session, dest: Destination) -> None:
-    """For each poll: have the transform deployed again if the table was dropped or truncated."""
-    if session.value(_FILE, {"table": dest.qualified}) != dest.file:
-        raise Outdated
 
 
 def mend(session: Session, publishing: Publishing, layout: Layout) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from pydantic import create_model, model_validator
+from pydantic import ConfigDict, create_model, model_validator
 
 from transformd.aggregations import buckets, metrics, pipelines, python
 from transformd.aggregations.buckets.paths import first_name
@@ -49,6 +49,8 @@ def _as_json(meta: object) -> str:
 class Entry(_OneKeyForEachType):
     """One aggregation: its type's options, and any sub-aggregations."""
 
+    # Built first, so that a config's schema reuses this one. The other way round, each builds it.
+    model_config = ConfigDict(defer_build=False)
     synonyms: ClassVar[Mapping[str, str]] = {"aggs": "aggregations"}
     retired: ClassVar[Mapping[str, str]] = OTHER_NAMES
 

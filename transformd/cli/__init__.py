@@ -27,7 +27,7 @@ _FIRST = ("demo", "init", "plan", "preview", "run", "status", "runs", "verify")
 
 def main() -> NoReturn:
     # Searching the libraries for garbage, as they load and at the exit, is a third of a command.
-    gc.set_threshold(50_000)
+    gc.set_threshold(400_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack a value's letters

@@ -17,6 +17,7 @@ from transformd.config.models import TransformConfig
 from transformd.engine.storage.cells import CellWriter
 from transformd.engine.storage.tables import Tables
 from transformd.progress.history import History
+from transformd.progress.record import Record
 from transformd.store.catalog import database_clock
 from transformd.store.definitions import Definition
 from transformd.store.transactions import DatabasePair, Transaction
@@ -62,12 +63,15 @@ class CompiledTransform:
         return CellWriter(self.source, self.tables, tx, History(self.plan, tx.progress, now))
 
     @contextmanager
-    def glance(self) -> Iterator[Transaction]:
-        """For looking without locks. Each statement sees what has been committed by then."""
+    def glance(self, known: Record | None = None) -> Iterator[Transaction]:
+        """For looking without locks. Each statement sees what has been committed by then.
+
+        It changes no progress, so an earlier glance's can be `known`, and need not be parsed again.
+        """
         # All that a glance may write is sequences, which the checkpoint's own commit makes durable.
         lazily = ["SET LOCAL synchronous_commit = off"]
         with self.databases.sessions([], lazily, timeout=self.config.timeout) as sessions:
-            yield Transaction.load(*sessions, self.definition)
+            yield Transaction.load(*sessions, self.definition, known)
 
     @contextmanager
     def transaction(self, *others: Definition, shared: bool = False) -> Iterator[Transaction]:

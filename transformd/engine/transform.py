@@ -94,6 +94,7 @@ class Transform:
         self._is_cautious = False
         """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
         self._tripped: Tripped | None = None
+        self._last_polled: Record | None = None
         self._sealed_rows = SealedRowsWatch()
         self._bad_value: psycopg.Error | None = None
         self._looks_again_at = 0.0
@@ -225,7 +226,8 @@ class Transform:
         """Poll, and make one if it is due."""
         began = time.monotonic()
         self._sweeper.only_mends = not sweep
-        polled = poll(compiled, self._sweeper, follow_clock=follow_clock)
+        polled = poll(compiled, self._sweeper, self._last_polled, follow_clock=follow_clock)
+        self._last_polled = polled.record
         step = Step(polled.record, polled.found.now, done)
         if compiled.plan.sync and compiled.source.sync_index is not TimeIndex.ORDERED:
             step.rest = _REST_FOR_EACH_SECOND * (time.monotonic() - began)

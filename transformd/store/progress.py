@@ -73,15 +73,20 @@ _CLEAR_BUILT = Statement.fixed(
 )
 
 
-def load(session: Session, number: int, dest: str | None = None) -> Record | None:
-    """`dest` is the destination as SQL. Asking for its file here spares each poll a round trip."""
+def load(
+    session: Session, number: int, dest: str | None = None, known: Record | None = None
+) -> Record | None:
+    """`dest` is the destination as SQL. Asking for its file here spares each poll a round trip.
+
+    If the progress is still that of a `known` record, the two share it, so neither may change it.
+    """
     rows = session.run(_LOAD, {"number": number, "dest": dest})
     if not rows:
         return None
     revision, detail, issues, built, dest_file = rows[0]
     return Record(
         revision,
-        parse(detail),
+        known.progress if known and known.loaded_from == detail else parse(detail),
         {kind: Issue(*rest) for kind, *rest in issues},
         [Built((start, end), seen, Statistics(**done)) for start, end, seen, done in built],
         detail,

@@ -38,8 +38,10 @@ class Transaction:
     """The rows that merges and rebuilds have added to each bucket, less those that they removed."""
 
     @classmethod
-    def load(cls, dest: Session, source: Session, definition: Definition) -> "Transaction":
-        record = stored.load(dest, definition.number, definition.layout.dest.qualified)
+    def load(
+        cls, dest: Session, source: Session, definition: Definition, known: Record | None = None
+    ) -> "Transaction":
+        record = stored.load(dest, definition.number, definition.layout.dest.qualified, known)
         if record is None or record.revision != definition.revision:
             raise Outdated
         return cls(dest, source, definition, record)

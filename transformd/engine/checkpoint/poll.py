@@ -24,10 +24,12 @@ class Polled:
     arrivals: Finding = field(default_factory=Finding)
 
 
-def poll(compiled: CompiledTransform, sweeper: Sweeper, *, follow_clock: bool) -> Polled:
-    """Unless there is work, this writes nothing."""
+def poll(
+    compiled: CompiledTransform, sweeper: Sweeper, last: Record | None, *, follow_clock: bool
+) -> Polled:
+    """Unless there is work, this writes nothing. `last` is the record of the poll before."""
     feed, tables = compiled.feed, compiled.tables
-    with compiled.glance() as tx:
+    with compiled.glance(last) as tx:
         record, progress, found = tx.record, tx.progress, feed.poll(tx, follow_clock=follow_clock)
         unfilled.check(tables.layout, record)
         if record.dest_file != tables.layout.dest.file:

@@ -14,7 +14,7 @@ from itertools import chain, count, filterfalse
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from psycopg import sql as escaping
+from psycopg.types.string import StrDumper
 from sqlalchemy.dialects.postgresql.base import PGDialect
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql import visitors
@@ -34,6 +34,7 @@ MAX_NAME_BYTES = 63
 
 # The "named" style leaves percent signs alone.
 _DIALECT = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
+_TEXT = StrDumper(str)
 
 
 class SqlType(UserDefinedType[Any]):
@@ -146,7 +147,7 @@ def check_text(text: str) -> None:
 
 def quote_text(text: str) -> str:
     check_text(text)
-    return escaping.Literal(text).as_string().strip()
+    return bytes(_TEXT.quote(text)).decode().strip()
 
 
 def literal(value: Scalar, type_name: str | None = None) -> Expr:

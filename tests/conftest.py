@@ -1,6 +1,7 @@
 import gc
 import itertools
 import os
+from collections import defaultdict
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -68,6 +69,27 @@ def timescale(db):
 @pytest.fixture(params=["poll", "triggers"])
 def capture(request):
     return request.param
+
+
+def pytest_addoption(parser):
+    parser.addoption("--wide", action="store_true", help="every case, which takes twice as long")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Without `--wide`, the cases of a test take turns between the capture modes."""
+    if config.getoption("--wide"):
+        return
+    cases = defaultdict(lambda: defaultdict(list))
+    for item in items:
+        others = dict(item.callspec.params) if hasattr(item, "callspec") else {}
+        if others.pop("capture", None):
+            cases[item.path, item.parent.name, item.originalname][repr(others)].append(item)
+    left_out = {item for item in items if item.get_closest_marker("wide")}
+    for by_case in cases.values():
+        for turn, modes in enumerate(by_case.values() if len(by_case) > 1 else ()):
+            left_out |= set(modes) - {modes[-1 - turn % len(modes)]}
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
 
 
 def pytest_collection_finish():

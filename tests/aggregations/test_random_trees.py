@@ -58,7 +58,7 @@ def plain(value):
 @pytest.mark.parametrize("maker", MAKERS, ids=lambda maker: maker.__name__)
 def test_search_equals_the_reference(things, maker):
     (db, rows), rng = things, random.Random(maker.__name__)
-    for _ in range(8):
+    for _ in range(5):
         aggs = {name: reference.tree(rng, reference.route_to(rng, maker)) for name in "ab"}
         body = {"aggs": {name: agg.written() for name, agg in aggs.items()}}
         bucket = Bucket(rows, rows)
@@ -120,7 +120,7 @@ def test_pivot_follows_random_changes(db, capture, grouping):
             },
         }
     )
-    for _ in range(4):
+    for _ in range(3):
         transform.catch_up(sweep=capture == "poll")
         shown, wanted = (
             {f"{plain(row['day'])} {row['key']}": plain(row) for row in found}

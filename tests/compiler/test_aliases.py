@@ -86,7 +86,7 @@ def check_every_way(db, folder, table, config, aggs):
         ("triggers", "_seek", "_gone"),
         ("poll", "_k2", "_ranges"),
         ("triggers", "excluded", "_dest"),
-        ("triggers", "new", "excluded"),
+        pytest.param("triggers", "new", "excluded", marks=pytest.mark.wide),
     ],
 )
 def test_tables(db, tmp_path, capture, table, dest):

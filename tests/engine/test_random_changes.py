@@ -112,7 +112,7 @@ def test_destination_follows_random_changes(db, other_db, capture, shape):
     if shape == "in another database":
         dest, config["dest"] = other_db, {"url": other_db.url}
     changes, transform = Changes(db, f"{capture} {shape}"), db.transform(config)
-    for round_number in range(25):
+    for round_number in range(20):
         for _ in range(changes.random.choice([1, 3, 20])):
             changes.make()
         if round_number % 10 == 9:

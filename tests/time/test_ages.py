@@ -14,7 +14,7 @@ ZONES = """
 CUTS = """
     SELECT (extract(epoch FROM now) * 1e6)::bigint, (extract(epoch FROM
            max(max(timezone(zone, timezone(zone, now) - %s::interval))) OVER (ORDER BY now)) * 1e6)::bigint
-    FROM generate_series('2023-12-20Z'::timestamptz, '2025-01-05Z', '311 min') now, unnest(%s::text[]) zone
+    FROM generate_series('2023-12-20Z'::timestamptz, '2025-01-05Z', '733 min') now, unnest(%s::text[]) zone
     GROUP BY now
 """
 

@@ -85,14 +85,15 @@ def test_starts_are_those_of_a_walk_along_the_clock(name):
             assert found == walked_starts(name, grid, first, last), (grid, to_sql_text(change))
 
 
-def test_every_time_is_in_its_bucket_around_every_change_of_every_zone():
+@pytest.mark.parametrize("step", [7, pytest.param(1, marks=pytest.mark.wide)])
+def test_every_time_is_in_its_bucket_around_every_change_of_every_zone(step):
     # Many names share one file, and reading a zone is most of the work.
     names = sorted(files("tzdata").joinpath("zones").read_text().split())
     distinct = {files("tzdata.zoneinfo").joinpath(name).read_bytes(): name for name in names}
-    for local in map(zone, distinct.values()):
+    for local in map(zone, list(distinct.values())[::step]):
         for grid in (GRIDS[1], GRIDS[3]):
             rounding = Rounding(zone=local, **grid)
-            for instant in (change + step for change in local.starts[1:] for step in (-1, 0)):
+            for instant in (change - early for change in local.starts[1:] for early in (1, 0)):
                 start, end = rounding.floor(instant), rounding.next(instant)
                 assert start <= instant < end, (local.name, grid, instant)
                 assert rounding.floor(end - 1) == start, (local.name, grid, instant)

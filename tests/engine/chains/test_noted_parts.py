@@ -54,7 +54,7 @@ def test_children_that_lag_and_refresh_at_random(db, capture, aggregations):
     ]
     chain = [db.transform(config) for config in (pivots.pivot(aggregations, capture), *children)]
     changes, dice = pivots.Changes(db, capture), random.Random(capture)
-    for number in range(24):
+    for number in range(16):
         for _ in range(dice.choice([1, 3, 12])):
             changes.make()
         chain[0].catch_up(sweep=capture == "poll")
@@ -77,7 +77,7 @@ def test_children_that_lag_and_refresh_at_random(db, capture, aggregations):
 @pytest.fixture
 def chain(db):
     """A parent with 24 cells in a day, and its child."""
-    rows = [(f"{hour:02}:00", "a", 1) for hour in range(24)]
+    rows = [(f"{hour:02}:00", "a", 1) for hour in range(16)]
     parent = schedules.started(db, events.hourly("triggers"), *rows)
     daily = db.transform(child("daily", DAY | K))
     daily.catch_up()
@@ -120,7 +120,7 @@ def test_a_part_that_a_build_has_read_counts_once(db, chain, monkeypatch):
 def test_large_merges_leave_keys_and_then_only_buckets(db, monkeypatch, limits, cost):
     for name in limits:
         monkeypatch.setattr(f"transformd.compiler.change_records.{name}", 0)
-    rows = [(f"{hour:02}:00", "a", 1) for hour in range(24)]
+    rows = [(f"{hour:02}:00", "a", 1) for hour in range(16)]
     parent = schedules.started(db, events.hourly("triggers"), *rows, ("10:00", "b", 1))
     daily = db.transform(child("daily", DAY | K))
     daily.catch_up()

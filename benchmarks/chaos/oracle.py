@@ -6,7 +6,6 @@ snapshot saw it is the source now, less the changes that the snapshot did not se
 with its parent's destination, which the same trigger copies at the child's snapshot.
 """
 
-import random
 from collections import Counter, defaultdict
 from collections.abc import Set
 from dataclasses import dataclass, field, replace
@@ -14,7 +13,8 @@ from typing import Any
 
 import psycopg
 
-from benchmarks.chaos.subjects import SECONDS, SUBJECTS, VISITORS, Child, Subject
+from benchmarks.chaos import live_views
+from benchmarks.chaos.subjects import JOINS, SECONDS, SUBJECTS, VISITORS, Child, Subject
 from transformd.progress.parts import Progress
 from transformd.store import progress as stored
 from transformd.time.instants import NO_TIME, SECOND, to_sql_text
@@ -76,7 +76,6 @@ WITNESS = f"""
     CREATE TRIGGER witness AFTER UPDATE ON transformd.progress
     FOR EACH ROW EXECUTE FUNCTION witness()
 """
-_JOINS = "LEFT JOIN kinds USING (v) LEFT JOIN families ON families.id = family"
 _AS_IT_WAS = """{0} AS (
     SELECT was.* FROM (
         SELECT 1, to_jsonb(t) FROM public.{0} t
@@ -97,19 +96,12 @@ _AS_OF = f"""
     ), counted AS (
         SELECT date_bin('{SECONDS} s', ts, 'epoch') AS bucket, {{keyed}}.k, v, sum(sign) AS n,
                bool_or(is_later) AS is_later
-        FROM signed {_JOINS}
+        FROM signed {JOINS}
         WHERE ({{sync}} >= %(frontier)s::timestamptz) IS NOT TRUE GROUP BY 1, 2, 3
     )
     SELECT {_MICROSECONDS}, k, sum(n)::bigint, coalesce(sum(n * v), 0)::bigint,
            max(v) FILTER (WHERE n > 0), bool_or(is_later)
     FROM counted GROUP BY 1, 2
-"""
-_LIVE_DIFFERENCES = f"""
-    WITH plain AS (
-        SELECT date_bin('{SECONDS} s', ts, 'epoch'), k, count(*), coalesce(sum(v), 0){{max}} FROM ev GROUP BY 1, 2
-    ), shown AS (SELECT bucket, k, doc_count, total{{most}} FROM {{id}}_now)
-    SELECT 'lacks ' || r::text FROM (TABLE plain EXCEPT ALL TABLE shown) r
-    UNION ALL SELECT 'shows ' || r::text FROM (TABLE shown EXCEPT ALL TABLE plain) r
 """
 _MOMENT = """
     SELECT snapshot::text FROM moments WHERE at < %s::timestamptz ORDER BY at DESC LIMIT 1
@@ -120,7 +112,7 @@ _MOMENT = """
 class Oracle:
     checkpoints: Counter[str] = field(default_factory=Counter)
     cells: int = 0
-    live_reads: int = 0
+    live_reads: Counter[str] = field(default_factory=Counter)
     wrong: list[str] = field(default_factory=list)
     latest: dict[str, Progress] = field(default_factory=dict)
     disturbed: list[str] = field(default_factory=list)
@@ -155,19 +147,14 @@ class Oracle:
                 self._check_undisturbed(name, capture, progress)
         dest.execute("DELETE FROM witnessed WHERE number = ANY(%s)", [[row[0] for row in rows]])
 
-    def check_live_view(self, source: Connection, chance: random.Random) -> None:
-        """Compare one with the source, in one statement and so in one snapshot."""
-        subject = chance.choice(
-            [s for s in SUBJECTS.values() if isinstance(s, Subject) and s.has_live_view]
-        )
-        if subject.id in self.latest:
-            query = _LIVE_DIFFERENCES.format(
-                id=subject.id, max=", max(v)" * subject.has_max, most=", most" * subject.has_max
-            )
-            self.wrong += [
-                f"the live view of {subject.id} {row}" for (row,) in source.execute(query)
-            ]
-            self.live_reads += 1
+    def check_live_view(self, source: Connection) -> None:
+        """The one that has been read least, of those that are built."""
+        built = (name for name, progress in self.latest.items() if progress.backfill.is_built)
+        views = [name for name in built if name in live_views.NAMES]
+        if name := min(views, key=self.live_reads.__getitem__, default=None):
+            found = source.execute(live_views.differences(SUBJECTS[name]))
+            self.wrong += [f"the live view of {name} {row}" for (row,) in found]
+            self.live_reads[name] += 1
 
     def prune(self, source: Connection) -> None:
         """Forget the changes that every transform has seen."""
@@ -191,7 +178,7 @@ class Oracle:
             plain = f"""
                 SELECT date_bin('{subject.seconds} s', ts, 'epoch'), {keyed}{key}, count(*),
                        coalesce(sum(v), 0)
-                FROM ev {_JOINS} GROUP BY 1, 2
+                FROM ev {JOINS} GROUP BY 1, 2
             """
             shown = dest.execute(f"SELECT bucket, {key}, doc_count, total FROM {subject.id}")
             return Counter(shown) == Counter(source.execute(plain))

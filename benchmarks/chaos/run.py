@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import psycopg
 
+from benchmarks.chaos import live_views
 from benchmarks.chaos.oracle import Oracle
 from benchmarks.chaos.stage import Stage
 from benchmarks.chaos.subjects import SUBJECTS
@@ -103,7 +104,7 @@ class Run:
             finish_prepared(source.connection, chance, prepared_age)
             self.oracle.check(source.connection, source.connection)
             self.oracle.check(source.connection, remote.connection)
-            self.oracle.check_live_view(source.connection, chance)
+            self.oracle.check_live_view(source.connection)
             self.oracle.prune(source.connection)
 
     def _has_met_goals(self) -> bool:
@@ -112,6 +113,7 @@ class Run:
             checked.total() >= self.goals.checkpoints
             and sum(list(self.kills.values())) >= self.goals.kills
             and all(checked[name] for name in (*SUBJECTS, "visitors"))
+            and all(self.oracle.live_reads[name] for name in live_views.NAMES)
         )
 
     def _is_built(self) -> bool:

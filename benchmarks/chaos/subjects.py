@@ -6,6 +6,8 @@ from typing import Any
 SECONDS = 5
 KEYS = ("a", "b", "c", "d", None)
 _LOOKUPS = {"kinds": {"on": {"v": "v"}}, "families": {"on": {"kinds.family": "id"}}}
+JOINS = "LEFT JOIN kinds USING (v) LEFT JOIN families ON families.id = family"
+"""The same in SQL."""
 
 TABLE = """
     CREATE SEQUENCE ids;
@@ -58,6 +60,8 @@ class Subject:
     has_live_view: bool = False
     has_lookups: bool = False
     """If so, its key is that of the family of the kind of its value."""
+    has_series: bool = False
+    """Only its live view's are compared. That shows the stored ones wherever nothing waits."""
 
     def config(self, frequency: str) -> dict[str, Any]:
         sync: dict[str, Any] = {"capture": self.capture}
@@ -68,6 +72,9 @@ class Subject:
         metrics = {"total": {"sum": {"field": self.summed}}}
         if self.has_max:
             metrics["most"] = {"max": {"field": "v"}}
+        if self.has_series:
+            metrics["rise"] = {"counter": {"field": "v"}}
+            metrics["level"] = {"time_weighted_avg": {"field": "v"}}
         dest = {"url": "${CHAOS_REMOTE_URL}"} if self.is_remote else {}
         lookups = {"lookups": _LOOKUPS} if self.has_lookups else {}
         return {
@@ -88,10 +95,12 @@ class Child:
     has_key: bool = True
     is_remote: bool = False
     has_lookups: bool = False
+    has_live_view: bool = False
 
     def config(self, frequency: str) -> dict[str, Any]:
         return {
             "source": {"transform": self.parent},
+            "dest": {"live_view": f"{self.id}_now"} if self.has_live_view else {},
             "frequency": frequency,
             "pivot": {"group_by": _group_by(self), "aggregations": "inherit"},
         }
@@ -113,10 +122,12 @@ SUBJECTS: dict[str, Subject | Child] = {
         Subject("all_logged", "triggers", None, has_max=True, table="twin", has_live_view=True),
         Subject("polled", "poll", "ts", has_max=True),
         Subject("remote", "triggers", "ts", is_remote=True),
-        Subject("joined", "triggers", "ts", table="twin", has_lookups=True),
+        Subject("joined", "triggers", "ts", table="twin", has_lookups=True, has_live_view=True),
+        Subject("series", "triggers", "ts", has_series=True, has_live_view=True),
         Child("coarser", "by_time", 15),
-        Child("keyless", "coarser", 60, has_key=False),
-        Child("extremes", "all_logged", 15),
+        Child("keyless", "coarser", 60, has_key=False, has_live_view=True),
+        Child("extremes", "all_logged", 15, has_live_view=True),
+        Child("longer_series", "series", 15, has_live_view=True),
     )
 }
 VISITORS = {

@@ -21,7 +21,7 @@ def test_no_cell_is_wrong():
     assert (status, figures["faults"]) == (0, [])
     assert figures["checkpoints"] >= 150
     assert sum(figures["kills"].values()) >= 6
-    assert figures["live_view_reads"] > 0
+    assert {"by_time", "joined", "keyless", "series"} < set(figures["live_view_reads_by_transform"])
     assert figures["visitors"]["deleted"] >= 1
 
 

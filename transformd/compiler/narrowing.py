@@ -15,6 +15,8 @@ from transformd.sql import Expr
 
 # A bucket's own list is searched item by item, where one list for all buckets is hashed.
 _MOST_IN_A_BUCKET = 12
+_MOST_TO_SAVE_ROWS = 50
+"""If the one list would let through over twice the rows, which are costlier to aggregate."""
 _REVERSIBLE = "bpchar bytea citext date macaddr macaddr8 oid timestamp timestamptz"
 
 
@@ -23,7 +25,9 @@ def by_bucket(cells: Mapping[CellId, KeyTexts]) -> dict[int, list[KeyTexts]] | N
     found = defaultdict(list)
     for (bucket, _), texts in cells.items():
         found[bucket].append(texts)
-    are_scattered = len(found) > 1 and max(map(len, found.values())) <= _MOST_IN_A_BUCKET
+    longest, groups = max(map(len, found.values()), default=0), len({cell for _, cell in cells})
+    saves_rows = longest <= _MOST_TO_SAVE_ROWS and 2 * len(cells) < groups * len(found)
+    are_scattered = len(found) > 1 and (longest <= _MOST_IN_A_BUCKET or saves_rows)
     return found if are_scattered else None
 
 

@@ -100,16 +100,15 @@ class Segment(State):
         time, value = self.times.one, self.values.one
         order = [item.directed(item.sql) for item in self._order.items]
         exact = to_exact(value) if self.values.type is Type.FLOAT else sql.cast(value, "numeric")
-        times, values = (
-            rows.only(_in_order(each, order), time.is_not(None), value.is_not(None))
-            for each in (seconds(time), exact)
-        )
+        counts = time.is_not(None), value.is_not(None)
+        times, values = (rows.only(_in_order(n, order), *counts) for n in (seconds(time), exact))
         steps = self._steps(Point(times, values), Point(part(times, 2), part(values, 2)))
-        first, last = (
-            [sql.item(array, place) for array in (times, values)]
-            for place in (sql.literal(1), sa.func.cardinality(times))
+        # Not from `times`, which a counter then has no need to sort.
+        start, end = (
+            seconds(rows.only(pick(time), *counts)) for pick in (sa.func.min, sa.func.max)
         )
-        return sa.case((times.is_not(None), sql.array_of(*first, *last, steps)))
+        first, last = (sql.item(values, n) for n in (sql.literal(1), sa.func.cardinality(values)))
+        return sa.case((values.is_not(None), sql.array_of(start, first, end, last, steps)))
 
     def combine(self, deltas: Deltas) -> Expr:
         segment = deltas.column
@@ -141,11 +140,20 @@ class Segment(State):
 
     def _steps(self, earlier: Point, later: Point) -> Expr:
         """The sum over arrays of points."""
-        ends = [sql.ref("_step", name) for name in "abcd"]
+        arrays = dict(
+            zip("abcd", (earlier.time, earlier.value, later.time, later.value), strict=True)
+        )
+        ends = [sql.ref("_step", name) for name in arrays]
+        # In the select list, `unnest` stores no rows.
+        items = (
+            sql.template(f"unnest({{}}) AS {name}", array)
+            for place, (name, array) in enumerate(arrays.items())
+            if f"{{{place}}}" in _STEPS[self.step]
+        )
         return sql.template(
-            "(SELECT coalesce(sum({}), 0) FROM unnest({}, {}, {}, {}) _step(a, b, c, d))",
+            "(SELECT coalesce(sum({}), 0) FROM (SELECT {}) _step)",
             self.between(Point(*ends[:2]), Point(*ends[2:])),
-            *(earlier.time, earlier.value, later.time, later.value),
+            sql.listed(*items),
         )
 
 

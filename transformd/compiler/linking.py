@@ -65,7 +65,7 @@ def link_new(
     """
     segments, columns = root.level.segments, list(map(sql.ref, root.columns))
     changed = sa.select(sql.ref(BUCKET), sql.ref(ID)).select_from(superseded).cte("_changed")
-    sides = [(n, p) for n, s in segments.items() for p in (BEFORE, AFTER)[: 1 + s.looks_ahead]]
+    sides = [(name, place) for name in segments for place in (BEFORE, AFTER)]
     reached = sa.union_all(
         *(
             sa.select(
@@ -92,7 +92,7 @@ def link_new(
     )
 
     def link(name: str, place: int) -> Expr:
-        if (name, place) not in sides:
+        if place == AFTER and not segments[name].looks_ahead:
             return sql.literal(None)
         segment, step = sql.ref(name), sa.func.lag if place == BEFORE else sa.func.lead
         series = sql.ref(ID), sa.and_(segment.is_not(None), sql.ref(ROW_COUNT) > 0)

@@ -1,5 +1,7 @@
 """Sealing, expiry and the brake hold in the live view before a checkpoint has recorded them."""
 
+import random
+
 import psycopg
 import pytest
 
@@ -8,6 +10,13 @@ from tests.support.clock import set_clock
 from tests.support.live import assert_foresees, live
 from tests.support.rollups import DAILY, health, instant, started
 from transformd.engine.commands import operations
+from transformd.engine.deploy.live_view.chain import stage_of
+from transformd.engine.deploy.live_view.function import plpgsql
+from transformd.progress.history import History
+from transformd.progress.parts import Progress
+from transformd.store.progress import serialize
+from transformd.time.instants import DAY, EARLIEST, HOUR, to_sql_text
+from transformd.time.ranges import Ranges
 
 MOST = {"pivot": {"aggregations": {"most": {"max": {"field": "v"}}}}}
 HOURLY_ROWS = """
@@ -93,6 +102,42 @@ def test_it_does_not_guess_ages_that_it_was_not_given(db):
     assert db.run("TABLE live") == []
 
 
+def test_its_history_is_the_daemons(db):
+    set_clock(db, "2025-03-25 12:00")  # some days before the clocks change
+    db.run(events.TABLE)
+    berlin = {"date_histogram": {"calendar_interval": "1d", "time_zone": "Europe/Berlin"}}
+    policy = {"time": {"field": "hour", "max_age": "9d"}}
+    config = live(source={"retention": "3d"}, retention_policy=policy)
+    compiled = db.transform(
+        events.merged(config, {"pivot": {"group_by": {"hour": berlin}}})
+    ).compiled()
+    with db.databases.default.transaction() as session:
+        history_in_sql = stage_of(session, compiled).history()
+    chance, floor = random.Random(1), compiled.plan.bucketing.rounding.floor
+
+    def time():
+        return instant("2025-03-25 12:00") + chance.randrange(10 * 24) * HOUR
+
+    def edge():
+        return chance.choice([EARLIEST, floor(time() - 5 * DAY), floor(time() - 5 * DAY)])
+
+    for _ in range(25):
+        now, progress = time(), Progress()
+        progress.sealing.sealed_before, progress.sealing.dropped_before = edge(), edge()
+        progress.sealing.former_retention = chance.choice([None, (edge(), DAY)])
+        progress.brake.held = Ranges.between(edge(), edge())
+        # To force a bucket is to release it.
+        progress.backfill.forced = Ranges.between(edge(), edge()) - progress.brake.held
+        history = History(compiled.plan, progress, now)
+        wanted = {name: getattr(history, name).to_sql_text() for name in ("sealed", "overdue")}
+        wanted["followed"] = history.live.to_sql_text()
+        wanted["aged_before"] = to_sql_text(history.aged_before)
+        wanted["dropped_before"] = to_sql_text(history.expired_before)
+        given = f"_live.now := '{to_sql_text(now)}'; _live.progress := '{serialize(progress)}';"
+        checks = (f"ASSERT _live.{name} = '{value}', '{name}';" for name, value in wanted.items())
+        db.run(f"DO $$\n{plpgsql([given, history_in_sql, *checks])}$$")
+
+
 @pytest.fixture
 def month(db):
     """A thousand rows a day, under no `source.retention`."""
@@ -131,3 +176,22 @@ def test_the_brake_holds_a_purge_and_follows_other_deletes(db, month):
     db.run("DELETE FROM ev WHERE ts < '2025-01-15 12:00'")
     assert counted() == 30_001
     assert_foresees(db, month)
+
+
+def test_its_brake_agrees_with_the_daemons_or_raises_an_error(db, month):
+    # From which day to which, what share of the rows, and whether only the daemon can judge that.
+    for start, end, percent, is_doubtful in [
+        (18, 24, 5, False),
+        (1, 13, 100, True),
+        (0, 0.5, 100, False),  # before what is held
+        (13, 14.5, 100, False),  # after it
+        (27, 30, 60, False),
+    ]:
+        days = f"extract(epoch FROM ts - '2025-01-01') / 86400 <@ numrange({start}, {end})"
+        db.run(f"DELETE FROM ev WHERE {days} AND id % 100 < {percent}")
+        if is_doubtful:
+            with pytest.raises(psycopg.Error, match="may have been a purge"):
+                db.run("TABLE live")
+            month.catch_up()
+        assert_foresees(db, month)
+    assert health(db) == "red"

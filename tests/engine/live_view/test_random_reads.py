@@ -222,7 +222,7 @@ CHAINS = {
         TOTAL | {"p": {"percentiles": {"sql": "v - 40", "approximate": True}}},
     ),
     "of series": (
-        SERIES,
+        RISE,
         {"group_by": by_time("2h") | BY_KEY, "aggregations": "inherit"},
         {"group_by": by_time("4h"), "aggregations": RISE},
         {

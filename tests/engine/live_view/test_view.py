@@ -4,9 +4,9 @@ import psycopg
 import pytest
 
 from tests.support.database import config_of
-from tests.support.events import TABLE, add, totals
+from tests.support.events import TABLE, add, hourly, merged, totals
 from tests.support.live import assert_foresees, live
-from tests.support.rollups import started
+from tests.support.rollups import child, started
 from transformd.engine.commands import operations
 from transformd.engine.commands.plan import plan_run
 from transformd.errors import Invalid, TransformdError
@@ -175,3 +175,32 @@ def test_what_it_cannot_show_is_refused_by_name(db):
         with pytest.raises(Invalid, match=reason):
             db.run_once(live(**changes))
     assert db.value("SELECT to_regnamespace('transformd')") is None
+
+
+def test_a_child_needs_only_its_own_states_in_sql(db, tmp_path):
+    (path := tmp_path / "s.py").write_text(
+        "def add(state, doc): state['n'] = 1\ndef end(all): return 1"
+    )
+    scripts = {"map_script": f"{path}:add", "reduce_script": f"{path}:end", "fields": ["v"]}
+    first = hourly("triggers", pivot={"aggregations": {"m": {"scripted_metric": scripts}}})
+    daily = child(dest={"live_view": "live"}, settings={"align_checkpoints": True})
+    started(db, first, ROW)
+    with pytest.raises(Invalid, match='scripted_metric, such as "m"'):
+        db.run_once(daily)
+    daily = merged(daily, {"pivot": {"aggregations": {"total": {"sum": {"field": "v"}}}}})
+    db.run_once(daily)
+    add(db, ("09:05", "a", 2), ("2099-01-01 10:00", "a", 4))
+    assert totals(db, "live") == {("00h", "a"): 3, ("2099-01-01 00h", "a"): 4}
+
+    db.run("ALTER TABLE ev RENAME TO gone")
+    db.run_once(daily)  # which needs no table
+    with pytest.raises(psycopg.Error, match="renamed, retyped or dropped"):
+        db.run("TABLE live")
+    db.run("ALTER TABLE gone RENAME TO ev")
+    assert len(totals(db, "live")) == 2
+
+    db.run_once(merged(first, {"sync": None}))
+    with pytest.raises(psycopg.Error, match='yet to follow a change to "rollup"'):
+        db.run("TABLE live")
+    with pytest.raises(Invalid, match="chain that starts with a batch"):
+        db.run_once(daily)

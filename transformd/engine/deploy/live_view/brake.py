@@ -1,7 +1,7 @@
 """The brake, for a reader who comes before the checkpoint that would apply it.
 
 A plain purge of the oldest rows is held. Any other loss that the brake might hold is an error, since
-only the daemon can weigh it. `engine/retention/watch.py` has the rules that this follows.
+only the daemon can weigh it. `engine/retention/purge_watch.py` has the rules that this follows.
 """
 
 import sqlalchemy as sa
@@ -15,7 +15,12 @@ from transformd.compiler.statement import marker
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.retention.purges import MOST_ROWS
 
-_WATCHED, _NOW = marker("watched", "tstzmultirange"), marker("now", "timestamptz")
+_NOW = marker("now", "timestamptz")
+# Once the brake holds, it only asks whether the purge has gone on from there.
+_HELD_BEFORE = f"coalesce({time_at('brake,held,parts,-1,1')}, '-infinity')"
+_WATCHED = (
+    f"({marker('watched', 'tstzmultirange')} * tstzmultirange(tstzrange({_HELD_BEFORE}, NULL)))"
+)
 _BRAKE = f"({PROGRESS} -> 'brake')"
 _IS_HOLDING = f"jsonb_array_length({_BRAKE} #> '{{held,parts}}') > 0"
 
@@ -34,6 +39,7 @@ def steps(compiled: CompiledTransform, refusal: str) -> str:
         f"{_figure('gap_count')} > 0 AND "
         f"loss + greatest({_figure('lost')}, {_figure('rows_in_gaps')}) > {MOST_ROWS}"
     )
+    patience = f"greatest({MOST_ROWS}, {_figure('lost')} / 10)"
     span = f"tstzrange({time_at('start', 'mark')}, {time_at('end', 'mark')})"
     mark = f"(mark ->> 'rows')::numeric, (SELECT coalesce(sum(has), 0) FROM _census WHERE bucket <@ {span})"
     time = plan.bucketing.column
@@ -81,10 +87,11 @@ def steps(compiled: CompiledTransform, refusal: str) -> str:
         ), {HELD} AS MATERIALIZED (
             SELECT CASE
                 WHEN loss IS NULL OR NOT ({_is_enough(f"loss + {earlier}")} OR {may_be_a_gap}) THEN {NO_TIMES}
-                WHEN NOT EXISTS (
-                    SELECT FROM _purged WHERE spared <= (loss + {_figure("lost")}) / 10
-                      AND {_is_enough(f"{earlier} + CASE WHEN {may_reach_further} THEN loss ELSE lost END")})
-                    AND NOT ({_IS_HOLDING} AND EXISTS (SELECT FROM _census WHERE has < had AND older <= {MOST_ROWS}))
+                WHEN CASE WHEN {_IS_HOLDING}
+                    THEN NOT EXISTS (SELECT FROM _census WHERE has < had AND older <= {patience})
+                    ELSE NOT EXISTS (
+                        SELECT FROM _purged WHERE spared <= (loss + {_figure("lost")}) / 10
+                        AND {_is_enough(f"{earlier} + CASE WHEN {may_reach_further} THEN loss ELSE lost END")}) END
                 THEN CASE WHEN {may_be_a_gap} AND EXISTS (SELECT FROM _census WHERE has = 0)
                           THEN CASE WHEN {refusal} THEN {NO_TIMES} END ELSE {NO_TIMES} END
                 ELSE coalesce((

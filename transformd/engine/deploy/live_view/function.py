@@ -79,7 +79,7 @@ class Function:
             steps = [
                 f"PERFORM {own.refusal('is being rebuilt for a new config', 'wait for that')};"
             ]
-        text = _block(steps)
+        text = plpgsql(steps)
         mark = f"-- {sql.digest(text)}"
         return f"{mark}\n{bind(text, mark=sql.quote_text(mark))}"
 
@@ -90,7 +90,7 @@ class Function:
             f"PERFORM set_config('transformd.{name}', _live.{name}::text, true);"
             for name in ("replaced", "new_cells")
         )
-        return _block([*self._up_to_own_history(), cells, *self._check_files(), *leave])
+        return plpgsql([*self._up_to_own_history(), cells, *self._check_files(), *leave])
 
     def _up_to_own_history(self) -> Iterator[str]:
         own = self.stages[-1]
@@ -178,7 +178,7 @@ def _retry_unless(condition: str) -> str:
     )
 
 
-def _block(steps: Sequence[str]) -> str:
+def plpgsql(steps: Sequence[str]) -> str:
     declared = " ".join(f"{name} {kind};" for name, kind in _VARIABLES.items())
     text = bind("\n".join(steps), **{name: f"_live.{name}" for name in _VARIABLES})
     return f"#variable_conflict use_column\n<<_live>> DECLARE {declared}\nBEGIN\n{text}\nEND"

@@ -145,6 +145,9 @@ class Stage:
             EXCEPTION WHEN data_exception OR raise_exception THEN
                 -- The message would show a value from the source.
                 PERFORM {self.refusal("has met a value that it can't aggregate")};
+            WHEN OTHERS THEN
+                -- Without the whole query as its context.
+                RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM;
             END;"""
 
     def _find_raw(self) -> str:

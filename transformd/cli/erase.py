@@ -58,7 +58,7 @@ def _report(erased: "Erased") -> None:
         )
     if erased.still_logged_for:
         warn(
-            f"{erased.id}: the table's log keeps changes to this group for "
+            f"{erased.id}: the triggers' log may keep changes to this group for "
             f"{', '.join(erased.still_logged_for)}; they go once those have run, or erase it there too"
         )
     if erased.source_rows:

@@ -117,11 +117,12 @@ class Reached:
             return table.columns[name].parse(sql.ref(label[name]))
 
         def compared(field: str, name: str) -> Expr:
-            """PostgreSQL compares a `citext` with any other text as plain text."""
-            types = table.columns[name].base_type, self.fields.table.columns[field].base_type
-            return (
-                sql.cast(typed(name), "text") if types[0] == "citext" != types[1] else typed(name)
-            )
+            """A key that is equal to others just where our field is, and that suits its index."""
+            ours, theirs, key = self.fields.table.columns[field], table.columns[name], typed(name)
+            if theirs.base_type == "citext" != ours.base_type:
+                key = sql.cast(key, "text")
+            is_other = ours.collation != theirs.collation and theirs.exact_equality
+            return lookups.collated_as(ours, key) if is_other else key
 
         count = sql.ref("_net")
         keys = {_key(lookup, name): compared(field, name) for field, name in lookup.on.items()}
@@ -146,12 +147,18 @@ class Reached:
         """From the first changed row's start, to that of the unchanged row after the last, or NULL."""
         assert lookup.as_of
         changed, theirs = sa.table(self._name(lookup)), lookups.column_of(lookup)
-        start, key = theirs(lookup.as_of[1]), self._changed_key(lookup)
+        start, key, columns = (
+            theirs(lookup.as_of[1]),
+            self._changed_key(lookup),
+            lookup.table.columns,
+        )
         following = (
             sa.select(start)
             .select_from(lookups.rows_of(lookup.table, lookup.unique_columns))
             .where(start > sql.ref(changed.name, "_latest"))
-            .where(*(theirs(name) == key(name) for name in lookup.on.values()))
+            .where(
+                *(columns[name].collated(theirs(name)) == key(name) for name in lookup.on.values())
+            )
         )
 
         def first(rows: Select, order: str = "1") -> Expr:
@@ -191,7 +198,7 @@ class Reached:
             rows = sa.select(*self._own_columns).select_from(joined).where(*is_in_force)
             rows = rows.where(*(sql.all_of(self._leads_to_change(x)).is_not(True) for x in earlier))
             if lookup.is_indexed:
-                rows = rows.where(lookups.matches(lookup, self._field, self._changed_key(lookup)))
+                rows = rows.where(self._has_changed_key(lookup, self._field))
                 found = rows.offset(_FENCE).lateral("_found")
                 branches.append(sa.select(found).select_from(changed.join(found, sa.true())))
             else:
@@ -203,6 +210,10 @@ class Reached:
 
     def _changed_key(self, lookup: Lookup) -> lookups.ByName:
         return lambda name: sql.ref(self._name(lookup), _key(lookup, name))
+
+    def _has_changed_key(self, lookup: Lookup, ours: lookups.ByName) -> Expr:
+        key = self._changed_key(lookup)
+        return sql.all_of(ours(field) == key(name) for field, name in lookup.on.items())
 
     def _own_rows(self) -> Select:
         """`_was` says whether a row is to be looked up in the tables as they were."""
@@ -252,7 +263,7 @@ class Reached:
             version(
                 present,
                 lookups.rows_of(table, label),
-                lookups.matches(lookup, ours, present),
+                lookups.matches(self.fields.table, lookup, ours),
                 sa.and_(was, is_new).is_not(True),
             ),
             version(former, texts, was, changed_at.is_not(None)),
@@ -262,7 +273,7 @@ class Reached:
         found = versions.limit(sql.raw("1")).lateral("_found")
         # A full join can only hash or merge, so no estimate can make it quadratic.
         relation = rows.subquery("_row").join(
-            sa.table(changed), lookups.matches(lookup, ours, self._changed_key(lookup)), full=True
+            sa.table(changed), self._has_changed_key(lookup, ours), full=True
         )
         kept = (
             sql.label(sql.ref("_row", c.name), c.name)

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.expressions.columns import reference
-from transformd.expressions.types import Lookup, Table
+from transformd.expressions.types import INTEGERS, Column, Lookup, Table
 from transformd.sql import Expr, Select
 from transformd.time.zones import Zone
 
@@ -45,10 +45,10 @@ def looking_up(
         theirs, names = column_of(lookup), lookup.table.among(used)
         there = rows_of(lookup.table, names)
         if lookup.as_of is None and not row_by_row:
-            rows = rows.outerjoin(there, matches(lookup, ours, theirs))
+            rows = rows.outerjoin(there, matches(table, lookup, ours))
             continue
         found = sa.select(*map(theirs, names)).select_from(there)
-        found = found.where(matches(lookup, ours, theirs)).limit(sql.raw("1"))
+        found = found.where(matches(table, lookup, ours)).limit(sql.raw("1"))
         if lookup.as_of:
             found = latest(found, lookup, as_of(table, lookup, ours, zone), theirs)
         rows = rows.outerjoin(found.lateral(sql.exactly(lookup.name)), sa.true())
@@ -69,8 +69,26 @@ def column_of(lookup: Lookup) -> ByName:
     return lambda name: reference(lookup.table, lookup.table.columns[name])
 
 
-def matches(lookup: Lookup, ours: ByName, theirs: ByName) -> Expr:
-    return sql.all_of(ours(field) == theirs(column) for field, column in lookup.on.items())
+def matches(table: Table, lookup: Lookup, ours: ByName) -> Expr:
+    """The join's condition, in a form that the looked-up table's index can serve."""
+    tests = []
+    for field, name in lookup.on.items():
+        own, column = table.columns[field], lookup.table.columns[name]
+        value, theirs = ours(field), column_of(lookup)(name)
+        if own.collation != column.collation:
+            value = collated_as(column, value)
+        if column.base_type == "citext" != own.base_type:
+            tests.append(sql.cast(value, column.declared_type) == theirs)
+        elif column.base_type in INTEGERS and own.base_type == "numeric" and not own.is_array:
+            is_in_range = value.between(sql.literal(-(2**63)), sql.literal(2**63 - 1))
+            tests.append(sa.case((is_in_range, sql.cast(value, "bigint"))) == theirs)
+        tests.append(value == theirs)
+    return sql.all_of(tests)
+
+
+def collated_as(column: Column, value: Expr) -> Expr:
+    """Also where the column has the default collation, which would give way to any other."""
+    return sql.template("({} COLLATE {})", value, sql.raw(column.collation or '"default"'))
 
 
 def as_of(table: Table, lookup: Lookup, ours: ByName, zone: Zone) -> Expr:

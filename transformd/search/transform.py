@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from transformd.changes.parent.lineage import open_rollup
+from transformd.compiler.statement import Statement
 from transformd.engine.deploy.deployment import locate_lineage
 from transformd.errors import Invalid
 from transformd.search.answering import respond
@@ -17,6 +18,7 @@ from transformd.store import catalog
 from transformd.store.catalog import Relation, database_clock
 from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition
+from transformd.store.lookups import finds_one_row
 from transformd.store.transactions import DatabasePair
 from transformd.time.instants import to_iso
 
@@ -96,4 +98,7 @@ def _raw_table(
     source = databases.at(first.config.source.url)
     with limit.reading(source) as session:
         relation = catalog.find_again(session, plan.table)
+        if relation and plan.table.lookups:
+            is_unique = session.value(Statement(f"SELECT {finds_one_row(plan.table)}"))
+            relation = relation if is_unique else None
     return (source, relation) if relation else None

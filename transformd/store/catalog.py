@@ -90,7 +90,7 @@ _INDEXED = Statement.fixed("""
               AND m.amname = ANY(%(methods)s::name[]) AND a.attname = %(column)s::text))
 """)
 # Under another collation or operator class, an index may tell apart what `=` does not.
-_UNIQUE_KEYS = Statement.fixed("""
+UNIQUE_KEYS = Statement.fixed("""
     SELECT array_agg(attname::text ORDER BY attname)
     FROM pg_index i CROSS JOIN generate_series(0, indnkeyatts - 1) n
     JOIN pg_attribute a ON (a.attrelid, a.attnum) = (indrelid, indkey[n])
@@ -179,9 +179,13 @@ class Relation:
         names = (each.table.qualified for each in (self, *self.lookups.values()) if each.can_lock)
         return [f"LOCK {name} IN ACCESS SHARE MODE" for name in dict.fromkeys(names)]
 
-    def how_to_index(self, column: str) -> str:
-        """Advice that blocks no writer, and that PostgreSQL takes for this kind of relation."""
+    def how_to_index(self, column: str, *further: str) -> str:
+        """Advice that blocks no writer, and that PostgreSQL takes for this kind of relation.
+
+        The index also gets those `further` columns that are in the same table.
+        """
         owner, column = self.table.owner(column)
+        further = tuple(name for table, name in map(self.table.owner, further) if table is owner)
         if lookup := owner is not self.table and self.table.lookups[owner.known_as]:
             if lookup.as_of:
                 return (
@@ -189,8 +193,8 @@ class Relation:
                 )
             if not lookup.is_indexed:
                 return self.how_to_index(next(iter(lookup.on)))
-            return self.lookups[lookup.name].how_to_index(column)
-        name = sql.quote(column)
+            return self.lookups[lookup.name].how_to_index(column, *further)
+        name = ", ".join(map(sql.quote, (column, *further)))
         if self.kind in ("v", "f"):
             kind = "view" if self.kind == "v" else "foreign table"
             return f"a {kind} takes no index, so index the column that {name} comes from, in the table behind it"
@@ -225,7 +229,7 @@ def describe(session: Session, name: str) -> Relation:
 
 def unique_keys(session: Session, table: Table) -> list[list[str]]:
     """The sets of columns in which no two rows are equal, the primary key first."""
-    return [key for (key,) in session.run(_UNIQUE_KEYS, {"table": table.qualified})]
+    return [key for (key,) in session.run(UNIQUE_KEYS, {"table": table.qualified})]
 
 
 def is_taken(session: Session, schema: str | None, name: str) -> bool:

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from transformd import sql
-from transformd.compiler.statement import Statement
+from transformd.compiler.statement import Statement, bind
 from transformd.config.models import LookupOptions
 from transformd.errors import Invalid, at
 from transformd.expressions.fields import Fields
-from transformd.expressions.types import Column, Lookup, Table
+from transformd.expressions.types import INTEGERS, Column, Lookup, Table
 from transformd.store import catalog
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
@@ -23,12 +23,11 @@ _FOREIGN_KEYS = Statement.fixed(f"""
       AND NOT EXISTS (SELECT FROM pg_constraint p WHERE p.oid = k.conparentid AND p.conrelid = k.conrelid)
     ORDER BY 3, 2
 """)
-_HAS_HEIRS = Statement.fixed(
-    "SELECT EXISTS (SELECT FROM pg_inherits WHERE inhparent = %(oid)s::oid)"
-)
+_HAS_HEIRS = """EXISTS (SELECT FROM pg_inherits JOIN pg_class ON oid = inhparent
+                        WHERE inhparent = %(table)s::text::regclass AND relkind = 'r')"""
 # Comparing across a family loses nothing, so what is unique on one side matches at most once.
 _FAMILIES = (
-    {"int2", "int4", "int8", "numeric"},
+    {*INTEGERS, "numeric"},
     {"text", "varchar", "citext"},
     {"date", "timestamp", "timestamptz"},
 )
@@ -64,13 +63,36 @@ def with_lookups(
                 _as_of(source, found, options),
                 found.oid,
                 before.first_name if before else found.table.qualified,
-                any(catalog.time_index(session, source, f) is TimeIndex.ORDERED for f in on),
+                any(_leads_back(session, source, found, *pair) for pair in on.items()),
             )
             _check_unique(session, found, lookup)
             source = source.looking_up(lookup, found)
-            # Such as tables of Citus that are not co-located, or collations that conflict.
+            # Citus refuses to join distributed tables that are not co-located.
             catalog.check_condition(session, source.table, "true")
     return source
+
+
+def finds_one_row(table: Table) -> str:
+    """SQL for whether its lookups all still do. It is for readers, who can't wait for a daemon's check."""
+    tests = []
+    for lookup in table.lookups.values():
+        name = sql.quote_text(lookup.table.qualified)
+        columns = sql.render(sql.array_literal(lookup.unique_columns, "text"))
+        keys = bind(catalog.UNIQUE_KEYS.marked_text, table=name)
+        tests.append(f"EXISTS (SELECT FROM ({keys}) _keys(_key) WHERE _key <@ {columns})")
+        tests.append(f"NOT {bind(Statement.marked(_HAS_HEIRS), table=name)}")
+    return " AND ".join(tests) or "true"
+
+
+def _leads_back(session: Session, source: Relation, found: Relation, field: str, name: str) -> bool:
+    """Whether an index finds the rows with some value of theirs. Converting ours would hide it."""
+    ours, theirs = source.table.columns[field], found.table.columns[name]
+    is_converted = (
+        (ours.base_type in INTEGERS and theirs.base_type == "numeric")
+        or ours.base_type == "citext" != theirs.base_type
+        or (ours.collation != theirs.collation and not theirs.exact_equality)
+    )
+    return not is_converted and catalog.time_index(session, source, field) is TimeIndex.ORDERED
 
 
 def _as_last_seen(found: Relation, name: str, known: Table | None) -> Lookup | None:
@@ -164,7 +186,7 @@ def _check_unique(session: Session, found: Relation, lookup: Lookup) -> None:
     table, columns = found.table.qualified, lookup.unique_columns
     if not found.stores_rows:
         raise Invalid(f"{table} can have no unique index, {_MANY}; look up the table behind it")
-    if found.kind == "r" and session.value(_HAS_HEIRS, {"oid": found.oid}):
+    if session.value(Statement.fixed(f"SELECT {_HAS_HEIRS}"), {"table": table}):
         raise Invalid(
             f"no unique index covers both {table} and the tables that inherit from it, {_MANY}; "
             "use a partitioned table"

@@ -58,7 +58,8 @@ def test_a_change_that_reaches_many_rows_is_left_to_a_build(db, monkeypatch):
 def test_polling_finds_a_change_to_a_small_table_with_no_sweep(db):
     transform = started(db, shop.daily("poll"))
     db.run(f"{MOVE}; DELETE FROM products WHERE id = 2")
-    assert [run.kind for run in transform.step().runs] == ["checkpoint"]
+    runs = transform.step().runs
+    assert [(run.kind, run.statistics.buckets_rebuilt) for run in runs] == [("checkpoint", 0)]
     assert shop.revenue(db) == {(1, "cake"): 1, (1, None): 2, (2, "cake"): 4}
     db.run("UPDATE orders SET status = 'refunded' WHERE id = 1")
     rollups.stored(db).catch_up()  # another process, which has no copy to compare
@@ -170,17 +171,20 @@ def test_latest_goes_by_looked_up_fields(db):
 
 
 def test_the_commands(db, tmp_path, capture):
-    db.run(f"{shop.TABLES}; DROP INDEX lines_product_id_idx")
+    db.run(f"{shop.TABLES}; DROP INDEX lines_order_id_idx, orders_created_at_idx")
     write_configs(tmp_path, {"rollup": shop.daily(capture)})
     planned = " ".join(invoke("plan", tmp_path, "--database", db.url).ok().out.split())
-    assert 'ON "public"."lines" ("product_id")' in planned
+    assert 'ON "public"."lines" ("order_id")' in planned
+    assert 'ON "public"."orders" ("created_at")' in planned
     assert '"as_of"' in planned
     assert ('triggers on "public"."products"' in planned) == (capture == "triggers")
     assert "cake" in invoke("preview", tmp_path, "--database", db.url).ok().out
     invoke("plan", "--offline", tmp_path).ok()
     db.run_once(shop.daily(capture))
-    db.run("DELETE FROM lines WHERE product_id = 2")
+    db.run("DELETE FROM lines WHERE product_id = 2; DELETE FROM products WHERE id = 2")
     invoke("erase", "rollup", "--key", "category=cake", "--database", db.url).ok()
+    for (log,) in db.run("SELECT tablename FROM pg_tables WHERE tablename ~ '^capture_.*_log$'"):
+        assert db.value(f"SELECT count(*) FROM transformd.{log}") == 0
     assert shop.revenue(db) == {(1, "tea"): 1, (2, "tea"): 4}
     db.run_once(shop.daily(capture))
     for command in (["verify", "rollup"], ["status"]):
@@ -202,3 +206,32 @@ def test_as_of_reads_a_wall_clock_in_the_sources_zone(db, kind):
     db.run("UPDATE rates SET since = '2025-01-01', rate = 100 WHERE rate = 10")
     transform.catch_up()
     assert shop.revenue(db) == {key: 100 * total for key, total in shop.FIRST.items()}
+
+
+def test_keys_match_as_in_sql_whatever_their_types_and_collations(db):
+    pairs = {
+        "blind": ("text", "text COLLATE blind", "'a'"),
+        "mail": ("text", "citext", "'a'"),
+        "sorted": ('text COLLATE "C"', 'text COLLATE "POSIX"', "'a'"),
+        "whole": ("numeric", "int", "1"),
+    }
+    db.as_admin("CREATE EXTENSION citext")
+    db.run(f"""
+        CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+        CREATE TABLE ev ({", ".join(f"{name}_id {ours}" for name, (ours, _, _) in pairs.items())});
+        INSERT INTO ev VALUES ('a', 'a', 'a', 1.0), ('A', 'A', 'A', 1.2), ('A', 'A', 'A', 1e30)
+    """)
+    for name, (_, theirs, key) in pairs.items():
+        db.run(f"CREATE TABLE {name} (id {theirs} PRIMARY KEY); INSERT INTO {name} VALUES ({key})")
+        db.run(f"CREATE INDEX ON ev ({name}_id)")
+    lookups = {name: {"on": {f"{name}_id": "id"}} for name in pairs}
+    found = {name: {"value_count": {"field": f"{name}.id"}} for name in pairs}
+    pivot = {"group_by": {"n": {"terms": {"sql": "1 + 0"}}}, "aggregations": found}
+    source, sync = {"table": "ev", "lookups": lookups}, {"capture": "triggers"}
+    transform = db.transform({"source": source, "sync": sync, "pivot": pivot})
+    transform.catch_up()
+    assert db.run("SELECT blind, mail, sorted, whole FROM rollup") == [(3, 1, 1, 1)]
+    db.run("; ".join(f"UPDATE {name} SET id = 'A'" for name in ("blind", "mail", "sorted")))
+    db.run("UPDATE whole SET id = 2")
+    assert [run.kind for run in transform.step().runs] == ["checkpoint"]
+    assert db.run("SELECT blind, mail, sorted, whole FROM rollup") == [(3, 2, 2, 0)]

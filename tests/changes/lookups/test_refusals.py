@@ -1,7 +1,9 @@
+import psycopg
 import pytest
 
 from tests.support import rollups, shop
 from transformd.errors import Invalid
+from transformd.search import search_transform
 
 MORE = """
     CREATE TABLE tags (product_id int, tag text, code text, at date);
@@ -70,11 +72,17 @@ def test_a_field_is_looked_for_in_its_own_table(tables):
 
 def test_nothing_counts_twice_once_the_unique_index_has_gone(db, capture):
     db.run(shop.TABLES)
-    transform = db.transform(shop.daily(capture))
+    sync, dest = {"time": {"field": "orders.created_at"}}, {"live_view": "current"}
+    transform = db.transform(shop.daily(capture, sync=sync, dest=dest))
     transform.catch_up()
-    db.run(
-        "ALTER TABLE products DROP CONSTRAINT products_pkey; INSERT INTO products VALUES (1, 'tea')"
-    )
+    db.run("""
+        ALTER TABLE products DROP CONSTRAINT products_pkey; INSERT INTO products VALUES (1, 'tea');
+        INSERT INTO orders VALUES (3, '2025-01-03Z', 'paid'); INSERT INTO lines VALUES (9, 3, 1, 8)
+    """)
+    answer = search_transform(db.databases, "rollup", {})
+    assert (answer["hits"]["total"]["value"], answer["rollup"]["current"]) == (3, False)
+    with pytest.raises(psycopg.DatabaseError, match="could find two rows"):
+        db.run("TABLE current")
     with pytest.raises(Invalid, match="no unique index"):
         transform.catch_up(sweep=True)
     assert (rollups.health(db), shop.revenue(db)) == ("red", shop.FIRST)

@@ -21,8 +21,10 @@ from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
 from transformd.changes.triggers import attaching, backlog, refusals
 from transformd.changes.triggers.feed import LogPoll, TriggerFeed
+from transformd.changes.triggers.readers import Readers
 from transformd.changes.window import next_frontier
 from transformd.compiler import logged
+from transformd.compiler.grouping import GroupBy
 from transformd.compiler.live.backlog import Backlog
 from transformd.compiler.plan import Bucketing, Plan
 from transformd.compiler.reached import Reached
@@ -31,6 +33,7 @@ from transformd.expressions.times import TimeColumn
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.progress.record import Record
+from transformd.sql import Expr
 from transformd.store.connections import Row, Session
 from transformd.store.definitions import Definition, Layout, SourceRecord
 from transformd.store.transactions import Transaction
@@ -239,6 +242,15 @@ class LookupsFeed(TableFeed[JoinedPoll]):
             TriggerFeed.waiting(session, replace(definition, layout=one), progress) for one in each
         ]
         return min((since for since, _ in found if since), default=None), sum(n for _, n in found)
+
+    def erase(
+        self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]
+    ) -> tuple[int, Ranges, list[str]]:
+        """A checkpoint has just taken its entries, but the logs keep them for slower readers."""
+        behind = (
+            Readers(tx.source, feed.names).behind(feed.log.reader) for feed in self._feeds.values()
+        )
+        return 0, NOTHING, sorted({name for names in behind for name in names})
 
     @classmethod
     def recall(cls, source: Source, layout: Layout) -> JoinedSource | None:

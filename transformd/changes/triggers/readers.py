@@ -154,6 +154,18 @@ class Readers:
         """)
         return bool(has_lapsed)
 
+    def behind(self, reader: str) -> list[str]:
+        """The transforms that have yet to read some entry which a reader has read."""
+        rows = self._run(
+            """
+            SELECT r.transform FROM {readers} r, {readers} own WHERE own.id = %(id)s::text AND EXISTS (
+                SELECT FROM {log} WHERE pg_visible_in_snapshot(xid, own.seen)
+                                    AND NOT pg_visible_in_snapshot(xid, r.seen))
+            """,
+            id=reader,
+        )
+        return [name for (name,) in rows]
+
     def close(self) -> None:
         """With no reader left, have the log take nothing more."""
         self._run(f"SELECT setval('{self.names('limit')}', 0)")

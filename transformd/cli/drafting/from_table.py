@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from sqlalchemy.dialects.postgresql.base import RESERVED_WORDS
+
 from transformd import sql
 from transformd.cli.shared.terminal import counted, printable
 from transformd.errors import Invalid
@@ -178,6 +180,8 @@ def _lookups(session: Session, found: Profile) -> Iterator[str]:
     for _, other, pairs in keys:
         words = next(iter(pairs)) if len(pairs) == 1 else other.rpartition(".")[2]
         stem = re.sub(r"(_id|Id)$", "", re.sub(r"\W+", "_", sql.shortened(words))).strip("_")
+        if stem in RESERVED_WORDS:  # such as "order", which `sql` would have to quote
+            stem += "s"
         name = _free_name(stem or "lookup", taken, [""])
         on = ", ".join(f"{scalar(ours)}: {scalar(theirs)}" for ours, theirs in pairs.items())
         yield f"  #   {scalar(name)}: {{table: {scalar(other)}, on: {{{on}}}}}"

@@ -118,6 +118,10 @@ def erase(transform: Transform, keys: Mapping[str, str | None]) -> Erased:
         with compiled.transaction(*(member.definition for member in family.values())) as tx:
             return _Eraser(group, family, compiled.writer(tx)).run(compiled)
 
+    if (compiled := transform.compiled()).feed.keeps_log and compiled.plan.table.lookups:
+        # No entry of one table says which group it is of, so a checkpoint takes them all.
+        _group(compiled.databases.dest, compiled.plan, keys)
+        transform.step(sweep=False)
     return transform.with_compiled(apply)
 
 

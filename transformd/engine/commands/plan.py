@@ -1,7 +1,7 @@
 """What running a config would create, read and lose, and what it lacks. Nothing is changed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from transformd import sql
 from transformd.aggregations.core.states import Count, Total
@@ -246,17 +246,43 @@ def _missing_indexes(compiled: CompiledTransform) -> Iterator[str]:
             "no index serves the date bucket's field, so each rebuild reads the whole source; "
             + relation.how_to_index(plan.bucketing.column.column.name)
         )
-    for lookup in plan.table.lookups.values() if plan.config.is_continuous else ():
-        if lookup.on and not lookup.is_indexed:
-            yield (
-                f'no index leads from "{lookup.name}" back to the source, so each change to it reads '
-                f"the whole source; {relation.how_to_index(next(iter(lookup.on)))}"
-            )
+    if plan.config.is_continuous and plan.table.lookups:
+        yield from _missing_for_lookups(compiled)
     if key := _unindexed_key(compiled):
         yield (
             "no index leads with a key, so reading a changed group again reads the whole source; "
             + relation.how_to_index(key)
         )
+
+
+def _missing_for_lookups(compiled: CompiledTransform) -> Iterator[str]:
+    """All at once, though an index behind a missing one is of no use until that is there."""
+    plan, relation = compiled.plan, compiled.source.relation
+
+    def lacks_index(field: str) -> bool:
+        owner, column = plan.table.owner(field)
+        with compiled.databases.source.transaction(pinned=False) as session:
+            own = relation.lookups.get(owner.known_as, relation)
+            return not catalog.time_index(session, own, column)
+
+    linked = {name: replace(x, is_indexed=True) for name, x in plan.table.lookups.items()}
+    advice = replace(relation, table=replace(plan.table, lookups=linked)).how_to_index
+    for name, lookup in plan.table.lookups.items():
+        if lookup.is_indexed or not lookup.on:
+            continue
+        if all(map(lacks_index, lookup.on)):
+            cure = advice(*lookup.on, *(lookup.as_of or ())[:1])
+        elif all(plan.table.owner(field)[0] is plan.table for field in lookup.on):
+            cure = "give the columns on both sides one type and collation"
+        else:
+            cure = relation.how_to_index(next(iter(lookup.on)))
+        yield (
+            f'no index leads from "{name}" back to the source, so each change to it reads the whole '
+            f"source; {cure}"
+        )
+    for time in {t.column.name for t in (plan.sync, plan.bucketing and plan.bucketing.column) if t}:
+        if advice(time) != relation.how_to_index(time) and lacks_index(time):
+            yield f'"{time}" needs an index too; {advice(time)}'
 
 
 def _unindexed_key(compiled: CompiledTransform) -> str | None:

@@ -79,7 +79,8 @@ class Agenda:
         if self.left(task) or (task is Task.LAST_DAY and not self._is_last_day_due):
             return False
         if task is Task.COUNT and self._is_last_day_due and self._may_hide_inserts:
-            return True
+            # Counting the last day takes the turn of reading it.
+            return not self.is_wanted(Task.LAST_DAY) or self.calls_for(task)
         return self.calls_for(task)
 
     def calls_for(self, task: Task) -> bool:

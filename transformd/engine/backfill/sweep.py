@@ -86,7 +86,8 @@ class Sweeper:
         task = self.next_task(agenda)
         is_new_pass = task is Task.PASS and agenda.tally.counts is None and not agenda.left(task)
         goes_on = task is not None and (self.since is not None or not is_new_pass)
-        self._busy_again_at *= goes_on
+        if not goes_on:
+            self._busy_again_at = 0
         return goes_on
 
     def step(self, cells: CellWriter, feed: ChangeFeed[Any], agenda: Agenda) -> Ranges:

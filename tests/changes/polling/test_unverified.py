@@ -7,6 +7,7 @@ from tests.support.polling import FILL, HOLES, PLAIN, ROWS, Polled, late_row, pa
 from tests.support.rollups import DAILY, between, health
 from transformd.changes.feed import Hint
 from transformd.changes.polling.purges import PurgeCounter
+from transformd.engine.backfill import sweep
 from transformd.engine.backfill.agenda import Task
 from transformd.time.ranges import NOTHING, Ranges
 
@@ -148,6 +149,12 @@ def test_an_old_update_in_place_is_found_by_its_xmin_and_verified_by_a_pass(db, 
         assert (polled.is_right(), polled.is_settled()) == (True, False)
     polled.restart()
     polled.poll_until(polled.is_settled)
+
+
+def test_a_long_pass_begins_with_a_small_step_however_sparse_the_last_one_ended(db, monkeypatch):
+    monkeypatch.setattr(sweep, "_LONG_PASS_SECONDS", 0)
+    runs = Polled(db).transform.catch_up(sweep=True).runs
+    assert next(run for run in runs if run.kind == "sweep").statistics.documents_swept == 100
 
 
 def test_buckets_that_keep_changing_hold_up_nothing_else(db):

@@ -22,7 +22,7 @@ _TERMS = {
     Task.LOCATED: _Terms(4, saves_for=30),
     Task.BUSY: _Terms(4),
     Task.COUNT: _Terms(2, saves_for=120),
-    Task.SCAN: _Terms(1, saves_for=60),
+    Task.SCAN: _Terms(1, saves_for=90),
     Task.SUSPECTS: _Terms(2, saves_for=0),
     Task.PASS: _Terms(2, saves_for=0),
 }

@@ -23,6 +23,7 @@ from transformd.time.ranges import NOTHING, Ranges
 _PART_OF_A_POLL = 0.005
 """The seconds of a look at the hints that the sweep does not pay for."""
 _COUNTS_FOR_A_READ = 10
+_FROM_THE_NEWEST, _LONG_PASS_SECONDS = (Task.COUNT, Task.SUSPECTS, Task.PASS), 1
 _FIRST_PAGES, _SCAN_SECONDS, _MOST_GROWTH = 1000, 0.6, 16
 
 
@@ -92,16 +93,13 @@ class Sweeper:
 
     def step(self, cells: CellWriter, feed: ChangeFeed[Any], agenda: Agenda) -> Ranges:
         """Check the next buckets, if any are due, and give them."""
-        history, sweep, tally = agenda.history, agenda.sweep, agenda.tally
-        sweep.skip(~history.live)
+        sweep, tally = agenda.sweep, agenda.tally
+        sweep.skip(~agenda.history.live)
         if (task := self.next_task(agenda)) is None:
             return NOTHING
         self._task, began, rows_before = task, time.perf_counter(), cells.tx.growth.total()
         self._is_reading = True
-        if self.since is None and agenda.should_begin(task):
-            rounds.begin(task, cells, feed, agenda)
-        elif self.since is not None and task is Task.PASS and self._is_too_old(agenda):
-            rounds.begin_pass(history)
+        self._begin_if_due(task, cells, feed, agenda)
         checked = self._check(task, cells, feed, agenda)
         self._is_reading = False
         if task is Task.PASS:
@@ -143,6 +141,21 @@ class Sweeper:
         assert self.since is not None
         self.since = min(self.since, agenda.history.now)
         return not self.since <= agenda.sweep.started_at <= agenda.history.now
+
+    def _begin_if_due(
+        self, task: Task, cells: CellWriter, feed: ChangeFeed[Any], agenda: Agenda
+    ) -> None:
+        is_forced = self.since is not None and task is Task.PASS
+        if not (self._is_too_old(agenda) if is_forced else agenda.should_begin(task)):
+            return
+        # A size that suited the oldest buckets, which may be nearly empty, is too large for the newest.
+        if task in _FROM_THE_NEWEST and agenda.sweep.seconds > _LONG_PASS_SECONDS:
+            self.chunker.forget()
+            self._counter.forget()
+        if is_forced:
+            rounds.begin_pass(agenda.history)
+        else:
+            rounds.begin(task, cells, feed, agenda)
 
     def _check(
         self, task: Task, cells: CellWriter, feed: ChangeFeed[Any], agenda: Agenda

@@ -77,6 +77,8 @@ def test_a_refusal_has_the_files_line_and_leaves_the_other_views(db, cli):
     assert "id: a\n" in found.out
     Path("up.sql").write_text("SELECT 1;\nCREATE VIEW a AS SELECT k FROM GROUP BY k")
     assert "line 2, column 32: syntax error" in cli("init", "--from-sql", "up.sql").err
+    Path("up.sql").write_text("DROP VIEW a\rCREATE VIEW a AS SELECT k FROM t GROUP BY k")
+    assert "line 2, column 1: syntax error" in cli("init", "--from-sql", "up.sql").err
     Path("up.sql").write_text("CREATE VIEW a AS SELECT sum(n) OVER () FROM t")
     assert "column 25: a window function" in cli("init", "--from-sql", "up.sql").err
     Path("up.sql").write_text("SELECT 1")

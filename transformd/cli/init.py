@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -69,7 +70,7 @@ def _for_views(url: str, path: Path, refusals: list[Invalid]) -> Iterator[str]:
     content = read_bytes(path)
     with at(str(path)):
         try:
-            views = views_in(content.decode("utf-8-sig").replace("\r\n", "\n"), path.stem)
+            views = views_in(TextIOWrapper(BytesIO(content), "utf-8-sig").read(), path.stem)
         except UnicodeDecodeError:
             raise Invalid("this is not UTF-8; save it so") from None
         if not views:

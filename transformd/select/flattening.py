@@ -45,15 +45,17 @@ class Flattener:
             conditions = reader.read(select.where_clause).conjuncts()
             (flat.where if flat.keys is None else flat.having).extend(conditions)
         offset = syntax.offset_of(select)
-        if select.group_clause or select.HasField("having_clause"):
-            if flat.keys is not None:
-                raise Unfit(f"this groups rows that are groups already; {_TWO_STEPS}", offset)
+        groups = select.group_clause or select.HasField("having_clause")
+        aggregates = _aggregates_in(columns) - _aggregates_in(flat.names.bare)
+        if flat.keys is not None and (groups or aggregates):
+            raise Unfit(f"this groups rows that are groups already; {_TWO_STEPS}", offset)
+        if groups:
             flat.keys = [k for term in select.group_clause for k in _keys(term, columns, reader)]
         if select.distinct_clause and flat.keys is None:
             flat.keys = [column for _, column in columns if not column.aggregates()]
         if select.HasField("having_clause"):
             flat.having += reader.read(select.having_clause).conjuncts()
-        if flat.keys is None and any(column.aggregates() for _, column in columns):
+        if flat.keys is None and aggregates:
             flat.keys = []
         return replace(flat, names=Namespace(columns))
 
@@ -123,6 +125,11 @@ class Flattener:
         if common == self.server.type(first):
             return first
         return Expression(f"CAST({{0}} AS {escaped(common.declared)})", (first,), "cast")
+
+
+def _aggregates_in(columns: Columns) -> set[int]:
+    """By their places, as an outer query's `count(*)` looks like an inner one's."""
+    return {call.offset for _, column in columns for call in column.aggregates()}
 
 
 def _beside(left: Flat, right: Flat) -> Flat:

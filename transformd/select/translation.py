@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from transformd.errors import Invalid
 from transformd.expressions.epochs import EpochFormat
-from transformd.expressions.formulas import Call, DateKey, Formula, SelectQuery, Term
+from transformd.expressions.formulas import Call, DateKey, Formula, ResultType, SelectQuery, Term
 from transformd.expressions.types import INTEGERS, Table
 from transformd.select import joins, session_zone, syntax
 from transformd.select.date_keys import DateKeys
@@ -21,6 +21,8 @@ _FRACTIONAL = re.compile("^$|^s|sec|^ms|epoch|julian", re.IGNORECASE)
 _MOST_KEYS = 31
 _LOOSELY_EQUAL = {"citext": "lower({}::text)", "interval": "extract(epoch FROM {})"}
 """Types whose equal values may be spelled differently, and what to group by instead."""
+_STORED_BY_VALUE = ("numeric", "float4", "float8", "jsonb", "bpchar")
+"""So may these be, but cells tell them apart as `=` does. Their arrays and ranges are kept as text."""
 
 
 @dataclass(frozen=True)
@@ -146,11 +148,11 @@ class _Translator:
 
     def _loses_nothing(self, cast: Expression) -> bool:
         (key,) = cast.inputs
-        was, becomes = self.server.type(key).base, self.server.type(cast).declared
+        was, becomes = self.server.type(key), self.server.type(cast).declared
         is_part = key.name in ("extract", "date_part") and key.kind == "function"
-        if was in INTEGERS or (is_part and not _FRACTIONAL.search(key.inputs[0].name)):
+        if was.base in INTEGERS or (is_part and not _FRACTIONAL.search(key.inputs[0].name)):
             return becomes in ("smallint", "integer", "bigint", "numeric", "text")
-        return becomes == "text" and was not in ("numeric", "float4", "float8", *_LOOSELY_EQUAL)
+        return becomes == "text" and (was.base == "bpchar" or _has_one_spelling(was))
 
     def _is_dependent(self, column: Expression, grouped: list[Expression]) -> bool:
         """Whether it is of tables whose primary keys are grouped by, and so a key in all but name."""
@@ -162,7 +164,8 @@ class _Translator:
 
     def _key(self, key: Expression) -> Term:
         term = self._term(key)
-        if cure := _LOOSELY_EQUAL.get(term.type.base):
+        if term.type.base not in _STORED_BY_VALUE and not _has_one_spelling(term.type):
+            cure = _LOOSELY_EQUAL.get(term.type.base, "{}::text")
             raise key.refused(
                 f"equal values of {term.type.base} may be spelled differently, so a group would have "
                 f"no one key; select and group by {cure.format(key.name if term.is_column else 'it')}"
@@ -232,3 +235,11 @@ class _Translator:
                 f'which one is meant, with "source: {{time_zone: {theirs}}}" or UTC'
             )
         return self.setting.zone if dependent else None
+
+
+def _has_one_spelling(kind: ResultType) -> bool:
+    """Whether equal values have the same text. 1.0 and 1.00 have not, unless a scale is declared."""
+    base = kind.base.removesuffix("[]")
+    if base in ("numeric", "bpchar"):
+        return "(" in kind.declared
+    return base not in (*_STORED_BY_VALUE, *_LOOSELY_EQUAL, "numrange", "nummultirange")

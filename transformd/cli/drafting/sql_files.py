@@ -110,11 +110,11 @@ def _statements(text: str) -> Iterator[list[Any]]:
 
 
 def _parsed(text: str, tokens: list[Any]) -> pg.Node:
-    """Other statements may be for another tool, or have its placeholders."""
+    """Other statements may be for another tool, or have its placeholders. No view may get lost in one."""
     try:
         return syntax.statements(text.encode()[tokens[0].start : tokens[-1].end].decode())[0].stmt
     except Unfit as error:
-        if _CREATES_VIEW.match(" ".join(_texts(text, tokens[:6]))):
+        if _CREATES_VIEW.search(" ".join(_texts(text, tokens))):
             raise Unfit(error.reason, tokens[0].start + error.offset) from None
         return pg.Node()
 

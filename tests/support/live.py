@@ -11,9 +11,17 @@ def live(capture="triggers", **changes):
 
 def rows(connection, query):
     """In some fixed order, with floats that compare as equal up to rounding."""
-    found = connection.execute(query if " " in query else f"SELECT * FROM {query}").fetchall()
-    found.sort(key=lambda row: [str(value) for value in row if not isinstance(value, float)])
+    found = _in_order(connection, query if " " in query else f"SELECT * FROM {query}")
     return [tuple(pytest.approx(v) if isinstance(v, float) else v for v in row) for row in found]
+
+
+def _in_order(connection, query):
+    """Whether a sketch knows its values nearest to 0 depends on the order of the merges."""
+    found = [
+        tuple(v[18:] if isinstance(v, bytes) and v[:1] == b"q" else v for v in row)
+        for row in connection.execute(query)
+    ]
+    return sorted(found, key=lambda row: [str(v) for v in row if not isinstance(v, float)])
 
 
 def assert_foresees(db, *chain, **options):
@@ -21,6 +29,4 @@ def assert_foresees(db, *chain, **options):
     foreseen = rows(db.connection, "live")
     for transform in chain:
         transform.catch_up(**options)
-    held = db.connection.execute(f"SELECT * FROM {chain[-1].compiled().config.id}").fetchall()
-    held.sort(key=lambda row: [str(value) for value in row if not isinstance(value, float)])
-    assert held == foreseen
+    assert _in_order(db.connection, f"TABLE {chain[-1].compiled().config.id}") == foreseen

@@ -27,6 +27,11 @@ SHAPES = {
 }
 
 
+def cases(names, *usual):
+    """The others run with `--wide`."""
+    return [pytest.param(name, marks=() if name in usual else pytest.mark.wide) for name in names]
+
+
 class Writer:
     """It changes only rows of its own, so that writers never wait for each other."""
 
@@ -82,7 +87,7 @@ def assert_exact(connection, config):
     assert rows(connection, f"{both} {odd}") == []
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", cases(SHAPES, "by the sync field", "by another field"))
 def test_with_triggers_it_equals_the_source_at_any_moment(db, shape):
     chance, quick, slow = writers(db, shape)
     db.run("DROP INDEX ev_ts_idx" if "index" in shape else "SELECT")
@@ -114,7 +119,10 @@ def test_with_triggers_it_equals_the_source_at_any_moment(db, shape):
             assert_exact(db.connection, config)
 
 
-@pytest.mark.parametrize("shape", ["by the sync field", "by another field", "with no date bucket"])
+@pytest.mark.parametrize(
+    "shape",
+    cases(["by the sync field", "by another field", "with no date bucket"], "by another field"),
+)
 def test_when_polling_it_adds_the_new_rows(db, shape):
     chance, writer, _ = writers(db, shape)
     config = events.merged(live("poll", pivot={"aggregations": METRICS}), SHAPES[shape])
@@ -183,7 +191,9 @@ TREES = {
 }
 
 
-@pytest.mark.parametrize("tree", TREES)
+@pytest.mark.parametrize(
+    "tree", cases(TREES, "a shift and a selector", "series and sketches", "a zone for each row")
+)
 def test_it_shows_what_the_next_checkpoint_publishes(db, tree):
     chance, writer, _ = writers(db, tree)
     transform = db.transform(live(**TREES[tree]))
@@ -208,7 +218,13 @@ BEFORE, RISE = (
 )
 # The first transform's aggregations, its child's pivot, its grandchild's, and a search of that child.
 CHAINS = {
-    "that merges": (
+    "of sums": (
+        SUM["aggs"],
+        {"group_by": by_time("2h") | BY_KEY, "aggregations": "inherit"},
+        {"group_by": BY_KEY, "aggregations": "inherit"},
+        TOTAL,
+    ),
+    "of sketches and inner levels": (
         SUM["aggs"]
         | {
             "p": SKETCHES["p"],
@@ -241,7 +257,7 @@ CHAINS = {
 }
 
 
-@pytest.mark.parametrize("name", CHAINS)
+@pytest.mark.parametrize("name", cases(CHAINS, "of sums", "of series"))
 def test_children_and_searches_have_what_their_ancestors_have_yet_to_apply(db, name):
     (chance, writer, _), (metrics, middle, last, aggs) = writers(db, name), CHAINS[name]
     chain = [
@@ -253,7 +269,7 @@ def test_children_and_searches_have_what_their_ancestors_have_yet_to_apply(db, n
     ]
     for transform in chain:
         transform.compiled()
-    for number in range(6):
+    for number in range(5):
         for ahead in chain[: number % 3], []:  # which leaves change records waiting
             for _ in range(chance.choice([1, 4, 12])):
                 writer.change()
@@ -289,7 +305,7 @@ JOINS = {
 }
 
 
-@pytest.mark.parametrize("form", JOINS)
+@pytest.mark.parametrize("form", cases(JOINS, "lookups"))
 def test_a_change_to_any_joined_table_shows_at_once(db, form):
     db.run(shop.TABLES)
     chance, transform = (

@@ -8,7 +8,8 @@ The steps end with `REPLACED`, the buckets whose stored cells all count for noth
 """
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import sqlalchemy as sa
 
@@ -19,8 +20,9 @@ from transformd.compiler.grouping import GroupBy
 from transformd.compiler.live.backlog import EARLIEST, LATEST, NO_TIMES, Backlog, spans_of, union
 from transformd.compiler.plan import Plan
 from transformd.compiler.reading import Form, Read, Reading
-from transformd.compiler.statement import bind, marker
+from transformd.compiler.statement import StatementCache, bind, marker
 from transformd.compiler.storage import BUCKET, ID, STALE, CellTable
+from transformd.sql import Select
 from transformd.time.ranges import Ranges
 
 GROWTH = "_growth"
@@ -43,6 +45,7 @@ class LiveCells:
     unfilled: Mapping[str, Ranges]
     is_indexed: bool
     """Whether a range of the bucket's field costs less to read than the whole table."""
+    _rendered: StatementCache = field(default_factory=StatementCache, init=False)
 
     @property
     def plan(self) -> Plan:
@@ -57,8 +60,7 @@ class LiveCells:
 
         States that are to be combined again need no finishing.
         """
-        yield from self._merges()
-        yield from self._stale_cells()
+        yield from self._reads
         yield held
         yield step("_replaced", f"SELECT {_REBUILT} - {HELD_BUCKETS} AS buckets")
         for table in self.tables.values():
@@ -69,6 +71,10 @@ class LiveCells:
                 yield step("_unlinked", cells)
                 cells = self._linked()
             yield step(named("new", table), cells)
+
+    @cached_property
+    def _reads(self) -> list[str]:
+        return [*self._merges(), *self._stale_cells()]
 
     def _merges(self) -> Iterator[str]:
         root, losing = self.root, []
@@ -169,15 +175,21 @@ class LiveCells:
             for read in each or [self._from_source(table, NO_TIMES)]
         )
 
+    def _cells(self, table: CellTable, read: Read) -> Select:
+        """Each once, though a script's rows come in lots."""
+        deltas = self.reading.deltas(table, read)
+        if not any(slot.state.ships_rows for slot in table.level.slots.values()):
+            return deltas
+        cells = GroupBy.of_deltas(table.level, deltas.subquery("_lots"), table.columns)
+        return cells.select().add_columns(sql.label(sql.literal(1), "_sign"))
+
     def _from_source(self, table: CellTable, buckets: str, *, is_listed: bool = False) -> str:
         """The cells of a multirange of buckets, from all their rows."""
 
         def read(form: Form, **parameters: str) -> str:
-            deltas = self.reading.deltas(table, Read(form, is_listed))
-            if any(slot.state.ships_rows for slot in table.level.slots.values()):
-                cells = GroupBy.of_deltas(table.level, deltas.subquery("_lots"), table.columns)
-                deltas = cells.select().add_columns(sql.label(sql.literal(1), "_sign"))
-            return bind(deltas, frontier=LATEST, **parameters)
+            how = Read(form, is_listed)
+            cells = self._rendered((table, how), partial(self._cells, table, how))
+            return bind(cells.marked_text, frontier=LATEST, **parameters)
 
         timeless = f"SELECT * FROM ({read(Form.TIMELESS)}) _read WHERE timestamptz '-infinity' <@ {buckets}"
         if self.plan.bucketing is None:

@@ -18,7 +18,6 @@ from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.live_view.stage import VARIABLES, Stage
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout
-from transformd.store.lookups import finds_one_row
 from transformd.store.transactions import Outdated
 from transformd.time.instants import WEEK
 
@@ -96,8 +95,6 @@ class Function:
     def _up_to_own_history(self) -> Iterator[str]:
         own = self.stages[-1]
         yield "_live.now := statement_timestamp();"
-        if (table := self.stages[0].compiled.plan.table).lookups:
-            yield own.unless(finds_one_row(table), "has a lookup that could find two rows")
         for stage, child in pairwise(self.stages):
             has_changed = f'has yet to follow a change to "{stage.compiled.config.id}"'
             yield stage.load()

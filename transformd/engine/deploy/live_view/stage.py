@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 
 from transformd import sql
 from transformd.compiler import aging
@@ -24,6 +25,7 @@ from transformd.compiler.live.cells import LiveCells
 from transformd.compiler.statement import parameter
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.live_view import brake
+from transformd.store.lookups import finds_one_row
 from transformd.store.settings import FIXED, Settings
 from transformd.time.instants import DAY, WEEK, interval_sql, to_sql
 
@@ -54,7 +56,7 @@ class Stage:
     has_same_columns: str
     """A condition: whether its tables still have the columns that it was compiled for."""
 
-    @property
+    @cached_property
     def cells(self) -> LiveCells:
         compiled, source = self.compiled, self.compiled.source
         return LiveCells(
@@ -172,8 +174,16 @@ class Stage:
                 IF _live.has_entries THEN {add(unread.rereads_for_entries)} END IF;
             ELSE
                 {self.unless(self.has_same_columns, altered)}
+                {self._check_lookups()}
                 _live.has_entries := false;
                 _live.raw := {ALL_TIMES};
             END IF;
             _live.raw := _live.raw * _live.followed;
             _live.open := _live.followed - _live.raw;"""
+
+    def _check_lookups(self) -> str:
+        """Only a change to the catalog can take a unique index away."""
+        table = self.compiled.plan.table
+        if not (table.lookups and self.compiled.feed.reads_raw_rows):
+            return ""
+        return self.unless(finds_one_row(table), "has a lookup that could find two rows")

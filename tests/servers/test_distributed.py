@@ -210,3 +210,14 @@ def test_citus_looks_up_reference_and_colocated_tables(db, citus, is_a_bill, des
             assert shown == citus.execute(joined).fetchall(), change
         assert verify(transform).differing == []
     assert_aggregated_by_workers(citus, "amount")
+
+
+def test_what_citus_cannot_do_is_refused(db, citus):
+    citus.execute(SHOP)
+    for capture, on, message in (("triggers", "order_id", "poll"), ("poll", "amount", "co-locate")):
+        config = shop.daily(capture, source={"lookups": {"orders": {"on": {on: "id"}}}})
+        with (
+            on_citus(db, citus, config, False) as (transform, _),
+            pytest.raises(Invalid, match=message),
+        ):
+            transform.catch_up()

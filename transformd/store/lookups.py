@@ -67,8 +67,8 @@ def with_lookups(
             )
             _check_unique(session, found, lookup)
             source = source.looking_up(lookup, found)
-            # Citus refuses to join distributed tables that are not co-located.
-            catalog.check_condition(session, source.table, "true")
+            if session.connection.is_distributed:
+                _check_colocated(session, source.table, lookup)
     return source
 
 
@@ -180,6 +180,17 @@ def _as_of(source: Relation, found: Relation, options: LookupOptions) -> tuple[s
     with at("as_of"):
         ours, theirs = _pair(source, found, options.as_of.field, options.as_of.start)
     return ours.name, theirs.name
+
+
+def _check_colocated(session: Session, table: Table, lookup: Lookup) -> None:
+    key = sql.quote(lookup.name, lookup.unique_columns[0])  # or the planner would drop the join
+    try:
+        catalog.check_condition(session, table, f"num_nulls({key}) = 0")
+    except Invalid:
+        raise Invalid(
+            "Citus can't make this join on its workers; make the table a reference table, or "
+            "co-locate it with the source and match their distribution columns"
+        ) from None
 
 
 def _check_unique(session: Session, found: Relation, lookup: Lookup) -> None:

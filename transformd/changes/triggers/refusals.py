@@ -14,6 +14,9 @@ _IS_HYPERTABLE = Statement.fixed("""
     SELECT EXISTS (SELECT FROM timescaledb_information.hypertables
                    WHERE hypertable_schema = %(schema)s::text AND hypertable_name = %(name)s::text)
 """)
+_IS_ON_WORKERS = Statement.fixed(
+    "SELECT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = %(oid)s::oid)"
+)
 
 
 def check_source(session: Session, source: Source) -> None:
@@ -31,6 +34,9 @@ def check_source(session: Session, source: Source) -> None:
             raise _refusal(f'triggers can\'t see the virtual column "{column.name}"')
     if is_replica:
         raise _refusal("a read-only replica takes no triggers")
+    oid = {"oid": source.relation.oid}
+    if session.connection.is_distributed and session.value(_IS_ON_WORKERS, oid):
+        raise _refusal(f"{table.qualified} is a table of Citus, whose workers can't write our log")
     # A write that opens a chunk would copy our triggers to it, and fail for want of any right on them.
     if has_hypertables and session.value(
         _IS_HYPERTABLE, {"schema": table.schema, "name": table.name}

@@ -197,28 +197,6 @@ class Reading:
         )
         return sa.select(sa.func.count()).select_from(entries.subquery("_late"))
 
-    def reached_too_late(self, read: Read) -> Select:
-        """`too_late` with lookups. A change to those counts only if it moves a row across the seal."""
-        late = sa.or_(
-            sql.op(logged.ORIGIN, "<@", parameter("sealed", "tstzmultirange")), aging.has_aged()
-        )
-        is_added, pair = SIGN > 0, sql.ref("_entry")
-        wanted = sql.all_of([self.before_frontier(), *(c.sql for c in self.plan.root.where)])
-        own = sa.func.count().filter(is_added, late, wanted)
-        enters = sa.and_(
-            sa.func.bool_or(sa.and_(is_added, late)), sa.func.count().filter(late) == 1
-        )
-        leaves = sa.func.bool_or(sa.and_(is_added, sa.not_(late), logged.ORIGIN > NO_BUCKET))
-        crosses = sa.or_(enters, sa.and_(leaves, sa.func.bool_or(late)))
-        counts = (
-            sa.select(sa.case((pair.is_(None), own), else_=sql.cast(crosses, "int")).label("rows"))
-            .select_from(self.logged_rows(read))
-            .where(*(condition.sql for condition in self.plan.admitted))
-            .group_by(pair)
-            .subquery("_late")
-        )
-        return sa.select(sql.cast(sa.func.coalesce(sa.func.sum(counts.c.rows), 0), "bigint"))
-
     @property
     def source(self) -> sa.FromClause:
         return self.plan.fields.relation

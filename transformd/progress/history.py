@@ -7,7 +7,7 @@ from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Parameters
 from transformd.config.models import TransformConfig
 from transformd.progress.parts import Progress
-from transformd.time.instants import DAY, EARLIEST, to_sql_text
+from transformd.time.instants import DAY, EARLIEST, SECOND, to_sql_text
 from transformd.time.ranges import EVERYTHING, TIMELESS, Ranges
 
 _FEW_BUCKETS = 4
@@ -137,6 +137,10 @@ class History:
         lead = self.plan.bucketing.lead if self.plan.bucketing else 0
         end = min(end, behind.start - lead) if behind else end
         return end if end > EARLIEST else None
+
+    def was_down_since(self, time: int) -> bool:
+        """Whether a daemon that was running would have made a checkpoint well before now."""
+        return self.now - time > 3 * self.plan.config.period + 5 * SECOND
 
     def may_hide_unread_rows(self, purged: Ranges) -> bool:
         """Whether rows that went from some buckets, with no entry each, may never have been counted.

@@ -109,6 +109,16 @@ def test_sealed_history_outlives_a_purge_and_ignores_lookups(db):
     assert (shop.revenue(db), rollups.health(db)) == (wanted, "green")
 
 
+def test_a_refund_whose_lines_were_purged_before_any_checkpoint_is_not_green(db):
+    set_clock(db, "2025-01-03 10:00")
+    transform = started(db, shop.daily("triggers", source={"retention": "5d"}))
+    db.run("UPDATE orders SET status = 'refunded' WHERE id = 1")
+    set_clock(db, "2025-01-07 10:00")
+    db.run("DELETE FROM lines WHERE order_id = 1; DELETE FROM orders WHERE id = 1")
+    transform.catch_up()
+    assert (shop.revenue(db), list(rollups.issues(db))) == (shop.FIRST, ["missed_check"])
+
+
 def test_renames_and_new_lookups_keep_history(db):
     config = shop.daily("triggers")
     operations.seal(started(db, config), rollups.instant("2025-01-02"))

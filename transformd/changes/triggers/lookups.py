@@ -19,7 +19,7 @@ from transformd.changes.catalog import Survey
 from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Parent, Poll, Snapshot
 from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
-from transformd.changes.triggers import attaching, backlog, refusals
+from transformd.changes.triggers import attaching, backlog, late_lookups, refusals
 from transformd.changes.triggers.feed import LogPoll, TriggerFeed
 from transformd.changes.triggers.readers import Readers
 from transformd.changes.window import next_frontier
@@ -189,6 +189,8 @@ class LookupsFeed(TableFeed[JoinedPoll]):
         if not with_images or unmergeable == EVERYTHING:
             return changes
         may_reach = any(lookup.oid in with_images for lookup in source.plan.table.lookups.values())
+        if may_reach and history.overdue and tx.progress.backfill.is_built:
+            changes.has_missed = late_lookups.may_be_lost(source, tx.source, unread, history)
         for delta in deltas:
             read, times = (
                 reach.divide(source, tx.source, delta.read) if may_reach else (delta.read, NOTHING)
@@ -196,10 +198,7 @@ class LookupsFeed(TableFeed[JoinedPoll]):
             changes.reread(times & delta.buckets)
             changes.deltas += [replace(delta, read=read)] if read else []
             if read and delta.read is unread and (history.sealed or history.overdue):
-                count = partial(source.reading.reached_too_late, read.read)
-                pinned = source.reading.is_pinned(read.read)
-                query = source.statement(("too late", read.read), count, pinned=pinned)
-                changes.too_late += tx.source.value(query, read.parameters)
+                changes.too_late += late_lookups.count(source, tx.source, read)
         return changes
 
     def unread(self, record: Record, history: History) -> Pass | None:

@@ -6,7 +6,6 @@ from transformd.changes.feed import Changes, Delta
 from transformd.compiler.reading import Reading
 from transformd.compiler.selection import Selection
 from transformd.progress.history import History
-from transformd.time.instants import SECOND
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 
@@ -54,8 +53,8 @@ def plan_checkpoint(history: History, changes: Changes, *, cautious: bool = Fals
         rebuild.cells.update(selection.cells)
     window = changes.window if plan.sync and history.live - pending else NOTHING
     # After long downtime, rows may have come and been purged without ever being read.
-    idle_for = history.now - (progress.counters.checkpoint_at or 0)
-    was_down = progress.backfill.is_built and idle_for > 3 * plan.config.period + 5 * SECOND
+    last_run = progress.counters.checkpoint_at or 0
+    was_down = progress.backfill.is_built and history.was_down_since(last_run)
     missed_check = changes.has_missed or (was_down and bool(window & history.overdue))
     if window and cautious:
         reread(window if plan.follows_buckets else EVERYTHING)

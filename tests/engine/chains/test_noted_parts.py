@@ -77,7 +77,7 @@ def test_children_that_lag_and_refresh_at_random(db, capture, aggregations):
 @pytest.fixture
 def chain(db):
     """A parent with 24 cells in a day, and its child."""
-    rows = [(f"{hour:02}:00", "a", 1) for hour in range(16)]
+    rows = [(f"{hour:02}:00", "a", 1) for hour in range(24)]
     parent = schedules.started(db, events.hourly("triggers"), *rows)
     daily = db.transform(child("daily", DAY | K))
     daily.catch_up()
@@ -120,7 +120,7 @@ def test_a_part_that_a_build_has_read_counts_once(db, chain, monkeypatch):
 def test_large_merges_leave_keys_and_then_only_buckets(db, monkeypatch, limits, cost):
     for name in limits:
         monkeypatch.setattr(f"transformd.compiler.change_records.{name}", 0)
-    rows = [(f"{hour:02}:00", "a", 1) for hour in range(16)]
+    rows = [(f"{hour:02}:00", "a", 1) for hour in range(24)]
     parent = schedules.started(db, events.hourly("triggers"), *rows, ("10:00", "b", 1))
     daily = db.transform(child("daily", DAY | K))
     daily.catch_up()

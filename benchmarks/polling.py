@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import count
 
 import psycopg
 
@@ -32,6 +33,7 @@ CHANGES = {
     "Other update, last day": "UPDATE {table} SET stars = stars + 1 WHERE id = {young}",
 }
 """Each alters the total of its bucket, which nothing else does."""
+SEARCHED = ("Delete", "Other update, old")
 
 
 @dataclass
@@ -90,25 +92,27 @@ class Subject:
 
     def measure(self, url, rounds):
         """For each kind of change, the most seconds that it took."""
-        seconds = dict.fromkeys(CHANGES, 0)
+        seconds, apart = dict.fromkeys(CHANGES, 0), 1.1 * self.days / DAYS
+        # Each in a day of its own. The oldest, which a search reaches last, are for those that need one.
+        days = {True: count(self.days - 0.1, -apart), False: count(self.days / 2, -apart)}
         with connect(url) as connection:
             for number in range(rounds):
                 time.sleep(REST_SECONDS * bool(number))
                 for kind, change in CHANGES.items():
                     time.sleep(random.uniform(0, POLL_SECONDS))
-                    took = self.mend(connection, change)
+                    took = self.mend(connection, change, next(days[kind in SEARCHED]))
                     print(f"{self.name}: {kind}: {took:.1f}s", file=sys.stderr)
                     seconds[kind] = max(seconds[kind], took)
         return seconds.values()
 
-    def mend(self, connection, change):
-        """The seconds from the commit until it shows. An old row is of the oldest day."""
+    def mend(self, connection, change, days_ago):
+        """The seconds from the commit until it shows."""
 
         def row(days_ago):
-            first = self.id_at(days_ago - random.random() / 2)
+            first = self.id_at(days_ago - random.random() / 10)
             return f"(SELECT min(id) FROM {self.name} WHERE id >= {first})"
 
-        change = change.format(table=self.name, old=row(self.days), young=row(0.8))
+        change = change.format(table=self.name, old=row(days_ago), young=row(0.8))
         shown = f"SELECT sum(total) FROM {self.name}_rollup WHERE bucket = %s"
         with connection.transaction():
             returning = f"RETURNING date_trunc('{self.unit}', created_at)"
@@ -141,11 +145,10 @@ class Subject:
                 )
 
     def check(self, db):
-        """The oldest days, where all but one of the changes were made."""
-        wanted = f"""(bucket < (SELECT min(bucket) + interval '2 days' FROM {self.name}_rollup))"""
+        """The days before those whose orders keep changing."""
+        wanted = f"bucket < (SELECT max(bucket) - interval '5 days' FROM {self.name}_rollup)"
         plain = f"""SELECT date_trunc('{self.unit}', created_at) AS bucket, product_id, count(*), sum(stars)
-                    FROM {self.name} WHERE id < {self.id_at(self.days - 3)} OR id > {self.rows}
-                    GROUP BY 1, 2"""
+                    FROM {self.name} GROUP BY 1, 2"""
         db.assert_same(
             f"SELECT * FROM ({plain}) plain WHERE {wanted}",
             f"SELECT bucket, product_id, doc_count, total FROM {self.name}_rollup WHERE {wanted}",

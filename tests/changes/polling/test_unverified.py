@@ -151,6 +151,16 @@ def test_an_old_update_in_place_is_found_by_its_xmin_and_verified_by_a_pass(db, 
     polled.poll_until(polled.is_settled)
 
 
+def test_a_delete_amid_updates_is_counted_for_once(db):
+    polled = Polled(db, ROOMY, FILL, "CREATE INDEX ON ev (updated_at)", sync=EAGER)
+    polled.hold_back(Task.BUSY, Task.LAST_DAY, Task.SCAN, Task.PASS)
+    update = "UPDATE ev SET v = 2, updated_at = now() WHERE id = {}".format
+    for changes in ([update(20001)], [update(20002), "DELETE FROM ev WHERE id = 5000"]):
+        write(db, *changes)
+        polled.poll()
+    assert polled.transform.step().record.progress.tally.deleted == 0
+
+
 def test_a_long_pass_begins_with_a_small_step_however_sparse_the_last_one_ended(db, monkeypatch):
     monkeypatch.setattr(sweep, "_LONG_PASS_SECONDS", 0)
     runs = Polled(db).transform.catch_up(sweep=True).runs

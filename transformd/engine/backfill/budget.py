@@ -13,6 +13,8 @@ class _Terms(NamedTuple):
     """Its part of the share, against the other tasks that are short of time."""
     saves_for: float = 10
     """It may save up the whole share of so many seconds, or of one poll's period."""
+    starts_with: float = 10
+    """Those of them that a new process has saved."""
 
 
 _TERMS = {
@@ -21,7 +23,7 @@ _TERMS = {
     Task.LAST_DAY: _Terms(4),
     Task.LOCATED: _Terms(4, saves_for=30),
     Task.BUSY: _Terms(4),
-    Task.COUNT: _Terms(2, saves_for=120),
+    Task.COUNT: _Terms(2, saves_for=120, starts_with=60),
     Task.SCAN: _Terms(1, saves_for=90),
     Task.SUSPECTS: _Terms(2, saves_for=0),
     Task.PASS: _Terms(2, saves_for=0),
@@ -40,36 +42,43 @@ class Budget:
     period: float = 0.0
     """The seconds between polls."""
     clock: Callable[[], float] = time.monotonic
-    _spent: dict[Task, float] = field(default_factory=lambda: dict.fromkeys(Task, 0.0))
-    """What has yet to be earned back."""
-    _earned_at: float = 0.0
+    _owed: dict[Task, float] = field(init=False)
+    """The seconds whose whole share would fill each account."""
+    _earned_at: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._owed = {task: max(t.saves_for - t.starts_with, 0) for task, t in _TERMS.items()}
+        self._earned_at = self.clock()
 
     def allows(self, task: Task) -> bool:
         """A step may overdraw the account, as its length is not known before."""
         self._earn()
-        return self._spent[task] < self._savings(task)
+        return self._owed[task] < self._saves_for(task)
 
     def spend(self, task: Task, seconds: float) -> None:
         self._earn()
-        self._spent[task] += seconds
+        self._owed[task] += self._time_to_earn(seconds)
 
     def pause(self, seconds: float) -> None:
         """Allow no task until this much has been earned."""
         self._earn()
         weights = sum(terms.weight for terms in _TERMS.values())
-        for task, spent in self._spent.items():
-            part = seconds * _TERMS[task].weight / weights
-            self._spent[task] = max(spent, self._savings(task)) + part
+        for task, owed in self._owed.items():
+            part = self._time_to_earn(seconds) * _TERMS[task].weight / weights
+            self._owed[task] = max(owed, self._saves_for(task)) + part
 
-    def _savings(self, task: Task) -> float:
-        return max(_TERMS[task].saves_for, self.period) * self.share
+    def _saves_for(self, task: Task) -> float:
+        return max(_TERMS[task].saves_for, self.period)
+
+    def _time_to_earn(self, seconds: float) -> float:
+        return seconds / self.share if self.share else 0
 
     def _earn(self) -> None:
         now = self.clock()
-        earned, self._earned_at = (now - self._earned_at) * self.share, now
-        short = [task for task, spent in self._spent.items() if spent]
+        passed, self._earned_at = now - self._earned_at, now
+        short = [task for task, owed in self._owed.items() if owed]
         weights = sum(_TERMS[task].weight for task in short)
-        for task in sorted(short, key=lambda task: self._spent[task] / _TERMS[task].weight):
-            part = min(self._spent[task], earned * _TERMS[task].weight / weights)
-            self._spent[task] -= part
-            earned, weights = earned - part, weights - _TERMS[task].weight
+        for task in sorted(short, key=lambda task: self._owed[task] / _TERMS[task].weight):
+            part = min(self._owed[task], passed * _TERMS[task].weight / weights)
+            self._owed[task] -= part
+            passed, weights = passed - part, weights - _TERMS[task].weight

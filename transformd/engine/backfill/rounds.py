@@ -64,7 +64,7 @@ def settle(history: History) -> None:
         is_mended=not sweep.waiting,
         gains_are_new=history.plan.is_clipped and not is_passing,
     )
-    if sweep.counting.since and not tally.doubted_since:
+    if sweep.counting.since and not tally.doubted_since and tally.deleted <= 0:
         sweep.begin_count(NOTHING, sweep.counting.began_at, None, 0)
     if not tally.doubted_since:
         sweep.scan.forget_tally()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import events, rollups, schedules
+from tests.support import events, rollups, schedules, shop
 from tests.support.clock import set_clock
 from transformd.engine.backfill.workers import Build
 from transformd.engine.commands import operations
@@ -110,3 +110,20 @@ def test_logged_changes_are_in_the_answer_or_it_is_not_current(db, chain):
     assert answer(db) == (60, True)  # from the records that wait for the child
     db.run("TRUNCATE ev")
     assert answer(db, "rollup") == (60, False)
+
+
+def test_changes_to_a_looked_up_table_are_in_the_answer_or_it_is_not_current(db):
+    db.run(shop.TABLES)
+    db.run_once(shop.daily("triggers", sync={"time": {"field": "orders.created_at"}}))
+
+    def tea():
+        body = {"query": {"term": {"product.category": "tea"}}}
+        found = search_transform(db.databases, "rollup", body)
+        return found["hits"]["total"]["value"], found["rollup"]["current"]
+
+    assert tea() == (2, True)
+    db.run("UPDATE products SET category = 'tea'")
+    assert tea() == (3, True)
+    db.run_once(shop.daily("triggers", sync={"time": {"field": "orders.created_at"}}))
+    db.run("TRUNCATE products")
+    assert tea() == (3, False)

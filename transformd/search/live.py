@@ -13,6 +13,8 @@ from transformd.store.definitions import Definition
 from transformd.store.transactions import DatabasePair
 from transformd.time.instants import WEEK
 
+_MOST_BYTES = 2**26
+"""Of new cells, which pass through our memory. Only a build has so many."""
 _BLOCKS: dict[str, tuple[Sequence[Definition], int, str]] = {}
 """By token, with the lineage and the week that each is for. A dashboard searches again and again."""
 
@@ -26,20 +28,22 @@ def handed_over(
     buckets, which may be all of them.
     """
     definition = lineage[0]
-    call = f"transformd.{name_of(definition.layout)}(false, true) AS (replaced tstzmultirange, cells json[])"
     try:
         with session.savepoint():
             if definition.config.dest.live_view:
-                query = Statement(f"SELECT replaced::text, cells::text FROM {call}")
+                call = f"transformd.{name_of(definition.layout)}(false, true)"
+                given = f"SELECT a::text, b::text FROM {call} AS (a tstzmultirange, b json[])"
             else:
                 session.script(f"DO {sql.quote_text(_block(session, lineage, databases, now))}")
-                query = LEFT_BEHIND
-            replaced, cells = session.one(query)
+                given = LEFT_BEHIND
+            query = f"""SELECT replaced, nullif(cells, '') FROM ({given} OFFSET 0) _given(replaced, cells)
+                        WHERE (octet_length(cells) > {_MOST_BYTES}) IS NOT TRUE"""
+            found = session.run(Statement(query))
     except psycopg.DatabaseError as error:
         if isinstance(error, psycopg.errors.QueryCanceled) or session.connection.closed:
             raise
         return None
-    return {"replaced": replaced, "new_cells": cells or None}
+    return {"replaced": found[0][0], "new_cells": found[0][1]} if found else None
 
 
 def _block(

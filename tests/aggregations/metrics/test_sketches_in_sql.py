@@ -1,6 +1,8 @@
 """`keep_sketch`, and the functions that merge and read its columns."""
 
+import math
 import random
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,7 @@ from ruamel.yaml import YAML
 from tests.support import events
 from tests.support.rollups import child
 from transformd.aggregations.core.frames import frame
-from transformd.aggregations.metrics.sketches import distinct
+from transformd.aggregations.metrics.sketches import distinct, quantiles
 from transformd.errors import Invalid
 from transformd.search import search_table
 
@@ -93,6 +95,32 @@ def test_registers_merge_to_the_same_bytes_as_in_python(db):
         (whole,) = distinct.compact([b"".join(raw)])
         merged = "SELECT m, transformd.distinct_count(m) FROM (SELECT transformd.merge(s) m FROM unnest(%s) s) t"
         assert db.run(merged, [distinct.compact(raw)]) == [(whole, distinct.estimate(whole))]
+
+
+def test_a_live_view_compacts_to_the_same_bytes_as_python(db):
+    built(db)
+    chance, odd = random.Random(1), [0.0, -0.0, 1e-310, 1.7e308, math.inf, -math.inf, math.nan]
+
+    def values(count):
+        numbers = [
+            chance.choice([*odd, *[chance.lognormvariate(0, 9), -n] * 9]) for n in range(count)
+        ]
+        return frame(b"v", b"".join(struct.pack(">d", number)[:3] for number in numbers))
+
+    def hashes(count):
+        return frame(b"h", chance.randbytes(4 * count))
+
+    for count in (1, 30, 2990, 6000):
+        gone, kept = values(20), values(count)
+        stored, packed_gone = quantiles.compact([gone * 2 + kept * 20, gone])
+        (registers,) = distinct.compact([hashes(count)])
+        for function, module, state in [
+            ("bins", quantiles, stored + frame(b"-", gone) + values(9) + frame(b"-", packed_gone)),
+            ("bins", quantiles, gone + frame(b"-", gone)),
+            ("registers", distinct, registers + hashes(20)),
+        ]:
+            compacted = db.value(f"SELECT transformd.sketch_compact_{function}(%s)", [state])
+            assert [compacted] == module.compact([state])
 
 
 def test_it_works_in_a_window_and_skips_nulls(db):

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
 import psycopg
 import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.states import SIGN
-from transformd.changes.feed import Unapplied
+from transformd.changes.feed import ChangeFeed, Unapplied
 from transformd.changes.source import Source
 from transformd.changes.triggers.design import Time
 from transformd.changes.triggers.names import Names, watermark
@@ -26,14 +27,14 @@ from transformd.compiler.live.backlog import (
     time_at,
 )
 from transformd.compiler.logged import ORIGIN, unseen_by
-from transformd.compiler.plan import compile_plan
 from transformd.compiler.reading import Form, Read, Reading
 from transformd.compiler.statement import Statement, bind, marker
 from transformd.progress.history import History
 from transformd.store import progress as stored
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
-from transformd.store.definitions import Definition
+from transformd.store.definitions import Definition, SourceRecord
+from transformd.store.transactions import DatabasePair
 from transformd.time.instants import interval_sql, to_sql_text
 from transformd.time.ranges import Ranges
 
@@ -125,26 +126,29 @@ def of_lookups(tables: Mapping[int, Backlog], slack: int | None) -> Backlog:
 
 
 def unapplied(
+    feed: type[ChangeFeed[Any]],
     session: Session,
     definition: Definition,
     relation: Relation,
+    databases: DatabasePair,
     history: History,
-    backlog_of: Callable[[Source], Backlog],
 ) -> Unapplied | None:
     layout, progress = definition.layout, history.progress
+    if layout.source.log is None:  # they are still 0.2.0's triggers
+        return None if feed.waiting(session, definition, progress)[1] else Unapplied()
     known = _COMPILED.get(layout.token)
     if known is None or known[0] != definition:
-        assert layout.table
-        plan = compile_plan(definition.config, layout.table, layout.compiled_at)
-        reading, unknown = Reading(plan, seeks=False, log=layout.source.log), TimeIndex.NONE
-        source = Source(relation, reading, plan.fields, history.now, unknown, unknown, False, False)
-        known = _COMPILED[layout.token] = definition, reading, _summary(reading, backlog_of(source))
+        plan, unknown = history.plan, TimeIndex.NONE
+        reading = Reading(plan, seeks=False)
+        alone = Source(relation, reading, plan.fields, history.now, unknown, unknown, False, False)
+        if (source := feed.recall(alone, layout)) is None:
+            return None
+        summary = _summary(source.reading, feed(definition, source, databases).backlog())
+        known = _COMPILED[layout.token] = definition, source.reading, summary
     _, reading, summary = known
-    assert reading.log
-    record = {"stamp": layout.source.fingerprint, "log": asdict(reading.log)}
     parameters = {
         "progress": stored.serialize(progress),
-        "layout": json.dumps({"source": record}),
+        "layout": json.dumps({"source": _without_members(layout.source)}),
         "snapshot": progress.log.snapshot,
         "frontier": to_sql_text(progress.frontier),
         **history.log_ages,
@@ -158,6 +162,12 @@ def unapplied(
     return Unapplied(buckets, removed) if is_located else None
 
 
+def _without_members(record: SourceRecord) -> dict[str, Any]:
+    """As it is stored."""
+    others = {oid: _without_members(other) for oid, other in record.others.items()}
+    return {"stamp": record.fingerprint, "log": record.log and asdict(record.log), "others": others}
+
+
 def _summary(reading: Reading, backlog: Backlog) -> Statement:
     """For a transform that follows its buckets. An entry of many rows does not count as located."""
     plan = reading.plan
@@ -166,6 +176,10 @@ def _summary(reading: Reading, backlog: Backlog) -> Statement:
     doubted = (
         f"ARRAY(SELECT ROW(lower(_d), upper(_d)) FROM unnest({cover(plan, backlog.rereads)}) _d)"
     )
+    if reading.reached:  # one entry may reach every bucket, so raw rows are no way to take it in
+        return Statement.of(
+            f"SELECT {is_located} AND NOT ({backlog.has_entries}), {doubted}, NULL, 0", pinned=True
+        )
     logged = (
         sa.select(sa.func.array_agg(ORIGIN.distinct()), sa.func.count().filter(SIGN < 0))
         .select_from(reading.logged_rows())

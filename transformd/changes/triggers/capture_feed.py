@@ -138,15 +138,7 @@ class CaptureFeed(TableFeed[AnyPoll]):
         databases: DatabasePair,
         history: History,
     ) -> Unapplied | None:
-        if definition.layout.source.log is None:
-            return super().unapplied(session, definition, relation, databases, history)
-        return backlog.unapplied(
-            session,
-            definition,
-            relation,
-            history,
-            lambda s: cls(definition, s, databases).backlog(),
-        )
+        return backlog.unapplied(cls, session, definition, relation, databases, history)
 
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]

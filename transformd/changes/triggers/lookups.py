@@ -16,7 +16,16 @@ from typing import Any
 from transformd.aggregations.core.scope import Scope
 from transformd.changes import catalog, reach
 from transformd.changes.catalog import Survey
-from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Parent, Poll, Snapshot
+from transformd.changes.feed import (
+    ChangeFeed,
+    Changes,
+    Delta,
+    Description,
+    Parent,
+    Poll,
+    Snapshot,
+    Unapplied,
+)
 from transformd.changes.source import Source
 from transformd.changes.table import TableFeed
 from transformd.changes.triggers import attaching, backlog, late_lookups, refusals
@@ -34,9 +43,10 @@ from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.progress.record import Record
 from transformd.sql import Expr
+from transformd.store.catalog import Relation
 from transformd.store.connections import Row, Session
 from transformd.store.definitions import Definition, Layout, SourceRecord
-from transformd.store.transactions import Transaction
+from transformd.store.transactions import DatabasePair, Transaction
 from transformd.time.instants import to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
@@ -254,6 +264,17 @@ class LookupsFeed(TableFeed[JoinedPoll]):
     @classmethod
     def recall(cls, source: Source, layout: Layout) -> JoinedSource | None:
         return cls._joined(source, layout, TriggerFeed.recall)
+
+    @classmethod
+    def unapplied(
+        cls,
+        session: Session,
+        definition: Definition,
+        relation: Relation,
+        databases: DatabasePair,
+        history: History,
+    ) -> Unapplied | None:
+        return backlog.unapplied(cls, session, definition, relation, databases, history)
 
     def backlog(self) -> Backlog:
         bucketing, own = self.source.plan.bucketing, self.source.tables[self.source.relation.oid]

@@ -62,7 +62,7 @@ def _records(cells: LiveCells) -> Iterator[str]:
         merged = deltas.where(writing.in_open_bucket(table), sa.not_(is_held))
         yield sql.render(change_records.record_of(table, merged, has_states=True))
     keys = sa.select(*root.key_columns).select_from(sa.table(changed))
-    keys = keys.where(sql.raw(f"NOT {BUCKET} <@ ({REPLACED} + {HELD_BUCKETS})"))
+    keys = keys.where(sql.raw(f"NOT {BUCKET} <@ {REPLACED}"))
     yield sql.render(change_records.record_of(root, keys, has_states=False))
 
 

@@ -34,7 +34,7 @@ _ESSENCE_NOW = Statement.fixed(f"""
     SELECT {_ESSENCE.format("layout::jsonb")} FROM transformd.definitions
     WHERE (number, revision) = (%(number)s::int, %(revision)s::bigint)
 """)
-LEFT_BEHIND = Statement(
+LEFT_BEHIND = (
     "SELECT current_setting('transformd.replaced'), current_setting('transformd.new_cells')"
 )
 

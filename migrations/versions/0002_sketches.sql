@@ -302,9 +302,31 @@ BEGIN
     END LOOP;
 END $$;
 
+-- A few new hashes are put in their places in a small sketch, which saves sorting it again.
 CREATE OR REPLACE FUNCTION transformd.sketch_compact_registers(state bytea) RETURNS bytea
-LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-RETURN transformd.sketch_merge_registers(ARRAY(SELECT frame FROM transformd.sketch_frames(state)));
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    frames bytea[] := ARRAY(SELECT frame FROM transformd.sketch_frames(state) ORDER BY length(frame) DESC);
+    known bytea := substr(frames[1], 6);
+    number bigint; hash bytea; low int; high int; middle int;
+BEGIN
+    IF get_byte(frames[1], 0) <> ascii('s') OR length(state) > least(length(known) * 9 / 8, 12000) THEN
+        RETURN transformd.sketch_merge_registers(frames);
+    END IF;
+    FOREACH number IN ARRAY transformd.sketch_hashes(frames[2:]) LOOP
+        hash := substr(int8send(number), 5);
+        low := 0;
+        high := length(known) / 4;
+        WHILE low < high LOOP
+            middle := (low + high) / 2;
+            IF substr(known, 4 * middle + 1, 4) < hash THEN low := middle + 1; ELSE high := middle; END IF;
+        END LOOP;
+        IF substr(known, 4 * low + 1, 4) <> hash THEN
+            known := overlay(known PLACING hash FROM 4 * low + 1 FOR 0);
+        END IF;
+    END LOOP;
+    RETURN 's' || int4send(length(known)) || known;
+END $$;
 
 -- A frame "v" has the top three bytes of each value.
 CREATE OR REPLACE FUNCTION transformd.sketch_compact_bins(state bytea) RETURNS bytea

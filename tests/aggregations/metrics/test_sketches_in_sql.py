@@ -110,14 +110,18 @@ def test_a_live_view_compacts_to_the_same_bytes_as_python(db):
     def hashes(count):
         return frame(b"h", chance.randbytes(4 * count))
 
-    for count in (1, 30, 2990, 6000):
+    for count in (1, 500, 2990, 6000):
         gone, kept = values(20), values(count)
         stored, packed_gone = quantiles.compact([gone * 2 + kept * 20, gone])
         (registers,) = distinct.compact([hashes(count)])
         for function, module, state in [
             ("bins", quantiles, stored + frame(b"-", gone) + values(9) + frame(b"-", packed_gone)),
             ("bins", quantiles, gone + frame(b"-", gone)),
-            ("registers", distinct, registers + hashes(20)),
+            (
+                "registers",
+                distinct,
+                registers + hashes(20) + frame(b"h", registers[5:9] + b"\xff" * 4),
+            ),
         ]:
             compacted = db.value(f"SELECT transformd.sketch_compact_{function}(%s)", [state])
             assert [compacted] == module.compact([state])

@@ -61,8 +61,8 @@ class Reached:
         return relation.join(located.lateral("_located"), sa.true())
 
     def count(self, most: Expr) -> Select:
-        """How many present rows lead to a changed key, up to `most`."""
-        some = sa.select(sql.literal(1)).select_from(self._reached()).limit(most)
+        """How often present rows lead to a changed key, up to `most`. Mostly indexes can tell."""
+        some = sa.select(sql.literal(1)).select_from(self._reached(once=False)).limit(most)
         return self._with_changes(sa.select(sa.func.count()).select_from(some.subquery("_some")))
 
     def in_force(self, lookup: Lookup, convert: Callable[[Expr], Expr]) -> sa.Select[Any, Any]:
@@ -185,8 +185,8 @@ class Reached:
             tests += [time >= start, time <= end]
         return tests
 
-    def _reached(self) -> sa.FromClause:
-        """The present rows that lead to a changed key, each under the first lookup by which it does."""
+    def _reached(self, *, once: bool = True) -> sa.FromClause:
+        """The present rows that lead to a changed key. If `once`, only by the first such lookup."""
         fields, branches = self.fields, []
         for position, lookup in enumerate(self._lookups):
             if lookup.name in self.leaves_out:
@@ -196,7 +196,8 @@ class Reached:
             joined = lookups.looking_up(own, fields.table, earlier, fields.used, fields.time_zone)
             has_key, *is_in_force = self._leads_to_change(lookup)
             rows = sa.select(*self._own_columns).select_from(joined).where(*is_in_force)
-            rows = rows.where(*(sql.all_of(self._leads_to_change(x)).is_not(True) for x in earlier))
+            for other in earlier if once else ():
+                rows = rows.where(sql.all_of(self._leads_to_change(other)).is_not(True))
             if lookup.is_indexed:
                 rows = rows.where(self._has_changed_key(lookup, self._field))
                 found = rows.offset(_FENCE).lateral("_found")

@@ -40,7 +40,7 @@ from transformd.compiler.reached import Reached
 from transformd.compiler.reading import Form, Pass, Read, Reading
 from transformd.expressions.times import TimeColumn
 from transformd.progress.history import History
-from transformd.progress.parts import Progress
+from transformd.progress.parts import Progress, Window
 from transformd.progress.record import Record
 from transformd.sql import Expr
 from transformd.store.catalog import Relation
@@ -49,6 +49,8 @@ from transformd.store.definitions import Definition, Layout, SourceRecord
 from transformd.store.transactions import DatabasePair, Transaction
 from transformd.time.instants import to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
+
+_NO_PROGRESS = Progress()
 
 
 @dataclass(frozen=True)
@@ -355,4 +357,5 @@ def _progress_of(progress: Progress, feed: TriggerFeed) -> Progress:
     """As a table's feed sees it. All that the feed can change of the real one is its cursor."""
     if feed.source.plan.bucketing:
         return replace(progress, window=replace(progress.window))
-    return Progress(log=progress.lookups.logs.get(feed.source.relation.oid, progress.log))
+    cursor = progress.lookups.logs.get(feed.source.relation.oid, progress.log)
+    return replace(_NO_PROGRESS, log=cursor, window=Window())

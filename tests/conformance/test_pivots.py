@@ -113,7 +113,8 @@ def followed(db, table, capture):
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("case", CASES, ids=named)
-def test_pivot_reached_through_late_rows_updates_and_deletes(recorded, changed, case, capture):
-    transform = changed(case["table"], capture)[case["name"]]
-    check(recorded, case, f"{case['name']}_{capture}")
+@pytest.mark.parametrize("mode", ["triggers", pytest.param("poll", marks=pytest.mark.wide)])
+def test_pivot_reached_through_late_rows_updates_and_deletes(recorded, changed, case, mode):
+    transform = changed(case["table"], mode)[case["name"]]
+    check(recorded, case, f"{case['name']}_{mode}")
     assert verify(transform).differing == []

@@ -82,7 +82,7 @@ def test_a_poll_from_before_a_crash_is_not_trusted(spare_db, monkeypatch, is_kep
     def crash_and_write():
         crash()
         slow.append(open_writer(db, ("10:10", "a", 4)))
-        poll.poll(transform.compiled(), Sweeper(Chunker()), follow_clock=False)
+        poll.poll(transform.compiled(), Sweeper(Chunker()), None, follow_clock=False)
 
     events.add(db, ("10:30", "a", 2))
     crash = hold_back_commits(db)

@@ -1,5 +1,8 @@
 """A test's own database, and transforms in it."""
 
+import hashlib
+import hmac
+from base64 import b64encode
 from contextlib import ExitStack, contextmanager, suppress
 
 import psycopg
@@ -28,7 +31,9 @@ class Db:
     def create(cls, server, name):
         with psycopg.connect(server.url(), autocommit=True) as admin:
             with suppress(psycopg.errors.DuplicateObject):
-                admin.execute(f"CREATE ROLE {ROLE} LOGIN PASSWORD '{server.password}'")
+                secret = quick_secret(server.password)
+                admin.execute(f"CREATE ROLE {ROLE} LOGIN PASSWORD '{secret}'")
+                admin.execute(f"ALTER ROLE postgres PASSWORD '{secret}'")
             admin.execute(f"CREATE DATABASE {name} OWNER {ROLE}")
         with ExitStack() as stack:
             yield cls(server, name, stack)
@@ -69,6 +74,14 @@ class Db:
 
     def status(self, transform_id):
         return self.dicts("SELECT * FROM transformd.status WHERE id = %s", [transform_id])[0]
+
+
+def quick_secret(password):
+    """As SCRAM stores it, but hashed once. The usual 4,096 times are most of a login's cost."""
+    salted = hashlib.pbkdf2_hmac("sha256", password.encode(), b"salt", 1)
+    client, server = (hmac.digest(salted, key, "sha256") for key in (b"Client Key", b"Server Key"))
+    parts = (b"salt", hashlib.sha256(client).digest(), server)
+    return "SCRAM-SHA-256$1:{}${}:{}".format(*(b64encode(part).decode() for part in parts))
 
 
 def config_of(config):

@@ -62,10 +62,8 @@ class ZoneWatch:
             self._default_zone = clocks.default_zone(session, self.source.relation.oid, time)
         is_ahead = rows.run_ahead(_LEAST_LEAD)
         rest = _SHORT_REST if is_ahead and rows.have_come_since(before) else _REST
-        self._last, self._next_look = (
-            rows,
-            now + max(rest, _REST_FOR_EACH_LOOK * (ended - rows.now)),
-        )
+        self._last = rows
+        self._next_look = now + max(rest, _REST_FOR_EACH_LOOK * (ended - rows.now))
         is_first_sign = is_ahead and not (stored and stored.run_ahead(_LEAST_LEAD))
         kept = rows if time.is_local or is_ahead or stored else None
         return Finding(kept, self._judged(time, rows, before), is_first_sign)

@@ -6,7 +6,7 @@ No message quotes a line of the file, since the line may hold a password.
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -87,6 +87,15 @@ class Document:
     def part(self, step: str | int) -> "Document":
         below = {at[1:]: line for at, line in self.lines.items() if at[:1] == (step,)}
         return Document(self.path, self.data[step], below)
+
+
+def along(data: Any, location: Location) -> list[Any]:
+    """The data, and then each part on the way to a location, as far as those exist."""
+    parts = [data]
+    with suppress(LookupError, TypeError):
+        for step in location:
+            parts.append(parts[-1][step])
+    return parts
 
 
 def read_bytes(path: Path) -> bytes:

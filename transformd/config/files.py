@@ -1,7 +1,7 @@
 """Reading transforms from files and folders. One bad file never stops the others."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -123,21 +123,15 @@ def _read_file(path: Path) -> list[ConfigFile | Fault]:
     try:
         content = documents.read_bytes(path)
         for document in documents.parse(path, content):
-            found += map(_transform, _transforms_in(document))
+            is_list = isinstance(document.data, list)  # JSON has no other way to hold several
+            parts = map(document.part, range(len(document.data))) if is_list else [document]
+            found += map(_transform, parts)
         if not found:
             raise documents.fault(path, 1, 'this is empty; "transformd init TABLE" writes a config')
     except Invalid as error:
         ids = _ID_LINE.findall(content.decode("utf-8-sig", "replace")) or [path.stem]
         found.append(Fault(error, path, tuple(ids)))
     return found
-
-
-def _transforms_in(document: Document) -> Iterator[Document]:
-    """JSON has no way to hold several documents but a list."""
-    if isinstance(document.data, list):
-        yield from map(document.part, range(len(document.data)))
-    else:
-        yield document
 
 
 def _transform(document: Document) -> ConfigFile | Fault:

@@ -6,7 +6,8 @@ end, and join the queue only if they all do so quickly.
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Literal, TypeVar
 
 import psycopg
@@ -16,6 +17,7 @@ from transformd.errors import TransformdError
 from transformd.store.connections import Session
 
 Result = TypeVar("Result")
+Holder = TypeVar("Holder")
 Mode = Literal["SHARE ROW EXCLUSIVE", "ACCESS EXCLUSIVE"]
 
 _PATIENCE_SECONDS = 300
@@ -89,15 +91,24 @@ def patiently(action: Callable[[], Result], stopping: threading.Event) -> Result
 
 def seconds_to_drain(session: Session, table: str, mode: Mode) -> float | None:
     """How long those who are in our way now take to end. None if that is too long to queue for."""
-    began, parameters = time.monotonic(), {"table": table, "mode": mode}
-    users, pause = set(session.run(_USERS, parameters)), 0.002
-    while users:
-        if time.monotonic() - began > _WATCH_SECONDS:
-            return None
-        time.sleep(pause)
-        pause = min(pause * 2, 0.05)
-        users &= set(session.run(_USERS, parameters))
-    return time.monotonic() - began
+    began = time.monotonic()
+    users = partial(session.run, _USERS, {"table": table, "mode": mode})
+    left = outlasting(set(users()), lambda known: set(users()) & set(known), _WATCH_SECONDS)
+    return None if left else time.monotonic() - began
+
+
+def outlasting(
+    holders: Collection[Holder],
+    still: Callable[[Collection[Holder]], Collection[Holder]],
+    seconds: float,
+) -> Collection[Holder]:
+    """Wait for some transactions to end. Gives those that are `still` open after that time."""
+    deadline, pause = time.monotonic() + seconds, 0.0005
+    while holders and (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(pause, left))
+        pause = min(pause * 2, 0.02)
+        holders = still(holders)
+    return holders
 
 
 def _check_rested(key: tuple[str, int, str, str]) -> None:

@@ -5,6 +5,7 @@ inside, become a key, so that a search needs one `GROUP BY` for all of them.
 """
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -51,12 +52,8 @@ class Choices:
 
     @property
     def repeated_name(self) -> str | None:
-        seen = set()
-        for choice in self.members:
-            if choice.name in seen:
-                return choice.name
-            seen.add(choice.name)
-        return None
+        counts = Counter(choice.name for choice in self.members)
+        return next((name for name, count in counts.items() if count > 1), None)
 
     def grouping(self, *, keeps_missing: bool) -> Grouping:
         """By name, as a pivot stores them."""

@@ -152,10 +152,8 @@ def _collapsed(values: Values, mode: Mode | None) -> Values:
     if not values.many:
         return values
     kind, (items, value) = values.type, values.items()
-    is_asked, mode = (
-        mode is not None,
-        mode or ("avg" if kind.is_number or kind is Type.JSON else "min"),
-    )
+    is_asked = mode is not None
+    mode = mode or ("avg" if kind.is_number or kind is Type.JSON else "min")
     present = sa.select().select_from(items).where(value.is_not(None))
     terms = [sql.cast(value, "text")] if kind is Type.POINT else size_terms(value, kind)
     ordered = present.add_columns(value).order_by(

@@ -7,11 +7,10 @@ from transformd.changes.catalog import MEMBERS, TREE
 from transformd.changes.feed import Hint
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Statement
-from transformd.expressions.types import Column
+from transformd.expressions.types import INTEGERS, Column
 from transformd.store.connections import Session
 
 _MOST = 4
-_INTEGERS = ("int2", "int4", "int8")
 _SAYS_CHANGED = re.compile(r"updat|modif|chang|edit|revis", re.IGNORECASE)
 # The columns that lead a B-tree on every partition, and whether each is a serial key.
 _INDEXED = Statement.fixed(
@@ -39,7 +38,7 @@ class RisingKey:
 
     @property
     def is_time(self) -> bool:
-        return self.column.base_type not in _INTEGERS
+        return self.column.base_type not in INTEGERS
 
     @property
     def follows_updates(self) -> bool:
@@ -62,7 +61,7 @@ def rising_keys(session: Session, plan: Plan) -> list[RisingKey]:
         column = plan.table.columns.get(name)
         if column is None or column.is_array or (plan.sync and plan.sync.column.name == name):
             continue
-        is_integer, says_changed = column.base_type in _INTEGERS, _SAYS_CHANGED.search(name)
+        is_integer, says_changed = column.base_type in INTEGERS, _SAYS_CHANGED.search(name)
         if column.base_type in ("timestamptz", "timestamp") or (is_integer and says_changed):
             found.append(RisingKey(column, Hint.CHANGE_TIME))
         elif is_integer and is_serial:

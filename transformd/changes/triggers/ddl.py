@@ -198,10 +198,8 @@ class Ddl:
 
     def unnoticed(self, statements: list[str], *, with_triggers: bool) -> list[str]:
         """Statements that change guarded objects, without making any reader rebuild."""
-        versions, objects = (
-            self.names("versions"),
-            guarded_objects(self.names, with_triggers=with_triggers),
-        )
+        versions = self.names("versions")
+        objects = guarded_objects(self.names, with_triggers=with_triggers)
         only = "true" if with_triggers else "catalog <> 'pg_trigger'::regclass"
         return [
             f"WITH old AS (DELETE FROM {versions} WHERE {only}) "

@@ -1,14 +1,11 @@
 """Transactions that may have passed the old watermark without logging their rows."""
 
-import time
-from collections.abc import Callable, Collection, Iterable
-from typing import TypeVar
+from collections.abc import Collection, Iterable
 
 from transformd.changes.catalog import TREE
 from transformd.compiler.statement import Statement
 from transformd.store.connections import Session
-
-Writer = TypeVar("Writer", int, str)
+from transformd.store.locks import outlasting
 
 # Locks are joined by virtual transaction, as a prepared one has no process. A writer with no
 # transaction id has written no row yet, so it will see the new watermark.
@@ -61,7 +58,7 @@ def idle_writers(session: Session, table: str, seconds: float) -> list[str]:
     A transaction takes no note of changes to the catalog until it next needs a lock.
     """
     idle = [name for name, has_id in session.run(_HOLDERS, {"table": table}) if not has_id]
-    return sorted(_outlasting(idle, lambda names: still_open(session, table, names), seconds))
+    return sorted(outlasting(idle, lambda names: still_open(session, table, names), seconds))
 
 
 def still_open(session: Session, table: str, idle: Collection[str]) -> list[str]:
@@ -72,20 +69,7 @@ def still_open(session: Session, table: str, idle: Collection[str]) -> list[str]
 
 def wait_for(session: Session, writers: Collection[int], seconds: float) -> None:
     """Most writers end within moments, and then their window need not be read again."""
-    _outlasting(writers, lambda xids: unseen(session.value(_SNAPSHOT), xids), seconds)
-
-
-def _outlasting(
-    writers: Collection[Writer],
-    still: Callable[[Collection[Writer]], Collection[Writer]],
-    seconds: float,
-) -> Collection[Writer]:
-    deadline, pause = time.monotonic() + seconds, 0.0005
-    while writers and (left := deadline - time.monotonic()) > 0:
-        time.sleep(min(pause, left))
-        pause = min(pause * 2, 0.02)
-        writers = still(writers)
-    return writers
+    outlasting(writers, lambda xids: unseen(session.value(_SNAPSHOT), xids), seconds)
 
 
 def unseen(snapshot: str, transactions: Collection[int]) -> list[int]:

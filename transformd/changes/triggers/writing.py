@@ -209,10 +209,8 @@ class Writing:
 
     def _compared(self, image: str, column: str) -> str:
         """A large document that an update left alone need not be fetched to see that."""
-        name, is_document = (
-            sql.quote(column),
-            self.table.columns[column].base_type in ("json", "jsonb"),
-        )
+        name = sql.quote(column)
+        is_document = self.table.columns[column].base_type in ("json", "jsonb")
         if not is_document or self.design.server < _SHOWS_TOAST_IDS:
             return f"{image}.{name}"
         old, new = (

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from transformd.compiler.plan import OVER_GROUPS, check_name, compile_plan, sql_expressions
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.storage import cell_tables
+from transformd.config.documents import along
 from transformd.config.models import TransformConfig
 from transformd.errors import Invalid, at
 from transformd.expressions.types import EDITION, Column, Table
@@ -60,7 +61,7 @@ def check(config: TransformConfig) -> None:
     first = _compile(config, guesses)
     if first.error is None:
         return
-    there = str(_at(written, first.error.location))
+    there = str(along(written, first.error.location)[-1])
     for name, kind in product(first.names - known.keys(), _TYPES):
         other = _compile(config, guesses | {name: kind})
         if other.error is None or other.has_plan > first.has_plan:
@@ -110,13 +111,3 @@ def _guesses(data: Any) -> Iterator[tuple[str, str]]:
             if key.startswith(start) and isinstance(field, str) and "." not in field:
                 yield field, kind
         yield from _guesses(value)
-
-
-def _at(data: Any, location: tuple[str | int, ...]) -> Any:
-    """The part of a config that an error is about."""
-    for step in location:
-        try:
-            data = data[step]
-        except (LookupError, TypeError):
-            break
-    return data

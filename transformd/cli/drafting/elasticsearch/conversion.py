@@ -289,16 +289,11 @@ def _check_paths(config: TransformConfig, names: dict[str, Any]) -> None:
 
 def _take_loosely(config: dict[str, Any], location: Location) -> bool:
     """Elasticsearch takes "10" for a number, as Kibana writes intervals. Gives whether it was one."""
-    parent: Any = None
-    value: Any = config
-    for step in location:
-        try:
-            parent, value = value, value[step]
-        except (LookupError, TypeError):
-            return False
-    if parent is None or not (isinstance(value, str) and _QUOTED_VALUE.fullmatch(value)):
+    *parents, value = documents.along(config, location)
+    is_reached = parents and len(parents) == len(location)
+    if not (is_reached and isinstance(value, str) and _QUOTED_VALUE.fullmatch(value)):
         return False
-    parent[location[-1]] = json.loads(value)
+    parents[-1][location[-1]] = json.loads(value)
     return True
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.daemon import Daemon, eventually
 from tests.support.events import TABLE, add, hourly, totals
-from transformd.daemon.scheduler import Queue, Scheduler
+from transformd.daemon.scheduler import JobQueue, Scheduler
 
 # The daemon, with a wall clock that is ahead by the seconds in a file.
 WITH_FAKE_CLOCK = """
@@ -71,7 +71,7 @@ def test_a_run_that_misses_its_time_is_late_and_not_skipped(one_worker):
             0,
             lambda name=name: (started.append(name), release.wait()),
             name,
-            Queue("slow", is_slow=True),
+            JobQueue("slow", is_slow=True),
         )
     try:
         eventually(lambda: started == ["first", "second", "third"])
@@ -85,7 +85,7 @@ def test_a_job_that_asks_again_at_once_is_never_dropped(one_worker):
     def again():
         calls.append(None)
         if len(calls) < 200:
-            one_worker.call_in(0, again, "again", Queue("quick"))
+            one_worker.call_in(0, again, "again", JobQueue("quick"))
 
     again()
     eventually(lambda: len(calls) == 200)
@@ -93,7 +93,7 @@ def test_a_job_that_asks_again_at_once_is_never_dropped(one_worker):
 
 def test_a_new_time_replaces_the_old(one_worker):
     calls = []
-    one_worker.call_in(0.2, lambda: calls.append("old"), "key", Queue("quick"))
-    one_worker.call_in(3600, lambda: calls.append("later"), "key", Queue("quick"))
-    one_worker.call_in(0.3, lambda: calls.append("other"), "other", Queue("quick"))
+    one_worker.call_in(0.2, lambda: calls.append("old"), "key", JobQueue("quick"))
+    one_worker.call_in(3600, lambda: calls.append("later"), "key", JobQueue("quick"))
+    one_worker.call_in(0.3, lambda: calls.append("other"), "other", JobQueue("quick"))
     assert eventually(lambda: calls) == ["other"]

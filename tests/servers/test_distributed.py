@@ -99,7 +99,7 @@ def citus(monkeypatch):
     """A connection to the coordinator, in a schema of its own. `sent` has what we send to workers."""
     if not CITUS_URL:
         pytest.skip("TRANSFORMD_TEST_CITUS_URL names no Citus coordinator")
-    schema, connect = f"test_{secrets.token_hex(4)}", Pool._connect
+    schema, connect = f"test_{secrets.token_hex(4)}", Pool.open_connection
     options = f"-c search_path={schema} -c citus.log_remote_commands=on"
     monkeypatch.setenv("CITUS", make_conninfo(CITUS_URL, options=options))
     with psycopg.connect(CITUS_URL, autocommit=True) as connection:
@@ -110,7 +110,7 @@ def citus(monkeypatch):
             opened.add_notice_handler(lambda notice: connection.sent.append(notice.message_primary))
             return opened
 
-        monkeypatch.setattr(Pool, "_connect", listening)
+        monkeypatch.setattr(Pool, "open_connection", listening)
         connection.execute(f"CREATE SCHEMA {schema}; SET search_path = {schema}")
         try:
             connection.execute("SET TimeZone = 'UTC'; SET citus.shard_count = 4")

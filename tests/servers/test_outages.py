@@ -94,8 +94,8 @@ def test_a_poll_from_before_a_crash_is_not_trusted(spare_db, monkeypatch, is_kep
 
 
 def test_a_network_that_goes_silent_in_a_checkpoint(db, monkeypatch, capture):
-    monkeypatch.setattr(connections, "_GRACE_SECONDS", 0)
-    monkeypatch.setattr(connections, "_IDLE_SECONDS", 1)
+    monkeypatch.setattr(connections, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(connections, "IDLE_SECONDS", 1)
     config = events.hourly(capture, frequency="1h", settings={"statement_timeout": "1500ms"})
     started(db, config, ("09:05", "a", 0))
     with Proxy(db.server.port) as proxy, Databases(proxy.url(db.url)) as databases:

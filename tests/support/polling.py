@@ -68,7 +68,7 @@ class Polled:
     def hold_back(self, *tasks):
         """Use up their time for the rest of the test."""
         for task in tasks:
-            self.transform._sweeper.budget.spend(task, 1e6)
+            self.transform.sweeper.budget.spend(task, 1e6)
 
     def follow_hints(self):
         """One poll, with no sweep. Gives the rows that it read."""

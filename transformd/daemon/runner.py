@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from transformd.config.models import TransformConfig
 from transformd.daemon import logs
 from transformd.daemon.assignment import Assignment
-from transformd.daemon.scheduler import Queue, Scheduler
+from transformd.daemon.scheduler import JobQueue, Scheduler
 from transformd.engine.transform import Step, Transform
 from transformd.errors import NotFound
 from transformd.progress.record import Issue, Record
@@ -205,5 +205,5 @@ class Runner:
         work = "retries" if self.failure else "builds" if is_new else "polls"
         # A database that is slow or silent must not hold up the transforms on another.
         place = f"{file.config.source.url} {file.config.dest.url}" if file else ""
-        queue = Queue(f"{work} {place}", is_slow=work != "polls")
+        queue = JobQueue(f"{work} {place}", is_slow=work != "polls")
         self._scheduler.call_in(seconds, self._on_time, f"step {self.id}", queue)

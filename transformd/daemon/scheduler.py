@@ -25,7 +25,7 @@ _QUICK_SECONDS = 0.2
 _JUMP_SECONDS = 0.005
 
 
-class Queue(NamedTuple):
+class JobQueue(NamedTuple):
     """Jobs wait only for those in their own queue, and only until those have run for a moment."""
 
     name: str
@@ -38,7 +38,7 @@ class Scheduler:
 
     def __init__(self, slots: int = _SLOTS) -> None:
         self._size = slots
-        self._queues: dict[Queue, tuple[str, Slots]] = {}
+        self._queues: dict[JobQueue, tuple[str, Slots]] = {}
         self._clock_offset = time.time() - time.monotonic()
         """Between the wall clock and the monotonic one, as the jobs' dates have it."""
         self._lock = threading.Lock()
@@ -52,7 +52,9 @@ class Scheduler:
     def stop(self) -> None:
         self._scheduler.shutdown(wait=False)
 
-    def call_in(self, seconds: float, function: Callable[[], None], key: str, queue: Queue) -> None:
+    def call_in(
+        self, seconds: float, function: Callable[[], None], key: str, queue: JobQueue
+    ) -> None:
         """Replaces any call with the same key that is not yet due."""
         with self._lock:
             self._follow_clock()
@@ -76,13 +78,13 @@ class Scheduler:
                 with suppress(JobLookupError):  # it has just begun
                     job.reschedule(DateTrigger(job.next_run_time + timedelta(seconds=jump), UTC))
 
-    def _add(self, queue: Queue) -> tuple[str, Slots]:
+    def _add(self, queue: JobQueue) -> tuple[str, Slots]:
         size, executor = self._size, f"queue {len(self._queues)}"  # its name may hold a password
         slots = Slots(size, size, lambda taken: taken / size if queue.is_slow else _QUICK_SECONDS)
         self._scheduler.add_executor(ThreadPoolExecutor(1), executor)
         return self._queues.setdefault(queue, (executor, slots))
 
-    def _begin(self, function: Callable[[], None], queue: Queue) -> None:
+    def _begin(self, function: Callable[[], None], queue: JobQueue) -> None:
         """A job gets a thread only once it has a slot. Hundreds that wait would each cost memory."""
         slot = ExitStack()
         slot.enter_context(self._queues[queue][1].take())

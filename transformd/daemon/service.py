@@ -13,7 +13,7 @@ from transformd.config.files import ConfigFile
 from transformd.daemon import logs, systemd
 from transformd.daemon.assignment import Assignment
 from transformd.daemon.runner import Runner
-from transformd.daemon.scheduler import Queue, Scheduler
+from transformd.daemon.scheduler import JobQueue, Scheduler
 from transformd.daemon.signals import Signals
 from transformd.daemon.status_cache import StatusCache
 from transformd.engine.transform import Step
@@ -24,7 +24,7 @@ _BEAT_SECONDS = 1.0
 _DEAD_SECONDS = 30.0
 _START_SECONDS = 10.0
 _STOP_SECONDS = 2.0
-_UPKEEP = Queue("upkeep")
+_UPKEEP = JobQueue("upkeep")
 
 
 class Conflict(Invalid):

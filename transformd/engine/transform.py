@@ -89,7 +89,7 @@ class Transform:
         self._deployment = Deployment(databases, config, is_stored)
         self._compiled: CompiledTransform | None = None
         self._chunker = Chunker()
-        self._sweeper = Sweeper(self._chunker, hints)
+        self.sweeper = Sweeper(self._chunker, hints)
         self._live_basis = ""
         self._is_cautious = False
         """Whether the next checkpoint should merge nothing, and leave the changes to a build."""
@@ -170,7 +170,7 @@ class Transform:
         done: list[Run] = []
         sweep = sweep and self._deployment.config.sync is not None
         with self.recording_failure():
-            self._sweeper.since = self._deployment.source_clock() if sweep else None
+            self.sweeper.since = self._deployment.source_clock() if sweep else None
         try:
             while True:
                 step = patiently(
@@ -184,7 +184,7 @@ class Transform:
                 if self.databases.stopping.is_set():
                     raise Interrupted
         finally:
-            self._sweeper.since = None
+            self.sweeper.since = None
 
     def _step(
         self,
@@ -225,8 +225,8 @@ class Transform:
     ) -> Step:
         """Poll, and make one if it is due."""
         began = time.monotonic()
-        self._sweeper.only_mends = not sweep
-        polled = poll(compiled, self._sweeper, self._last_polled, follow_clock=follow_clock)
+        self.sweeper.only_mends = not sweep
+        polled = poll(compiled, self.sweeper, self._last_polled, follow_clock=follow_clock)
         self._last_polled = polled.record
         step = Step(polled.record, polled.found.now, done)
         if compiled.plan.sync and compiled.source.sync_index is not TimeIndex.ORDERED:
@@ -247,16 +247,16 @@ class Transform:
             with compiled.transaction() as tx:
                 result = Checkpoint(compiled, tx, polled, started)
                 tripped, self._tripped = self._tripped, None
-                result.run(self._sweeper, cautious=self._is_cautious, tripped=tripped)
+                result.run(self.sweeper, cautious=self._is_cautious, tripped=tripped)
         except Tripped as trip:
             self._tripped = trip
             raise Overtaken from None
         except psycopg.errors.QueryCanceled:
             # Trying the same again would only time out again.
             spent = time.monotonic() - began
-            if not self._sweeper.was_cut_off(spent):
+            if not self.sweeper.was_cut_off(spent):
                 self._is_cautious = spent >= compiled.config.timeout > 0
-            elif self._sweeper.since is None:
+            elif self.sweeper.since is None:
                 with compiled.databases.dest.transaction() as session:
                     stored.set_issue(
                         session, compiled.definition.number, "sweep", issues.CUT_OFF_SWEEP
@@ -275,12 +275,12 @@ class Transform:
         done += result.runs
         step.record = tx.record
         step.record.built = []
-        step.is_building = bool(tx.progress.pending)
+        step.is_building = tx.progress.is_building
         step.rest += _REST_FOR_EACH_SECOND * result.seconds_rereading
         others = sum(run.duration_in_ms for run in result.runs if run.kind == "checkpoint") / 1000
-        self._sweeper.pay(time.monotonic() - began - others)
-        agenda = self._sweeper.agenda(compiled, tx.progress, step.now)
-        step.is_sweeping = self._sweeper.goes_on(agenda)
+        self.sweeper.pay(time.monotonic() - began - others)
+        agenda = self.sweeper.agenda(compiled, tx.progress, step.now)
+        step.is_sweeping = self.sweeper.goes_on(agenda)
         return step
 
     def _allow_long_keys(self, compiled: CompiledTransform) -> None:

@@ -45,7 +45,7 @@ class Counts(NamedTuple):
         return inserted, committed - inserted - deleted, deleted
 
 
-class Stretch(NamedTuple):
+class CountedSpan(NamedTuple):
     """The times from the end of the one before."""
 
     end: int
@@ -56,7 +56,7 @@ class Stretch(NamedTuple):
 class SealedRows:
     """How many rows the source has in sealed buckets. When they get fewer, that explains deletes."""
 
-    stretches: list[Stretch] = field(default_factory=list)
+    stretches: list[CountedSpan] = field(default_factory=list)
     catalog: str = ""
     """Its fingerprint then. Rows that go with a partition are not counted as deletes."""
     counted_at: int = 0
@@ -71,14 +71,14 @@ class SealedRows:
     def rows(self) -> int:
         return sum(stretch.rows for stretch in self.stretches)
 
-    def add(self, stretch: Stretch) -> None:
+    def add(self, stretch: CountedSpan) -> None:
         if self.stretches and not self.stretches[-1].rows:
             self.lengthen(stretch)
         else:
             self.stretches.append(stretch)
 
-    def lengthen(self, more: Stretch) -> None:
-        self.stretches[-1] = Stretch(more.end, self.stretches[-1].rows + more.rows)
+    def lengthen(self, more: CountedSpan) -> None:
+        self.stretches[-1] = CountedSpan(more.end, self.stretches[-1].rows + more.rows)
 
 
 @dataclass

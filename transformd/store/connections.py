@@ -15,9 +15,9 @@ from transformd.store.urls import expand, without_password
 
 __all__ = ["Database", "Databases", "Interrupted", "Row", "Session", "Silent"]
 
-_GRACE_SECONDS = 3.0
+GRACE_SECONDS = 3.0
 _BEGIN_SECONDS = 10.0
-_IDLE_SECONDS = 20
+IDLE_SECONDS = 20
 
 
 class Database:
@@ -46,7 +46,7 @@ class Database:
         With `snapshot`, every statement then sees the same one. A `timeout` of 0 is no limit.
         `pauses` says that it may sit idle during work elsewhere.
         """
-        idle_seconds = _IDLE_SECONDS + (min(2 * timeout, 86400) if timeout else 86400) * pauses
+        idle_seconds = IDLE_SECONDS + (min(2 * timeout, 86400) if timeout else 86400) * pauses
         isolation = "REPEATABLE READ" if snapshot else "READ COMMITTED"
         begin = (
             f"BEGIN ISOLATION LEVEL {isolation}",
@@ -54,7 +54,7 @@ class Database:
             # A process that hangs or loses its network must not keep its locks.
             f"SET LOCAL idle_in_transaction_session_timeout = '{round(idle_seconds)}s'",
         )
-        patience = timeout + _GRACE_SECONDS if timeout else float("inf")
+        patience = timeout + GRACE_SECONDS if timeout else float("inf")
         with ExitStack() as stack:
             for is_retry in (False, True):
                 connection = stack.enter_context(self.pool.connection())

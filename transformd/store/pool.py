@@ -43,7 +43,11 @@ class Pool:
         self._slots = Slots(_SHARED_CONNECTIONS, _SPARE_CONNECTIONS, lambda _: _SLOW_SECONDS)
         # The slots set the limit. The connection used last is the likeliest to have a plan ready.
         self._pool = QueuePool(
-            self._connect, _SHARED_CONNECTIONS, max_overflow=-1, use_lifo=True, reset_on_return=None
+            self.open_connection,
+            _SHARED_CONNECTIONS,
+            max_overflow=-1,
+            use_lifo=True,
+            reset_on_return=None,
         )
 
     @contextmanager
@@ -106,7 +110,7 @@ class Pool:
             return True
         return now - connection.opened_at < max(1, (now - self._meant_for_writes_at) / 10)
 
-    def _connect(self) -> Any:
+    def open_connection(self) -> Any:
         try:
             connection = Connection.connect(
                 self._conninfo, autocommit=True, context=ADAPTERS, client_encoding="utf8"

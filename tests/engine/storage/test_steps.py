@@ -39,9 +39,9 @@ def config_with(capture, metrics, **changes):
     ids=["by time", "by time, with triggers", "by key"],
 )
 def test_a_build_a_sweep_and_verify_go_in_steps(db, monkeypatch, capture, metrics):
-    monkeypatch.setattr(steps, "_LEAST_ROWS_IN_A_SECOND", 5)
-    monkeypatch.setattr(steps, "_FIRST_PART", 0.2)
-    monkeypatch.setattr(steps, "_PART_OF_TIMEOUT", 1e-9)
+    monkeypatch.setattr(steps, "LEAST_ROWS_IN_A_SECOND", 5)
+    monkeypatch.setattr(steps, "FIRST_PART", 0.2)
+    monkeypatch.setattr(steps, "PART_OF_TIMEOUT", 1e-9)
     db.run(f"{events.TABLE}; {ROWS}; {LIMITED}; CREATE INDEX ON ev (k)")
     transform = db.transform(config_with(capture, metrics, source={"where": "is_in_time(v)"}))
     transform.catch_up()
@@ -55,7 +55,7 @@ def test_a_build_a_sweep_and_verify_go_in_steps(db, monkeypatch, capture, metric
 
 
 def test_a_sample_that_is_quick_is_followed_by_one_statement(db, monkeypatch):
-    monkeypatch.setattr(steps, "_LEAST_ROWS_IN_A_SECOND", 5)
+    monkeypatch.setattr(steps, "LEAST_ROWS_IN_A_SECOND", 5)
     db.run(f"{events.TABLE}; {ROWS}")
     db.run_once(config_with("poll", MERGING))
     assert db.value("SELECT sum(doc_count) FROM rollup") == 3000

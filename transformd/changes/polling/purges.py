@@ -9,7 +9,7 @@ from transformd.changes.source import Source
 from transformd.compiler.reading import bounds
 from transformd.compiler.statement import parameter
 from transformd.progress.history import History
-from transformd.progress.tally import SealedRows, Stretch
+from transformd.progress.tally import CountedSpan, SealedRows
 from transformd.store.connections import Session
 from transformd.time.instants import EARLIEST, HOUR
 
@@ -53,7 +53,7 @@ class PurgeCounter:
                 rows += self._add_next(session, sealed, stretch.end)
             purged += stretch.rows - rows if max(stretch.rows, rows) < _MOST_ROWS else 0
         if len(sealed.stretches) > 1 and sealed.before < end and sealed.rows < _MOST_ROWS:
-            sealed.lengthen(Stretch(end, self._rows(session, sealed.before, end)))
+            sealed.lengthen(CountedSpan(end, self._rows(session, sealed.before, end)))
         while sealed.before < end and sealed.rows < _MOST_ROWS:
             self._add_next(session, sealed, end)
         tally.count_sealed(sealed, purged)
@@ -65,7 +65,7 @@ class PurgeCounter:
         if oldest is not None:
             end = min(max(oldest, start) + (HOUR << len(sealed.stretches)), end)
         rows = self._rows(session, start, end)
-        sealed.add(Stretch(end, rows))
+        sealed.add(CountedSpan(end, rows))
         return rows
 
     def _oldest(self, session: Session, start: int, end: int) -> int | None:

@@ -16,8 +16,8 @@ from transformd.compiler.statement import parameter
 from transformd.store.profile import estimated_rows
 from transformd.store.session import Session
 
-_LEAST_ROWS_IN_A_SECOND = 20_000
-_FIRST_PART, _PART_OF_TIMEOUT, _MOST_GROWTH = 0.01, 0.25, 16
+LEAST_ROWS_IN_A_SECOND = 20_000
+FIRST_PART, PART_OF_TIMEOUT, _MOST_GROWTH = 0.01, 0.25, 16
 
 
 @dataclass
@@ -33,16 +33,16 @@ class Steps:
         if not (column and timeout and read.is_rebuild):
             return
         total = estimated_rows(self.session, self.source.relation)
-        if total <= timeout * _LEAST_ROWS_IN_A_SECOND:
+        if total <= timeout * LEAST_ROWS_IN_A_SECOND:
             return
         read = replace(read, read=replace(read.read, step_column=column))
-        rows = least = int(min(total * _FIRST_PART, timeout * _LEAST_ROWS_IN_A_SECOND / 4)) + 1
+        rows = least = int(min(total * FIRST_PART, timeout * LEAST_ROWS_IN_A_SECOND / 4)) + 1
         after: str | None = None
         while True:
             began = time.monotonic()
             until = self._value_after(column, after, rows)
             yield _between(read, after, until, nulls=False)
-            room = timeout * _PART_OF_TIMEOUT / max(time.monotonic() - began, 1e-3)
+            room = timeout * PART_OF_TIMEOUT / max(time.monotonic() - began, 1e-3)
             self.are_needed |= rows * room < total
             if not self.are_needed:
                 return

@@ -127,7 +127,7 @@ def shop_changes(orders):
         "100 refunds": f"UPDATE {{0}}.orders SET status = 'refunded' WHERE {some(100)}",
         "a product that moves": "UPDATE {0}.products SET category = 'c' || (id + 7) % "
         f"{CATEGORIES} WHERE id = {{1}} + 1",
-        "1,000 changed orders": "UPDATE {0}.orders SET created_at = created_at - interval '1 day' "
+        "1,000 orders that move a day": "UPDATE {0}.orders SET created_at = created_at - interval '1 day' "
         f"WHERE {some(1000)}",
     }
 

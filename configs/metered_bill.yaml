@@ -21,6 +21,7 @@ source:
     price: {table: prices, on: {meter: meter}, as_of: {field: made_at, from: valid_from}}
 sync:
   capture: triggers
+  time: {field: made_at}  # so that calls which arrive on time are not logged
 pivot:
   group_by:
     month:

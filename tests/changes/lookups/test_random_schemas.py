@@ -104,7 +104,9 @@ def joined(lookups):
     return text, ours
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.wide) for seed in range(2, 8))]
+)
 def test_the_destination_equals_the_join(db, capture, seed, monkeypatch):
     rng = random.Random(f"{capture} {seed}")
     rng.later = itertools.count(12)

@@ -37,7 +37,9 @@ FROM "public"."calls" LEFT OUTER JOIN "public"."customers" AS "customer" ON "cal
 FROM "public"."prices" AS "price"
 WHERE "calls"."meter" = "price"."meter" AND "price"."valid_from" <= "calls"."made_at" ORDER BY "price"."valid_from" DESC
     LIMIT 1) AS "price" ON true
-WHERE "calls"."made_at" >= "_seek"."_start" - CAST('16:00:00.000000' AS interval) AND ("calls"."made_at" >=
+WHERE (NOT ("calls"."made_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "calls"."made_at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) OR "calls"."made_at" < CAST(:frontier AS timestamptz)) AND
+    "calls"."made_at" >= "_seek"."_start" - CAST('16:00:00.000000' AS interval) AND ("calls"."made_at" >=
     timezone(CAST('0:00:00.000000' AS interval), date_trunc('month', timezone(CAST('0:00:00.000000' AS interval),
     "_seek"."_start" - CAST('0:00:00.000001' AS interval)))) + CAST('760:00:00.000000' AS interval) OR
     timezone(CAST('0:00:00.000000' AS interval), date_trunc('month', timezone(CAST('0:00:00.000000' AS interval),
@@ -229,9 +231,11 @@ WHERE coalesce("_row"."_sign", 0) != 0 LIMIT ALL OFFSET 0) AS _signed JOIN LATER
     CAST('24:00:00.000000' AS interval), CAST('4713-01-01T00:00:00Z BC' AS timestamptz)),
     CAST('289999-12-31T23:59:59.999999Z' AS timestamptz))))), CAST('-infinity' AS timestamptz)) AS "_origin" LIMIT ALL
     OFFSET 0) AS _located ON true
-WHERE ("_origin" > CAST('-infinity' AS timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS timestamptz) >
-    "_origin") THEN CAST(:former_age AS interval) ELSE (CAST(:ages AS interval[]))[width_bucket("_logged_at",
-    CAST(:ages_from AS timestamptz[]))] END > "_origin") IS NOT true
+WHERE (NOT ("calls"."made_at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "calls"."made_at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) OR "calls"."made_at" < CAST(:frontier AS timestamptz)) AND ("_origin"
+    > CAST('-infinity' AS timestamptz) AND "_logged_at" - CASE WHEN (CAST(:formerly_aged AS timestamptz) > "_origin")
+    THEN CAST(:former_age AS interval) ELSE (CAST(:ages AS interval[]))[width_bucket("_logged_at", CAST(:ages_from AS
+    timestamptz[]))] END > "_origin") IS NOT true
 GROUP BY 1, 2, 3, 4 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
 (SELECT "bucket" AS "bucket", "id" AS "id", "k0" AS "k0", "k1" AS "k1", CAST(coalesce(sum("n" * "_sign"), 0) AS bigint)
     AS "n", CAST(coalesce(sum("s_50f3194362cd9a76" * "_sign"), 0) AS bigint) AS "s_50f3194362cd9a76",

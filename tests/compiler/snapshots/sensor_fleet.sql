@@ -19,141 +19,104 @@ FROM
 FROM unnest(CAST(:seek_buckets AS timestamptz[]), CAST(:seek_starts AS timestamptz[]), CAST(:seek_ends AS
     timestamptz[])) AS _seek(_bucket, _start, _end) JOIN LATERAL
 (SELECT "readings"."sensor" AS "k1", "_seek"."_bucket" AS "bucket", CAST(count(*) AS bigint) AS "n", CAST(CASE WHEN
-    (array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL) IS NOT NULL) THEN
-    ARRAY[(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[1],
     (array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[1], (array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL) IS NOT NULL) THEN ARRAY[extract(epoch
+FROM min(CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[cardinality(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))],
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL)),
     (array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[cardinality(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[1], extract(epoch
+FROM max(CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) FILTER (WHERE CASE WHEN ("readings"."at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL)),
+    (array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
+    THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT
+    NULL))[cardinality(array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))],
 (SELECT coalesce(sum(CASE WHEN "_step"."d" >= "_step"."b" THEN "_step"."d" - "_step"."b" WHEN "_step"."d" < "_step"."b"
     THEN "_step"."d" END), 0)
-FROM unnest(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+FROM
+(SELECT unnest(array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL),
-    array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z
-    BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END,
-    "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC'
-    AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END IS NOT
-    NULL AND "readings"."watt_hours" IS NOT NULL), (array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL)) AS b,
+    unnest((array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[2:],
-    (array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[2:]) AS d) _step)] END AS numeric[])
+    AS "s_517d93c32c55b000", CAST(CASE WHEN (array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE
+    WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END, "readings"."id", "readings"."celsius")
+    FILTER (WHERE CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT
+    NULL) IS NOT NULL) THEN ARRAY[extract(epoch
+FROM min(CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[2:]) _step(a, b, c, d))] END AS
-    numeric[]) AS "s_517d93c32c55b000", CAST(CASE WHEN (array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL) IS NOT NULL) THEN
-    ARRAY[(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[1],
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL)),
     (array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[1], (array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[1], extract(epoch
+FROM max(CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[cardinality(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))],
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL)),
     (array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[cardinality(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))],
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT
+    NULL))[cardinality(array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at"
+    >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS
+    timestamptz)) THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN
+    ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT
+    NULL))],
 (SELECT coalesce(sum(CASE WHEN "_step"."c" > "_step"."a" THEN ("_step"."c" - "_step"."a") * ("_step"."b" + "_step"."d")
     * 0.5 END), 0)
-FROM unnest(array_agg(extract(epoch
+FROM
+(SELECT unnest(array_agg(extract(epoch
 FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL), array_agg(CAST(CAST("readings"."celsius"
-    AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
-    "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END, "readings"."id",
-    "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
-    "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END IS NOT NULL AND
-    "readings"."celsius" IS NOT NULL), (array_agg(extract(epoch
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL)) AS a,
+    unnest(array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
+    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL)) AS b, unnest((array_agg(extract(epoch
 FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[2:],
-    (array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[2:]) AS c,
+    unnest((array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[2:]) _step(a, b, c, d))] END AS
-    numeric[]) AS "s_4129b5b42ffb7644"
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[2:]) AS d) _step)] END AS numeric[]) AS
+    "s_4129b5b42ffb7644"
 FROM "public"."readings"
 WHERE "readings"."at" >= "_seek"."_start" AND "readings"."at" < "_seek"."_end" AND (("readings"."sensor") =
     ANY(CAST(:k1_values AS text[])) OR CAST(:k1_null AS boolean) AND "readings"."sensor" IS NULL)
@@ -174,141 +137,104 @@ FROM
     "s_517d93c32c55b000", "_grouped"."s_4129b5b42ffb7644" AS "s_4129b5b42ffb7644"
 FROM
 (SELECT "readings"."sensor" AS "k1", "_origin" AS "bucket", "_sign" AS "_sign", CAST(count(*) AS bigint) AS "n",
-    CAST(CASE WHEN (array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+    CAST(CASE WHEN (array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL) IS NOT NULL) THEN
-    ARRAY[(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL) IS NOT NULL) THEN ARRAY[extract(epoch
+FROM min(CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[1],
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL)),
     (array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[1], (array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[1], extract(epoch
+FROM max(CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[cardinality(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))],
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL)),
     (array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[cardinality(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT
+    NULL))[cardinality(array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))],
 (SELECT coalesce(sum(CASE WHEN "_step"."d" >= "_step"."b" THEN "_step"."d" - "_step"."b" WHEN "_step"."d" < "_step"."b"
     THEN "_step"."d" END), 0)
-FROM unnest(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+FROM
+(SELECT unnest(array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL),
-    array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z
-    BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END,
-    "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC'
-    AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END IS NOT
-    NULL AND "readings"."watt_hours" IS NOT NULL), (array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL)) AS b,
+    unnest((array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[2:],
-    (array_agg(CAST("readings"."watt_hours" AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[2:]) AS d) _step)] END AS numeric[])
+    AS "s_517d93c32c55b000", CAST(CASE WHEN (array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE
+    WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END, "readings"."id", "readings"."celsius")
+    FILTER (WHERE CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT
+    NULL) IS NOT NULL) THEN ARRAY[extract(epoch
+FROM min(CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."watt_hours") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."watt_hours" IS NOT NULL))[2:]) _step(a, b, c, d))] END AS
-    numeric[]) AS "s_517d93c32c55b000", CAST(CASE WHEN (array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL) IS NOT NULL) THEN
-    ARRAY[(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[1],
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL)),
     (array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[1], (array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[1], extract(epoch
+FROM max(CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[cardinality(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))],
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL)),
     (array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[cardinality(array_agg(extract(epoch
-FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
-    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
-    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))],
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT
+    NULL))[cardinality(array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at"
+    >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS
+    timestamptz)) THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN
+    ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
+    CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT
+    NULL))],
 (SELECT coalesce(sum(CASE WHEN "_step"."c" > "_step"."a" THEN ("_step"."c" - "_step"."a") * ("_step"."b" + "_step"."d")
     * 0.5 END), 0)
-FROM unnest(array_agg(extract(epoch
+FROM
+(SELECT unnest(array_agg(extract(epoch
 FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL), array_agg(CAST(CAST("readings"."celsius"
-    AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
-    "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END, "readings"."id",
-    "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND
-    "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END IS NOT NULL AND
-    "readings"."celsius" IS NOT NULL), (array_agg(extract(epoch
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL)) AS a,
+    unnest(array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
+    THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
+    CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL)) AS b, unnest((array_agg(extract(epoch
 FROM CASE WHEN ("readings"."at" >= CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" <
     CAST('290000-01-01T00:00:00Z' AS timestamptz)) THEN "readings"."at" END) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[2:],
-    (array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[2:]) AS c,
+    unnest((array_agg(CAST(CAST("readings"."celsius" AS text) AS numeric) ORDER BY CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
     THEN "readings"."at" END, "readings"."id", "readings"."celsius") FILTER (WHERE CASE WHEN ("readings"."at" >=
     CAST('4713-01-01T00:00:00Z BC' AS timestamptz) AND "readings"."at" < CAST('290000-01-01T00:00:00Z' AS timestamptz))
-    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[2:]) _step(a, b, c, d))] END AS
-    numeric[]) AS "s_4129b5b42ffb7644"
+    THEN "readings"."at" END IS NOT NULL AND "readings"."celsius" IS NOT NULL))[2:]) AS d) _step)] END AS numeric[]) AS
+    "s_4129b5b42ffb7644"
 FROM
 (SELECT "id" AS "_capture_0_log_1", "at" AS "_capture_0_log_2", "sensor" AS "_capture_0_log_3", "watt_hours" AS
     "_capture_0_log_4", "celsius" AS "_capture_0_log_5", "_sign", "_xid", "_logged_at", "_entry", "_kept", "_logged_in",
@@ -351,23 +277,23 @@ GROUP BY 1, 2, 3 LIMIT ALL OFFSET 0) AS _grouped) AS _typed), _outcome AS
     sum(("s_517d93c32c55b000")[5]) +
 (SELECT coalesce(sum(CASE WHEN "_step"."d" >= "_step"."b" THEN "_step"."d" - "_step"."b" WHEN "_step"."d" < "_step"."b"
     THEN "_step"."d" END), 0)
-FROM unnest((array_agg(("s_517d93c32c55b000")[3] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
-    NOT NULL))[1:], (array_agg(("s_517d93c32c55b000")[4] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
-    "s_517d93c32c55b000" IS NOT NULL))[1:], (array_agg(("s_517d93c32c55b000")[1] ORDER BY "s_517d93c32c55b000") FILTER
-    (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000")
-    FILTER (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:]) _step(a, b, c, d))) END AS numeric[]) AS "s_517d93c32c55b000",
-    CAST(CASE WHEN (min("s_4129b5b42ffb7644") IS NOT NULL AND count("s_4129b5b42ffb7644") FILTER (WHERE "_sign" < 0) <=
-    0) THEN ((min("s_4129b5b42ffb7644"))[1:2] || (max(("s_4129b5b42ffb7644")[3:]))[1:2] ||
-    sum(("s_4129b5b42ffb7644")[5]) +
+FROM
+(SELECT unnest((array_agg(("s_517d93c32c55b000")[4] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
+    NOT NULL))[1:]) AS b, unnest((array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
+    "s_517d93c32c55b000" IS NOT NULL))[2:]) AS d) _step)) END AS numeric[]) AS "s_517d93c32c55b000", CAST(CASE WHEN
+    (min("s_4129b5b42ffb7644") IS NOT NULL AND count("s_4129b5b42ffb7644") FILTER (WHERE "_sign" < 0) <= 0) THEN
+    ((min("s_4129b5b42ffb7644"))[1:2] || (max(("s_4129b5b42ffb7644")[3:]))[1:2] || sum(("s_4129b5b42ffb7644")[5]) +
 (SELECT coalesce(sum(CASE WHEN "_step"."c" > "_step"."a" THEN ("_step"."c" - "_step"."a") * ("_step"."b" + "_step"."d")
     * 0.5 END), 0)
-FROM unnest((array_agg(("s_4129b5b42ffb7644")[3] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS
-    NOT NULL))[1:], (array_agg(("s_4129b5b42ffb7644")[4] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE
-    "s_4129b5b42ffb7644" IS NOT NULL))[1:], (array_agg(("s_4129b5b42ffb7644")[1] ORDER BY "s_4129b5b42ffb7644") FILTER
-    (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:], (array_agg(("s_4129b5b42ffb7644")[2] ORDER BY "s_4129b5b42ffb7644")
-    FILTER (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:]) _step(a, b, c, d))) END AS numeric[]) AS "s_4129b5b42ffb7644",
-    CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND
-    (count("s_517d93c32c55b000") FILTER (WHERE "_sign" < 0) > 0 OR EXISTS
+FROM
+(SELECT unnest((array_agg(("s_4129b5b42ffb7644")[3] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS
+    NOT NULL))[1:]) AS a, unnest((array_agg(("s_4129b5b42ffb7644")[4] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE
+    "s_4129b5b42ffb7644" IS NOT NULL))[1:]) AS b, unnest((array_agg(("s_4129b5b42ffb7644")[1] ORDER BY
+    "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:]) AS c,
+    unnest((array_agg(("s_4129b5b42ffb7644")[2] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS NOT
+    NULL))[2:]) AS d) _step)) END AS numeric[]) AS "s_4129b5b42ffb7644", CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS
+    bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND (count("s_517d93c32c55b000") FILTER (WHERE
+    "_sign" < 0) > 0 OR EXISTS
 (SELECT
 FROM unnest((array_agg(("s_517d93c32c55b000")[3] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
     NOT NULL))[1:], (array_agg(("s_517d93c32c55b000")[1] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
@@ -533,42 +459,42 @@ FROM unnest(CAST(:seek_buckets AS timestamptz[]), CAST(:seek_starts AS timestamp
     (max(("s_517d93c32c55b000")[3:]))[1:2] || sum(("s_517d93c32c55b000")[5]) +
 (SELECT coalesce(sum(CASE WHEN "_step"."d" >= "_step"."b" THEN "_step"."d" - "_step"."b" WHEN "_step"."d" < "_step"."b"
     THEN "_step"."d" END), 0)
-FROM unnest((array_agg(("s_517d93c32c55b000")[6] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
-    NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[7] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
-    "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[1] ORDER BY "s_517d93c32c55b000") FILTER
-    (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000")
-    FILTER (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:]) _step(a, b, c, d))) END IS NOT NULL) THEN ((CASE WHEN
-    (min("s_517d93c32c55b000") IS NOT NULL) THEN ((min("s_517d93c32c55b000"))[1:2] ||
-    (max(("s_517d93c32c55b000")[3:]))[1:2] || sum(("s_517d93c32c55b000")[5]) +
+FROM
+(SELECT unnest((array_agg(("s_517d93c32c55b000")[7] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
+    NOT NULL))[2:]) AS b, unnest((array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
+    "s_517d93c32c55b000" IS NOT NULL))[2:]) AS d) _step)) END IS NOT NULL) THEN ((CASE WHEN (min("s_517d93c32c55b000")
+    IS NOT NULL) THEN ((min("s_517d93c32c55b000"))[1:2] || (max(("s_517d93c32c55b000")[3:]))[1:2] ||
+    sum(("s_517d93c32c55b000")[5]) +
 (SELECT coalesce(sum(CASE WHEN "_step"."d" >= "_step"."b" THEN "_step"."d" - "_step"."b" WHEN "_step"."d" < "_step"."b"
     THEN "_step"."d" END), 0)
-FROM unnest((array_agg(("s_517d93c32c55b000")[6] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
-    NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[7] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
-    "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[1] ORDER BY "s_517d93c32c55b000") FILTER
-    (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000")
-    FILTER (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:]) _step(a, b, c, d))) END)[1:5] ||
-    coalesce((min("s_517d93c32c55b000"))[6:7], CAST('{NULL,NULL}' AS numeric[])) ||
-    coalesce((max(("s_517d93c32c55b000")[3:]))[6:], CAST('{NULL,NULL}' AS numeric[]))) END AS numeric[]) AS
-    "s_517d93c32c55b000", CAST(CASE WHEN (CASE WHEN (min("s_4129b5b42ffb7644") IS NOT NULL) THEN
+FROM
+(SELECT unnest((array_agg(("s_517d93c32c55b000")[7] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
+    NOT NULL))[2:]) AS b, unnest((array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
+    "s_517d93c32c55b000" IS NOT NULL))[2:]) AS d) _step)) END)[1:5] || coalesce((min("s_517d93c32c55b000"))[6:7],
+    CAST('{NULL,NULL}' AS numeric[])) || coalesce((max(("s_517d93c32c55b000")[3:]))[6:], CAST('{NULL,NULL}' AS
+    numeric[]))) END AS numeric[]) AS "s_517d93c32c55b000", CAST(CASE WHEN (CASE WHEN (min("s_4129b5b42ffb7644") IS NOT
+    NULL) THEN ((min("s_4129b5b42ffb7644"))[1:2] || (max(("s_4129b5b42ffb7644")[3:]))[1:2] ||
+    sum(("s_4129b5b42ffb7644")[5]) +
+(SELECT coalesce(sum(CASE WHEN "_step"."c" > "_step"."a" THEN ("_step"."c" - "_step"."a") * ("_step"."b" + "_step"."d")
+    * 0.5 END), 0)
+FROM
+(SELECT unnest((array_agg(("s_4129b5b42ffb7644")[6] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS
+    NOT NULL))[2:]) AS a, unnest((array_agg(("s_4129b5b42ffb7644")[7] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE
+    "s_4129b5b42ffb7644" IS NOT NULL))[2:]) AS b, unnest((array_agg(("s_4129b5b42ffb7644")[1] ORDER BY
+    "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:]) AS c,
+    unnest((array_agg(("s_4129b5b42ffb7644")[2] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS NOT
+    NULL))[2:]) AS d) _step)) END IS NOT NULL) THEN ((CASE WHEN (min("s_4129b5b42ffb7644") IS NOT NULL) THEN
     ((min("s_4129b5b42ffb7644"))[1:2] || (max(("s_4129b5b42ffb7644")[3:]))[1:2] || sum(("s_4129b5b42ffb7644")[5]) +
 (SELECT coalesce(sum(CASE WHEN "_step"."c" > "_step"."a" THEN ("_step"."c" - "_step"."a") * ("_step"."b" + "_step"."d")
     * 0.5 END), 0)
-FROM unnest((array_agg(("s_4129b5b42ffb7644")[6] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS
-    NOT NULL))[2:], (array_agg(("s_4129b5b42ffb7644")[7] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE
-    "s_4129b5b42ffb7644" IS NOT NULL))[2:], (array_agg(("s_4129b5b42ffb7644")[1] ORDER BY "s_4129b5b42ffb7644") FILTER
-    (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:], (array_agg(("s_4129b5b42ffb7644")[2] ORDER BY "s_4129b5b42ffb7644")
-    FILTER (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:]) _step(a, b, c, d))) END IS NOT NULL) THEN ((CASE WHEN
-    (min("s_4129b5b42ffb7644") IS NOT NULL) THEN ((min("s_4129b5b42ffb7644"))[1:2] ||
-    (max(("s_4129b5b42ffb7644")[3:]))[1:2] || sum(("s_4129b5b42ffb7644")[5]) +
-(SELECT coalesce(sum(CASE WHEN "_step"."c" > "_step"."a" THEN ("_step"."c" - "_step"."a") * ("_step"."b" + "_step"."d")
-    * 0.5 END), 0)
-FROM unnest((array_agg(("s_4129b5b42ffb7644")[6] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS
-    NOT NULL))[2:], (array_agg(("s_4129b5b42ffb7644")[7] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE
-    "s_4129b5b42ffb7644" IS NOT NULL))[2:], (array_agg(("s_4129b5b42ffb7644")[1] ORDER BY "s_4129b5b42ffb7644") FILTER
-    (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:], (array_agg(("s_4129b5b42ffb7644")[2] ORDER BY "s_4129b5b42ffb7644")
-    FILTER (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:]) _step(a, b, c, d))) END)[1:5] ||
-    coalesce((min("s_4129b5b42ffb7644"))[6:7], CAST('{NULL,NULL}' AS numeric[])) ||
-    coalesce((max(("s_4129b5b42ffb7644")[3:]))[6:], CAST('{NULL,NULL}' AS numeric[]))) END AS numeric[]) AS
+FROM
+(SELECT unnest((array_agg(("s_4129b5b42ffb7644")[6] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS
+    NOT NULL))[2:]) AS a, unnest((array_agg(("s_4129b5b42ffb7644")[7] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE
+    "s_4129b5b42ffb7644" IS NOT NULL))[2:]) AS b, unnest((array_agg(("s_4129b5b42ffb7644")[1] ORDER BY
+    "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:]) AS c,
+    unnest((array_agg(("s_4129b5b42ffb7644")[2] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS NOT
+    NULL))[2:]) AS d) _step)) END)[1:5] || coalesce((min("s_4129b5b42ffb7644"))[6:7], CAST('{NULL,NULL}' AS numeric[]))
+    || coalesce((max(("s_4129b5b42ffb7644")[3:]))[6:], CAST('{NULL,NULL}' AS numeric[]))) END AS numeric[]) AS
     "s_4129b5b42ffb7644"
 FROM
 (SELECT "_stored_cells"."bucket" AS "_origin", "_stored_cells"."id" AS "_parent_id", "_stored_cells"."ctid" AS "_place",
@@ -616,23 +542,23 @@ WHERE "_stored_cells"."n" > 0) AS _stored) AS _typed), _outcome AS
     sum(("s_517d93c32c55b000")[5]) +
 (SELECT coalesce(sum(CASE WHEN "_step"."d" >= "_step"."b" THEN "_step"."d" - "_step"."b" WHEN "_step"."d" < "_step"."b"
     THEN "_step"."d" END), 0)
-FROM unnest((array_agg(("s_517d93c32c55b000")[3] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
-    NOT NULL))[1:], (array_agg(("s_517d93c32c55b000")[4] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
-    "s_517d93c32c55b000" IS NOT NULL))[1:], (array_agg(("s_517d93c32c55b000")[1] ORDER BY "s_517d93c32c55b000") FILTER
-    (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000")
-    FILTER (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:]) _step(a, b, c, d))) END AS numeric[]) AS "s_517d93c32c55b000",
-    CAST(CASE WHEN (min("s_4129b5b42ffb7644") IS NOT NULL AND count("s_4129b5b42ffb7644") FILTER (WHERE "_sign" < 0) <=
-    0) THEN ((min("s_4129b5b42ffb7644"))[1:2] || (max(("s_4129b5b42ffb7644")[3:]))[1:2] ||
-    sum(("s_4129b5b42ffb7644")[5]) +
+FROM
+(SELECT unnest((array_agg(("s_517d93c32c55b000")[4] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
+    NOT NULL))[1:]) AS b, unnest((array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
+    "s_517d93c32c55b000" IS NOT NULL))[2:]) AS d) _step)) END AS numeric[]) AS "s_517d93c32c55b000", CAST(CASE WHEN
+    (min("s_4129b5b42ffb7644") IS NOT NULL AND count("s_4129b5b42ffb7644") FILTER (WHERE "_sign" < 0) <= 0) THEN
+    ((min("s_4129b5b42ffb7644"))[1:2] || (max(("s_4129b5b42ffb7644")[3:]))[1:2] || sum(("s_4129b5b42ffb7644")[5]) +
 (SELECT coalesce(sum(CASE WHEN "_step"."c" > "_step"."a" THEN ("_step"."c" - "_step"."a") * ("_step"."b" + "_step"."d")
     * 0.5 END), 0)
-FROM unnest((array_agg(("s_4129b5b42ffb7644")[3] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS
-    NOT NULL))[1:], (array_agg(("s_4129b5b42ffb7644")[4] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE
-    "s_4129b5b42ffb7644" IS NOT NULL))[1:], (array_agg(("s_4129b5b42ffb7644")[1] ORDER BY "s_4129b5b42ffb7644") FILTER
-    (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:], (array_agg(("s_4129b5b42ffb7644")[2] ORDER BY "s_4129b5b42ffb7644")
-    FILTER (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:]) _step(a, b, c, d))) END AS numeric[]) AS "s_4129b5b42ffb7644",
-    CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND
-    (count("s_517d93c32c55b000") FILTER (WHERE "_sign" < 0) > 0 OR EXISTS
+FROM
+(SELECT unnest((array_agg(("s_4129b5b42ffb7644")[3] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS
+    NOT NULL))[1:]) AS a, unnest((array_agg(("s_4129b5b42ffb7644")[4] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE
+    "s_4129b5b42ffb7644" IS NOT NULL))[1:]) AS b, unnest((array_agg(("s_4129b5b42ffb7644")[1] ORDER BY
+    "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS NOT NULL))[2:]) AS c,
+    unnest((array_agg(("s_4129b5b42ffb7644")[2] ORDER BY "s_4129b5b42ffb7644") FILTER (WHERE "s_4129b5b42ffb7644" IS NOT
+    NULL))[2:]) AS d) _step)) END AS numeric[]) AS "s_4129b5b42ffb7644", CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS
+    bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND (count("s_517d93c32c55b000") FILTER (WHERE
+    "_sign" < 0) > 0 OR EXISTS
 (SELECT
 FROM unnest((array_agg(("s_517d93c32c55b000")[3] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
     NOT NULL))[1:], (array_agg(("s_517d93c32c55b000")[1] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
@@ -792,23 +718,20 @@ FROM unnest(CAST(:seek_buckets AS timestamptz[]), CAST(:seek_starts AS timestamp
     (max(("s_517d93c32c55b000")[3:]))[1:2] || sum(("s_517d93c32c55b000")[5]) +
 (SELECT coalesce(sum(CASE WHEN "_step"."d" >= "_step"."b" THEN "_step"."d" - "_step"."b" WHEN "_step"."d" < "_step"."b"
     THEN "_step"."d" END), 0)
-FROM unnest((array_agg(("s_517d93c32c55b000")[6] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
-    NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[7] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
-    "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[1] ORDER BY "s_517d93c32c55b000") FILTER
-    (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000")
-    FILTER (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:]) _step(a, b, c, d))) END IS NOT NULL) THEN ((CASE WHEN
-    (min("s_517d93c32c55b000") IS NOT NULL) THEN ((min("s_517d93c32c55b000"))[1:2] ||
-    (max(("s_517d93c32c55b000")[3:]))[1:2] || sum(("s_517d93c32c55b000")[5]) +
+FROM
+(SELECT unnest((array_agg(("s_517d93c32c55b000")[7] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
+    NOT NULL))[2:]) AS b, unnest((array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
+    "s_517d93c32c55b000" IS NOT NULL))[2:]) AS d) _step)) END IS NOT NULL) THEN ((CASE WHEN (min("s_517d93c32c55b000")
+    IS NOT NULL) THEN ((min("s_517d93c32c55b000"))[1:2] || (max(("s_517d93c32c55b000")[3:]))[1:2] ||
+    sum(("s_517d93c32c55b000")[5]) +
 (SELECT coalesce(sum(CASE WHEN "_step"."d" >= "_step"."b" THEN "_step"."d" - "_step"."b" WHEN "_step"."d" < "_step"."b"
     THEN "_step"."d" END), 0)
-FROM unnest((array_agg(("s_517d93c32c55b000")[6] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
-    NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[7] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
-    "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[1] ORDER BY "s_517d93c32c55b000") FILTER
-    (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000")
-    FILTER (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:]) _step(a, b, c, d))) END)[1:5] ||
-    coalesce((min("s_517d93c32c55b000"))[6:7], CAST('{NULL,NULL}' AS numeric[])) ||
-    coalesce((max(("s_517d93c32c55b000")[3:]))[6:], CAST('{NULL,NULL}' AS numeric[]))) END AS numeric[]) AS
-    "s_517d93c32c55b000"
+FROM
+(SELECT unnest((array_agg(("s_517d93c32c55b000")[7] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
+    NOT NULL))[2:]) AS b, unnest((array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
+    "s_517d93c32c55b000" IS NOT NULL))[2:]) AS d) _step)) END)[1:5] || coalesce((min("s_517d93c32c55b000"))[6:7],
+    CAST('{NULL,NULL}' AS numeric[])) || coalesce((max(("s_517d93c32c55b000")[3:]))[6:], CAST('{NULL,NULL}' AS
+    numeric[]))) END AS numeric[]) AS "s_517d93c32c55b000"
 FROM
 (SELECT "_stored_cells"."bucket" AS "_origin", "_stored_cells"."id" AS "_parent_id", "_stored_cells"."ctid" AS "_place",
     nullif("_stored_cells"."bucket", CAST('-infinity' AS timestamptz)) AS "k0", "_stored_cells"."n" AS "n",
@@ -845,11 +768,10 @@ WHERE "_stored_cells"."n" > 0) AS _stored) AS _typed), _outcome AS
     ((min("s_517d93c32c55b000"))[1:2] || (max(("s_517d93c32c55b000")[3:]))[1:2] || sum(("s_517d93c32c55b000")[5]) +
 (SELECT coalesce(sum(CASE WHEN "_step"."d" >= "_step"."b" THEN "_step"."d" - "_step"."b" WHEN "_step"."d" < "_step"."b"
     THEN "_step"."d" END), 0)
-FROM unnest((array_agg(("s_517d93c32c55b000")[3] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
-    NOT NULL))[1:], (array_agg(("s_517d93c32c55b000")[4] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
-    "s_517d93c32c55b000" IS NOT NULL))[1:], (array_agg(("s_517d93c32c55b000")[1] ORDER BY "s_517d93c32c55b000") FILTER
-    (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:], (array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000")
-    FILTER (WHERE "s_517d93c32c55b000" IS NOT NULL))[2:]) _step(a, b, c, d))) END AS numeric[]) AS "s_517d93c32c55b000",
+FROM
+(SELECT unnest((array_agg(("s_517d93c32c55b000")[4] ORDER BY "s_517d93c32c55b000") FILTER (WHERE "s_517d93c32c55b000" IS
+    NOT NULL))[1:]) AS b, unnest((array_agg(("s_517d93c32c55b000")[2] ORDER BY "s_517d93c32c55b000") FILTER (WHERE
+    "s_517d93c32c55b000" IS NOT NULL))[2:]) AS d) _step)) END AS numeric[]) AS "s_517d93c32c55b000",
     CAST((CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) < 0 OR CAST(coalesce(sum("n" * "_sign"), 0) AS bigint) > 0 AND
     (count("s_517d93c32c55b000") FILTER (WHERE "_sign" < 0) > 0 OR EXISTS
 (SELECT

@@ -67,8 +67,10 @@ class Polled:
 
     def hold_back(self, *tasks):
         """Use up their time for the rest of the test."""
+        sweeper = self.transform.sweeper
+        sweeper.start_poll(self.transform.compiled())
         for task in tasks:
-            self.transform.sweeper.budget.spend(task, 1e6)
+            sweeper.budget.spend(task, 1e6)
 
     def follow_hints(self):
         """One poll, with no sweep. Gives the rows that it read."""

@@ -130,7 +130,7 @@ def test_a_pass_that_stalls_leaves_its_changes_to_the_quicker_checks(db):
     set_clock(db, "2025-01-11")
     polled = Polled(db, ROOMY, FILL, sync=EAGER)
     polled.restart()  # its first step reads one bucket
-    polled.hold_back(*set(Task) - {Task.PASS})
+    polled.hold_back(*set(Task) - {Task.LOOK, Task.PASS})
     write(db, "UPDATE ev SET v = 7 WHERE id IN (1, 22000)", "DELETE FROM ev WHERE id = 5000")
     polled.transform.step()
     polled.restart()
@@ -159,6 +159,16 @@ def test_a_delete_amid_updates_is_counted_for_once(db):
         write(db, *changes)
         polled.poll()
     assert polled.transform.step().record.progress.tally.deleted == 0
+
+
+def test_a_late_row_waits_a_while_for_a_look_before_the_table_is_searched(db):
+    set_clock(db, "2025-01-11")
+    polled = Polled(db, sync=EAGER)
+    polled.hold_back(Task.LOOK)
+    write(db, late_row())
+    assert (polled.poll(), polled.is_settled()) == (0, False)
+    set_clock(db, "2025-01-11 00:01")
+    polled.poll_until(polled.is_right)
 
 
 def test_a_long_pass_begins_with_a_small_step_however_sparse_the_last_one_ended(db, monkeypatch):

@@ -31,7 +31,7 @@ def test_a_task_alone_gets_the_whole_share(seconds):
 def test_all_tasks_together_keep_to_the_share_and_none_starves():
     spent = shares({task: 0.1 * task.value for task in Task})
     assert spent.total() == pytest.approx(SHARE, rel=0.01)
-    assert min(spent.values()) > SHARE / 25
+    assert min(spent.values()) > SHARE / 30
 
 
 def test_a_step_that_was_cut_off_is_paid_for_before_any_other():

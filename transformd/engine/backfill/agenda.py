@@ -16,6 +16,7 @@ LONGEST_REST = HOUR
 """Counters miss some changes, so they never excuse the sweep for longer."""
 
 _LAST_DAY_EVERY = 30 * SECOND
+_LOOK_WAIT = 30 * SECOND
 _REST_WHILE_BLURRED = 5 * MINUTE
 _PASSES_OF_REST = 10
 
@@ -54,6 +55,8 @@ class Agenda:
     hints: Collection[Hint]
     """Those that are switched on, and that the source's indexes allow."""
     has_purge_to_count: bool = False
+    has_looked: bool = True
+    """Whether this poll had the time for the hints."""
 
     @property
     def sweep(self) -> Sweep:
@@ -135,8 +138,12 @@ class Agenda:
 
     @property
     def _doubted_since(self) -> int | None:
-        """Updates of an `updated_at` are left to the window that will reach them."""
+        """New row versions are left for a while to the next look, or to a window of `updated_at`."""
         tally, plan = self.tally, self.history.plan
+        if tally.doubted_since and not self.has_looked and tally.deleted <= 0:
+            return (
+                tally.doubted_since if self._has_passed(_LOOK_WAIT, tally.doubted_since) else None
+            )
         may_be_ahead = tally.ahead and not (plan.is_clipped or tally.has_unseen_rows)
         if tally.doubted_since and may_be_ahead and tally.deleted <= 0:
             wait = plan.config.delay + plan.config.period
@@ -148,6 +155,8 @@ class Agenda:
         tally, sweep = self.tally, self.sweep
         if self._doubted_since:
             return bool(tally.updated or tally.has_unseen_rows or Hint.ROW_COUNTS not in self.hints)
+        if tally.doubted_since and not self.has_looked:
+            return False
         if tally.unseen > 0:  # within the slack
             last = max(sweep.ended_at, sweep.suspects.began_at)
             return tally.is_quiet(self.history.now) or self._has_passed(_REST_WHILE_BLURRED, last)

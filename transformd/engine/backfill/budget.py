@@ -18,7 +18,7 @@ class _Terms(NamedTuple):
 
 
 _TERMS = {
-    Task.LOOK: _Terms(1),
+    Task.LOOK: _Terms(4, saves_for=30, starts_with=30),
     Task.PURGE: _Terms(1),
     Task.LAST_DAY: _Terms(4),
     Task.LOCATED: _Terms(4, saves_for=30),

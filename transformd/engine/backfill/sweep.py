@@ -37,6 +37,8 @@ class Sweeper:
     """When set, a pass that began earlier does not count, and the sweep does not rest."""
     only_mends: bool = False
     """Read what hints have located, all of it at once, and nothing else."""
+    may_look: bool = False
+    """At the hints, in this poll and its checkpoint."""
     _counter: Chunker = field(default_factory=Chunker)
     _pages: int = _FIRST_PAGES
     """For the next step of a scan."""
@@ -51,16 +53,15 @@ class Sweeper:
         if not (compiled.plan.bucketing and compiled.source.bucket_index):
             hints -= {Hint.LAST_DAY, Hint.ROW_COUNTS, Hint.ROW_VERSIONS}
         history = History(compiled.plan, progress, now)
-        return Agenda(history, hints, compiled.feed.has_purge_to_count(history))
+        return Agenda(history, hints, compiled.feed.has_purge_to_count(history), self.may_look)
 
     def start_poll(self, compiled: CompiledTransform) -> None:
         config = compiled.config
         self.budget.share, self.budget.period = config.sweep_share, config.period / SECOND
         self._task, self._is_reading = None, False
-
-    @property
-    def may_look(self) -> bool:
-        return bool(self.budget.share) and (self._is_asked or self.budget.allows(Task.LOOK))
+        self.may_look = bool(self.budget.share) and (
+            self._is_asked or self.budget.allows(Task.LOOK)
+        )
 
     @contextmanager
     def looking(self) -> Iterator[None]:

@@ -31,7 +31,7 @@ from transformd.search.derived import derived_search
 from transformd.search.request import parsed
 from transformd.search.scans import Scans
 from transformd.search.stored import Stored
-from transformd.store import catalog
+from transformd.store import catalog, user_sql
 from transformd.store.lookups import with_lookups
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
@@ -53,7 +53,7 @@ def describe(new_db):
                 table = with_lookups(
                     session, catalog.describe(session, name), lookups or {}, None
                 ).table
-                return catalog.with_sql_results(session, table, sql_expressions(written))
+                return user_sql.with_sql_results(session, table, sql_expressions(written))
 
         yield described
 

@@ -11,7 +11,7 @@ from transformd.errors import Location, at
 from transformd.expressions.formulas import SelectQuery
 from transformd.expressions.types import Table
 from transformd.options import validate
-from transformd.store import catalog, privileges
+from transformd.store import catalog, privileges, user_sql
 from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition
@@ -35,16 +35,16 @@ def inspect_table(session: Session, draft: Definition) -> Source:
     )
     relation = with_lookups(session, relation, config.source.lookups, layout.table)
     expressions = list(sql_expressions(config.written()))
-    table = catalog.with_sql_results(session, relation.table, expressions)
+    table = user_sql.with_sql_results(session, relation.table, expressions)
     if config.source.where:
         with at("source", "where"):
-            catalog.check_condition(session, table, config.source.where)
+            user_sql.check_condition(session, table, config.source.where)
         expressions.append((config.source.where, ("source", "where")))
     outside_reads: list[tuple[str, Location]] = []
     for text, location in expressions if config.is_continuous else ():
         with at(*location):
             outside_reads += (
-                (what, location) for what in catalog.outside_reads(session, table, text)
+                (what, location) for what in user_sql.outside_reads(session, table, text)
             )
     table = replace(table, first_edition=(layout.table or table).first_edition)
     relation = replace(

@@ -11,7 +11,7 @@ from transformd.search.answering import compile_search, respond
 from transformd.search.request import Request, parsed
 from transformd.search.scans import Scans
 from transformd.search.time_limit import TimeLimit
-from transformd.store import catalog
+from transformd.store import catalog, user_sql
 from transformd.store.bad_rows import BAD_VALUES, BadRowFinder
 from transformd.store.catalog import database_clock
 from transformd.store.connections import Database
@@ -31,7 +31,7 @@ def search_table(
         limit = TimeLimit(request.seconds(timeout))
         with limit.reading(database) as session:
             relation = catalog.describe(session, table)
-            described = catalog.with_sql_results(session, relation.table, sql_expressions(body))
+            described = user_sql.with_sql_results(session, relation.table, sql_expressions(body))
             fields = Fields(described, trusted=trusted, now=database_clock(session))
         root = request.lower(fields)
         compiled = compile_search(request, root, Scans(fields, _uncounted(request, root)))

@@ -18,7 +18,6 @@ from transformd.config.models import TransformConfig
 from transformd.errors import TransformdError
 from transformd.expressions.types import Table
 from transformd.options import validate
-from transformd.store import heartbeat
 from transformd.store.connections import Session
 from transformd.store.urls import without_password
 from transformd.time.instants import FOREVER
@@ -267,16 +266,6 @@ _UPDATE = Statement.fixed("""
     WHERE number = %(number)s::int RETURNING revision
 """)
 _DELETE = Statement.fixed("DELETE FROM transformd.definitions WHERE number = %(number)s::int")
-_REMOTES = Statement(
-    f"SELECT id, url FROM transformd.remote_destinations WHERE id <> '{heartbeat.KEY}'", pinned=True
-)
-_SET_REMOTE = Statement.fixed("""
-    INSERT INTO transformd.remote_destinations AS r VALUES (%(id)s, %(url)s)
-    ON CONFLICT (id) DO UPDATE SET url = excluded.url WHERE r.url <> excluded.url
-""")
-_UNSET_REMOTE = Statement.fixed(
-    "DELETE FROM transformd.remote_destinations WHERE id = %(id)s::text"
-)
 
 
 def without_secrets(config: TransformConfig) -> dict[str, Any]:
@@ -362,16 +351,6 @@ def save(session: Session, definition: Definition) -> None:
 def delete(session: Session, definition: Definition) -> None:
     session.run(_DELETE, {"number": definition.number})
     session.script(f"DROP TABLE {definition.lock_table}")
-
-
-def remote_destinations(session: Session) -> dict[str, str]:
-    """Where the transforms that have a `dest.url` are kept, by id."""
-    return dict(session.run(_REMOTES))
-
-
-def note_destination(session: Session, transform_id: str, url: str | None) -> None:
-    statement = _SET_REMOTE if url else _UNSET_REMOTE
-    session.run(statement, {"id": transform_id, "url": url and without_password(url)})
 
 
 def _definition(

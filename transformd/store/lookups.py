@@ -9,7 +9,7 @@ from transformd.config.models import LookupOptions
 from transformd.errors import Invalid, at
 from transformd.expressions.fields import Fields
 from transformd.expressions.types import INTEGERS, Column, Lookup, Table
-from transformd.store import catalog
+from transformd.store import catalog, user_sql
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 
@@ -185,7 +185,7 @@ def _as_of(source: Relation, found: Relation, options: LookupOptions) -> tuple[s
 def _check_colocated(session: Session, table: Table, lookup: Lookup) -> None:
     key = sql.quote(lookup.name, lookup.unique_columns[0])  # or the planner would drop the join
     try:
-        catalog.check_condition(session, table, f"num_nulls({key}) = 0")
+        user_sql.check_condition(session, table, f"num_nulls({key}) = 0")
     except Invalid:
         raise Invalid(
             "Citus can't make this join on its workers; make the table a reference table, or "

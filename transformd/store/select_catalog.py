@@ -10,7 +10,7 @@ from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid
 from transformd.expressions.types import Column, Table
-from transformd.store import catalog
+from transformd.store import catalog, user_sql
 from transformd.store.connections import Session
 from transformd.time.zones import zone
 
@@ -38,7 +38,7 @@ class SelectCatalog:
 
     def result(self, text: str) -> Column:
         query = f"SELECT {text} LIMIT 0"
-        catalog.attempt(self.session, query)
+        user_sql.attempt(self.session, query)
         found = self.session.connection.execute(query.encode(), prepare=False).pgresult
         assert found
         if found.nfields != 1:
@@ -47,10 +47,10 @@ class SelectCatalog:
         return Column("", *resolved)
 
     def check_scalar(self, text: str) -> None:
-        catalog.attempt(self.session, f"SELECT WHERE ({text}) IS NULL LIMIT 0")
+        user_sql.attempt(self.session, f"SELECT WHERE ({text}) IS NULL LIMIT 0")
 
     def evaluate(self, text: str) -> Any:
-        return catalog.attempt(self.session, f"SELECT {text}")[0][0]
+        return user_sql.attempt(self.session, f"SELECT {text}")[0][0]
 
     @cached_property
     def own_zone(self) -> str | None:
@@ -71,7 +71,7 @@ class _Asking(dict[str, Column]):
         if self.session is None:
             raise KeyError(text)
         sql.check_text(text)
-        if outside := catalog.outside_reads(self.session, Table("", "_none", {}), text):
+        if outside := user_sql.outside_reads(self.session, Table("", "_none", {}), text):
             raise Invalid(
                 f"this may read only its siblings, but reads {outside[0]}; leave that out"
             )

@@ -34,6 +34,7 @@ from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition, Restraint
 from transformd.store.locks import patiently
 from transformd.store.migrate import migrate
+from transformd.store.remotes import remote_destinations, set_destination
 from transformd.store.transactions import DatabasePair, Outdated
 from transformd.store.urls import without_password
 
@@ -49,7 +50,7 @@ def locate_lineage(databases: Databases, transform_id: str) -> tuple[Database, l
     known: list[str] = []
     if migrate(databases.default, create=False):
         with databases.default.transaction() as session:
-            remotes = definitions.remote_destinations(session)
+            remotes = remote_destinations(session)
             if transform_id not in remotes and (here := definitions.lineage(session, transform_id)):
                 return databases.default, here
             known = [*remotes, *definitions.ids(session)]
@@ -71,7 +72,7 @@ def find(database: Database, transform_id: str) -> Definition | None:
 def note_destination(databases: Databases, transform_id: str, url: str | None) -> None:
     """Have the daemon's database point to where a transform is kept, or with None nowhere."""
     with databases.default.transaction() as session:
-        definitions.note_destination(session, transform_id, url)
+        set_destination(session, transform_id, url)
 
 
 class _Refused(Exception):

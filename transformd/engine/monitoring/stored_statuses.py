@@ -13,6 +13,7 @@ from transformd.store import progress as stored
 from transformd.store.connections import Database, Session
 from transformd.store.definitions import Definition
 from transformd.store.migrate import migrate
+from transformd.store.remotes import remote_destinations
 from transformd.time.instants import SECOND
 
 _TIMEOUT_SECONDS = 2.0
@@ -77,7 +78,7 @@ class StoredStatuses:
             snapshot=True, timeout=_TIMEOUT_SECONDS, pinned=False
         ) as session:
             self.read_signs(session)
-            self.remotes = definitions.remote_destinations(session)
+            self.remotes = remote_destinations(session)
             versions = {name: (first, second) for name, first, second in session.run(_VERSIONS)}
             entries: dict[str, StoredStatus] = {}
             for name in versions if only is None else [only]:

@@ -91,8 +91,8 @@ class Subject:
         return config
 
     def measure(self, url, rounds):
-        """For each kind of change, the most seconds that it took."""
-        seconds, apart = dict.fromkeys(CHANGES, 0), 1.1 * self.days / DAYS
+        """For each kind of change, the seconds that it took in each round."""
+        seconds, apart = {kind: [] for kind in CHANGES}, 1.1 * self.days / DAYS
         # Each in a day of its own. The oldest, which a search reaches last, are for those that need one.
         days = {True: count(self.days - 0.1, -apart), False: count(self.days / 2, -apart)}
         with connect(url) as connection:
@@ -102,8 +102,8 @@ class Subject:
                     time.sleep(random.uniform(0, POLL_SECONDS))
                     took = self.mend(connection, change, next(days[kind in SEARCHED]))
                     print(f"{self.name}: {kind}: {took:.1f}s", file=sys.stderr)
-                    seconds[kind] = max(seconds[kind], took)
-        return seconds.values()
+                    seconds[kind].append(f"{took:.1f}")
+        return map(", ".join, seconds.values())
 
     def mend(self, connection, change, days_ago):
         """The seconds from the commit until it shows."""

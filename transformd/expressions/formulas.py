@@ -27,6 +27,7 @@ class Term:
     type: ResultType
     zone: str | None = None
     """The session's, if the value depends on it."""
+    names_collation: bool = False
 
     @property
     def is_column(self) -> bool:

@@ -202,7 +202,9 @@ class _Translator:
         self.server.check(expression)
         template, columns = expression.template(lambda part: part.kind == "column")
         fields = tuple(column.detail.prefix + column.name for column in columns)
-        return Term(template, fields, self.server.type(expression), self._zone(expression))
+        collates = any(part.kind == "collate" for part in expression.walk())
+        kind, zone = self.server.type(expression), self._zone(expression)
+        return Term(template, fields, kind, zone, collates)
 
     def _call(self, call: Expression) -> Call:
         call, only = call.inputs if call.kind == "filtered" else (call, None)

@@ -171,7 +171,7 @@ def _extreme(scope: Scope, term: Term, *, greatest: bool, is_local: bool) -> Exp
     fields, kind, base = scope.fields, terms.stored_type(term), term.type.base
     if kind.is_number or kind.is_time:
         return scope.state(Extreme(terms.values_of(term, fields), greatest=greatest))
-    if base in ("text", "varchar") and is_local and "COLLATE" not in term.template:
+    if base in ("text", "varchar") and is_local and not term.names_collation:
         base = "" if any(fields.column(name).collation for name in term.fields) else "text"
     elif base not in _ORDERED_AS_THEY_ARE:
         return None

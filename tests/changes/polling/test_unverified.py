@@ -68,12 +68,11 @@ def test_a_purge_of_sealed_rows_is_explained_and_hides_no_other_delete(db, where
 
 def test_a_purge_costs_as_much_as_it_is_large(db, monkeypatch):
     set_clock(db, "2025-01-10 23:30")
-    polled, counted, count = (
-        Polled(db, source={"retention": "1d"}, sync=EAGER),
-        [],
-        PurgeCounter._rows,
+    polled = Polled(db, source={"retention": "1d"}, sync=EAGER)
+    counted, count = [], PurgeCounter.rows_between
+    monkeypatch.setattr(
+        PurgeCounter, "rows_between", lambda *a: counted.append(count(*a)) or counted[-1]
     )
-    monkeypatch.setattr(PurgeCounter, "_rows", lambda *a: counted.append(count(*a)) or counted[-1])
     for hour in range(1, 5):
         write(db, f"DELETE FROM ev WHERE ts < '2025-01-01 0{hour}:30'")
         assert (polled.poll(), polled.is_settled()) == (0, True)

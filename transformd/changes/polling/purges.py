@@ -53,7 +53,7 @@ class PurgeCounter:
                 rows += self._add_next(session, sealed, stretch.end)
             purged += stretch.rows - rows if max(stretch.rows, rows) < _MOST_ROWS else 0
         if len(sealed.stretches) > 1 and sealed.before < end and sealed.rows < _MOST_ROWS:
-            sealed.lengthen(CountedSpan(end, self._rows(session, sealed.before, end)))
+            sealed.lengthen(CountedSpan(end, self.rows_between(session, sealed.before, end)))
         while sealed.before < end and sealed.rows < _MOST_ROWS:
             self._add_next(session, sealed, end)
         tally.count_sealed(sealed, purged)
@@ -64,7 +64,7 @@ class PurgeCounter:
         oldest = self._oldest(session, start, end) if self.source.reading.seeks else None
         if oldest is not None:
             end = min(max(oldest, start) + (HOUR << len(sealed.stretches)), end)
-        rows = self._rows(session, start, end)
+        rows = self.rows_between(session, start, end)
         sealed.add(CountedSpan(end, rows))
         return rows
 
@@ -77,7 +77,7 @@ class PurgeCounter:
         oldest: int | None = session.value(query, bounds(start, end))
         return oldest
 
-    def _rows(self, session: Session, start: int, end: int) -> int:
+    def rows_between(self, session: Session, start: int, end: int) -> int:
         def build() -> sql.Select:
             rows = self._between().add_columns(sql.literal(1)).limit(sql.literal(_MOST_ROWS))
             return sa.select(sa.func.count()).select_from(rows.subquery("_sealed"))

@@ -61,10 +61,15 @@ class History:
         return age.steps(read_at - DAY, self.now)
 
     @property
-    def log_ages(self) -> Parameters:
-        """For `aging.has_aged`."""
+    def log_parameters(self) -> Parameters:
+        """For reading a log: which entries are new, and which of those come too late."""
         steps = self.recent_ages(self.plan.config)
-        return aging.parameters(steps, self.progress.sealing.former_retention)
+        return {
+            "snapshot": self.progress.log.snapshot,
+            "frontier": to_sql_text(self.progress.frontier),
+            "sealed": self.sealed.to_sql_text(),
+            **aging.parameters(steps, self.progress.sealing.former_retention),
+        }
 
     @property
     def kept_before(self) -> int:

@@ -35,7 +35,7 @@ from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, SourceRecord
 from transformd.store.transactions import DatabasePair
-from transformd.time.instants import interval_sql, to_sql_text
+from transformd.time.instants import interval_sql
 from transformd.time.ranges import Ranges
 
 _SNAPSHOT = marker("snapshot", "pg_snapshot")
@@ -149,9 +149,7 @@ def unapplied(
     parameters = {
         "progress": stored.serialize(progress),
         "layout": json.dumps({"source": _without_members(layout.source)}),
-        "snapshot": progress.log.snapshot,
-        "frontier": to_sql_text(progress.frontier),
-        **history.log_ages,
+        **history.log_parameters,
     }
     try:
         with session.savepoint():

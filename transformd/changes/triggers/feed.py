@@ -28,7 +28,7 @@ from transformd.progress.parts import InDoubt, Progress
 from transformd.progress.record import Record
 from transformd.store.locks import Blocked
 from transformd.store.transactions import Outdated, Overtaken, Transaction
-from transformd.time.instants import SECOND, to_sql_text
+from transformd.time.instants import SECOND
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
 
 _LAZILY = "SET LOCAL synchronous_commit = off"
@@ -169,13 +169,9 @@ class TriggerFeed(CaptureFeed[LogPoll]):
 
     def unread(self, record: Record, history: History) -> Pass:
         """The entries that neither the last checkpoint nor a build has seen. Later rows are a window's."""
-        progress = record.progress
         ranges = (Ranges.between(*chunk.buckets).to_sql_text() for chunk in record.built)
         parameters = {
-            "snapshot": progress.log.snapshot,
-            "frontier": to_sql_text(progress.frontier),
-            "sealed": history.sealed.to_sql_text(),
-            **history.log_ages,
+            **history.log_parameters,
             "built_ranges": sql.array_text(ranges),
             "built_snapshots": sql.array_text(chunk.snapshot for chunk in record.built),
         }

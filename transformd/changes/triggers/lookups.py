@@ -47,7 +47,6 @@ from transformd.store.catalog import Relation
 from transformd.store.connections import Row, Session
 from transformd.store.definitions import Definition, Layout, SourceRecord
 from transformd.store.transactions import DatabasePair, Transaction
-from transformd.time.instants import to_sql_text
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 _NO_PROGRESS = Progress()
@@ -326,13 +325,7 @@ class LookupsFeed(TableFeed[JoinedPoll]):
         return survey
 
     def _since(self, snapshot: str, history: History) -> Pass:
-        parameters = {
-            "snapshot": snapshot,
-            "frontier": to_sql_text(history.progress.frontier),
-            "sealed": history.sealed.to_sql_text(),
-            **history.log_ages,
-        }
-        return Pass(Read(Form.REACHED), parameters, NOTHING)
+        return Pass(Read(Form.REACHED), {**history.log_parameters, "snapshot": snapshot}, NOTHING)
 
 
 def _layout_of(layout: Layout, oid: int, source: Source) -> Layout:

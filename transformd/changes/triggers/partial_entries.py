@@ -18,7 +18,7 @@ from transformd.compiler.statement import Statement, bind, marker, parameter
 from transformd.progress.history import History
 from transformd.store.catalog import Relation
 from transformd.store.connections import Session
-from transformd.time.instants import EARLIEST, SECOND, to_sql_text
+from transformd.time.instants import EARLIEST, SECOND
 from transformd.time.ranges import Ranges
 
 _START, _END = parameter("start", "timestamptz"), parameter("end", "timestamptz")
@@ -36,9 +36,7 @@ class PartialEntries:
         progress, aged = history.progress, history.aged_before
         parameters = {
             "table": plan.table.qualified,
-            "snapshot": progress.log.snapshot,
-            "frontier": to_sql_text(progress.frontier),
-            **history.log_ages,
+            **history.log_parameters,
             **bounds(progress.sealing.sealed_before, aged),
         }
         if self.relation.kind == "p":

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import psycopg
@@ -10,8 +10,9 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.states import SIGN
-from transformd.changes.feed import ChangeFeed, Unapplied
+from transformd.changes.feed import AnyPoll, Unapplied
 from transformd.changes.source import Source
+from transformd.changes.table import TableFeed
 from transformd.changes.triggers.design import Time
 from transformd.changes.triggers.names import Names, watermark
 from transformd.changes.triggers.partial_entries import PartialEntries
@@ -125,39 +126,53 @@ def of_lookups(tables: Mapping[int, Backlog], slack: int | None) -> Backlog:
     )
 
 
-def unapplied(
-    feed: type[ChangeFeed[Any]],
-    session: Session,
-    definition: Definition,
-    relation: Relation,
-    databases: DatabasePair,
-    history: History,
-) -> Unapplied | None:
-    layout, progress = definition.layout, history.progress
-    if layout.source.log is None:  # they are still 0.2.0's triggers
-        return None if feed.waiting(session, definition, progress)[1] else Unapplied()
-    known = _COMPILED.get(layout.token)
-    if known is None or known[0] != definition:
-        plan, unknown = history.plan, TimeIndex.NONE
-        reading = Reading(plan, seeks=False)
-        alone = Source(relation, reading, plan.fields, history.now, unknown, unknown, False, False)
-        if (source := feed.recall(alone, layout)) is None:
+@dataclass(frozen=True)
+class LogFeed(TableFeed[AnyPoll]):
+    """One whose triggers log every change, of one table or of several."""
+
+    hears_of_every_change = True
+    keeps_log = True
+    installs_in_source = True
+
+    @classmethod
+    def unapplied(
+        cls,
+        session: Session,
+        definition: Definition,
+        relation: Relation,
+        databases: DatabasePair,
+        history: History,
+    ) -> Unapplied | None:
+        layout, progress = definition.layout, history.progress
+        if layout.source.log is None:  # they are still 0.2.0's triggers
+            return None if cls.waiting(session, definition, progress)[1] else Unapplied()
+        known = _COMPILED.get(layout.token)
+        if known is None or known[0] != definition:
+            plan, unknown = history.plan, TimeIndex.NONE
+            reading = Reading(plan, seeks=False)
+            alone = Source(
+                relation, reading, plan.fields, history.now, unknown, unknown, False, False
+            )
+            if (source := cls.recall(alone, layout)) is None:
+                return None
+            summary = _summary(source.reading, cls(definition, source, databases).backlog())
+            known = _COMPILED[layout.token] = definition, source.reading, summary
+        _, reading, summary = known
+        parameters = {
+            "progress": stored.serialize(progress),
+            "layout": json.dumps({"source": _without_members(layout.source)}),
+            **history.log_parameters,
+        }
+        try:
+            with session.savepoint():
+                is_located, doubted, starts, removed = session.one(summary, parameters)
+        except (
+            psycopg.ProgrammingError,
+            psycopg.DataError,
+        ):  # the log has gone, or we can't read it
             return None
-        summary = _summary(source.reading, feed(definition, source, databases).backlog())
-        known = _COMPILED[layout.token] = definition, source.reading, summary
-    _, reading, summary = known
-    parameters = {
-        "progress": stored.serialize(progress),
-        "layout": json.dumps({"source": _without_members(layout.source)}),
-        **history.log_parameters,
-    }
-    try:
-        with session.savepoint():
-            is_located, doubted, starts, removed = session.one(summary, parameters)
-    except (psycopg.ProgrammingError, psycopg.DataError):  # the log has gone, or we can't read it
-        return None
-    buckets = Ranges.of(doubted) | reading.buckets_at(starts or ())
-    return Unapplied(buckets, removed) if is_located else None
+        buckets = Ranges.of(doubted) | reading.buckets_at(starts or ())
+        return Unapplied(buckets, removed) if is_located else None
 
 
 def _without_members(record: SourceRecord) -> dict[str, Any]:

@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from transformd.changes.catalog import Survey
-from transformd.changes.feed import AnyPoll, ChangeFeed, Description, Parent, Unapplied
+from transformd.changes.feed import AnyPoll, ChangeFeed, Description, Parent
 from transformd.changes.source import Source
-from transformd.changes.table import TableFeed
 from transformd.changes.triggers import (
     attaching,
     backlog,
@@ -24,23 +23,17 @@ from transformd.changes.triggers.subscription import Subscription
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.live.backlog import Backlog
 from transformd.compiler.logged import Log
-from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.sql import Expr
-from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout, SourceRecord
-from transformd.store.transactions import DatabasePair, Transaction
+from transformd.store.transactions import Transaction
 from transformd.time.ranges import NOTHING, Ranges
 
 
 @dataclass(frozen=True)
-class CaptureFeed(TableFeed[AnyPoll]):
+class CaptureFeed(backlog.LogFeed[AnyPoll]):
     """All of a `TriggerFeed` but the steps of a checkpoint."""
-
-    hears_of_every_change = True
-    keeps_log = True
-    installs_in_source = True
 
     @property
     def log(self) -> Log:
@@ -128,17 +121,6 @@ class CaptureFeed(TableFeed[AnyPoll]):
 
     def backlog(self) -> Backlog:
         return backlog.of_log(super().backlog(), self._partial)
-
-    @classmethod
-    def unapplied(
-        cls,
-        session: Session,
-        definition: Definition,
-        relation: Relation,
-        databases: DatabasePair,
-        history: History,
-    ) -> Unapplied | None:
-        return backlog.unapplied(cls, session, definition, relation, databases, history)
 
     def erase(
         self, tx: Transaction, in_group: Callable[[GroupBy], list[Expr]]

@@ -24,10 +24,8 @@ from transformd.changes.feed import (
     Parent,
     Poll,
     Snapshot,
-    Unapplied,
 )
 from transformd.changes.source import Source
-from transformd.changes.table import TableFeed
 from transformd.changes.triggers import attaching, backlog, late_lookups, refusals
 from transformd.changes.triggers.feed import LogPoll, TriggerFeed
 from transformd.changes.triggers.readers import Readers
@@ -43,10 +41,9 @@ from transformd.progress.history import History
 from transformd.progress.parts import Progress, Window
 from transformd.progress.record import Record
 from transformd.sql import Expr
-from transformd.store.catalog import Relation
 from transformd.store.connections import Row, Session
 from transformd.store.definitions import Definition, Layout, SourceRecord
-from transformd.store.transactions import DatabasePair, Transaction
+from transformd.store.transactions import Transaction
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 
 _NO_PROGRESS = Progress()
@@ -75,15 +72,11 @@ class _OneTable(TriggerFeed):
 
 
 @dataclass(frozen=True)
-class LookupsFeed(TableFeed[JoinedPoll]):
+class LookupsFeed(backlog.LogFeed[JoinedPoll]):
     source: JoinedSource
     _made: list[tuple[SourceRecord, dict[int, TriggerFeed]]] = field(
         default_factory=list, init=False
     )
-
-    hears_of_every_change = True
-    keeps_log = True
-    installs_in_source = True
 
     # Deploying
 
@@ -265,17 +258,6 @@ class LookupsFeed(TableFeed[JoinedPoll]):
     @classmethod
     def recall(cls, source: Source, layout: Layout) -> JoinedSource | None:
         return cls._joined(source, layout, TriggerFeed.recall)
-
-    @classmethod
-    def unapplied(
-        cls,
-        session: Session,
-        definition: Definition,
-        relation: Relation,
-        databases: DatabasePair,
-        history: History,
-    ) -> Unapplied | None:
-        return backlog.unapplied(cls, session, definition, relation, databases, history)
 
     def backlog(self) -> Backlog:
         bucketing, own = self.source.plan.bucketing, self.source.tables[self.source.relation.oid]

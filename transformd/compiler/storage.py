@@ -57,6 +57,8 @@ class CellTable:
     level: Level
     schema: str
     name: str
+    stand_in: sa.TableClause | None = None
+    """What a live view reads in place of the stored cells."""
 
     @property
     def qualified(self) -> str:
@@ -113,7 +115,8 @@ class CellTable:
     @cached_property
     def relation(self) -> sa.TableClause:
         names = (*self.columns, STALE, "ctid")
-        return sa.table(self.name, *map(sa.column, names), schema=self.schema)
+        stored = sa.table(self.name, *map(sa.column, names), schema=self.schema)
+        return stored if self.stand_in is None else self.stand_in
 
     def ids(self, values: Mapping[str, Expr] | None = None) -> list[Expr]:
         """The id columns, computed from the keys' `values`, or else from their columns in scope."""

@@ -5,8 +5,7 @@ checkpoint would leave it.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import cast
 
 import sqlalchemy as sa
@@ -66,16 +65,6 @@ def _records(cells: LiveCells) -> Iterator[str]:
     yield sql.render(change_records.record_of(root, keys, has_states=False))
 
 
-@dataclass(frozen=True, eq=False)
-class _StandIn(CellTable):
-    rows: str = field(kw_only=True)
-
-    @cached_property
-    def relation(self) -> sa.TableClause:
-        rows = sql.raw_from(f"({self.rows})", *self.columns, "ctid")
-        return cast(sa.TableClause, rows.alias(self.name))
-
-
 def of_new_cells(derivation: Derivation) -> Derivation:
     return _reading(derivation, _new(derivation.table))
 
@@ -91,8 +80,8 @@ def of_all_cells(derivation: Derivation) -> Derivation:
 
 def _reading(derivation: Derivation, rows: sa.ClauseElement) -> Derivation:
     table = derivation.table
-    stand_in = _StandIn(table.plan, table.level, table.schema, table.name, rows=sql.render(rows))
-    return replace(derivation, table=stand_in)
+    relation = sql.raw_from(f"({sql.render(rows)})", *table.columns, "ctid").alias(table.name)
+    return replace(derivation, table=replace(table, stand_in=cast(sa.TableClause, relation)))
 
 
 def _new(table: CellTable) -> Select:

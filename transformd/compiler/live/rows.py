@@ -1,8 +1,7 @@
 """The destination's rows that are out of date, and those that take their place."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import sqlalchemy as sa
 
@@ -24,15 +23,12 @@ from transformd.compiler.statement import bind
 from transformd.compiler.storage import BUCKET, ID, CellTable
 
 
-@dataclass(frozen=True, eq=False)
-class _PackedCells(CellTable):
+def _packed(table: CellTable) -> CellTable:
     """A level's cells for one row, which carries them in an array. A step has no index to look in."""
-
-    @cached_property
-    def relation(self) -> sa.TableClause:
-        columns = ", ".join(f"{sql.quote(name)} {kind}" for name, kind in self.columns.items())
-        array = sql.quote(StoredReader({}).alias, named("in", self))
-        return sql.raw_from(f"unnest({array}) AS {sql.quote(self.name)}({columns})")
+    columns = ", ".join(f"{sql.quote(name)} {kind}" for name, kind in table.columns.items())
+    array = sql.quote(StoredReader({}).alias, named("in", table))
+    unpacked = sql.raw_from(f"unnest({array}) AS {sql.quote(table.name)}({columns})")
+    return replace(table, stand_in=unpacked)
 
 
 def changed_rows(publishing: Publishing, steps: Iterator[str], columns: Sequence[str]) -> str:
@@ -75,7 +71,7 @@ def _rows(publishing: Publishing) -> Iterator[str]:
         for table in others
     )
     yield step("_roots", f"SELECT *, CAST(NULL AS tid) AS ctid FROM ({cells}) _cells{packed}")
-    tables = {t.level: _PackedCells(t.plan, t.level, t.schema, t.name) for t in others}
+    tables = {t.level: _packed(t) for t in others}
     roots = sa.select(sql.raw("*")).select_from(sa.table("_roots"))
     rows = replace(publishing, tables={root.level: root, **tables}).rows_of(roots)
     yield step("_rows", sql.render(rows))

@@ -183,10 +183,7 @@ class Reading:
 
     def too_late(self) -> Select:
         """How many new log entries are inserts or updates that reach a sealed bucket."""
-        root = self.plan.root
-        late = sa.or_(
-            sql.op(logged.ORIGIN, "<@", parameter("sealed", "tstzmultirange")), aging.has_aged()
-        )
+        root, late = self.plan.root, is_late()
         left_to_window = sa.and_(SIGN > 0, late, sa.not_(self.before_frontier()))
         entries = (
             sa.select(sql.literal(1))
@@ -372,6 +369,12 @@ class Reading:
             return self.reached_by(read).rows(self.origin())
         assert self.log
         return logged.rows(self.log, self.plan.fields, self.origin())
+
+
+def is_late() -> Expr:
+    """Of a logged row: whether its bucket is sealed, or had aged when it was logged."""
+    is_sealed = sql.op(logged.ORIGIN, "<@", parameter("sealed", "tstzmultirange"))
+    return sa.or_(is_sealed, aging.has_aged())
 
 
 def bounds(start: int, end: int) -> Parameters:

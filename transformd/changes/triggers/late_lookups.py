@@ -9,9 +9,8 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.aggregations.core.states import SIGN
 from transformd.changes.source import Source
-from transformd.compiler import aging, logged
-from transformd.compiler.reading import Pass, Read, Reading
-from transformd.compiler.statement import parameter
+from transformd.compiler import logged
+from transformd.compiler.reading import Pass, Read, Reading, is_late
 from transformd.compiler.storage import NO_BUCKET
 from transformd.progress.history import History
 from transformd.sql import Select
@@ -39,10 +38,7 @@ def may_be_lost(source: Source, session: Session, read: Pass, history: History) 
 
 
 def _count(reading: Reading, read: Read) -> Select:
-    plan, is_added, pair = reading.plan, SIGN > 0, sql.ref("_entry")
-    late = sa.or_(
-        sql.op(logged.ORIGIN, "<@", parameter("sealed", "tstzmultirange")), aging.has_aged()
-    )
+    plan, is_added, pair, late = reading.plan, SIGN > 0, sql.ref("_entry"), is_late()
     wanted = sql.all_of([reading.before_frontier(), *(c.sql for c in plan.root.where)])
     own = sa.func.count().filter(is_added, late, wanted)
     enters = sa.and_(sa.func.bool_or(sa.and_(is_added, late)), sa.func.count().filter(late) == 1)

@@ -62,7 +62,7 @@ class DerivedSearch:
         fields = replace(snapshot.rollup.raw_fields, now=self.now, trusted=self.trusted)
         raw = Scans(fields, where=list(snapshot.unread_rows(unread)))
         levels = levels_of(self.request.lower(fields, folds=self.folds))
-        return Stored(self.derivations, raw, levels, unread.replaces, is_local)
+        return Stored(self.derivations, raw, levels, bool(unread.replaced), is_local)
 
 
 def derived_search(

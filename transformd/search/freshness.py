@@ -48,13 +48,9 @@ class Unread:
         return wanted & Ranges.between(EARLIEST, LATEST)
 
     @property
-    def replaces(self) -> bool:
-        return bool(self.replaced)
-
-    @property
     def shape(self) -> Hashable:
         """All that the text of a statement depends on."""
-        return len(self.stretches.parts), self.replaces, bool(self.replaced & TIMELESS)
+        return len(self.stretches.parts), bool(self.replaced), bool(self.replaced & TIMELESS)
 
     @property
     def parameters(self) -> Parameters:

@@ -6,7 +6,6 @@ gone, as after a restart, all unsealed buckets are read again. Larger tables are
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
@@ -108,14 +107,10 @@ class SmallTables:
             for side, rows in (("removed", old - new), ("added", new - old)):
                 yield f"{side}{number}", f"[{','.join(rows)}]"
 
-    @cached_property
-    def _tables(self) -> list[Fields]:
-        return self.source.plan.fields.each[1:]
-
     def _look(self, session: Session, stored: Mapping[str, str]) -> dict[str, str]:
         """The small tables' digests. It keeps the copies of those, and of the `stored` ones."""
         digests = {}
-        for fields in self._tables:
+        for fields in self.source.plan.fields.each[1:]:
             name = fields.table.alias
             copies = self._copies.setdefault(name, {})
             digest = (

@@ -1,8 +1,8 @@
 """Bringing transforms up to all that was committed before a call, for jobs that then read them."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from transformd.compiler.reading import bounds
@@ -29,8 +29,23 @@ class TimedOut(TransformdError):
 
 def wait(databases: Databases, ids: Sequence[str], seconds: float) -> list[Status]:
     """Raises if one is stopped or red, or after `seconds`. Zero is no limit."""
-    with _within(databases, seconds, ids):
+    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), databases.stopping.set)
+    if seconds:
+        timer.start()
+    try:
         return _wait(databases, ids)
+    except (Interrupted, Blocked):
+        if not timer.finished.wait(0.1):
+            raise
+        raise TimedOut(
+            f"{', '.join(ids)} did not catch up within {seconds:g}s; allow more time than "
+            'sync.time.delay and any build take, or see "transformd status"'
+        ) from None
+    finally:
+        timer.cancel()
+        if seconds:
+            timer.join()
+        databases.stopping.clear()
 
 
 def _wait(databases: Databases, ids: Sequence[str]) -> list[Status]:
@@ -51,27 +66,6 @@ def _wait(databases: Databases, ids: Sequence[str]) -> list[Status]:
     for name in {transform.id for chain in chains.values() for transform in chain[:-1]}:
         _working(databases, name)
     return [_working(databases, name) for name in chains]
-
-
-@contextmanager
-def _within(databases: Databases, seconds: float, ids: Sequence[str]) -> Iterator[None]:
-    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), databases.stopping.set)
-    if seconds:
-        timer.start()
-    try:
-        yield
-    except (Interrupted, Blocked):
-        if not timer.finished.wait(0.1):
-            raise
-        raise TimedOut(
-            f"{', '.join(ids)} did not catch up within {seconds:g}s; allow more time than "
-            'sync.time.delay and any build take, or see "transformd status"'
-        ) from None
-    finally:
-        timer.cancel()
-        if seconds:
-            timer.join()
-        databases.stopping.clear()
 
 
 def _chain_of(databases: Databases, transform_id: str) -> list[Transform]:

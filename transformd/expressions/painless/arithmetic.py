@@ -254,10 +254,6 @@ def _of_double(form: str) -> Callable[..., Operand]:
     return apply
 
 
-def _unary(form: str) -> Callable[[Operand], Operand]:
-    return lambda value: _same_size(form, value)
-
-
 def _scaled(factor: float) -> Callable[[Operand], Operand]:
     return lambda value: calculate("*", convert(number(value), Type.FLOAT), constant(factor))
 
@@ -271,8 +267,8 @@ def _floor_mod(left: Operand, right: Operand) -> Operand:
 # Painless has only the `double` forms of these, so even `Math.abs(1)` is a double.
 MATH: dict[str, tuple[int, Callable[..., Operand]]] = {
     **{name: (1, _of_double(form)) for name, form in _OF_DOUBLE.items()},
-    **{name: (1, _unary(f"{name}({{0}})")) for name in ("abs", "floor", "ceil")},
-    "signum": (1, _unary("CASE WHEN {0} = 'NaN' THEN {0} ELSE sign({0}) END")),
+    **{name: (1, partial(_same_size, f"{name}({{0}})")) for name in ("abs", "floor", "ceil")},
+    "signum": (1, partial(_same_size, "CASE WHEN {0} = 'NaN' THEN {0} ELSE sign({0}) END")),
     "rint": (1, _of_double("round({0})")),
     "round": (1, _round),
     "toRadians": (1, _scaled(math.pi / 180)),

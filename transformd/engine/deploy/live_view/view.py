@@ -10,7 +10,7 @@ from transformd.engine.deploy.live_view.function import Function, name_of
 from transformd.errors import Invalid, TransformdError, at
 from transformd.store import definitions, privileges
 from transformd.store.catalog import split_name
-from transformd.store.connections import Session
+from transformd.store.connections import Row, Session
 from transformd.store.definitions import Definition, Layout
 from transformd.store.locks import lock_briefly
 from transformd.store.migrate import has_schema
@@ -178,10 +178,9 @@ def _place(compiled: CompiledTransform) -> tuple[str, str]:
     return schema or compiled.definition.layout.dest.schema, name
 
 
-def _views(session: Session, layout: Layout) -> list[tuple[int, str, bool]]:
+def _views(session: Session, layout: Layout) -> list[Row]:
     """Ours: its oid, its name as SQL, and whether it reads the destination."""
-    rows = session.run(_VIEWS, {"function": name_of(layout), "dest": layout.dest.qualified})
-    return [(oid, view, is_attached) for oid, view, is_attached in rows]
+    return session.run(_VIEWS, {"function": name_of(layout), "dest": layout.dest.qualified})
 
 
 def _create_function(session: Session, compiled: CompiledTransform, columns: list[str]) -> None:

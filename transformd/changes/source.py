@@ -43,6 +43,12 @@ class Source:
     """The first of the plan's `step_columns` that has a B-tree."""
     statement: StatementCache = field(default_factory=StatementCache, init=False)
 
+    @staticmethod
+    def recalled(relation: Relation, plan: Plan, now: int) -> "Source":
+        """From a stored plan, with nothing known of its indexes."""
+        reading, unknown = Reading(plan, seeks=False), TimeIndex.NONE
+        return Source(relation, reading, plan.fields, now, unknown, unknown, False, False)
+
     @property
     def plan(self) -> Plan:
         return self.reading.plan

@@ -32,7 +32,7 @@ from transformd.compiler.reading import Form, Read, Reading
 from transformd.compiler.statement import Statement, bind, marker
 from transformd.progress.history import History
 from transformd.store import progress as stored
-from transformd.store.catalog import Relation, TimeIndex
+from transformd.store.catalog import Relation
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, SourceRecord
 from transformd.store.transactions import DatabasePair
@@ -148,11 +148,7 @@ class LogFeed(TableFeed[AnyPoll]):
             return None if cls.waiting(session, definition, progress)[1] else Unapplied()
         known = _COMPILED.get(layout.token)
         if known is None or known[0] != definition:
-            plan, unknown = history.plan, TimeIndex.NONE
-            reading = Reading(plan, seeks=False)
-            alone = Source(
-                relation, reading, plan.fields, history.now, unknown, unknown, False, False
-            )
+            alone = Source.recalled(relation, history.plan, history.now)
             if (source := cls.recall(alone, layout)) is None:
                 return None
             summary = _summary(source.reading, cls(definition, source, databases).backlog())
@@ -166,11 +162,8 @@ class LogFeed(TableFeed[AnyPoll]):
         try:
             with session.savepoint():
                 is_located, doubted, starts, removed = session.one(summary, parameters)
-        except (
-            psycopg.ProgrammingError,
-            psycopg.DataError,
-        ):  # the log has gone, or we can't read it
-            return None
+        except (psycopg.ProgrammingError, psycopg.DataError):
+            return None  # the log has gone, or we can't read it
         buckets = Ranges.of(doubted) | reading.buckets_at(starts or ())
         return Unapplied(buckets, removed) if is_located else None
 

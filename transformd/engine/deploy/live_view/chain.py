@@ -15,7 +15,6 @@ from transformd.compiler.chain import ChainReading
 from transformd.compiler.live import overlay
 from transformd.compiler.live.backlog import Backlog
 from transformd.compiler.plan import Plan
-from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Statement
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.live_view.stage import Stage
@@ -62,8 +61,7 @@ def _first(session: Session, definition: Definition, databases: DatabasePair, no
     if found and plan.bucketing:
         index = catalog.time_index(session, found, plan.bucketing.column.column.name)
     relation = _as_stored(plan, definition.layout.table_oid, found)
-    reading = Reading(plan, seeks=False)
-    source = Source(relation, reading, plan.fields, now, TimeIndex.NONE, index, False, False)
+    source = replace(Source.recalled(relation, plan, now), bucket_index=index)
     logged = feed_for(definition.config).recall(source, definition.layout)
     compiled = CompiledTransform.of(definition, logged or source, databases)
     return Stage(

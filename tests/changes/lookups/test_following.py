@@ -180,6 +180,15 @@ def test_latest_goes_by_looked_up_fields(db):
         assert db.value("""SELECT amount FROM rollup WHERE "product.category" = 'tea'""") == amount
 
 
+def test_a_child_is_planned_with_no_advice_on_its_parents_lookups(db, tmp_path):
+    db.run(f"{shop.TABLES}; DROP INDEX lines_order_id_idx, orders_created_at_idx")
+    by_category = {"category": {"terms": {"field": "product.category"}}}
+    child = {"source": {"transform": "rollup"}, "pivot": {"group_by": by_category}}
+    write_configs(tmp_path, {"rollup": shop.daily("triggers"), "ever": child})
+    of_parent, of_child = invoke("plan", tmp_path, "--database", db.url).ok().out.split("ever: new")
+    assert "CREATE INDEX" in of_parent and "CREATE INDEX" not in of_child
+
+
 def test_the_commands(db, tmp_path, capture):
     db.run(f"{shop.TABLES}; DROP INDEX lines_order_id_idx, orders_created_at_idx")
     write_configs(tmp_path, {"rollup": shop.daily(capture)})

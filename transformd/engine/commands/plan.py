@@ -246,7 +246,7 @@ def _missing_indexes(compiled: CompiledTransform) -> Iterator[str]:
             "no index serves the date bucket's field, so each rebuild reads the whole source; "
             + relation.how_to_index(plan.bucketing.column.column.name)
         )
-    if plan.config.is_continuous and plan.table.lookups:
+    if compiled.feed.reads_raw_rows and plan.config.is_continuous and plan.table.lookups:
         yield from _missing_for_lookups(compiled)
     if key := _unindexed_key(compiled):
         yield (

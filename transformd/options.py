@@ -2,10 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from threading import Lock
+from typing import Any, ClassVar, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    GetJsonSchemaHandler,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from transformd.errors import Invalid
 from transformd.validation_errors import Model, explain, unknown_key
@@ -74,6 +82,30 @@ class Options(BaseModel):
     def written(self) -> dict[str, Any]:
         """Plain data that validates to an equal model, without the defaults."""
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+
+class OnDemand:
+    """For a field of type `Model | None`: build that model's validator only once a value is given.
+
+    A config uses few of the models, and building them all is a tenth of a command's time.
+    """
+
+    _building = Lock()  # older releases of pydantic have none
+
+    def __get_pydantic_core_schema__(self, optional: Any, _: object) -> CoreSchema:
+        self._model: type[BaseModel] = get_args(optional)[0]
+        parse = core_schema.with_info_plain_validator_function(
+            lambda data, info: self._built().model_validate(data, context=info.context)
+        )
+        return core_schema.nullable_schema(parse)
+
+    def __get_pydantic_json_schema__(self, _: object, describe: GetJsonSchemaHandler) -> Any:
+        return describe(core_schema.nullable_schema(self._built().__pydantic_core_schema__))
+
+    def _built(self) -> type[BaseModel]:
+        with self._building:
+            self._model.model_rebuild()
+        return self._model
 
 
 def validate(model: type[Model], data: object, base: Path | None = None) -> Model:

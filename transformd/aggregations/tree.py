@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from pydantic import ConfigDict, create_model, model_validator
+from pydantic import create_model, model_validator
 
 from transformd.aggregations import buckets, metrics, pipelines, python
 from transformd.aggregations.buckets.paths import first_name
@@ -15,7 +15,7 @@ from transformd.aggregations.core.base import Aggregation, Node, Pipeline
 from transformd.aggregations.core.scope import Scope
 from transformd.aggregations.other_names import OTHER_NAMES
 from transformd.errors import Invalid, at
-from transformd.options import Options, checked_by, refusal
+from transformd.options import OnDemand, Options, checked_by, refusal
 from transformd.validation_errors import subclasses
 
 
@@ -34,9 +34,8 @@ _BUCKET_KEYS = ("doc_count", "key", "key_as_string")
 if TYPE_CHECKING:
     _OneKeyForEachType = Options
 else:
-    _OneKeyForEachType = create_model(
-        "Types", __base__=Options, **{name: (kind | None, None) for name, kind in TYPES.items()}
-    )
+    _FIELDS = {name: (Annotated[kind | None, OnDemand()], None) for name, kind in TYPES.items()}
+    _OneKeyForEachType = create_model("Types", __base__=Options, **_FIELDS)
 
 
 def _as_json(meta: object) -> str:
@@ -49,8 +48,6 @@ def _as_json(meta: object) -> str:
 class Entry(_OneKeyForEachType):
     """One aggregation: its type's options, and any sub-aggregations."""
 
-    # Built first, so that a config's schema reuses this one. The other way round, each builds it.
-    model_config = ConfigDict(defer_build=False)
     synonyms: ClassVar[Mapping[str, str]] = {"aggs": "aggregations"}
     retired: ClassVar[Mapping[str, str]] = OTHER_NAMES
 

@@ -1,14 +1,14 @@
-"""The one place that asks which way of finding changes a config has."""
+"""The one place that asks which way of finding changes a config has.
+
+Some are imported only when they are needed, as loading them all would slow every command.
+"""
 
 from typing import Any
 
 from transformd.changes.feed import ChangeFeed
-from transformd.changes.parent.feed import ParentFeed
-from transformd.changes.polling.feed import PollingFeed
 from transformd.changes.table import BatchFeed
 from transformd.changes.triggers import attaching, ddl
 from transformd.changes.triggers.feed import TriggerFeed
-from transformd.changes.triggers.lookups import LookupsFeed
 from transformd.changes.triggers.names import Names
 from transformd.config.models import TransformConfig
 from transformd.store.connections import Session
@@ -17,10 +17,18 @@ from transformd.store.definitions import Definition
 
 def feed_for(config: TransformConfig) -> type[ChangeFeed[Any]]:
     if config.source.transform is not None:
+        from transformd.changes.parent.feed import ParentFeed
+
         return ParentFeed
-    if config.uses_triggers:
-        return LookupsFeed if config.source.lookups or config.tables[1:] else TriggerFeed
-    return PollingFeed if config.polls else BatchFeed
+    if config.polls:
+        from transformd.changes.polling.feed import PollingFeed
+
+        return PollingFeed
+    if config.uses_triggers and (config.source.lookups or config.tables[1:]):
+        from transformd.changes.triggers.lookups import LookupsFeed
+
+        return LookupsFeed
+    return TriggerFeed if config.uses_triggers else BatchFeed
 
 
 def may_have_installed(definition: Definition) -> bool:

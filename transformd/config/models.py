@@ -10,7 +10,7 @@ from transformd.aggregations.tree import Entry
 from transformd.errors import Invalid, at
 from transformd.expressions.epochs import EpochFormat
 from transformd.expressions.queries import Query
-from transformd.options import Options, as_list, checked_by, refusal
+from transformd.options import OnDemand, Options, as_list, checked_by, refusal
 from transformd.sql import MAX_NAME_BYTES
 from transformd.time.durations import DurationText, Span, number_as_text, parse_duration, parse_span
 from transformd.time.instants import MILLISECOND, SECOND
@@ -80,7 +80,7 @@ class SourceOptions(Options):
     transform: Name | None = None
     url: Name | None = None
     lookups: Annotated[dict[Name, LookupOptions], Field(max_length=16)] = {}  # noqa: RUF012
-    query: Query | None = None
+    query: Annotated[Query | None, OnDemand()] = None
     where: Name | None = None
     start: str | int | None = None
     retention: Retention | None = None

@@ -33,21 +33,26 @@ def bind(source: ClauseElement | str, /, **values: str) -> str:
 
 @dataclass(frozen=True)
 class Statement:
-    text: str
+    marked_text: str
     names: tuple[str, ...] = ()
     pinned: bool = False
     """Its one good plan goes through indexes whatever the parameters and statistics say.
 
     It is planned once for each connection, with sequential scans discouraged.
     """
-    marked_text: str = ""
 
     @classmethod
     def of(cls, source: ClauseElement | str, *, pinned: bool = False) -> Self:
         text = source if isinstance(source, str) else sql.render(source)
-        names = tuple(dict.fromkeys(_MARKER.findall(text)))
-        numbered = _MARKER.sub(lambda found: f"${names.index(found[1]) + 1}", text)
-        return cls(numbered, names, pinned, text)
+        return cls(text, tuple(dict.fromkeys(_MARKER.findall(text))), pinned)
+
+    @property
+    def text(self) -> str:
+        """With `$n` for each parameter. It is not kept, as statements are most of a transform's memory."""
+        text = self.marked_text
+        for number, name in enumerate(self.names, 1):
+            text = text.replace(f"\0{name}\0", f"${number}")
+        return text
 
     def inline(self, parameters: Parameters) -> str:
         """With its parameters as constants, for commands that take none."""
@@ -57,7 +62,7 @@ class Statement:
             assert not isinstance(value, list)
             return "NULL" if value is None else sql.quote_text(str(value))
 
-        return _MARKER.sub(constant, self.marked_text or self.text)
+        return _MARKER.sub(constant, self.marked_text)
 
     @classmethod
     def fixed(cls, text: str, *, pinned: bool = False) -> Self:

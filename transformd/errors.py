@@ -37,6 +37,10 @@ class Refused(Invalid):
     """A config is sound, but applying it would lose history. Exit status 1."""
 
 
+class Forbidden(Invalid):
+    """The role may not read a table."""
+
+
 class NotFound(Invalid):
     """No transform has that id."""
 

@@ -153,6 +153,19 @@ def test_the_advised_grants_are_enough(db, cli, daily):
     cli("run", "daily.yaml", "--once", *as_role).ok()
 
 
+def test_grants_are_advised_for_an_unreadable_table_alone(db, cli, daily):
+    role = f"{db.name}_reader"
+    db.as_admin(f"CREATE ROLE {role} LOGIN PASSWORD '{db.server.password}'")
+    as_role = ("--database", db.server.url(db.name, role))
+    Path("query.yaml").write_text("select: SELECT at, count(*) FROM sales GROUP BY 1")
+    for path in (daily(), "query.yaml"):
+        refusal = cli("plan", path, *as_role).err
+        assert "GRANT SELECT" in refusal and "CREATE SCHEMA transformd" in refusal
+
+    refusal = cli("plan", daily("sales", "GRANTS"), *as_role).err
+    assert 'no table "GRANTS"' in refusal and "CREATE SCHEMA" not in refusal
+
+
 @pytest.mark.parametrize(("command", "start"), [("plan", "daily: new"), ("preview", "daily:\nday")])
 def test_every_file_is_judged(cli, daily, command, start):
     Path("broken.yaml").write_text("source: [")

@@ -87,7 +87,7 @@ class Flattener:
         try:
             use = Use(self.server.catalog.table(syntax.name_of(named)), named.location)
         except Invalid as error:
-            raise Unfit(error.reason, named.location) from None
+            raise Unfit(error.reason, named.location) from error
         return _aliased(Flat(Namespace(self.table(use)), [use]), named.alias, named.relname)
 
     def _join(self, join: pg.JoinExpr, withs: Withs) -> Flat:

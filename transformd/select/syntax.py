@@ -57,7 +57,7 @@ def locating(text: str) -> Iterator[None]:
     except Unfit as error:
         lines = text.encode()[: max(error.offset, 0)].decode(errors="ignore").split("\n")
         place = f"line {len(lines)}, column {len(lines[-1]) + 1}"
-        raise Invalid(f"{place}: {error.reason}", *error.location) from None
+        raise Invalid(f"{place}: {error.reason}", *error.location) from error.__cause__
 
 
 def statements(text: str) -> list[pg.RawStmt]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from transformd import sql
 from transformd.compiler.statement import Statement
-from transformd.errors import Invalid, suggest
+from transformd.errors import Forbidden, Invalid, suggest
 from transformd.expressions.types import EDITION, Column, Lookup, Table
 from transformd.store.connections import Row, Session
 
@@ -232,7 +232,7 @@ def _readable(row: Row) -> Relation:
     lockable, is_raw = rest
     qualified = sql.quote(schema_name, table_name)
     if not readable:
-        raise Invalid(
+        raise Forbidden(
             f'role "{role}" can\'t read this table; run: GRANT USAGE ON SCHEMA '
             f"{sql.quote(schema_name)} TO {sql.quote(role)}; "
             f"GRANT SELECT ON {qualified} TO {sql.quote(role)}"

@@ -17,7 +17,7 @@ from transformd.engine.deploy import compare, exposure, grants, install
 from transformd.engine.deploy.compare import Action, Judgement
 from transformd.engine.deploy.deployment import Deployment, find
 from transformd.engine.storage import destination
-from transformd.errors import Invalid
+from transformd.errors import Forbidden, Invalid
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
 from transformd.progress.record import Record
@@ -129,7 +129,7 @@ def _draft(
     try:
         compiled, _ = deployment.draft(config, before, parent)
     except Invalid as error:
-        if "GRANT" in error.reason:
+        if isinstance(error.__cause__ or error, Forbidden):  # a `select` adds its place
             error.reason = "; ".join([error.reason, *to_run])
         raise
     if to_read := _source_grants(compiled):

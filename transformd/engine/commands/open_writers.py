@@ -3,14 +3,13 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from transformd import sql
+from transformd.changes.source import Source
 from transformd.compiler.reading import Form, Read
-from transformd.compiler.statement import Statement
-from transformd.engine.compiled import CompiledTransform
+from transformd.compiler.statement import Parameters, Statement
 from transformd.errors import TransformdError
-from transformd.store.connections import Interrupted, Session
+from transformd.store.connections import Database, Interrupted, Session
 from transformd.time.instants import to_iso, to_sql
 
 _MOST_SECONDS = 15.0
@@ -50,15 +49,17 @@ _OPEN_ON_PRIMARY = Statement.fixed("""
 """)
 
 
-def wait_for(compiled: CompiledTransform, end: int, stopping: Callable[[float], bool]) -> None:
+def wait_for(
+    database: Database, source: Source, end: int, stopping: Callable[[float], bool]
+) -> None:
     """Those that are open now, and may have written rows from before `end`."""
-    database, timeout = compiled.databases.source, compiled.config.timeout
+    timeout = source.plan.config.timeout
     with database.transaction(pinned=False, timeout=timeout) as session:
-        still_open = _find(session, compiled, end)
+        still_open = _find(session, source, end)
     deadline, pause = time.monotonic() + min(timeout or _MOST_SECONDS, _MOST_SECONDS), 0.01
     while True:
         with database.transaction(pinned=False, timeout=timeout) as session:
-            if not (names := sorted(name for (name,) in still_open(session))):
+            if not (names := sorted(name for (name,) in session.run(*still_open))):
                 return
         if time.monotonic() > deadline:
             raise TransformdError(
@@ -70,16 +71,14 @@ def wait_for(compiled: CompiledTransform, end: int, stopping: Callable[[float], 
             raise Interrupted
 
 
-def _find(
-    session: Session, compiled: CompiledTransform, end: int
-) -> Callable[[Session], list[tuple[str, ...]]]:
+def _find(session: Session, source: Source, end: int) -> tuple[Statement, Parameters]:
     if (following := session.value(_NEXT_ON_REPLICA)) is not None:
-        return partial(Session.run, statement=_OPEN_ON_PRIMARY, parameters={"next": following})
+        return _OPEN_ON_PRIMARY, {"next": following}
     # Planning a read locks just the tables that it needs: a view's, and the period's partitions.
-    plan, bucketing = compiled.plan, compiled.plan.bucketing
+    plan, bucketing = source.plan, source.plan.bucketing
     assert bucketing
-    rows = compiled.source.reading.rows(plan.root, Read(Form.SCAN))
+    rows = source.reading.rows(plan.root, Read(Form.SCAN))
     rows = replace(rows, conditions=[*rows.conditions, bucketing.column.before(to_sql(end))])
     session.run(Statement.of(rows.select().limit(sql.raw("0"))))
     ids = sql.array_text(name for (name,) in session.run(_HOLDING_OUR_TABLES))
-    return partial(Session.run, statement=_STILL_OPEN, parameters={"ids": ids})
+    return _STILL_OPEN, {"ids": ids}

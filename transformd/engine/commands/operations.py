@@ -227,4 +227,6 @@ def _bring_source_up_to_date(transform: Transform, end: int) -> None:
         parent.catch_up(follow_clock=True)
     else:
         wait = transform.databases.stopping.wait
-        transform.with_compiled(lambda compiled: open_writers.wait_for(compiled, end, wait))
+        transform.with_compiled(
+            lambda c: open_writers.wait_for(c.databases.source, c.source, end, wait)
+        )

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from transformd import sql
 from transformd.aggregations.core.states import Count, Total
+from transformd.changes.source import Source
 from transformd.compiler.outputs import DestColumn
+from transformd.compiler.plan import Plan
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.selection import Selection
 from transformd.compiler.statement import Statement
@@ -23,7 +25,7 @@ from transformd.progress.parts import Progress
 from transformd.progress.record import Record
 from transformd.store import catalog
 from transformd.store import progress as stored
-from transformd.store.connections import Databases
+from transformd.store.connections import Database, Databases
 from transformd.store.definitions import Definition
 from transformd.store.profile import estimated_rows
 from transformd.store.urls import without_password
@@ -62,7 +64,7 @@ def plan_run(
     databases: Databases, config: TransformConfig, parent: CompiledTransform | None = None
 ) -> tuple[RunPlan, CompiledTransform]:
     """Raises `Invalid` if it could not run, or the role may not read all it needs. `parent` may be a draft."""
-    deployment = Deployment(databases, config, is_stored_only=False)
+    deployment = Deployment(databases, config)
     compiled, before, lacking = _draft(deployment, parent)
     publishing, judgement = compiled.tables.publishing, _judge(deployment, compiled, before)
     columns = {column.name: column.output.sql_type for column in publishing.columns}
@@ -76,9 +78,9 @@ def plan_run(
         record = (before and stored.load(session, before.number)) or Record()
         history = History(compiled.plan, record.progress, compiled.source.inspected_at)
         exists = install.check(session, compiled.tables)
-        found.loses = list(losses(session, compiled, before, history, found.action))
-        found.readers = exposure.readers(session, compiled, exists=exists)
-        leaks = list(exposure.warnings(session, compiled)) if exists else []
+        found.loses = list(losses(session, compiled.tables, before, history, found.action))
+        found.readers = exposure.readers(session, compiled.definition, exists=exists)
+        leaks = list(exposure.warnings(session, compiled.definition)) if exists else []
     if found.action != "refuse":
         found.creates = list(_creations(compiled, before, exists=exists))
     found.notes = list(_notes(compiled, record.progress))
@@ -86,7 +88,7 @@ def plan_run(
         *leaks,
         *_missing_indexes(compiled),
         *_unstored_passwords(config),
-        *_moved_weeks(compiled),
+        *_moved_weeks(compiled.plan, compiled.source.inspected_at),
     ]
     if lacking:
         cure = f"have the owner run: {'; '.join(lacking)}"
@@ -215,7 +217,8 @@ def _notes(compiled: CompiledTransform, progress: Progress) -> Iterator[str]:
     elif plan.bucketing and compiled.feed.reads_raw_rows:
         part = "the rest" if progress.sealing.sealed_before > EARLIEST else "the destination"
         yield f"{part} mirrors the source: rows deleted there leave it too"
-    if plain := _followed_lookups(compiled):
+    plain = [f'"{name}"' for name, lookup in plan.table.lookups.items() if not lookup.as_of]
+    if plain and config.source.table and config.is_continuous:
         yield (
             f"a change to {' or '.join(plain)}, such as a new price, also changes the numbers of all "
             'unsealed history; to keep the value that held at the time, look it up with "as_of"'
@@ -231,12 +234,6 @@ def _notes(compiled: CompiledTransform, progress: Progress) -> Iterator[str]:
         yield f'it is stopped; "transformd start {config.id}" resumes it'
 
 
-def _followed_lookups(compiled: CompiledTransform) -> list[str]:
-    if not (compiled.config.source.table and compiled.config.is_continuous):
-        return []
-    return [f'"{name}"' for name, lookup in compiled.plan.table.lookups.items() if not lookup.as_of]
-
-
 def _missing_indexes(compiled: CompiledTransform) -> Iterator[str]:
     plan, relation = compiled.plan, compiled.source.relation
     if issue := issues.missing_index(compiled.source):
@@ -247,7 +244,7 @@ def _missing_indexes(compiled: CompiledTransform) -> Iterator[str]:
             + relation.how_to_index(plan.bucketing.column.column.name)
         )
     if compiled.feed.reads_raw_rows and plan.config.is_continuous and plan.table.lookups:
-        yield from _missing_for_lookups(compiled)
+        yield from _missing_for_lookups(compiled.databases.source, compiled.source)
     if key := _unindexed_key(compiled):
         yield (
             "no index leads with a key, so reading a changed group again reads the whole source; "
@@ -255,13 +252,13 @@ def _missing_indexes(compiled: CompiledTransform) -> Iterator[str]:
         )
 
 
-def _missing_for_lookups(compiled: CompiledTransform) -> Iterator[str]:
+def _missing_for_lookups(database: Database, source: Source) -> Iterator[str]:
     """All at once, though an index behind a missing one is of no use until that is there."""
-    plan, relation = compiled.plan, compiled.source.relation
+    plan, relation = source.plan, source.relation
 
     def lacks_index(field: str) -> bool:
         owner, column = plan.table.owner(field)
-        with compiled.databases.source.transaction(pinned=False) as session:
+        with database.transaction(pinned=False) as session:
             own = relation.lookups.get(owner.known_as, relation)
             return not catalog.time_index(session, own, column)
 
@@ -301,9 +298,9 @@ def _unindexed_key(compiled: CompiledTransform) -> str | None:
     return next(iter(columns), None)
 
 
-def _moved_weeks(compiled: CompiledTransform) -> Iterator[str]:
-    roundings = {key.rounding for level in compiled.plan.levels for key in level.keys}
-    days = {r.intended_week_start(compiled.source.inspected_at) for r in roundings if r}
+def _moved_weeks(plan: Plan, now: int) -> Iterator[str]:
+    roundings = {key.rounding for level in plan.levels for key in level.keys}
+    days = {r.intended_week_start(now) for r in roundings if r}
     for day in sorted(filter(None, days)):
         yield (
             "an offset is elapsed time, so weeks around a clock change do not start at midnight; "

@@ -8,10 +8,10 @@ import sqlalchemy as sa
 
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
-from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.compare import Action
 from transformd.engine.deploy.live_view import view as live_view
 from transformd.engine.storage import destination, renaming
+from transformd.engine.storage.tables import Tables
 from transformd.progress.history import History
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, without_secrets
@@ -26,20 +26,16 @@ def differences(old: TransformConfig, new: TransformConfig) -> list[str]:
 
 
 def losses(
-    dest: Session,
-    draft: CompiledTransform,
-    before: Definition | None,
-    history: History,
-    action: Action,
+    dest: Session, tables: Tables, before: Definition | None, history: History, action: Action
 ) -> Iterator[str]:
     """Raises if a view keeps the destination's columns from changing."""
-    config, tables = draft.config, draft.tables
+    config = tables.plan.config
     if action == "refuse":
         yield f'nothing, unless "{"reset --force" if before else "delete"}" gives up the sealed history'
         return
     if before:
         destination.check_views(dest, before.layout.dest, tables.dest_columns)
-        live_view.check_dependents(dest, draft)
+        live_view.check_dependents(dest, tables)
         kept = renaming.places(before.layout.columns, tables.dest_columns).values()
         yield from (f'the column "{name}"' for name in before.layout.columns if name not in kept)
     if before and config.retention != before.config.retention:

@@ -18,6 +18,7 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.compiler.plan import Plan
+from transformd.compiler.publishing import Publishing
 from transformd.compiler.reading import Reading
 from transformd.compiler.selection import range_parameters
 from transformd.compiler.statement import Statement
@@ -129,7 +130,7 @@ def _lineage(
     if parent and not _is_stored(databases, parent.config):
         with parent.locating_errors():
             chain = _lineage(databases, parent.config, others)
-    deployment = Deployment(databases, config, is_stored_only=False)
+    deployment = Deployment(databases, config)
     before = find(deployment.dest_database(), config.id)
     draft, _ = deployment.draft(config, before, chain[-1] if chain else None)
     draft.definition.layout.unfilled.clear()
@@ -138,7 +139,7 @@ def _lineage(
 
 
 def _is_stored(databases: Databases, config: TransformConfig) -> bool:
-    stored = find(Deployment(databases, config, is_stored_only=False).dest_database(), config.id)
+    stored = find(Deployment(databases, config).dest_database(), config.id)
     return stored is not None and not differ(stored.config, config)
 
 
@@ -212,12 +213,11 @@ def _fill(chain: list[CompiledTransform], tx: Transaction, buckets: Ranges) -> N
 
 def _rows(compiled: CompiledTransform, tx: Transaction, buckets: Ranges, limit: int) -> list[str]:
     history = History(compiled.plan, tx.progress, compiled.source.inspected_at)
-    query = Statement.of(_first_rows(compiled, limit))
+    query = Statement.of(_first_rows(compiled.tables.publishing, limit))
     return [text for (text,) in tx.dest.run(query, {**range_parameters(buckets), **history.expiry})]
 
 
-def _first_rows(compiled: CompiledTransform, limit: int) -> sql.Select:
-    publishing = compiled.tables.publishing
+def _first_rows(publishing: Publishing, limit: int) -> sql.Select:
     rows = publishing.rows(listed=False).subquery("_rows")
     values = {column.name: rows.c[f"c{index}"] for index, column in enumerate(publishing.columns)}
     order = [

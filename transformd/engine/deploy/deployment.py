@@ -2,8 +2,7 @@
 
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import psycopg
 
@@ -23,9 +22,8 @@ from transformd.engine.deploy import (
     rewrites,
     upgrading,
 )
-from transformd.engine.deploy.compare import Judgement
 from transformd.engine.deploy.live_view import view as live_view
-from transformd.engine.deploy.uninstall import remove_feed, remove_state
+from transformd.engine.deploy.uninstall import remove_state
 from transformd.errors import Invalid, NotFound, Refused, TransformdError, at, not_found
 from transformd.progress.record import Issue
 from transformd.store import definitions, publications
@@ -75,23 +73,11 @@ def note_destination(databases: Databases, transform_id: str, url: str | None) -
         set_destination(session, transform_id, url)
 
 
-class _Refused(Exception):
-    def __init__(self, judgement: Judgement) -> None:
-        self.judgement = judgement
-
-    def error(self, transform_id: str) -> Invalid:
-        """For when it is the source that changed, so that there is no old config to go on with."""
-        return Invalid(
-            f"a change to the source or the parent {self.judgement.change}, which would lose sealed history; "
-            f'undo it, or give up that history with "transformd reset {transform_id} --force"'
-        )
-
-
 @dataclass
 class Deployment:
     databases: Databases
     config: TransformConfig
-    is_stored_only: bool
+    is_stored_only: bool = False
     """Whether the config came from the database, as for a command, rather than from a file."""
     force: bool = False
     """Whether to take a refused config at the price of sealed history."""
@@ -146,9 +132,8 @@ class Deployment:
                 snapshot=True, pinned=False, timeout=config.timeout
             ) as session:
                 source = feeds.feed_for(config).inspect(session, definition, unstored)
-                if any(other.layout.has_row_security for other in followed):
-                    source = replace(source, has_row_security=True)
-                layout.has_row_security = source.has_row_security
+                inherits = any(other.layout.has_row_security for other in followed)
+                layout.has_row_security = source.has_row_security or inherits
                 draft = CompiledTransform.of(definition, source, databases)
                 return draft, draft.feed.survey(session)
 
@@ -157,7 +142,7 @@ class Deployment:
             draft, survey = inspect(restraint)
         with databases.dest.transaction(pinned=False) as session:
             install.check(session, draft.tables)
-            live_view.check(session, draft)
+            live_view.check(session, draft.tables)
         return draft, survey
 
     def stored_elsewhere(self) -> tuple[Database, Definition] | None:
@@ -184,9 +169,11 @@ class Deployment:
                 before = batch.move_clock(self.dest_database(), before, self.source_clock())
         try:
             compiled, survey = self._install(config, before, refused)
-        except _Refused as loss:
-            assert before
-            compiled, survey = self._refuse(config, before, loss)
+        except Refused as refusal:
+            if before is None:
+                raise
+            self._keep_refused(config, before, refusal.reason)
+            compiled, survey = self._install(before.config, before, config)
         if not (self._is_applied or self.is_stored_only):
             self._note_destination()
         self._is_applied, self.force = True, False
@@ -198,9 +185,10 @@ class Deployment:
     def _install(
         self, config: TransformConfig, before: Definition | None, refused: TransformConfig | None
     ) -> tuple[CompiledTransform, Survey]:
+        is_new_config = before is None or config is not before.config
         compiled, survey = self.draft(config, before)
         config = compiled.config
-        grants.check(compiled)
+        grants.check(compiled.databases.dest, compiled.definition.layout.dest)
         compiled.definition.refused = refused
         if before is None or definitions.differ(config, before.config):
             compiled.feed.check_rights()
@@ -217,11 +205,16 @@ class Deployment:
                 raise Outdated
             judgement = compare.judge(session, compiled, before, force=self.force)
             if judgement.action == "refuse":
-                raise _Refused(judgement)
+                if is_new_config:
+                    raise Refused(judgement.summary)
+                raise Invalid(
+                    f"a change to the source or the parent {judgement.change}, which would lose sealed history; "
+                    f'undo it, or give up that history with "transformd reset {config.id} --force"'
+                )
             if before is None:
                 created = definitions.create(session, config, compiled.definition.layout)
                 compiled = CompiledTransform.of(created, compiled.source, compiled.databases)
-            live_view.release(session, compiled, before, is_rebuilt=bool(judgement.change))
+            live_view.release(session, compiled.tables, before, is_rebuilt=bool(judgement.change))
             install.install(session, compiled, before, judgement, force=self.force)
             live_view.install(session, compiled, before)
             old_parent, parent = before and before.config.source.transform, config.source.transform
@@ -247,30 +240,25 @@ class Deployment:
 
     def _remove_old_feed(self, dest: Database, old: Definition) -> None:
         """Take triggers that nothing will read again out of their database, if it is still there."""
+
+        def attempt() -> None:
+            databases = DatabasePair(dest, self.source_database(old.config))
+            with databases.sessions([], [], pinned=False) as sessions:
+                feeds.uninstall(*sessions, old)
+
         if feeds.may_have_installed(old):
             with suppress(psycopg.Error, TransformdError):
-                databases = DatabasePair(dest, self.source_database(old.config))
-                patiently(partial(remove_feed, databases, old), self.databases.stopping)
+                patiently(attempt, self.databases.stopping)
 
-    def _refuse(
-        self, config: TransformConfig, before: Definition, loss: _Refused
-    ) -> tuple[CompiledTransform, Survey]:
-        """Keep the config for `reset --force`, and go on with the old one."""
-        if config is before.config:
-            raise loss.error(config.id)
+    def _keep_refused(self, config: TransformConfig, before: Definition, reason: str) -> None:
+        """For `reset --force`. The old config goes on meanwhile."""
         with self.dest_database().transaction() as session:
             if definitions.locked(session, before).revision != before.revision:
                 raise Outdated
             before.refused = config
             definitions.save(session, before)
-            stored.set_issue(
-                session, before.number, "definition", Issue("yellow", loss.judgement.summary)
-            )
+            stored.set_issue(session, before.number, "definition", Issue("yellow", reason))
         self._is_applied = True
-        try:
-            return self._install(before.config, before, config)
-        except _Refused as again:
-            raise again.error(config.id) from None
 
     def _note_destination(self) -> None:
         """So that commands given the daemon's database can find the transform, if we may write there."""

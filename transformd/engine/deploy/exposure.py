@@ -1,7 +1,8 @@
 """Who else gets at a rollup: its readers, and the subscribers of a publication."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.engine.compiled import CompiledTransform
 from transformd.errors import Invalid, suggest
@@ -13,11 +14,11 @@ from transformd.store.migrate import ensure_schema
 _EVERYONE = "public"
 _ROLES = Statement("SELECT rolname::text, quote_ident(rolname) FROM pg_roles")
 _LACKING = Statement.fixed("""
-    SELECT format('GRANT SELECT ON %s', name) FROM unnest(ARRAY[%(table)s::text, 'transformd.status']) name
-    WHERE NOT has_table_privilege(%(role)s::name, name, 'SELECT')
+    SELECT format('GRANT SELECT ON %s', %(table)s::text)
+    WHERE NOT has_table_privilege(%(role)s::name, %(table)s::text, 'SELECT')
     UNION ALL
-    SELECT format('GRANT USAGE ON SCHEMA %I', name) FROM unnest(ARRAY[%(schema)s::text, 'transformd']) name
-    WHERE NOT has_schema_privilege(%(role)s::name, name, 'USAGE')
+    SELECT format('GRANT USAGE ON SCHEMA %I', %(schema)s::text)
+    WHERE NOT has_schema_privilege(%(role)s::name, %(schema)s::text, 'USAGE')
 """)
 
 
@@ -55,45 +56,49 @@ def restrict(session: Session, dest: Destination, *, is_confidential: bool) -> N
             session.script(f"GRANT SELECT ON {dest.qualified} TO {grant.role}")
 
 
-def admit(session: Session, definition: Definition, readers: list[str]) -> None:
-    """Let just these read, of those whom the config has named. A role that has gone is passed over."""
-    dest = definition.layout.dest
+def admit(session: Session, definition: Definition) -> None:
+    """Let just `dest.readers` read, of those whom the config has named."""
+    dest, readers = definition.layout.dest, definition.config.dest.readers
     if not (readers or dest.readers):
         return
     ensure_schema(session)  # for its lock: two grants on one object at once would fail
-    roles = _roles(session)
     others = (d for d in definitions.every(session) if d.number != definition.number)
     elsewhere = {name for other in others for name in other.layout.dest.readers}
-    for name in roles.keys() & set(dest.readers) - set(readers):
-        session.script(f"REVOKE SELECT ON {dest.qualified} FROM {roles[name]}")
-        if name not in elsewhere:
-            session.script(f"REVOKE SELECT ON transformd.status FROM {roles[name]}")
-    for name in roles.keys() & readers:
-        lacking = session.run(
-            _LACKING, {"role": name, "table": dest.qualified, "schema": dest.schema}
-        )
-        session.script(*(f"{grant} TO {roles[name]}" for (grant,) in lacking))
+    share(session, dest.schema, dest.name, readers, dest.readers)
+    share(session, "transformd", "status", readers, set(dest.readers) - elsewhere)
     dest.readers = list(readers)
 
 
-def readers(session: Session, draft: CompiledTransform, *, exists: bool) -> list[str]:
+def share(
+    session: Session, schema: str, name: str, readers: Collection[str], former: Collection[str]
+) -> None:
+    """Let `readers` read a table or view in place of `former`. A role that has gone is passed over."""
+    roles, table = _roles(session), sql.quote(schema, name)
+    for role in roles.keys() & set(former) - set(readers):
+        session.script(f"REVOKE SELECT ON {table} FROM {roles[role]}")
+    for role in roles.keys() & readers:
+        lacking = session.run(_LACKING, {"role": role, "table": table, "schema": schema})
+        session.script(*(f"{grant} TO {roles[role]}" for (grant,) in lacking))
+
+
+def readers(session: Session, draft: Definition, *, exists: bool) -> list[str]:
     """The roles that may read the destination after a run, besides its owner."""
-    dest, roles, kept = draft.definition.layout.dest, _roles(session), set[str]()
+    dest, roles, kept = draft.layout.dest, _roles(session), set[str]()
     if exists:
         kept = {g.role for g in privileges.grants_on(session, dest.qualified) if g.reads}
         kept -= {roles.get(name) for name in dest.readers}
-    elif not draft.source.has_row_security:
+    elif not draft.layout.has_row_security:
         kept = set(privileges.default_readers(session, dest.schema))
     return sorted(kept | {roles[name] for name in draft.config.dest.readers if name in roles})
 
 
-def warnings(session: Session, draft: CompiledTransform) -> Iterator[str]:
+def warnings(session: Session, draft: Definition) -> Iterator[str]:
     """For a destination that exists."""
-    dest = draft.definition.layout.dest
+    dest = draft.layout.dest
     admitted = {_roles(session).get(name) for name in (*dest.readers, *draft.config.dest.readers)}
     for grant in privileges.grants_on(session, dest.qualified):
         revoke = f"REVOKE ALL ON {dest.qualified} FROM {grant.role}"
-        if grant.reads and draft.source.has_row_security and grant.role not in admitted:
+        if grant.reads and draft.layout.has_row_security and grant.role not in admitted:
             yield (
                 f"the source has row security, yet {grant.role} can read every row of the destination; "
                 f'list it in "dest.readers" if that is meant, or run: {revoke}'

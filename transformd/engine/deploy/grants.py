@@ -6,11 +6,11 @@ Only catalogs are read, so this works however few rights the role has.
 from transformd.changes.feeds import feed_for
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
-from transformd.engine.compiled import CompiledTransform
 from transformd.engine.storage import destination
 from transformd.errors import Invalid, at
 from transformd.store.catalog import split_name
-from transformd.store.definitions import Definition
+from transformd.store.connections import Database
+from transformd.store.definitions import Definition, Destination
 from transformd.store.transactions import DatabasePair
 
 _OUR_SCHEMA = Statement("""
@@ -74,9 +74,8 @@ def to_run(
     return list(dict.fromkeys(filter(None, found)))
 
 
-def check(draft: CompiledTransform) -> None:
+def check(database: Database, dest: Destination) -> None:
     """Before a run creates anything, raise if it could not create all."""
-    dest = draft.definition.layout.dest
-    with draft.databases.dest.transaction(pinned=False) as session:
+    with database.transaction(pinned=False) as session:
         for (grant,) in session.run(_DESTINATION, {"schema": dest.schema, "name": dest.name}):
             raise Invalid(f"this role can't create tables there; run: {grant}", "dest", "table")

@@ -90,7 +90,7 @@ def install(
             destination.check_state_is_whole(session, tables, history)
         outdated = EVERYTHING
     privileges.keep_new_state_private(session)
-    exposure.admit(session, definition, definition.config.dest.readers)
+    exposure.admit(session, definition)
     cells.publish(outdated)
     if before is None or _as_stored(definition) != _as_stored(before):
         definitions.save(session, definition)

@@ -1,6 +1,5 @@
 """Removing what a transform has created. It needs no compiled plan, and so no working source."""
 
-from transformd.changes import feeds
 from transformd.changes.parent import lineage
 from transformd.engine.deploy import install
 from transformd.engine.deploy.live_view import view as live_view
@@ -10,7 +9,6 @@ from transformd.store import definitions
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition
 from transformd.store.locks import lock_briefly
-from transformd.store.transactions import DatabasePair
 
 
 def remove_state(session: Session, known: Definition, *, drop_dest: bool = False) -> Definition:
@@ -33,9 +31,3 @@ def remove_state(session: Session, known: Definition, *, drop_dest: bool = False
     install.drop_cell_tables(session, layout)
     definitions.delete(session, definition)
     return definition
-
-
-def remove_feed(databases: DatabasePair, definition: Definition) -> list[str]:
-    """Gives warnings about what stays."""
-    with databases.sessions([], [], pinned=False) as (dest, source):
-        return feeds.uninstall(dest, source, definition)

@@ -12,8 +12,8 @@ from transformd.compiler.live import backlog
 from transformd.compiler.live.backlog import NO_TIMES, PROGRESS, time_at
 from transformd.compiler.live.cells import GROWTH, HELD
 from transformd.compiler.statement import marker
-from transformd.engine.compiled import CompiledTransform
 from transformd.engine.retention.purges import MOST_ROWS
+from transformd.engine.storage.tables import Tables
 
 _NOW = marker("now", "timestamptz")
 # Once the brake holds, it only asks whether the purge has gone on from there.
@@ -25,10 +25,10 @@ _BRAKE = f"({PROGRESS} -> 'brake')"
 _IS_HOLDING = f"jsonb_array_length({_BRAKE} #> '{{held,parts}}') > 0"
 
 
-def steps(compiled: CompiledTransform, refusal: str) -> str:
+def steps(tables: Tables, refusal: str, *, reads_raw_rows: bool) -> str:
     """For `LiveRows.query`. No cell is counted unless enough rows have gone to matter."""
-    plan = compiled.plan
-    if not (plan.bucketing and plan.config.settings.brake and compiled.feed.reads_raw_rows):
+    plan = tables.plan
+    if not (plan.bucketing and plan.config.settings.brake and reads_raw_rows):
         return f"{HELD} AS (SELECT {NO_TIMES} AS buckets)"
     has_alibi = f"({_BRAKE} -> 'has_alibi') = 'true'"
     earlier = f"CASE WHEN {has_alibi} THEN 0 ELSE {_figure('lost_with_oldest')} END"
@@ -52,7 +52,7 @@ def steps(compiled: CompiledTransform, refusal: str) -> str:
         _census AS MATERIALIZED (
             SELECT bucket, had, had + coalesce(rows, 0) AS has, row_number() OVER (ORDER BY bucket) AS place,
                    sum(had) OVER (ORDER BY bucket) - had AS older
-            FROM (SELECT bucket, sum({ROW_COUNT}) AS had FROM {compiled.tables.root.qualified}
+            FROM (SELECT bucket, sum({ROW_COUNT}) AS had FROM {tables.root.qualified}
                   WHERE bucket >= lower({_WATCHED}) AND bucket <@ {_WATCHED} GROUP BY 1) _stored
             LEFT JOIN {GROWTH} USING (bucket)
         ), _newest(is_marked, had, has) AS (

@@ -74,7 +74,9 @@ class Stage:
 
     def steps(self, *, finishes: bool) -> Iterator[str]:
         may_be_purged = self.refusal("has lost rows, which may have been a purge")
-        return self.cells.steps(brake.steps(self.compiled, may_be_purged), finishes=finishes)
+        is_raw = self.compiled.feed.reads_raw_rows
+        held = brake.steps(self.compiled.tables, may_be_purged, reads_raw_rows=is_raw)
+        return self.cells.steps(held, finishes=finishes)
 
     def refusal(self, problem: str, cure: str = "run the transform") -> str:
         message = f'the live view can\'t be exact, as "{self.compiled.config.id}" {problem}; {cure}'

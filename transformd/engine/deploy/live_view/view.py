@@ -5,8 +5,10 @@ from transformd.aggregations.core.levels import StateColumn
 from transformd.compiler.plan import Plan, check_name, sql_expressions
 from transformd.compiler.statement import Statement
 from transformd.engine.compiled import CompiledTransform
+from transformd.engine.deploy import exposure
 from transformd.engine.deploy.live_view import chain
 from transformd.engine.deploy.live_view.function import Function, name_of
+from transformd.engine.storage.tables import Tables
 from transformd.errors import Invalid, TransformdError, at
 from transformd.store import definitions, privileges
 from transformd.store.catalog import split_name
@@ -46,12 +48,6 @@ _FUNCTION = Statement.fixed("""
     WHERE proname = %(function)s::text AND pronamespace = to_regnamespace('transformd')
 """)
 _SCHEMAS = Statement("SELECT s::text FROM unnest(current_schemas(false)) s WHERE s !~ '^pg_temp'")
-_ROLES = Statement.fixed("""
-    SELECT name, CASE name WHEN 'public' THEN 'PUBLIC' ELSE quote_ident(name) END,
-           has_table_privilege(name, %(view)s::text, 'SELECT'),
-           has_schema_privilege(name, %(schema)s::text, 'USAGE')
-    FROM unnest(%(names)s::text[]) name WHERE name = 'public' OR name IN (SELECT rolname FROM pg_roles)
-""")
 _SETTINGS = {
     # Cell ids are made of text in this encoding, which parallel workers would not take on.
     "client_encoding": "UTF8",
@@ -60,15 +56,15 @@ _SETTINGS = {
 }
 
 
-def check(session: Session, draft: CompiledTransform) -> None:
+def check(session: Session, draft: Tables) -> None:
     """Refuse what a live view can't show, and a name that it can't have."""
-    if draft.config.dest.live_view is None:
+    if draft.plan.config.dest.live_view is None:
         return
     with at("dest", "live_view"):
         _check_plan(session, draft)
         schema, name = _place(draft)
         check_name(name, "view name")
-        view, layout = sql.quote(schema, name), draft.definition.layout
+        view, layout = sql.quote(schema, name), draft.layout
         if schema == "transformd" or view == layout.dest.qualified:
             raise Invalid(f"the live view can't be {view}; name another")
         if not (found := session.run(_PLACE, {"schema": schema, "name": name})):
@@ -81,11 +77,11 @@ def check(session: Session, draft: CompiledTransform) -> None:
 
 
 def release(
-    session: Session, draft: CompiledTransform, before: Definition | None, *, is_rebuilt: bool
+    session: Session, draft: Tables, before: Definition | None, *, is_rebuilt: bool
 ) -> None:
     """Before a deployment: drop a view that is not wanted, and leave the destination free to change."""
-    layout, wanted = draft.definition.layout, None
-    if draft.config.dest.live_view:
+    layout, wanted = draft.layout, None
+    if draft.plan.config.dest.live_view:
         schema, name = _place(draft)
         wanted, may_create, function = session.one(_PLACE, {"schema": schema, "name": name})
         if not (wanted or may_create):
@@ -96,21 +92,19 @@ def release(
             session.script(f"DROP FUNCTION transformd.{function}")
     if not (before and before.config.dest.live_view):
         return
-    if not draft.config.dest.live_view:
+    if not draft.plan.config.dest.live_view:
         uninstall(session, layout)
     for oid, view, _ in _views(session, layout):
         if oid != wanted:
             _drop(session, view)
-        elif is_rebuilt or list(layout.dest.columns.items()) != list(
-            draft.tables.dest_columns.items()
-        ):
+        elif is_rebuilt or list(layout.dest.columns.items()) != list(draft.dest_columns.items()):
             check_dependents(session, draft)
             _detach(session, layout, view)
 
 
-def check_dependents(session: Session, draft: CompiledTransform) -> None:
+def check_dependents(session: Session, draft: Tables) -> None:
     """Raise if the view must be made anew, as a column goes or is retyped, and another needs it."""
-    layout, wanted = draft.definition.layout, draft.tables.dest_columns
+    layout, wanted = draft.layout, draft.dest_columns
     had = layout.dest.columns
     if any(name not in wanted or wanted[name].sql_type != had[name].sql_type for name in had):
         for _, view, _ in _views(session, layout):
@@ -121,7 +115,8 @@ def install(session: Session, compiled: CompiledTransform, before: Definition | 
     """In the deployment's transaction. It writes only what differs."""
     if compiled.config.dest.live_view is None:
         return
-    layout, view = compiled.definition.layout, sql.quote(*_place(compiled))
+    place = _place(compiled.tables)
+    layout, view = compiled.definition.layout, sql.quote(*place)
     found = session.run(_COLUMNS, {"table": layout.dest.qualified})
     columns = {name: kind for name, kind in found if name in layout.dest.columns}
     _create_function(session, compiled, list(columns))
@@ -142,7 +137,8 @@ def install(session: Session, compiled: CompiledTransform, before: Definition | 
                 *(f"REVOKE ALL ON {view} FROM {grant.role}" for grant in by_default),
                 *(f"GRANT SELECT ON {view} TO {role}" for role in readers),
             )
-    _admit(session, compiled, before.config.dest.readers if before else [])
+    former = before.config.dest.readers if before else []
+    exposure.share(session, *place, compiled.config.dest.readers, former)
 
 
 def uninstall(session: Session, layout: Layout) -> None:
@@ -151,8 +147,8 @@ def uninstall(session: Session, layout: Layout) -> None:
     session.script(f"DROP FUNCTION IF EXISTS transformd.{name_of(layout)}")
 
 
-def _check_plan(session: Session, draft: CompiledTransform) -> None:
-    parent = draft.config.source.transform
+def _check_plan(session: Session, draft: Tables) -> None:
+    parent = draft.plan.config.source.transform
     # `plan` may have a parent that is not stored yet.
     ancestors = definitions.lineage(session, parent) if parent and has_schema(session) else []
     if what := ancestors and ancestors[-1].config.obstacle_to_live_view:
@@ -164,18 +160,16 @@ def _check_plan(session: Session, draft: CompiledTransform) -> None:
         if slot.state.finish_in_sql(name) is None
     }
     if lacking:
-        users = (
-            f' such as "{c.name}",' for c in draft.tables.publishing.columns if c.states & lacking
-        )
+        users = (f' such as "{c.name}",' for c in draft.publishing.columns if c.states & lacking)
         raise Invalid(
             f"there is no live view for a scripted_metric,{next(users, '')} as only the daemon can run "
             "it; remove one or the other"
         )
 
 
-def _place(compiled: CompiledTransform) -> tuple[str, str]:
-    schema, name = split_name(compiled.config.dest.live_view or "")
-    return schema or compiled.definition.layout.dest.schema, name
+def _place(tables: Tables) -> tuple[str, str]:
+    schema, name = split_name(tables.plan.config.dest.live_view or "")
+    return schema or tables.layout.dest.schema, name
 
 
 def _views(session: Session, layout: Layout) -> list[Row]:
@@ -258,18 +252,3 @@ def _drop(session: Session, view: str) -> None:
     _check_unused(session, view)
     lock_briefly(session, view, "ACCESS EXCLUSIVE")
     session.script(f"DROP VIEW {view}")
-
-
-def _admit(session: Session, compiled: CompiledTransform, former: list[str]) -> None:
-    readers, (schema, name) = compiled.config.dest.readers, _place(compiled)
-    view, names = sql.quote(schema, name), sql.array_text({*readers, *former})
-    for reader, role, reads, enters in session.run(
-        _ROLES, {"view": view, "schema": schema, "names": names}
-    ):
-        if reader not in readers:
-            session.script(f"REVOKE SELECT ON {view} FROM {role}")
-            continue
-        if not reads:
-            session.script(f"GRANT SELECT ON {view} TO {role}")
-        if not enters:
-            session.script(f"GRANT USAGE ON SCHEMA {sql.quote(schema)} TO {role}")

@@ -87,10 +87,10 @@ class DateKeys:
         if part.kind == "column":
             return self._column(part)
         if part.kind == "cast":
-            return self._cast(part.inputs[0], self.server.type(part).base, part.form)
+            return self._cast(part.inputs[0], self.server.type(part).base, rounds=bool(part.detail))
         if part.kind == "time_bucket":
             return self._time_bucket(part.inputs[0], part.detail)
-        if part.kind != "function" or ":=" in part.form:
+        if part.kind != "function":
             return None
         match part.name, part.inputs:
             case "date", [inner]:
@@ -147,11 +147,11 @@ class DateKeys:
             return None
         return _known_zone(self.server.value(name))
 
-    def _cast(self, inner: Expression, to: str, form: str = "") -> _Time | None:
+    def _cast(self, inner: Expression, to: str, *, rounds: bool = False) -> _Time | None:
         time = self._time(inner)
         if time is None or to not in TIMES or time.base in INTEGERS:
             return None
-        if form.count("(") > 1 and time.grid is None:  # a precision, which rounds
+        if rounds and time.grid is None:
             return None
         if (time.base == "timestamptz") != (to == "timestamptz"):
             time = self._at_time_zone(time, self.server.zone)

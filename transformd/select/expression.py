@@ -33,7 +33,9 @@ class Expression:
     """Of a column, function or operator. For a constant, its value."""
     offset: int = field(default=0, compare=False)
     detail: Any = field(default=None, compare=False)
-    """A column's `Use`, a time bucket's `Bins`, or how many inputs of a call are its arguments."""
+    """A column's `Use`, a time bucket's `Bins`, whether a cast has a precision, or how many inputs
+    of a call are its arguments.
+    """
 
     @cached_property
     def text(self) -> str:

@@ -107,7 +107,7 @@ class ExpressionReader:
             del cast.names[0]  # or it would be written `char`, which has a length of 1
         offset = syntax.offset_of(node)
         form, inputs = self._taken_apart(node)
-        return Expression(f"({form})", inputs, kind, name, offset)
+        return Expression(f"({form})", inputs, kind, name, offset, bool(cast.typmods))
 
     def _taken_apart(self, node: pg.Node) -> tuple[str, tuple[Expression, ...]]:
         """The library writes only one level, as it leaves out brackets that inner ones need."""
@@ -194,6 +194,8 @@ class ExpressionReader:
             own.agg_order.append(_tie_break(call.args[0]))
         form, inputs = self._taken_apart(node)
         if not is_aggregate:
+            if any(argument.HasField("named_arg_expr") for argument in call.args):
+                name = ""  # its inputs may be in any order
             return Expression(form, inputs, "function", name, call.location, len(call.args))
         if own.agg_order or schema not in (None, "pg_catalog"):
             name = ""

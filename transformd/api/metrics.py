@@ -28,7 +28,7 @@ _GAUGES: dict[str, tuple[str, Callable[[Status], float | None]]] = {
         "When polling, for how long the source has counted changes that nothing has explained.",
         lambda s: _seconds(s.unverified),
     ),
-    "operations_behind": ("Rows and changes that wait.", lambda s: s.backlog.operations),
+    "operations_behind": ("Rows and changes that wait.", lambda s: s.measured.operations),
     "checkpoint": (
         "The last checkpoint's number.",
         lambda s: s.record.progress.counters.checkpoint,

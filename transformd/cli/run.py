@@ -1,15 +1,9 @@
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from transformd.cli.shared.arguments import ConfigPaths, DatabaseUrl
 from transformd.errors import Invalid
-
-
-class LogFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
 
 
 def command(
@@ -28,8 +22,9 @@ def command(
         ),
     ] = None,
     log_format: Annotated[
-        LogFormat, typer.Option(envvar="TRANSFORMD_LOG_FORMAT", help="For the daemon's log.")
-    ] = LogFormat.TEXT,
+        Literal["text", "json"],
+        typer.Option(envvar="TRANSFORMD_LOG_FORMAT", help="For the daemon's log."),
+    ] = "text",
 ) -> None:
     """Keep rollups up to date. SIGHUP reloads the files, and SIGTERM stops."""
     if once and watch:
@@ -44,7 +39,7 @@ def command(
     from transformd.cli.shared.serving import leave, running
     from transformd.daemon import logs
 
-    logs.configure(as_json=log_format is LogFormat.JSON)
+    logs.configure(as_json=log_format == "json")
     with running(paths, database, listen) as (daemon, _):
         daemon.obey(signals, watch=watch)
     leave()

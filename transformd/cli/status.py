@@ -57,8 +57,8 @@ def _show(statuses: list["Status"]) -> None:
     for one in statuses:
         for issue in one.issues.values():
             say(f"{one.id}: {issue.message}", issue.health)
-        if one.backlog.doubt:
-            say(f"{one.id}: the lag could not be measured: {one.backlog.doubt}", "yellow")
+        if one.measured.doubt:
+            say(f"{one.id}: the lag could not be measured: {one.measured.doubt}", "yellow")
 
 
 def _row(one: "Status") -> list[object]:
@@ -74,7 +74,7 @@ def _row(one: "Status") -> list[object]:
         one.id,
         state,
         Coloured(one.health, one.health),
-        f"at most {lag}" if one.backlog.doubt else lag,
+        f"at most {lag}" if one.measured.doubt else lag,
         unverified,
         one.record.progress.counters.checkpoint,
         *(document[name] for name in _TIMES),

@@ -97,9 +97,6 @@ class Daemon:
         self._scheduler.call_in(0, self._beat, "beat", _UPKEEP)
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._stop()
-
     def obey(self, signals: Signals, *, watch: bool = False) -> None:
         """Until SIGTERM or SIGINT. With `watch`, a change to the files counts as a SIGHUP."""
         self.reloads_on_sighup = signals.reloads and not watch
@@ -194,7 +191,7 @@ class Daemon:
             if entry is None or entry.definition.revision != runner.revision or has_work:
                 runner.wake()
 
-    def _stop(self) -> None:
+    def __exit__(self, *_: object) -> None:
         systemd.stopping()
         logs.inform("stopping")
         for runner in self._runners.values():

@@ -206,7 +206,7 @@ class StatusCache:
         for name in names:
             if (entry := stored.entries.get(name)) and not self._databases.stopping.is_set():
                 began = time.monotonic()
-                status.measure(self._databases, stored, entry)
+                entry.measure(self._databases)
                 spent = time.monotonic() - began
                 # However often it is asked for, a slow measure must not load the source.
                 is_slow = spent * len(names) > 0.1

@@ -98,7 +98,7 @@ class RollupSnapshot:
         is_current &= raw_table is not None and _has_columns_of(first, raw_table)
         if chain[1:]:
             # A child's build reads its parent past its own frontier, until a checkpoint moves that.
-            is_whole = state.backfill.is_built and not state.pending
+            is_whole = not state.is_building
             top = progress.load(session, chain[-1].number)
             is_current &= top is not None and state.frontier >= _rows_from(first, top.progress, now)
         else:  # raw rows can stand in for pending buckets

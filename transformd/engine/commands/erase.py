@@ -318,7 +318,7 @@ def _note_recount(cells: CellWriter, buckets: Ranges, orphaned: Ranges) -> None:
 
 
 def _summary(cells: sa.CTE) -> sql.Select:
-    """How many cells there are, their buckets, and their keys as a note to a child has them."""
+    """How many cells there are, their buckets, and their keys as a change record has them."""
     count = sa.select(sa.func.count()).select_from(cells).scalar_subquery()
     keys = sa.select(sql.cast(sa.func.json_agg(sql.raw(cells.name)), "text")).select_from(cells)
     return sa.select(

@@ -1,6 +1,7 @@
 """The work that waits for a transform. An idle poll writes nothing, so only the source can tell."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import psycopg
 import sqlalchemy as sa
@@ -14,7 +15,7 @@ from transformd.compiler.statement import Statement, parameter
 from transformd.errors import TransformdError
 from transformd.progress.parts import Progress
 from transformd.store.catalog import database_clock
-from transformd.store.connections import Database, Session
+from transformd.store.connections import Database, Databases, Session
 from transformd.store.definitions import Definition
 from transformd.store.failures import explain
 
@@ -36,63 +37,66 @@ class Lag:
     unseen: Unseen = field(default_factory=Unseen)
 
 
+@dataclass
 class LagMeter:
     """Measures the lag of one revision of a transform."""
 
-    def __init__(self, definition: Definition) -> None:
-        self._definition = definition
-        self._plan: Plan | None = None
-        self._gauge: Gauge | None = None
-        self._statements: dict[str, Statement] = {}
+    definition: Definition
+    home: Database
+    """Where it is kept."""
 
-    def measure(self, source: Database, progress: Progress) -> Lag:
-        if not self._definition.config.is_continuous:
-            return Lag(progress.counters.checkpoint)
-        feed = feed_for(self._definition.config)
+    def measure(self, databases: Databases, progress: Progress) -> Lag:
+        config, checkpoint = self.definition.config, progress.counters.checkpoint
         try:
-            with source.transaction(_BRIEFLY, timeout=_TIMEOUT_SECONDS, pinned=False) as session:
-                found = [
-                    self._window(session, progress),
-                    feed.waiting(session, self._definition, progress),
-                ]
-                self._gauge = self._gauge or (feed.gauge(self._plan) if self._plan else Gauge())
-                unseen = self._gauge.measure(session, progress)
-        except psycopg.errors.QueryCanceled:
-            return Lag(
-                progress.counters.checkpoint, doubt="the source is slow; index the sync field"
+            source = self.home if config.source.transform else databases.at(config.source.url)
+            if not config.is_continuous:
+                return Lag(checkpoint)
+            source, (new_rows, gauge) = (
+                source.under(self.definition.layout.settings),
+                self._compiled,
             )
+            with source.transaction(_BRIEFLY, timeout=_TIMEOUT_SECONDS, pinned=False) as session:
+                found = [new_rows.waiting(session, progress.frontier)] if new_rows else []
+                found.append(feed_for(config).waiting(session, self.definition, progress))
+                unseen = gauge.measure(session, progress)
+        except psycopg.errors.QueryCanceled:
+            return Lag(checkpoint, doubt="the source is slow; index the sync field")
         except (psycopg.Error, TransformdError) as error:
-            return Lag(progress.counters.checkpoint, doubt=explain(error))
+            return Lag(checkpoint, doubt=explain(error))
         times = [since for since, _ in found if since is not None]
         operations = sum(n for _, n in found) + unseen.located
-        return Lag(progress.counters.checkpoint, min(times, default=None), operations, None, unseen)
+        return Lag(checkpoint, min(times, default=None), operations, None, unseen)
 
-    def _window(self, session: Session, progress: Progress) -> tuple[int | None, int]:
-        """The rows past the frontier that a checkpoint would take now."""
-        config, layout = self._definition.config, self._definition.layout
-        if config.sync is None or config.sync.time is None:
-            return None, 0
-        assert layout.table
-        plan = self._plan = self._plan or compile_plan(config, layout.table, layout.compiled_at)
-        if plan.sync is None:
-            return None, 0
-        aligned = plan.bucketing if config.settings.align_checkpoints else None
-        cutoff = database_clock(session) - config.delay
-        window = bounds(progress.frontier, aligned.rounding.floor(cutoff) if aligned else cutoff)
-        self._statements = self._statements or _window_statements(plan)
-        oldest = session.value(self._statements["oldest"], window)
-        if oldest is None:
-            return None, 0
-        due = aligned.rounding.next(aligned.rounding.floor(oldest)) if aligned else oldest
-        return due + config.delay, session.value(self._statements["count"], window)
+    @cached_property
+    def _compiled(self) -> tuple["_NewRows | None", Gauge]:
+        """The plan itself is large, so it is let go."""
+        config, layout = self.definition.config, self.definition.layout
+        if not (config.sync and config.sync.time and layout.table):
+            return None, Gauge()
+        plan = compile_plan(config, layout.table, layout.compiled_at)
+        return _NewRows(plan) if plan.sync else None, feed_for(config).gauge(plan)
 
 
-def _window_statements(plan: Plan) -> dict[str, Statement]:
-    assert plan.sync
-    window = plan.sync.within(parameter("start", "timestamptz"), parameter("end", "timestamptz"))
-    rows = sa.select().select_from(plan.fields.relation).where(window)
-    some = rows.add_columns(sql.literal(1)).limit(sql.literal(MOST_COUNTED)).subquery("waiting")
-    return {
-        "oldest": Statement.of(plan.sync.edge(rows, is_last=False)),
-        "count": Statement.of(sa.select(sa.func.count()).select_from(some)),
-    }
+class _NewRows:
+    """Those past the frontier that a checkpoint would take now."""
+
+    def __init__(self, plan: Plan) -> None:
+        assert plan.sync
+        window = plan.sync.within(
+            parameter("start", "timestamptz"), parameter("end", "timestamptz")
+        )
+        rows = sa.select().select_from(plan.fields.relation).where(window)
+        some = rows.add_columns(sql.literal(1)).limit(sql.literal(MOST_COUNTED)).subquery("waiting")
+        self._oldest = Statement.of(plan.sync.edge(rows, is_last=False))
+        self._count = Statement.of(sa.select(sa.func.count()).select_from(some))
+        aligned = plan.bucketing if plan.config.settings.align_checkpoints else None
+        self._rounding, self._delay = aligned.rounding if aligned else None, plan.config.delay
+
+    def waiting(self, session: Session, frontier: int) -> tuple[int | None, int]:
+        """Since when, and how many."""
+        rounding, cutoff = self._rounding, database_clock(session) - self._delay
+        window = bounds(frontier, rounding.floor(cutoff) if rounding else cutoff)
+        if (oldest := session.value(self._oldest, window)) is None:
+            return None, 0
+        due = rounding.next(rounding.floor(oldest)) if rounding else oldest
+        return due + self._delay, session.value(self._count, window)

@@ -73,9 +73,9 @@ class Status:
         return self.entry.definition.config if self.entry else None
 
     @property
-    def backlog(self) -> Lag:
+    def measured(self) -> Lag:
         checkpoint = self.record.progress.counters.checkpoint
-        measured = self.entry and self.entry.backlog
+        measured = self.entry and self.entry.lag
         return measured if measured and measured.checkpoint == checkpoint else Lag(checkpoint)
 
     @property
@@ -88,11 +88,11 @@ class Status:
         if self.config is None:
             return None
         record, times = self.record, [self.now - self.inherited_lag]
-        if self.backlog.due_since is not None:
-            times.append(self.backlog.due_since)
-        if self.backlog.doubt or "unreachable" in self.own_issues:
+        if self.measured.due_since is not None:
+            times.append(self.measured.due_since)
+        if self.measured.doubt or "unreachable" in self.own_issues:
             times.append(self._last_sign_of_life)
-        if self.backlog.unseen.located:
+        if self.measured.unseen.located:
             times.append(self._last_poll)
         times.append(record.progress.sweep.located_since or self.now)
         if record.unbuilt:
@@ -107,7 +107,7 @@ class Status:
         progress = self.record.progress
         if not (self.config and feed_for(self.config).counts_writes):
             return None
-        is_new = self.backlog.unseen.is_unexplained
+        is_new = self.measured.unseen.is_unexplained
         return max(
             self.now - (progress.unverified_since or (self._last_poll if is_new else self.now)), 0
         )
@@ -152,7 +152,7 @@ class Status:
 
     def _stalled(self) -> Issue | None:
         # A source that is locked or silent can't tell what waits, but a daemon knows its polls.
-        due_since = self.polled_at if self.backlog.doubt else self.backlog.due_since
+        due_since = self.polled_at if self.measured.doubt else self.measured.due_since
         is_excused = self.is_stopped or self.record.progress.is_building
         if self.config is None or due_since is None or is_excused:
             return None
@@ -190,7 +190,7 @@ class Status:
                 "issues": [self._issue(kind, issue) for kind, issue in issues.items()],
             },
             "lag_seconds": None if lag is None else round(lag / SECOND, 3),
-            **({"lag_doubt": self.backlog.doubt} if self.backlog.doubt else {}),
+            **({"lag_doubt": self.measured.doubt} if self.measured.doubt else {}),
             "unverified_seconds": None if unverified is None else round(unverified / SECOND, 3),
             "complete_until": _iso(progress.freshness.complete_until),
             "verified_at": _iso(self.verified_at),
@@ -264,7 +264,7 @@ class Status:
         }
         checkpointing = {
             "last": {name: value for name, value in last.items() if value is not None},
-            "operations_behind": self.backlog.operations,
+            "operations_behind": self.measured.operations,
         }
         if self.entry and self.record.progress.is_building:
             built = self.record.built_statistics
@@ -310,22 +310,11 @@ def read(databases: Databases, transform_id: str | None = None) -> list[Status]:
 
 def _measured(databases: Databases, statuses: StoredStatuses, names: set[str]) -> dict[str, Status]:
     for name in names:
-        measure(databases, statuses, statuses.entries[name])
+        statuses.entries[name].measure(databases)
     return {
         name: Status(name, statuses.now, statuses.entries[name], sign=statuses.signs.get(name))
         for name in names
     }
-
-
-def measure(databases: Databases, statuses: StoredStatuses, entry: StoredStatus) -> None:
-    progress, origin = entry.record.progress, entry.definition.config.source
-    try:
-        source = statuses.database if origin.transform else databases.at(origin.url)
-        entry.backlog = entry.gauge.measure(
-            source.under(entry.definition.layout.settings), progress
-        )
-    except TransformdError as error:
-        entry.backlog = Lag(progress.counters.checkpoint, doubt=str(error))
 
 
 def with_inherited_lag(statuses: Mapping[str, Status]) -> list[Status]:

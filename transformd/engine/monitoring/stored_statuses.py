@@ -10,7 +10,7 @@ from transformd.progress.record import Record
 from transformd.progress.runs import Failures
 from transformd.store import definitions, heartbeat, runs
 from transformd.store import progress as stored
-from transformd.store.connections import Database, Session
+from transformd.store.connections import Database, Databases, Session
 from transformd.store.definitions import Definition
 from transformd.store.migrate import migrate
 from transformd.store.remotes import remote_destinations
@@ -36,12 +36,15 @@ _SINCE = Statement.fixed(
 class StoredStatus:
     definition: Definition
     record: Record
-    gauge: LagMeter
+    meter: LagMeter
     issues_since: dict[str, int] = field(default_factory=dict)
     failures: Failures = field(default_factory=Failures)
-    backlog: Lag | None = None
+    lag: Lag | None = None
     versions: tuple[str, str] = ("", "")
     """Of the definition and of the record."""
+
+    def measure(self, databases: Databases) -> None:
+        self.lag = self.meter.measure(databases, self.record.progress)
 
 
 class StoredStatuses:
@@ -104,7 +107,7 @@ class StoredStatuses:
         record = stored.load(session, definition.number)
         assert record
         since: dict[str, int] = dict(session.run(_SINCE, {"number": definition.number}))
-        entry = known or StoredStatus(definition, record, LagMeter(definition))
+        entry = known or StoredStatus(definition, record, LagMeter(definition, self.database))
         failures = runs.failures(session, definition.number)
         return replace(
             entry, record=record, issues_since=since, failures=failures, versions=versions

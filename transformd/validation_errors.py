@@ -166,10 +166,19 @@ def _location(fault: ErrorDetails, data: Any) -> Location:
     steps = (*fault["loc"], *fault.get("ctx", {}).get("location", ()))
     path: list[str | int] = []
     for step in steps[:-1] if fault["type"] == "missing" else steps:
-        if isinstance(data, dict) and step == "aggregations" and step not in data:
-            step = "aggs"
+        (step,) = as_written((step,), data)
         in_list = isinstance(data, list) and isinstance(step, int) and step < len(data)
         if in_list or (isinstance(data, dict) and step in data):
             path.append(step)
             data = data[step]
+    return tuple(path)
+
+
+def as_written(location: Location, data: Any) -> Location:
+    """With `aggs` where the data has that in place of `aggregations`."""
+    path = []
+    for step in location:
+        members = data if isinstance(data, dict) else {}
+        path.append("aggs" if step == "aggregations" and "aggs" in members else step)
+        data = members.get(path[-1])
     return tuple(path)

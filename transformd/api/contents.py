@@ -55,7 +55,9 @@ async def sample_rows(
     daemon = context.daemon
 
     def work() -> str:
-        return preview(daemon.databases, _config(daemon, transform_id), size).to_json()
+        if transform_id not in (known := _configs(daemon)):
+            raise unknown(daemon, transform_id, known)
+        return preview(daemon.databases, known[transform_id], size).to_json()
 
     return Response(await in_thread(context.queries, work), media_type="application/json")
 
@@ -115,10 +117,3 @@ def _configs(daemon: Daemon) -> dict[str, TransformConfig]:
         name: entry.definition.config for name, entry in daemon.status_cache.entries().items()
     }
     return dict(sorted(found.items()))
-
-
-def _config(daemon: Daemon, transform_id: str) -> TransformConfig:
-    known = _configs(daemon)
-    if transform_id not in known:
-        raise unknown(daemon, transform_id, known)
-    return known[transform_id]

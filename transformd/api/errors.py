@@ -43,9 +43,9 @@ class Failure(BaseModel):
 
 
 def refusal(status: int, reason: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    cause = Cause(type=_TYPES.get(status, "exception"), reason=reason)
     # A reason may quote a request's text, which need not be valid Unicode.
-    cause.reason = reason.encode(errors="backslashreplace").decode()
+    reason = reason.encode(errors="backslashreplace").decode()
+    cause = Cause(type=_TYPES.get(status, "exception"), reason=reason)
     return JSONResponse(Failure(error=cause, status=status).model_dump(), status, headers)
 
 

@@ -18,6 +18,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
 from transformd.errors import Invalid, Location
+from transformd.validation_errors import as_written
 
 MOST_BYTES = 256 * 1024
 MOST_DEPTH = 64
@@ -73,14 +74,9 @@ class Document:
 
     def locate(self, error: Invalid) -> Invalid:
         """Point at the deepest key of its location that was written, in the spelling used."""
-        found: Location = ()
-        for step in error.location:
-            spellings = (step, "aggs") if step == "aggregations" else (step,)
-            written = [key for key in spellings if (*found, key) in self.lines]
-            if not written:
-                break
-            found = (*found, written[0])
-        error.location = (*found, *error.location[len(found) :])
+        found = error.location = as_written(error.location, self.data)
+        while found and found not in self.lines:
+            found = found[:-1]
         error.origin = f"{self.path}:{self.lines[found]}" if self.lines else str(self.path)
         return error
 

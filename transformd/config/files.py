@@ -18,6 +18,7 @@ _SUFFIXES = (".yaml", ".yml", ".json")
 _SKIPPED = re.compile(r"[.#~].*|.*\.schema\.json", re.DOTALL)
 # Top-level keys for anchors and for editors.
 IGNORED_KEYS = r"^(x-|\$schema$)"
+_TAKEN = "{} is already taken by {}; give each transform its own"
 _ID_LINE = re.compile(r"""^(?:id|- id| *"id"): *["']?([\w.-]+)""", re.MULTILINE)
 
 
@@ -37,6 +38,9 @@ class ConfigFile:
     def locating_errors(self) -> AbstractContextManager[None]:
         """Give any `Invalid` from this block its file and line."""
         return self.document.locating_errors()
+
+    def fault(self, reason: str, *location: str) -> "Fault":
+        return Fault(self.document.locate(Invalid(reason, *location)), self.path, (self.config.id,))
 
 
 @dataclass(frozen=True)
@@ -170,8 +174,7 @@ def _without_usurpers(files: list[ConfigFile], faults: list[Fault]) -> list[Conf
             slip.path for slip in slips if name in slip.ids and slip.path.stem != stem != name
         )
         if original := next((p for p in rivals if p.stem == name or p.stem in stem), None):
-            error = file.document.locate(_taken(f'the id "{name}"', original, "id"))
-            faults.append(Fault(error, file.path, (name,)))
+            faults.append(file.fault(_TAKEN.format(f'the id "{name}"', original), "id"))
         else:
             kept.append(file)
     return kept
@@ -185,13 +188,14 @@ def _without_clashes(files: list[ConfigFile], faults: list[Fault]) -> list[Confi
         config = file.config
         dest = config.dest.url, config.dest.table or config.id
         if first := by_id.get(config.id):
-            error = _clash(first, f'the id "{config.id}"', "id")
+            what, location = f'the id "{config.id}"', ["id"]
         elif first := by_dest.get(dest):
-            error = _clash(first, f'the destination "{dest[1]}"', "dest", "table")
+            what, location = f'the destination "{dest[1]}"', ["dest", "table"]
         else:
             by_id[config.id] = by_dest[dest] = file
             continue
-        faults.append(Fault(file.document.locate(error), file.path, (config.id,)))
+        there = first.fault("", *location).error.origin
+        faults.append(file.fault(_TAKEN.format(what, there), *location))
     return [file for file in files if by_id.get(file.config.id) is file]
 
 
@@ -205,8 +209,7 @@ def _parents_first(files: list[ConfigFile], faults: list[Fault]) -> list[ConfigF
         if parent:
             cycle = " -> ".join([*chain, parent])
             reason = f'this leads to a cycle ({cycle}); give one of them a "table" as its source'
-            error = file.document.locate(Invalid(reason, "source", "transform"))
-            faults.append(Fault(error, file.path, (file.config.id,)))
+            faults.append(file.fault(reason, "source", "transform"))
         else:
             depths[file.config.id] = len(chain)
     good = {file.config.id: _following(file, files) for file in files if file.config.id in depths}
@@ -243,11 +246,3 @@ def _unlikeness(file: ConfigFile) -> tuple[bool, bool, int]:
     config = file.config
     name = file.path.stem
     return config.dest.table not in (None, config.id), name != config.id, len(name)
-
-
-def _clash(first: ConfigFile, what: str, *location: str) -> Invalid:
-    return _taken(what, first.document.locate(Invalid("", *location)).origin, *location)
-
-
-def _taken(what: str, there: Path | str, *location: str) -> Invalid:
-    return Invalid(f"{what} is already taken by {there}; give each transform its own", *location)

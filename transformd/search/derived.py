@@ -40,10 +40,6 @@ class DerivedSearch:
     derivations: dict[Level, Derivation]
     _compiled: dict[Hashable, tuple[CompiledSearch, Unfilled]] = field(default_factory=dict)
 
-    @property
-    def levels(self) -> list[Level]:
-        return levels_of(self.root)
-
     def compiled(
         self, snapshot: RollupSnapshot, unread: Unread | None, *, is_local: bool
     ) -> tuple[CompiledSearch, Unfilled]:

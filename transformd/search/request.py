@@ -20,6 +20,7 @@ from transformd.expressions.queries import Query
 from transformd.options import Options, refusal, validate
 from transformd.time.durations import DurationText, parse_duration
 from transformd.time.instants import SECOND
+from transformd.validation_errors import as_written
 
 _NO_HITS = "a search gives aggregations and no rows, so remove it"
 
@@ -91,13 +92,5 @@ def parsed(body: object, base: Path | None, *, trusted: bool = True) -> Iterator
             raise Invalid(reason, *found[1])
         yield request
     except Invalid as error:
-        error.location = tuple(_as_written(error.location, body))
+        error.location = as_written(error.location, body)
         raise
-
-
-def _as_written(location: tuple[str | int, ...], data: Any) -> Iterator[str | int]:
-    for step in location:
-        members = data if isinstance(data, dict) else {}
-        written = "aggs" if step == "aggregations" and step not in members else step
-        data = members.get(written)
-        yield written

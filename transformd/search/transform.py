@@ -9,7 +9,7 @@ from transformd.changes.parent.lineage import open_rollup
 from transformd.compiler.statement import Statement
 from transformd.engine.deploy.deployment import locate_lineage
 from transformd.errors import Invalid
-from transformd.search.answering import respond
+from transformd.search.answering import levels_of, respond
 from transformd.search.derived import derived_search
 from transformd.search.freshness import RollupSnapshot
 from transformd.search.request import Request, parsed
@@ -76,7 +76,7 @@ def _answer(
         if is_behind and is_local and not tries_view:
             snapshot = snapshot.made_live(here, pair, now)
         snapshot.check_whole()
-        unread = snapshot.unread(search.levels)
+        unread = snapshot.unread(levels_of(search.root))
         compiled, unfilled = search.compiled(snapshot, unread, is_local=is_local)
         parameters = unread.parameters if unread else snapshot.live or {}
         for gaps, is_in_use in unfilled:

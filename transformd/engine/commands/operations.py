@@ -126,19 +126,16 @@ def seal(transform: Transform, before: int, *, accept: bool = False) -> int:
     With `accept`, the sealed values stand although a migration has changed the source's.
     """
 
-    def end_of(compiled: CompiledTransform) -> int:
-        if (bucketing := compiled.plan.bucketing) is None:
-            raise Invalid(
-                "only date buckets can be sealed, and this transform has no date_histogram"
-            )
-        end = bucketing.rounding.floor(before)
-        latest = bucketing.ended_by(compiled.databases.source_clock() - compiled.config.delay)
-        if end > latest:
-            raise Invalid(
-                f"that period has not ended{' in every zone' * bool(bucketing.lag)}; "
-                f"the latest that can be sealed is {to_iso(latest)}"
-            )
-        return end
+    compiled = transform.with_compiled(lambda compiled: compiled)
+    if (bucketing := compiled.plan.bucketing) is None:
+        raise Invalid("only date buckets can be sealed, and this transform has no date_histogram")
+    end = bucketing.rounding.floor(before)
+    latest = bucketing.ended_by(compiled.databases.source_clock() - compiled.config.delay)
+    if end > latest:
+        raise Invalid(
+            f"that period has not ended{' in every zone' * bool(bucketing.lag)}; "
+            f"the latest that can be sealed is {to_iso(latest)}"
+        )
 
     def choose(cells: CellWriter) -> Ranges:
         cells.tx.progress.sealing.close(end)
@@ -146,7 +143,6 @@ def seal(transform: Transform, before: int, *, accept: bool = False) -> int:
             cells.tx.set_issues({rewrites.KIND: None})
         return _unverified(transform, cells.history, end)
 
-    end = transform.with_compiled(end_of)
     _bring_source_up_to_date(transform, end)
     mark(transform, choose)
     record = transform.catch_up(follow_clock=True).record

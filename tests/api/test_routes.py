@@ -59,16 +59,19 @@ def test_a_reset_that_is_refused_changes_nothing(served):
 
 
 def test_runs_come_newest_first(served):
+    before = served.catch_up("by_key")["checkpoint"]
     add(served.db, ("09:00", "late", 5))
     served.catch_up("by_key")
     runs = get(served, "/_transform/by_key/_runs")["runs"]
-    assert (runs[0]["kind"], runs[0]["documents_indexed"], runs[0]["error"]) == (
-        "checkpoint",
-        1,
-        None,
-    )
-    assert runs[0]["checkpoint"] > runs[-1]["checkpoint"]
-    assert get(served, "/_transform/by_key/_runs?size=1")["runs"] == runs[:1]
+    # The daemon's own polls may add a checkpoint that only moves the frontier.
+    written = [r for r in runs if r["checkpoint"] > before and r["documents_indexed"]]
+    assert [(r["kind"], r["documents_indexed"], r["error"]) for r in written] == [
+        ("checkpoint", 1, None)
+    ]
+    numbers = [run["checkpoint"] for run in runs]
+    assert numbers == sorted(numbers, reverse=True)
+    (newest,) = get(served, "/_transform/by_key/_runs?size=1")["runs"]
+    assert newest["checkpoint"] >= numbers[0] > numbers[-1]
 
 
 def test_stats_have_all_that_elasticsearch_promises(served):

@@ -40,6 +40,13 @@ def test_ways_of_writing(filled):
         selects.assert_equal(filled, query, f"r{number}")
 
 
+@pytest.mark.parametrize(("cast", "is_bucket"), [("timestamp", True), ("timestamp(0)", False)])
+def test_a_cast_that_rounds_makes_no_date_bucket(filled, cast, is_bucket):
+    query = f"SELECT date_trunc('day', wall::{cast}), count(*) FROM t GROUP BY 1"
+    _, compiled = plan_run(filled.databases, config_of(selects.config(query)))
+    assert bool(compiled.plan.bucketing) == is_bucket
+
+
 def test_layout_and_aliases_are_no_change_of_meaning(filled):
     filled.run_once(selects.config(DAILY))
     respelled = """

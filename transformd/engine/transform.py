@@ -107,8 +107,8 @@ class Transform:
     def compiled(self) -> CompiledTransform:
         """Compiled for the stored definition and the source as they were last seen."""
         if self._compiled is None:
-            self._compiled = self._deployment.prepare()
-            self._live_basis = basis(self._compiled, self._compiled.source.inspected_at)
+            self._compiled = compiled = self._deployment.prepare()
+            self._live_basis = basis(compiled.definition.layout, compiled.source.inspected_at)
         return self._compiled
 
     def recompile(self, *, adopt_refused: bool = False) -> None:
@@ -215,7 +215,8 @@ class Transform:
             step.is_building = refill.next_chunk(compiled, self._chunker)
             idle_share = 1 / parse_share(compiled.config.settings.max_load) - 1
             self.databases.stopping.wait((time.monotonic() - began) * idle_share)
-        if compiled.config.dest.live_view and basis(compiled, step.now) != self._live_basis:
+        layout = compiled.definition.layout
+        if compiled.config.dest.live_view and basis(layout, step.now) != self._live_basis:
             self._compiled = None
             self.compiled()  # which brings the live view's function up to date
         return step

@@ -14,7 +14,6 @@ from transformd.compiler.live import overlay
 from transformd.compiler.live.backlog import LAYOUT, NO_TIMES
 from transformd.compiler.live.rows import changed_rows
 from transformd.compiler.statement import Statement, bind, marker
-from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy.live_view.stage import VARIABLES, Stage
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout
@@ -43,9 +42,8 @@ def name_of(layout: Layout) -> str:
     return f"live_{layout.token}"
 
 
-def basis(compiled: CompiledTransform, now: int) -> str:
+def basis(layout: Layout, now: int) -> str:
     """What a function has built in, and can change with no deployment."""
-    layout = compiled.definition.layout
     return str((layout.is_published, layout.unfilled, now // WEEK))
 
 

@@ -72,7 +72,9 @@ def _derived(
     plan = compile_plan(config, parent.raw_fields.table, 0, parent.fields())
     derivations = {level: derive(level, parent) for level in plan.levels}
     inherited = (*parent.plan.admitted, *parent.plan.root.where)
-    return replace(plan, bucketing=_bucketing(plan, parent), admitted=inherited), derivations
+    start = parent.plan.chain_start or parent.plan.config
+    plan = replace(plan, bucketing=_bucketing(plan, parent), admitted=inherited, chain_start=start)
+    return plan, derivations
 
 
 def _bucketing(plan: Plan, parent: Rollup) -> Bucketing | None:

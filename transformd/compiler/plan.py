@@ -96,6 +96,8 @@ class Plan:
     """The mistakes for which a new transform would be refused."""
     shape: Shape | None = None
     """Of a `select`."""
+    chain_start: TransformConfig | None = None
+    """For a child: the config of the ancestor that reads the table."""
 
     @property
     def table(self) -> Table:

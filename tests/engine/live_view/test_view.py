@@ -3,6 +3,8 @@
 import psycopg
 import pytest
 
+from tests.support.commands import invoke
+from tests.support.daemon import write_configs
 from tests.support.database import config_of
 from tests.support.events import TABLE, add, hourly, merged, totals
 from tests.support.live import assert_foresees, live
@@ -204,3 +206,12 @@ def test_a_child_needs_only_its_own_states_in_sql(db, tmp_path):
         db.run("TABLE live")
     with pytest.raises(Invalid, match="chain that starts with a batch"):
         db.run_once(daily)
+
+
+def test_plan_refuses_it_below_a_batch_that_has_never_run(db, tmp_path):
+    db.run(TABLE)
+    below = child(id="below", source={"transform": "daily"}, dest={"live_view": "live"})
+    batch = merged(hourly("poll"), {"sync": None})
+    write_configs(tmp_path, {"rollup": batch, "daily": child(id="daily"), "below": below})
+    said = invoke("plan", tmp_path, "--database", db.url)
+    assert said.status != 0 and "chain that starts with a batch" in said.out + said.err

@@ -61,7 +61,7 @@ def check(session: Session, draft: Tables) -> None:
     if draft.plan.config.dest.live_view is None:
         return
     with at("dest", "live_view"):
-        _check_plan(session, draft)
+        _check_plan(draft)
         schema, name = _place(draft)
         check_name(name, "view name")
         view, layout = sql.quote(schema, name), draft.layout
@@ -147,11 +147,8 @@ def uninstall(session: Session, layout: Layout) -> None:
     session.script(f"DROP FUNCTION IF EXISTS transformd.{name_of(layout)}")
 
 
-def _check_plan(session: Session, draft: Tables) -> None:
-    parent = draft.plan.config.source.transform
-    # `plan` may have a parent that is not stored yet.
-    ancestors = definitions.lineage(session, parent) if parent and has_schema(session) else []
-    if what := ancestors and ancestors[-1].config.obstacle_to_live_view:
+def _check_plan(draft: Tables) -> None:
+    if (first := draft.plan.chain_start) and (what := first.obstacle_to_live_view):
         raise Invalid(f"there is no live view for a chain that starts with {what}; remove this")
     lacking = {
         StateColumn(level, name)

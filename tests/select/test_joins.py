@@ -41,6 +41,14 @@ QUERIES = {
         FROM customers c RIGHT JOIN orders o ON o.code = c.code AND c.is_active AND o.status = 'paid'
         LEFT JOIN (SELECT code, name FROM customers WHERE name <> 'name 1') b ON b.code = c.boss
         GROUP BY 1, 2""",
+    "a constant in the key": """
+        SELECT l.product, sum(quantity * p.amount), count(q.amount) FROM lines l
+        JOIN prices p ON p.product = l.product AND p.region = 'r0'
+        LEFT JOIN prices q ON (q.product, q.region) = (l.product::bigint, 'r1'::text) GROUP BY 1""",
+    "one row for all": """
+        SELECT c.name, sum(quantity * p.amount), count(o.at) FROM prices p, lines l
+        LEFT JOIN customers c ON c.code = 'c2' LEFT JOIN orders o ON o.order_id = l.order_id::numeric
+        WHERE p.product = 1 AND 'r1' = p.region GROUP BY 1""",
     "a query twice": """
         WITH c AS (SELECT * FROM customers)
         SELECT c.code, c.name, count(b.code) FROM c LEFT JOIN c b ON b.code = c.boss GROUP BY c.code, c.name""",

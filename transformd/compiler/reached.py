@@ -110,6 +110,7 @@ class Reached:
             .add_columns(sql.label(sa.func.sum(SIGN), "_net"))
             .add_columns(sql.label(sa.func.max(sql.ref(_AT)), _AT))
             .select_from(self.images[table.alias])
+            .where(*lookups.has_constants(lookup))
             .group_by(*texts.values(), *(sql.template('{} COLLATE "C"', t) for t in texts.values()))
         )
 
@@ -155,7 +156,7 @@ class Reached:
         following = (
             sa.select(start)
             .select_from(lookups.rows_of(lookup.table, lookup.unique_columns))
-            .where(start > sql.ref(changed.name, "_latest"))
+            .where(start > sql.ref(changed.name, "_latest"), *lookups.has_constants(lookup))
             .where(
                 *(columns[name].collated(theirs(name)) == key(name) for name in lookup.on.values())
             )
@@ -170,12 +171,13 @@ class Reached:
         )
 
     def _leads_to_change(self, lookup: Lookup) -> list[Expr]:
-        """Tests of a present row. The first is of its keys, and is true if it has none."""
+        """Tests of a present row. The first is of its keys. If it has none, any change will do."""
         changed = sa.table(self._name(lookup))
         keys = sa.select(*(sql.ref(_key(lookup, name)) for name in lookup.on.values()))
         ours = sa.tuple_(*map(self._field, lookup.on))
         # Under `IS TRUE` it is a hash table whatever the planner expects, and never a loop.
-        tests = [sql.is_true(ours.in_(keys.select_from(changed))) if lookup.on else sa.true()]
+        has_key = sql.is_true(ours.in_(keys.select_from(changed)))
+        tests = [has_key if lookup.on else sa.exists().select_from(changed)]
         if lookup.as_of:
             (field, _), (start, end) = lookup.as_of, self._in_force(lookup)
             time = lookups.as_of(self.fields.table, lookup, self._field, self.fields.time_zone)

@@ -65,10 +65,11 @@ class LookupOptions(Options):
     on: dict[Name, Name] | None = None
     required: bool = False
     as_of: AsOf | None = None
+    constants: dict[Name, str | bool | int] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _matches_by_something(self) -> Self:
-        if self.on == {} and self.as_of is None:
+        if self.on == {} and not (self.as_of or self.constants):
             raise refusal("give a field and the column that it equals, as {product_id: id}", "on")
         return self
 

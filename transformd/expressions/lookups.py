@@ -69,9 +69,14 @@ def column_of(lookup: Lookup) -> ByName:
     return lambda name: reference(lookup.table, lookup.table.columns[name])
 
 
+def has_constants(lookup: Lookup) -> list[Expr]:
+    """Rows that fail these tests are nothing to the lookup."""
+    return [column_of(lookup)(name) == sql.literal(text) for name, text in lookup.constants.items()]
+
+
 def matches(table: Table, lookup: Lookup, ours: ByName) -> Expr:
     """The join's condition, in a form that the looked-up table's index can serve."""
-    tests = []
+    tests = has_constants(lookup)
     for field, name in lookup.on.items():
         own, column = table.columns[field], lookup.table.columns[name]
         value, theirs = ours(field), column_of(lookup)(name)

@@ -1,5 +1,6 @@
 """The types of values, and what the compiler knows of a source."""
 
+import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -168,6 +169,7 @@ class Table:
             return self.former_names.get(head, head) + dot + rest
         ours, theirs = self.first_name, lookup.table.first_name
         tests = sorted(f"{ours(field)} = {theirs(column)}" for field, column in lookup.on.items())
+        tests += sorted(f"{theirs(c)} = {json.dumps(text)}" for c, text in lookup.constants.items())
         tests += [f"{ours(lookup.as_of[0])} >= {theirs(lookup.as_of[1])}"] if lookup.as_of else []
         return f"{lookup.first_name}({', '.join(tests)}).{theirs(rest)}"
 
@@ -195,6 +197,8 @@ class Lookup:
     """Of `table`, when it was first looked up."""
     is_indexed: bool
     """Whether indexes lead from its rows back to the source's."""
+    constants: Mapping[str, str] = field(default_factory=dict)
+    """More columns of `table`, and the texts of the values that they must have."""
 
     @property
     def name(self) -> str:
@@ -202,7 +206,7 @@ class Lookup:
 
     @property
     def unique_columns(self) -> list[str]:
-        return list(dict.fromkeys([*self.on.values(), *(self.as_of or ())[1:]]))
+        return list(dict.fromkeys([*self.on.values(), *self.constants, *(self.as_of or ())[1:]]))
 
     @property
     def fields(self) -> list[str]:

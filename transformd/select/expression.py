@@ -86,6 +86,10 @@ class Expression:
         return Unfit(reason, self.offset)
 
 
+def equality(left: Expression, right: Expression, offset: int) -> Expression:
+    return Expression("({0} = {1})", (left, right), "operator", "=", offset)
+
+
 def all_of(conditions: list[Expression]) -> Expression | None:
     if len(conditions) < 2:
         return next(iter(conditions), None)

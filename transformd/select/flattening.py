@@ -10,7 +10,7 @@ from postgast import pg_query_pb2 as pg
 from transformd import sql
 from transformd.errors import Invalid
 from transformd.select import syntax
-from transformd.select.expression import Expression, Unfit
+from transformd.select.expression import Expression, Unfit, equality
 from transformd.select.reading import Columns, ExpressionReader, Namespace, column_name
 from transformd.select.server import Server, Use
 from transformd.select.syntax import Withs
@@ -98,9 +98,8 @@ class Flattener:
         if join.is_natural:
             shared = [name for name, _ in left.names.bare if name in dict(right.names.bare)]
         on = [
-            Expression("({0} = {1})", pair, "operator", "=", offset)
+            equality(left.names.find([name], offset), right.names.find([name], offset), offset)
             for name in shared
-            for pair in [tuple(side.names.find([name], offset) for side in (left, right))]
         ]
         if join.HasField("quals"):
             on += ExpressionReader(self.server, both.names).read(join.quals).conjuncts()

@@ -1,17 +1,19 @@
 """Joins as lookups: which table is the source, and how each other one is found from it."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from transformd import sql
-from transformd.expressions.types import Column, Table
+from transformd.expressions.types import INTEGERS, Column, Table
 from transformd.select.expression import Expression, Unfit, all_of
 from transformd.select.flattening import Flat
 from transformd.select.server import Server, Use
 from transformd.sql import escaped
 
 _Match = dict[str, tuple[Expression, Expression]]
-"""For each column of a unique key: the column that it equals, and the condition that says so."""
+"""For each column of a unique key: the column or literal that it equals, and the condition that says so."""
+_WIDENINGS = (("varchar", "text"), (*INTEGERS, "numeric"))
 
 
 @dataclass
@@ -40,7 +42,11 @@ def as_lookups(flat: Flat, server: Server) -> Joined:
         return Joined(flat.tables[0].table)
     keys = {use: server.catalog.unique_keys(use.table) for use in flat.tables}
     reached = {use: _reach(use, flat, keys, server) for use in flat.tables if use.outer_on is None}
-    source = max(reached, key=lambda use: len(reached[use]))
+    # A table that a constant narrows to one row can be found from any other, but slowly.
+    source = max(
+        reached,
+        key=lambda use: (len(reached[use]), sum(map(bool, map(_on, reached[use].values())))),
+    )
     for use in flat.tables:
         if use is not source and use not in reached[source]:
             raise Unfit(_multiplies(use, keys[use]), use.offset)
@@ -59,7 +65,8 @@ def as_lookups(flat: Flat, server: Server) -> Joined:
         use.prefix, joined.by_name[name] = f"{name}.", use.table
         joined.lookups[name] = {
             "table": use.table.qualified,
-            "on": {ours.detail.prefix + ours.name: theirs for theirs, (ours, _) in match.items()},
+            "on": {ours.detail.prefix + ours.name: theirs for ours, theirs in _on(match).items()},
+            "constants": {name: ours.name for name, (ours, _) in match.items() if ours.is_literal},
             "required": use.outer_on is None,
         }
         taken = [condition for _, condition in match.values()]
@@ -92,32 +99,50 @@ def _reach(
                 continue
             equal = _equalities(use, conditions, known, server)
             for key in keys[use]:
-                fields = {equal[column][0] for column in key if column in equal}
-                if len(fields) == len(key):
-                    found.setdefault(use, {column: equal[column] for column in key})
+                match = {column: equal[column] for column in key if column in equal}
+                if len(_on(match)) + sum(ours.is_literal for ours, _ in match.values()) == len(key):
+                    found.setdefault(use, match)
     return found
+
+
+def _on(match: _Match) -> dict[Expression, str]:
+    return {ours: theirs for theirs, (ours, _) in match.items() if not ours.is_literal}
 
 
 def _equalities(use: Use, conditions: list[Expression], known: set[Use], server: Server) -> _Match:
-    found: _Match = {}
+    columns: _Match = {}
+    literals: _Match = {}
     for condition in conditions:
-        if (condition.kind, condition.name) == ("operator", "="):
-            sides = [_uncast(side, server) for side in condition.inputs]
-            for theirs, ours in (sides, sides[::-1]) if len(sides) == 2 else ():
-                if (
-                    theirs.kind == ours.kind == "column"
-                    and theirs.detail is use
-                    and ours.detail in known
-                ):
-                    found.setdefault(theirs.name, (ours, condition))
-    return found
+        if (condition.kind, condition.name, len(condition.inputs)) != ("operator", "=", 2):
+            continue
+        sides = [_uncast(side, server) for side in condition.inputs]
+        for theirs, ours in (sides, sides[::-1]):
+            if theirs.kind != "column" or theirs.detail is not use:
+                continue
+            if ours.kind == "column" and ours.detail in known:
+                columns.setdefault(theirs.name, (ours, condition))
+            elif literal := _literal_for(theirs, ours, server):
+                literals.setdefault(theirs.name, (literal, condition))
+    return literals | columns
+
+
+def _literal_for(column: Expression, value: Expression, server: Server) -> Expression | None:
+    """One that means the same when it is read as the column's type."""
+    if value.kind == "cast" and not value.detail:
+        types = {server.type(column).base, server.type(value).base}
+        if len(types) == 1 or any(types <= set(family) for family in _WIDENINGS):
+            value = value.inputs[0]
+    is_plain = value.kind == "constant" and re.fullmatch(r"-?\d+|True|False", value.name)
+    return value if value.kind == "text" or is_plain else None
 
 
 def _uncast(side: Expression, server: Server) -> Expression:
-    """PostgreSQL writes a view's `varchar` with a cast that changes nothing."""
-    if side.kind == "cast" and server.type(side).base == "text":
-        return side.inputs[0] if server.type(side.inputs[0]).base in ("varchar", "text") else side
-    return side
+    """Without a cast that changes no value, as PostgreSQL adds to a view's `varchar` or `int`."""
+    if side.kind != "cast" or side.detail or side.inputs[0].kind != "column":
+        return side
+    was, becomes = server.type(side.inputs[0]).base, server.type(side).base
+    is_wider = any(becomes in family[family.index(was) :] for family in _WIDENINGS if was in family)
+    return side.inputs[0] if is_wider else side
 
 
 def _name(use: Use, joined: Joined) -> str:
@@ -129,7 +154,11 @@ def _name(use: Use, joined: Joined) -> str:
 
 def _multiplies(use: Use, keys: list[list[str]]) -> str:
     listed = " or ".join(f"({', '.join(key)})" for key in keys)
-    cure = f"make each column of {listed} equal a column of another table" if keys else ""
+    cure = (
+        f"make each column of {listed} equal a constant or a column of another table"
+        if keys
+        else ""
+    )
     return (
         f'the join may find several rows of "{use.table.name}" for one, which would multiply rows; '
         + f"{cure}, " * bool(cure)

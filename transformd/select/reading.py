@@ -11,7 +11,7 @@ from postgast import pg_query_pb2 as pg
 from transformd import sql
 from transformd.errors import suggest
 from transformd.select import syntax
-from transformd.select.expression import Expression, Kind, Unfit
+from transformd.select.expression import Expression, Kind, Unfit, all_of, equality
 from transformd.select.server import Server
 from transformd.select.time_bucket import time_bucket
 from transformd.sql import escaped
@@ -92,6 +92,8 @@ class ExpressionReader:
                 "jsonb_build_object or jsonb_path_query_first",
                 syntax.offset_of(node),
             )
+        if which == "a_expr" and (pairs := self._equal_rows(node.a_expr)):
+            return pairs
         node, name, kind = _copy(node), "", _KINDS[which]
         if which == "a_expr":
             name = syntax.words(node.a_expr.name)[-1]
@@ -108,6 +110,14 @@ class ExpressionReader:
         offset = syntax.offset_of(node)
         form, inputs = self._taken_apart(node)
         return Expression(f"({form})", inputs, kind, name, offset, bool(cast.typmods))
+
+    def _equal_rows(self, test: pg.A_Expr) -> Expression | None:
+        """`(a, b) = (c, d)` is `a = c AND b = d`, in which a join can find its key."""
+        left, right = test.lexpr.row_expr.args, test.rexpr.row_expr.args
+        if (test.kind, syntax.words(test.name), len(left)) != (pg.AEXPR_OP, ["="], len(right)):
+            return None
+        pairs = zip(map(self.read, left), map(self.read, right), strict=True)
+        return all_of([equality(*pair, test.location) for pair in pairs])
 
     def _taken_apart(self, node: pg.Node) -> tuple[str, tuple[Expression, ...]]:
         """The library writes only one level, as it leaves out brackets that inner ones need."""

@@ -164,9 +164,9 @@ class Relation:
         owner, column = self.table.owner(column)
         further = tuple(name for table, name in map(self.table.owner, further) if table is owner)
         if lookup := owner is not self.table and self.table.lookups[owner.known_as]:
-            if lookup.as_of:
+            if lookup.as_of or not lookup.on:
                 return (
-                    'no index can serve a field of an "as_of" lookup, so use a field of the source'
+                    f'no index can serve a field of "{lookup.name}", so use a field of the source'
                 )
             if not lookup.is_indexed:
                 return self.how_to_index(next(iter(lookup.on)))

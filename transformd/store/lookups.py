@@ -64,6 +64,7 @@ def with_lookups(
                 found.oid,
                 before.first_name if before else found.table.qualified,
                 any(_leads_back(session, source, found, *pair) for pair in on.items()),
+                _constants(session, found, options),
             )
             _check_unique(session, found, lookup)
             source = source.looking_up(lookup, found)
@@ -180,6 +181,18 @@ def _as_of(source: Relation, found: Relation, options: LookupOptions) -> tuple[s
     with at("as_of"):
         ours, theirs = _pair(source, found, options.as_of.field, options.as_of.start)
     return ours.name, theirs.name
+
+
+def _constants(session: Session, found: Relation, options: LookupOptions) -> dict[str, str]:
+    texts = {}
+    for written, value in options.constants.items():
+        with at("constants", written):
+            name = Fields(found.table).column(written).name
+            texts[name] = str(value).lower() if isinstance(value, bool) else str(value)
+            # This refuses a value that the column can't hold, and one such as 'today'.
+            test = f"{sql.quote(name)} = {sql.quote_text(texts[name])}"
+            user_sql.outside_reads(session, found.table, test)
+    return texts
 
 
 def _check_colocated(session: Session, table: Table, lookup: Lookup) -> None:

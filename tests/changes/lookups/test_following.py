@@ -254,3 +254,18 @@ def test_keys_match_as_in_sql_whatever_their_types_and_collations(db):
     db.run("UPDATE whole SET id = 2")
     assert [run.kind for run in transform.step().runs] == ["checkpoint"]
     assert db.run("SELECT blind, mail, sorted, whole FROM rollup") == [(3, 2, 2, 0)]
+
+
+def test_as_of_goes_by_the_rows_that_have_its_constants(db, capture):
+    db.run("""
+        CREATE TABLE rates (currency text, since date, rate int, PRIMARY KEY (currency, since));
+        INSERT INTO rates VALUES ('EUR', '2024-12-01', 2), ('USD', '2025-01-01', 100)
+    """)
+    as_of = {"field": "orders.created_at", "from": "since"}
+    rate = {"table": "rates", "on": {}, "constants": {"currency": "EUR"}, "as_of": as_of}
+    revenue = {"revenue": {"sum": {"field": None, "sql": "amount * rate.rate / 2"}}}
+    changes = {"source": {"lookups": {"rate": rate}}, "pivot": {"aggregations": revenue}}
+    transform = started(db, shop.daily(capture, **changes))
+    db.run("UPDATE rates SET rate = rate * 3")
+    transform.catch_up()
+    assert shop.revenue(db) == {key: 3 * amount for key, amount in shop.FIRST.items()}

@@ -30,6 +30,12 @@ LOOKUPS = {
     "product": ({"table": "products", "on": {"product_id": "id"}}, None, "category"),
     "gift": ({"table": "products", "on": {"gift_id": "id"}}, None, "category"),
     "parent": ({"table": "lines", "on": {"parent_id": "id"}}, None, "qty"),
+    "local": (
+        {"table": "customers", "on": {"gift_id": "id"}, "constants": {"region": 1}},
+        None,
+        "tier",
+    ),
+    "house": ({"table": "products", "on": {}, "constants": {"id": 2}}, None, "category"),
     "price": ({"table": "prices", "on": {"product_id": "product_id"}}, None, "amount"),
 }
 
@@ -94,6 +100,7 @@ def joined(lookups):
     text = "lines"
     for name, options in lookups.items():
         tests = [f"{ours(field)} = {name}.{column}" for field, column in options["on"].items()]
+        tests += [f"{name}.{c} = {value}" for c, value in options.get("constants", {}).items()]
         if as_of := options.get("as_of"):
             tests.append(
                 f"price.valid_from = (SELECT max(p.valid_from) FROM prices p WHERE "

@@ -37,6 +37,13 @@ def tables(new_db):
             {"on": {"product_id": "product_id"}, "as_of": {"field": "sold", "from": "at"}},
             r'\("product_id", "at"\)',
         ),
+        (
+            "tags",
+            {"on": {"product_id": "product_id"}, "constants": {"code": "x"}},
+            r'no unique index on \("product_id", "code"\)',
+        ),
+        ("products", {"on": {}, "constants": {"id": "one"}}, "constants.id.*invalid input"),
+        ("tags", {"on": {}, "constants": {"at": "today"}}, "constants.at.*depend on 'today'"),
         ("shown", {"on": {"product_id": "id"}}, "no unique index"),
         ("base", {"on": {"product_id": "id"}}, "inherit"),
         ("tags", {}, "no foreign keys"),

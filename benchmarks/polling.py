@@ -16,7 +16,7 @@ from itertools import count
 
 import psycopg
 
-from benchmarks.harness import Daemon, Database, Table, arguments, database, rollup
+from benchmarks.harness import Daemon, Database, Table, arguments, database, figure, rollup
 
 DAYS = 90
 POLL_SECONDS, REST_SECONDS = 10, 120
@@ -34,6 +34,8 @@ CHANGES = {
 }
 """Each alters the total of its bucket, which nothing else does."""
 SEARCHED = ("Delete", "Other update, old")
+IN_A_ROW = 6
+"""Deletes with no rest between them, which use up the time that has been saved."""
 
 
 @dataclass
@@ -91,7 +93,7 @@ class Subject:
         return config
 
     def measure(self, url, rounds):
-        """For each kind of change, the seconds that it took in each round."""
+        """For each kind of change, the seconds that it took in each round. Then the slowest in a row."""
         seconds, apart = {kind: [] for kind in CHANGES}, 1.1 * self.days / DAYS
         # Each in a day of its own. The oldest, which a search reaches last, are for those that need one.
         days = {True: count(self.days - 0.1, -apart), False: count(self.days / 2, -apart)}
@@ -103,7 +105,11 @@ class Subject:
                     took = self.mend(connection, change, next(days[kind in SEARCHED]))
                     print(f"{self.name}: {kind}: {took:.1f}s", file=sys.stderr)
                     seconds[kind].append(f"{took:.1f}")
-        return map(", ".join, seconds.values())
+            row = [
+                self.mend(connection, CHANGES["Delete"], next(days[True])) for _ in range(IN_A_ROW)
+            ]
+        print(f"{self.name}: deletes in a row:", *map(figure, row), file=sys.stderr)
+        return [*map(", ".join, seconds.values()), max(row)]
 
     def mend(self, connection, change, days_ago):
         """The seconds from the commit until it shows."""
@@ -125,11 +131,11 @@ class Subject:
             time.sleep(0.25)
         return time.monotonic() - began
 
-    def seconds_looking(self, db):
+    def seconds_in(self, db, kind):
         return db.value(f"""
             SELECT coalesce(sum(duration_in_ms), 0) / 1000
             FROM transformd.runs JOIN transformd.definitions d ON d.number = transform
-            WHERE d.id = '{self.name}_rollup' AND kind = 'sweep'""")
+            WHERE d.id = '{self.name}_rollup' AND kind = '{kind}'""")
 
     def keep_changing(self, url, done):
         """Each second, 10 new orders, and 20 of the last three days get another status."""
@@ -200,10 +206,10 @@ def main():
         for writer in writers:
             writer.result()
         elapsed = time.monotonic() - began
-        table = Table("Seconds to mend", "Rows", *CHANGES, "Time spent looking")
+        table = Table("Seconds to mend", "Rows", *CHANGES, "Deletes in a row", "Looking", "Mending")
         for subject, seconds in zip(subjects, results, strict=True):
-            share = f"{subject.seconds_looking(db) / elapsed:.1%}"
-            table.row(subject.title, subject.rows, *seconds, share)
+            shares = (f"{subject.seconds_in(db, kind) / elapsed:.1%}" for kind in ("sweep", "mend"))
+            table.row(subject.title, subject.rows, *seconds, *shares)
         for subject in subjects:
             subject.check(db)
 

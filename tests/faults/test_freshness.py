@@ -187,7 +187,8 @@ def test_sweep_rests_while_windows_explain_the_writes(db):
     def sweeps_after(*rows):
         add(db, *rows)
         db.run("SELECT pg_stat_force_next_flush()")
-        return any(run.kind == "sweep" for _ in range(3) for run in transform.step().runs)
+        runs = (run for _ in range(3) for run in transform.step().runs)
+        return any(run.kind in ("mend", "sweep") for run in runs)
 
     eventually(lambda: not sweeps_after() and not transform.step().record.progress.sweep.unswept)
     assert not sweeps_after(("10:10", "a", 2), ("10:11", "a", 0), ("12:00", "a", 4))

@@ -44,6 +44,23 @@ def test_updates_that_are_yet_to_be_counted_hide_no_delete():
     assert poll(tally, 2 * SECOND, inserted=0, updated=19, deleted=1) == 2 * SECOND
 
 
+def test_a_loss_that_was_never_counted_excuses_no_later_delete():
+    tally = started()
+    tally.gain(-1)
+    assert poll(tally, 2 * SECOND, inserted=0, deleted=1) == 2 * SECOND
+
+
+def test_a_row_that_changes_partitions_is_one_insert_whichever_side_is_mended_first():
+    tally = started()
+    poll(tally, 2 * SECOND, inserted=1, deleted=1)
+    tally.gain(1)
+    tally.find_deletes(1, 2 * SECOND, is_mended=False)
+    tally.weigh(3 * SECOND, is_mended=False, gains_are_new=True)
+    tally.gain(-1)
+    tally.weigh(4 * SECOND, is_mended=True, gains_are_new=True)
+    assert (tally.unseen, tally.lingering, tally.doubted_since) == (0, 0, None)
+
+
 def test_purged_rows_that_are_never_counted_do_not_excuse_deletes_for_long():
     tally = started()
     tally.count_sealed(SealedRows(counted_at=SECOND), purged=1000)

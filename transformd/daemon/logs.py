@@ -42,9 +42,9 @@ def failed(error: BaseException, **fields: Any) -> None:
 
 
 def ran(transform_id: str, run: Run) -> None:
-    """A sweep that found nothing did no work to speak of."""
+    """Reading buckets again and finding no difference is no work to speak of."""
     counts = run.statistics
-    if run.kind == "sweep" and not (counts.documents_indexed or counts.documents_deleted):
+    if run.kind in ("mend", "sweep") and not (counts.documents_indexed or counts.documents_deleted):
         return
     rows = {
         "read": counts.documents_processed + counts.documents_swept,

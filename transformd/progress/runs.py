@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Literal
 
-Kind = Literal["checkpoint", "build", "sweep", "failure"]
+Kind = Literal["checkpoint", "build", "mend", "sweep", "failure"]
 
 
 @dataclass

@@ -106,7 +106,8 @@ class Tally:
     deleted: int = 0
     """Less the purged rows."""
     lingering: int | None = None
-    """The old versions that the cells still count. None if the cells do not count each row once."""
+    """The old versions that the cells still count. None if the cells do not count each row once, or
+    may yet lose rows whose deletes have left the tally, which would seem to explain other ones."""
     sealed: SealedRows = field(default_factory=SealedRows)
 
     inserted_in: Ranges = NOTHING
@@ -191,6 +192,9 @@ class Tally:
             span = spans.get(oid, EVERYTHING)
             self.unseen += inserted + updated
             self.updated += updated
+            if self.lingering is not None and self.deleted + deleted > 0 and deleted:
+                # What the cells lost before may have been any other row.
+                self.lingering = max(self.lingering, min(self.deleted, 0))
             self.deleted += deleted
             self.gain(updated + deleted)
             self.inserted_in |= span if inserted else NOTHING
@@ -219,6 +223,11 @@ class Tally:
     def lose_count_of_cells(self) -> None:
         self.lingering = None
 
+    def resume_count_of_cells(self) -> None:
+        """When nothing is in doubt or under way."""
+        if self.lingering is None and self.counts is not None:
+            self.lingering = min(self.deleted, 0)
+
     def count_sealed(self, sealed: SealedRows, purged: int) -> None:
         """Deletes that a count or a pass has answered for since can't be explained a second time."""
         answered = max(self.sealed.deletes - max(self.deleted, 0), 0)
@@ -227,18 +236,21 @@ class Tally:
         self.deleted -= max(purged, 0)
         self.gain(-purged)
 
-    def find_deletes(self, deleted: int, began_at: int) -> None:
+    def find_deletes(self, deleted: int, began_at: int, *, is_mended: bool) -> None:
         """A count of all the suspects' rows has ended, which began after this many deletes."""
         self.deleted -= deleted
         if self.doubted_since and not (self.updated or self.has_unseen_rows):
             self.doubted_since = max(self.doubted_since, began_at)
-            self.lingering = None if self.lingering is None else max(self.deleted, 0)
+            self.lingering = (
+                max(self.deleted, 0) if is_mended and self.lingering is not None else None
+            )
 
     def weigh(self, now: int, *, is_mended: bool, gains_are_new: bool) -> None:
         """`is_mended`: all that was seen is in the cells. `gains_are_new`: no row that they gained
         is older than the tally, or will be seen later."""
         has_removals = self.updated or self.deleted > 0
-        if not has_removals and gains_are_new and self.lingering and self.lingering > 0:
+        can_tell_inserts = gains_are_new and is_mended and not has_removals
+        if can_tell_inserts and self.lingering and self.lingering > 0:
             self.unseen, self.lingering = self.unseen - self.lingering, 0  # inserts, then
         # Late inserts that were seen beside the updates have yet to be gained.
         awaits_gains = not (is_mended or self.unseen) and self.deleted <= 0
@@ -258,9 +270,10 @@ class Tally:
         """To a pass that begins now and reads the suspects. Gives since when they are in doubt."""
         since = self.doubted_since
         self.slack = 0 if self.is_quiet(now) else max(self.slack - max(self.unseen, 0), 0)
+        can_count = counts_each_row and self.counts is not None and self.deleted <= 0
         # What is negative has been seen, and is yet to be counted.
         self.unseen, self.updated, self.deleted = min(self.unseen, 0), 0, min(self.deleted, 0)
-        self.lingering = 0 if counts_each_row and self.counts is not None else None
+        self.lingering = 0 if can_count else None
         self.inserted_in = self.changed_in = self.explained_in = NOTHING
         self.is_lost, self.doubted_since = False, None
         return since

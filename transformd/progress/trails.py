@@ -51,6 +51,8 @@ class Trails:
     """The heap's end, by table or partition."""
     keys: dict[str, Trail[str]] = field(default_factory=dict)
     """The greatest values of indexed columns, by name."""
+    wants_index: bool = False
+    """Whether one on a column such as `updated_at` would add to them."""
     snapshot: str | None = None
     """Of the last checkpoint that read new rows."""
     cleared_before: int | None = None
@@ -64,8 +66,10 @@ class Trails:
     def clear(self, before: int | None) -> None:
         self.cleared_before = before or self.cleared_before
 
-    def follow(self, pages: dict[int, Trail[int]], keys: dict[str, Trail[str]]) -> None:
-        self.pages, self.keys = pages, keys
+    def follow(
+        self, pages: dict[int, Trail[int]], keys: dict[str, Trail[str]], *, wants_index: bool
+    ) -> None:
+        self.pages, self.keys, self.wants_index = pages, keys, wants_index
 
     def restart(self) -> None:
         vars(self).update(vars(Trails()))

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.polling import FILL, PLAIN, ROWS, Polled, partitioned, write
 from transformd.changes.feed import Hint
+from transformd.engine.backfill import agenda
 
 ROUNDS = int(os.environ.get("TRANSFORMD_POLLING_ROUNDS", "7"))
 SOME_ROWS = FILL.replace(str(ROWS - 1), "2399").replace("36s", "6min")
@@ -41,7 +42,8 @@ def change(pick, newest):
 
 
 @pytest.mark.parametrize(("seed", "left_out"), list(enumerate([*Hint, None])))
-def test_destination_follows_random_changes(db, seed, left_out):
+def test_destination_follows_random_changes(db, monkeypatch, seed, left_out):
+    monkeypatch.setattr(agenda, "_PASSES_OF_REST", 1e9)  # which would mend the tally's mistakes
     pick, (table, changes) = random.Random(seed), SHAPES[seed % len(SHAPES)]
     changes = changes | {"sync": changes.get("sync", {}) | {"sweep": "100%"}}
     setup = (table, SOME_ROWS, "CREATE INDEX ON ev (updated_at)")

@@ -9,6 +9,7 @@ from transformd.changes.feed import Hint
 from transformd.changes.polling.purges import PurgeCounter
 from transformd.engine.backfill import sweep
 from transformd.engine.backfill.agenda import Task
+from transformd.time.instants import DAY
 from transformd.time.ranges import NOTHING, Ranges
 
 EAGER = {"sweep": "100%"}
@@ -37,7 +38,8 @@ def test_appends_rollbacks_and_late_rows_call_for_no_sweep(db, where, share):
         read += polled.poll()
         assert polled.is_settled()
     assert read < 500
-    assert sum(run.kind == "sweep" for run in polled.runs) == 3 * (share != "0%")  # the late rows
+    kinds = [run.kind for run in polled.runs if run.kind != "checkpoint"]
+    assert kinds == ["mend"] * 3 * (share != "0%")  # the late rows
     assert polled.is_right(f"ts < now() AND {where or 'true'}")
 
 
@@ -96,6 +98,31 @@ def test_a_delete_is_found_by_counting(db, where):
     assert read < ROWS / 20
 
 
+def test_a_delete_that_has_been_found_excuses_no_later_one_and_is_not_looked_for_again(db):
+    polled = Polled(db, partitioned(), FILL, sync=EAGER)
+    polled.hold_back(Task.LAST_DAY, Task.SUSPECTS, Task.PASS)
+    for row in (301, 5001, 9001):
+        write(db, f"DELETE FROM ev WHERE id = {row}")
+        polled.runs.clear()
+        polled.poll()
+        assert (polled.is_right(), polled.is_settled()) == (True, True)
+        counted = [run for run in polled.runs if run.kind == "sweep"]
+        assert max(r.upper_bound for r in counted) - min(r.lower_bound for r in counted) == DAY
+
+
+def test_a_delete_that_a_pass_has_taken_over_excuses_no_later_one(db):
+    polled = Polled(db, ROOMY, FILL, sync=EAGER, hints={Hint.ROW_COUNTS})
+    polled.restart()  # its first step reads one bucket
+    polled.hold_back(Task.COUNT)
+    write(db, "UPDATE ev SET v = 7 WHERE id = 1", "DELETE FROM ev WHERE id = 5000")
+    polled.transform.step()
+    write(db, f"DELETE FROM ev WHERE id = {ROWS}")
+    polled.restart()
+    polled.hold_back(Task.PASS)
+    polled.poll()
+    assert db.value("SELECT sum(doc_count) FROM rollup") == ROWS - 2
+
+
 def test_a_row_that_changes_buckets_leaves_its_old_one(db):
     polled = Polled(db, sync=EAGER, hints=set(Hint) - {Hint.LAST_DAY})
     write(db, "UPDATE ev SET ts = ts + interval '2d' WHERE id = 301")
@@ -109,7 +136,7 @@ def test_only_the_partition_of_a_change_is_read(db, hints):
     polled = Polled(db, partitioned(), FILL, sync={"sweep": "20%"}, hints=hints)
     write(db, "DELETE FROM ev_3 WHERE id = 8000")
     assert polled.poll_until(polled.is_right) <= ROWS / 10
-    read = Ranges.of((r.lower_bound, r.upper_bound) for r in polled.runs if r.kind == "sweep")
+    read = Ranges.of((r.lower_bound, r.upper_bound) for r in polled.runs if r.kind != "checkpoint")
     assert read & between("2025-01-04", "2025-01-05") == read != NOTHING
 
 
@@ -215,6 +242,14 @@ def test_health_is_yellow_past_verify_within(db, sync, expected):
         assert all(cure in polled.issues["unverified"] for cure in ("index", "sweep", "triggers"))
     db.run_once(polled.config)
     assert (polled.is_right(), polled.is_settled(), health(db)) == (True, True, "green")
+
+
+def test_the_cure_is_not_an_index_that_the_table_has(db):
+    set_clock(db, "2025-01-11")
+    polled = Polled(db, PLAIN, FILL, "CREATE INDEX ON ev (updated_at)")
+    write(db, "DELETE FROM ev WHERE id = 1")
+    set_clock(db, "2025-01-11 01:01")
+    assert "(sync.verify_within); raise sync.sweep" in polled.issues["unverified"]
 
 
 def test_with_no_counters_it_is_the_age_of_verified_at(db):

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from transformd.engine.backfill.agenda import Task
+from transformd.engine.backfill.agenda import MENDING, Task
 from transformd.engine.backfill.budget import Budget
 
 SHARE, PERIOD, DAY = 0.02, 10, 86_400
@@ -28,10 +28,20 @@ def test_a_task_alone_gets_the_whole_share(seconds):
     assert shares({Task.PASS: seconds}).total() == pytest.approx(SHARE, rel=0.01)
 
 
-def test_all_tasks_together_keep_to_the_share_and_none_starves():
+def test_looking_and_mending_each_keep_to_the_share_and_no_task_starves():
     spent = shares({task: 0.1 * task.value for task in Task})
-    assert spent.total() == pytest.approx(SHARE, rel=0.01)
-    assert min(spent.values()) > SHARE / 30
+    mending = sum(spent[task] for task in MENDING)
+    assert [mending, spent.total() - mending] == pytest.approx([SHARE, SHARE], rel=0.01)
+    assert min(spent.values()) > SHARE / 40
+
+
+def test_a_task_that_only_saves_up_gives_way_to_one_that_waits():
+    now = 0
+    budget = Budget(SHARE, PERIOD, lambda: now)
+    budget.spend(Task.COUNT, 2)
+    budget.spend(Task.SCAN, 2)
+    now = 15
+    assert budget.allows(Task.SCAN)
 
 
 def test_a_step_that_was_cut_off_is_paid_for_before_any_other():

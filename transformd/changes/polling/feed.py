@@ -94,7 +94,7 @@ class PollingFeed(TableFeed[PollingPoll]):
         config = self.definition.config
         sweep = f"{config.sweep_share * 100:g}% of the time"
         return Description(
-            f"new rows every {config.frequency}, and old buckets for up to {sweep}",
+            f"new rows every {config.frequency}, and looks for changes to old ones for up to {sweep}",
             notes=list(plan_notes.of(self.source, self.source.hints)),
         )
 
@@ -174,7 +174,7 @@ class PollingFeed(TableFeed[PollingPoll]):
             with suppress(psycopg.DataError), tx.source.savepoint():
                 admitted = self.source.hints.find(tx.source, look, admitted_only=True)
                 changes.sealed_writes += _within(admitted.unmerged, history.sealed)
-        progress.trails.follow(found.pages, found.keys)
+        progress.trails.follow(found.pages, found.keys, wants_index=self.source.hints.wants_index)
         progress.trails.note(snapshot.id)
         progress.tally.see(found.new.total(), poll.now)
         located = history.cover(self.source.reading.buckets_at(found.buckets)) - progress.pending

@@ -71,10 +71,14 @@ class Hints:
     @classmethod
     def of(cls, session: Session, reading: Reading, *, reads_elsewhere: bool) -> "Hints":
         counters = WriteCounters.of(session, reading.plan.table, reads_elsewhere=reads_elsewhere)
-        # Other children than partitions may have rows with no `xmin`, as compressed chunks do.
-        leaves = counters.leaves.values()
-        has_keys = leaves and all(leaf.is_partition and leaf.shows_versions for leaf in leaves)
-        return cls(reading, counters, rising_keys(session, reading.plan) if has_keys else [])
+        keys = rising_keys(session, reading.plan) if _can_follow_keys(counters) else []
+        return cls(reading, counters, keys)
+
+    @property
+    def wants_index(self) -> bool:
+        """Whether one on a column such as `updated_at` would find more."""
+        has_one = any(key.follows_updates for key in self.keys)
+        return _can_follow_keys(self.counters) and self.reading.plan.follows_buckets and not has_one
 
     @cached_property
     def heaps(self) -> list[int]:
@@ -273,6 +277,12 @@ class Hints:
         return f"""coalesce((
             SELECT {sql.quote(key.column.name)} FROM {self.reading.plan.table.qualified}
             WHERE {_from_the_top(key)} OFFSET {_KEYS_IN_USE} LIMIT 1)::text, '{key.least}')"""
+
+
+def _can_follow_keys(counters: WriteCounters) -> bool:
+    """Other children than partitions may have rows with no `xmin`, as compressed chunks do."""
+    leaves = counters.leaves.values()
+    return bool(leaves) and all(leaf.is_partition and leaf.shows_versions for leaf in leaves)
 
 
 def _count_backlogs(places: Sequence[Place], look: Look, found: Findings, now: Transactions) -> int:

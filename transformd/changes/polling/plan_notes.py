@@ -58,8 +58,7 @@ def _updates(source: Source, hints: Hints) -> str:
         found.insert(0, f'like a new row if it moves "{plan.sync.column.name}"')
     if not found:
         return "by the sweep"
-    could_index = hints.heaps and plan.follows_buckets and not names
-    cure = "; index a column such as updated_at to find more at once" if could_index else ""
+    cure = "; index a column such as updated_at to find more at once" if hints.wants_index else ""
     return f"{', '.join(found)}, and otherwise {_otherwise(source, hints)}{cure}"
 
 

@@ -38,6 +38,9 @@ class Task(IntEnum):
     PASS = auto()
 
 
+MENDING = (Task.LOCATED, Task.BUSY)
+"""They read buckets that are known to have changed. All the others look for changes."""
+
 _LEFT: dict[Task, Callable[[Sweep], Ranges]] = {
     Task.LAST_DAY: attrgetter("last_day.left"),
     Task.LOCATED: attrgetter("located.first.left"),
@@ -100,9 +103,13 @@ class Agenda:
 
     @property
     def suspects(self) -> Ranges:
-        if Hint.PARTITIONS not in self.hints:
-            return EVERYTHING
-        return self.history.cover(self.tally.suspects | self.tally.explained_in)
+        return self._buckets_of(self.tally.suspects | self.tally.explained_in)
+
+    @property
+    def to_count(self) -> Ranges:
+        """For deletes alone, the partitions that a live feed is filling need no count."""
+        tally = self.tally
+        return self._buckets_of(tally.suspects if tally.has_unseen_rows else tally.changed_in)
 
     @property
     def verified_until(self) -> int | None:
@@ -189,6 +196,9 @@ class Agenda:
         """While counters lag a live feed, they can't show a late row or two."""
         is_live = self.tally.unseen and self.tally.moved_at > self.sweep.last_day.began_at
         return bool(is_live) and Hint.SERIAL_KEY not in self.hints and Hint.ROW_COUNTS in self.hints
+
+    def _buckets_of(self, partitions: Ranges) -> Ranges:
+        return self.history.cover(partitions) if Hint.PARTITIONS in self.hints else EVERYTHING
 
     def _has_passed(self, duration: float, since: int) -> bool:
         """A time that lies ahead is from before the clock was set back."""

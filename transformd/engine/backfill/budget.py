@@ -1,38 +1,38 @@
-"""The time that looking for changes may take, and how its tasks divide it."""
+"""The time that looking for changes and mending them may take, and how the tasks divide it."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from transformd.engine.backfill.agenda import Task
+from transformd.engine.backfill.agenda import MENDING, Task
 
 
 class _Terms(NamedTuple):
     weight: int
-    """Its part of the share, against the other tasks that are short of time."""
+    """Its part of the share while it has no time left. While it only saves up, that is 1."""
     saves_for: float = 10
     """It may save up the whole share of so many seconds, or of one poll's period."""
-    starts_with: float = 10
-    """Those of them that a new process has saved."""
 
 
+# The quick checks come before the sweep, which would find the same changes for more work.
 _TERMS = {
-    Task.LOOK: _Terms(4, saves_for=30, starts_with=30),
+    Task.LOOK: _Terms(4, saves_for=30),
     Task.PURGE: _Terms(1),
     Task.LAST_DAY: _Terms(4),
-    Task.LOCATED: _Terms(4, saves_for=30),
-    Task.BUSY: _Terms(4),
-    Task.COUNT: _Terms(2, saves_for=120, starts_with=60),
-    Task.SCAN: _Terms(1, saves_for=90),
-    Task.SUSPECTS: _Terms(2, saves_for=0),
-    Task.PASS: _Terms(2, saves_for=0),
+    Task.LOCATED: _Terms(1, saves_for=30),
+    Task.BUSY: _Terms(1),
+    Task.COUNT: _Terms(4, saves_for=120),
+    Task.SCAN: _Terms(3, saves_for=90),
+    Task.SUSPECTS: _Terms(1, saves_for=0),
+    Task.PASS: _Terms(1, saves_for=0),
 }
+_LOOKING = tuple(task for task in Task if task not in MENDING)
 
 
 @dataclass
 class Budget:
-    """It is earned as a share of the time that passes.
+    """It is earned as a share of the time that passes: once for looking, and once for mending.
 
     Each task has its own account, so none can starve another, or waits while another pays off a long
     step. What a task can't save goes to the others, so one that works alone gets the whole share.
@@ -47,13 +47,13 @@ class Budget:
     _earned_at: float = field(init=False)
 
     def __post_init__(self) -> None:
-        self._owed = {task: max(t.saves_for - t.starts_with, 0) for task, t in _TERMS.items()}
+        self._owed = dict.fromkeys(Task, 0)
         self._earned_at = self.clock()
 
     def allows(self, task: Task) -> bool:
         """A step may overdraw the account, as its length is not known before."""
         self._earn()
-        return self._owed[task] < self._saves_for(task)
+        return self._has_time(task)
 
     def spend(self, task: Task, seconds: float) -> None:
         self._earn()
@@ -62,10 +62,14 @@ class Budget:
     def pause(self, seconds: float) -> None:
         """Allow no task until this much has been earned."""
         self._earn()
-        weights = sum(terms.weight for terms in _TERMS.values())
-        for task, owed in self._owed.items():
-            part = self._time_to_earn(seconds) * _TERMS[task].weight / weights
-            self._owed[task] = max(owed, self._saves_for(task)) + part
+        for tasks in (_LOOKING, MENDING):
+            weights = sum(_TERMS[task].weight for task in tasks)
+            for task in tasks:
+                part = self._time_to_earn(seconds) * _TERMS[task].weight / weights
+                self._owed[task] = max(self._owed[task], self._saves_for(task)) + part
+
+    def _has_time(self, task: Task) -> bool:
+        return self._owed[task] < self._saves_for(task)
 
     def _saves_for(self, task: Task) -> float:
         return max(_TERMS[task].saves_for, self.period)
@@ -76,9 +80,13 @@ class Budget:
     def _earn(self) -> None:
         now = self.clock()
         passed, self._earned_at = now - self._earned_at, now
-        short = [task for task, owed in self._owed.items() if owed]
-        weights = sum(_TERMS[task].weight for task in short)
-        for task in sorted(short, key=lambda task: self._owed[task] / _TERMS[task].weight):
-            part = min(self._owed[task], passed * _TERMS[task].weight / weights)
+        for tasks in (_LOOKING, MENDING):
+            self._divide(passed, [task for task in tasks if self._owed[task]])
+
+    def _divide(self, passed: float, short: list[Task]) -> None:
+        weights = {task: 1 if self._has_time(task) else _TERMS[task].weight for task in short}
+        for task in sorted(short, key=lambda task: self._owed[task] / weights[task]):
+            part = min(self._owed[task], passed * weights[task] / sum(weights.values()))
             self._owed[task] -= part
-            passed, weights = passed - part, weights - _TERMS[task].weight
+            passed -= part
+            del weights[task]

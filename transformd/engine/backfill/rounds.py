@@ -31,7 +31,8 @@ def begin(task: Task, cells: CellWriter, feed: ChangeFeed[Any], agenda: Agenda) 
         sweep.scan.begin(suspects if pages else NOTHING, now, since)
         sweep.scan.aim(pages, tally.rows_written, history.progress.trails.oldest_unseen)
     elif task is Task.COUNT and agenda.calls_for(task):
-        sweep.begin_count(suspects, now, tally.doubted_since, max(tally.deleted, 0))
+        buckets = agenda.to_count & history.live
+        sweep.begin_count(buckets, now, tally.doubted_since, max(tally.deleted, 0))
     elif task is Task.COUNT:
         sweep.begin_count(_last_day(cells), now, None, 0)
         sweep.last_day.begin(NOTHING, now)
@@ -48,7 +49,9 @@ def settle(history: History) -> None:
     progress = history.progress
     sweep, tally = progress.sweep, progress.tally
     if sweep.counting.end():
-        tally.find_deletes(sweep.counted_deletes, sweep.counting.began_at)
+        tally.find_deletes(
+            sweep.counted_deletes, sweep.counting.began_at, is_mended=not sweep.waiting
+        )
     if sweep.scan.end():
         progress.trails.clear(sweep.scan.unseen_from)
     if progress.pending and not sweep.is_open:
@@ -64,6 +67,9 @@ def settle(history: History) -> None:
         is_mended=not sweep.waiting,
         gains_are_new=history.plan.is_clipped and not is_passing,
     )
+    is_at_rest = not (tally.doubted_since or sweep.waiting or is_passing or progress.pending)
+    if is_at_rest and history.plan.counts_each_row:
+        tally.resume_count_of_cells()
     if sweep.counting.since and not tally.doubted_since and tally.deleted <= 0:
         sweep.begin_count(NOTHING, sweep.counting.began_at, None, 0)
     if not tally.doubted_since:

@@ -10,13 +10,14 @@ from typing import Any
 from transformd.changes.feed import ChangeFeed, Hint
 from transformd.compiler.selection import Selection
 from transformd.engine.backfill import recount, rounds, staleness
-from transformd.engine.backfill.agenda import Agenda, Task
+from transformd.engine.backfill.agenda import MENDING, Agenda, Task
 from transformd.engine.backfill.budget import Budget
 from transformd.engine.backfill.chunks import Chunker
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.history import History
 from transformd.progress.parts import Progress
+from transformd.progress.runs import Kind
 from transformd.time.instants import SECOND
 from transformd.time.ranges import NOTHING, Ranges
 
@@ -114,6 +115,11 @@ class Sweeper:
         )
         return checked
 
+    @property
+    def kind(self) -> Kind:
+        """Of the last step's run."""
+        return "mend" if self._task in MENDING else "sweep"
+
     def pay(self, seconds: float) -> None:
         """For the checkpoint's step, if it took one. What a user has asked for is not looking."""
         if self._task and not self._is_asked:
@@ -164,7 +170,7 @@ class Sweeper:
         if task is Task.PURGE:
             feed.count_purge(cells.tx, agenda.history)
             return NOTHING
-        if task in (Task.LOCATED, Task.BUSY):
+        if task in MENDING:
             return self._mend(task, cells, agenda)
         if not agenda.left(task):
             return NOTHING

@@ -31,7 +31,7 @@ def after_checkpoint(
     }
     if progress.pending and not any(run.kind == "build" for run in runs):
         del current["failure"]  # it may be the build that fails
-    if not config.sweep_share or any(run.kind == "sweep" for run in runs):
+    if not config.sweep_share or any(run.kind in ("mend", "sweep") for run in runs):
         current["sweep"] = None
     if any(run.statistics.documents_too_late for run in runs):
         age = "the parent's max_age" if config.source.transform else "source.retention"

@@ -118,7 +118,7 @@ class Checkpoint:
         agenda = sweeper.agenda(self.compiled, self.tx.progress, self.polled.found.now)
         if swept := sweeper.step(cells, self.compiled.feed, agenda):
             end = min(swept.end, self.tx.progress.frontier)
-            self._record("sweep", cells.statistics, swept.start, end, began)
+            self._record(sweeper.kind, cells.statistics, swept.start, end, began)
 
     def _record_work(self, changes: Changes, statistics: Statistics, start: int) -> None:
         record, progress, now = self.tx.record, self.tx.progress, self.polled.found.now

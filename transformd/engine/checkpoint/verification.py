@@ -14,7 +14,7 @@ def issues(
     if not (config.sweep_share and progress.tally.read_at):
         return found
     cures = [f"raise sync.sweep from {config.sweep_share * 100:g}%"]
-    if progress.trails.pages:
+    if progress.trails.wants_index:
         cures.insert(0, "index a column that every write sets to the time, such as updated_at")
     cure = f'{", ".join(cures)}, or use "capture: triggers" on a table'
     limit = config.verify_within

@@ -1,6 +1,7 @@
 import gc
 import itertools
 import os
+import zlib
 from collections import defaultdict
 
 import pytest
@@ -76,20 +77,24 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Without `--wide`, the cases of a test take turns between the capture modes."""
+    """Without `--wide`, cases take turns between the capture modes, and marked ones are left out."""
     if config.getoption("--wide"):
         return
-    cases = defaultdict(lambda: defaultdict(list))
+    tests = defaultdict(lambda: defaultdict(list))
     for item in items:
-        others = dict(item.callspec.params) if hasattr(item, "callspec") else {}
-        if others.pop("capture", None):
-            cases[item.path, item.parent.name, item.originalname][repr(others)].append(item)
-    left_out = {item for item in items if item.get_closest_marker("wide")}
-    for by_case in cases.values():
-        for turn, modes in enumerate(by_case.values() if len(by_case) > 1 else ()):
-            left_out |= set(modes) - {modes[-1 - turn % len(modes)]}
-    config.hook.pytest_deselected(items=list(left_out))
-    items[:] = [item for item in items if item not in left_out]
+        test, _, case = item.nodeid.partition("[")
+        if "capture" in getattr(getattr(item, "callspec", None), "params", ()):
+            case = repr(item.callspec.params | {"capture": None})
+        tests[test][case].append(item)
+    kept = set()
+    for name, cases in tests.items():
+        for number, modes in enumerate(cases.values()):
+            item = modes[(zlib.crc32(name.encode()) + number) % len(modes)]
+            mark = item.get_closest_marker("wide")
+            if not mark or number < mark.kwargs.get("after", 0):
+                kept.add(item)
+    config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+    items[:] = [item for item in items if item in kept]
 
 
 def pytest_collection_finish():

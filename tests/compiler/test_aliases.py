@@ -100,6 +100,7 @@ def test_tables(db, tmp_path, capture, table, dest):
 
 
 @pytest.mark.parametrize("are_renamed", [False, True])
+@pytest.mark.wide(after=1)
 def test_columns(db, tmp_path, are_renamed):
     """Apart, since SQL that names one renamed column has all of them in a scope of its own."""
     names = [n for n in our_names() if (Column(n, "", "").alias != n) == are_renamed]

@@ -118,6 +118,7 @@ def test_json_logs_have_a_line_for_each_run_that_did_work(db, tmp_path):
     assert sum(written for _, written in logged) == 2
 
 
+@pytest.mark.wide
 def test_many_transforms_share_a_few_connections(db, tmp_path):
     db.run(TABLE)
     add(db, ("10:05", "a", 1))

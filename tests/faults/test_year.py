@@ -34,6 +34,7 @@ def test_no_purged_row_is_lost(year, seed):
     assert all(seen[f"{name} green"] > 0.8 * seen["checks"] for name in NAMES)
 
 
+@pytest.mark.wide
 def test_it_finds_the_loss_if_months_count_at_their_longest(year, monkeypatch):
     monkeypatch.setattr(Age, "at", lambda age, now: age.span.longest)
     with pytest.raises(AssertionError, match=r"is green at .*, but wrong in"):

@@ -55,6 +55,7 @@ def sync_for(arguments):
 
 
 @pytest.mark.parametrize("arguments", PLAIN)
+@pytest.mark.wide(after=4)
 def test_it_is_a_date_bucket_with_no_extension(db, arguments):
     db.run(selects.TABLE)
     selects.add_rows(db, 100)

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.daemon import ROOT
 
+pytestmark = pytest.mark.wide
+
 
 def chaos(*options):
     command = [sys.executable, "-m", "benchmarks.chaos", "--duration", "360", *options]
@@ -25,7 +27,6 @@ def test_no_cell_is_wrong():
     assert figures["visitors"]["deleted"] >= 1
 
 
-@pytest.mark.wide
 @pytest.mark.timeout(480)
 def test_a_sabotaged_protocol_is_caught():
     status, figures = chaos("--sabotage", "--checkpoints", "100000", "--kill-every", "1000")

@@ -20,6 +20,7 @@ CUTS = """
 
 
 @pytest.mark.parametrize("text", ["1 day", "90 days", "1 month", "6 months", "1 year 2 days"])
+@pytest.mark.wide(after=2)
 def test_no_purge_so_far_has_cut_later_in_any_zone(db, text):
     age = Age(parse_span(text))
     margins = sorted(now - age.at(now) - cut for now, cut in db.run(CUTS, [text, ZONES.split()]))

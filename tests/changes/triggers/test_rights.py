@@ -95,6 +95,7 @@ def changes_of_rights(db, other):
 
 
 @pytest.mark.parametrize("is_seen", [True, False], ids=["while it runs", "between two polls"])
+@pytest.mark.wide(after=1)
 def test_every_change_of_rights(db, is_seen):
     stage = Stage(db, new_role(db, "writer"))
     for change, undoing in list(changes_of_rights(db, new_role(db, "other"))):

@@ -43,6 +43,7 @@ def from_raw_rows(config, aggregations):
 
 
 @pytest.mark.parametrize("aggregations", [IN_SQL, SUMS, SKETCHES], ids=["sql", "sums", "sketches"])
+@pytest.mark.wide(after=1)
 def test_children_that_lag_and_refresh_at_random(db, capture, aggregations):
     pivots.create(db)
     only_a = {"a": {"filter": {"term": {"k": "a"}}, "aggs": {"v": aggregations["v"]}}}

@@ -39,6 +39,7 @@ def level(name, unit, source, keys):
     }
 
 
+@pytest.mark.wide(after=1)
 def test_three_levels_equal_a_direct_aggregation(db, capture):
     db.run(events.TABLE + "; ALTER TABLE ev ADD user_id int; CREATE TABLE purged (LIKE ev)")
     first = level("minute", "1m", {"table": "ev", "retention": "forever"}, ["k"])

@@ -25,6 +25,7 @@ def sealed_and_purged(db, *arguments, **more):
     ],
     ids=["counts", "a state that the rows have", "an array", "a state that inner terms have"],
 )
+@pytest.mark.wide(after=2)
 def test_the_other_columns_keep_their_history(db, added):
     config = events.hourly("triggers", **OLD)
     rows = [("10:00", "a", 1), ("13:00", "a", 2), ("2025-01-02 10:00", "a", 4)]

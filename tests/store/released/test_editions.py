@@ -80,6 +80,7 @@ def test_an_edit_and_an_unreadable_value_that_come_with_the_upgrade(db, cli, tmp
     assert db.run("SELECT DISTINCT health FROM transformd.status") == [("yellow",)]
 
 
+@pytest.mark.wide
 def test_published_tables_gain_nothing_until_that_is_accepted(db, cli, tmp_path):
     columns = db.run(REPLICATED)
     db.as_admin("CREATE PUBLICATION everything FOR TABLES IN SCHEMA transformd")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from sqlalchemy.sql.elements import ClauseElement
@@ -48,11 +49,16 @@ class Statement:
 
     @property
     def text(self) -> str:
-        """With `$n` for each parameter. It is not kept, as statements are most of a transform's memory."""
+        """With `$n` for each parameter."""
         text = self.marked_text
         for number, name in enumerate(self.names, 1):
             text = text.replace(f"\0{name}\0", f"${number}")
         return text
+
+    @cached_property
+    def encoded(self) -> bytes:
+        """Each connection keeps the text of what it has prepared, so they all get this one copy."""
+        return self.text.encode()
 
     def inline(self, parameters: Parameters) -> str:
         """With its parameters as constants, for commands that take none."""

@@ -162,7 +162,7 @@ class Session:
         self.plan_for(statement)
         prepare = bool(self._pinned) and self.connection.is_direct
         values = _arguments(statement, parameters or {})
-        self._cursor.execute(statement.text.encode(), values, prepare=prepare, binary=True)
+        self._cursor.execute(statement.encoded, values, prepare=prepare, binary=True)
         return self._cursor.fetchall() if self._cursor.rownumber is not None else []
 
     @contextmanager
@@ -174,7 +174,7 @@ class Session:
             yield self.run(statement, parameters)
             return
         self.plan_for(statement)
-        text, values = statement.text.encode(), _arguments(statement, parameters)
+        text, values = statement.encoded, _arguments(statement, parameters)
         rows = psycopg.RawCursor(self.connection).stream(text, values, binary=True, size=size)
         with closing(rows):  # type: ignore[type-var]
             yield rows

@@ -7,7 +7,7 @@ has to search rendered SQL.
 """
 
 import hashlib
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
 from itertools import chain, count, filterfalse
@@ -140,6 +140,10 @@ def label(value: Expr, name: str) -> Expr:
     return value.label(exactly(name))
 
 
+def labelled(values: Mapping[str, Expr]) -> list[Expr]:
+    return [label(value, name) for name, value in values.items()]
+
+
 def check_text(text: str) -> None:
     if "\0" in text or (not text.isascii() and any("\ud800" <= char <= "\udfff" for char in text)):
         raise Invalid("PostgreSQL can't hold a NUL or half a surrogate pair in text; remove it")
@@ -226,6 +230,15 @@ def listed(*items: Expr, inside: str = "%s") -> Expr:
 
 array_of = partial(listed, inside="ARRAY[%s]")
 row_of = partial(listed, inside="ROW(%s)")
+
+
+def total(counts: Expr) -> Expr:
+    """Their sum, which is 0 if there are none."""
+    return cast(sa.func.coalesce(sa.func.sum(counts), 0), "bigint")
+
+
+def count_of(rows: sa.FromClause) -> Select:
+    return sa.select(sa.func.count()).select_from(rows)
 
 
 def collect(query: Select) -> Expr:

@@ -12,23 +12,12 @@ from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Parameters, Statement
 from transformd.expressions.fields import Fields
 from transformd.expressions.times import TimeColumn
-from transformd.store.catalog import Relation
+from transformd.store.catalog import MEMBERS, TREE, Relation
 from transformd.store.connections import Session
 from transformd.store.definitions import Member, SourceRecord
 from transformd.time.instants import EARLIEST, FOREVER, LATEST, NO_TIME
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Range, Ranges
 
-# Unlike `pg_partition_tree`, this takes no locks. The fences keep every poll on the catalog's
-# indexes, which the planner would pass over, as it expects a large tree.
-TREE = """
-    WITH RECURSIVE tree(oid, attached) AS (
-        SELECT to_regclass(%(table)s::text)::oid, ''
-        UNION ALL
-        SELECT i.inhrelid, i.xmin::text
-        FROM tree, LATERAL (SELECT inhrelid, xmin FROM pg_inherits WHERE inhparent = tree.oid OFFSET 0) i
-    )
-"""
-MEMBERS = "tree, LATERAL (SELECT * FROM pg_class WHERE oid = tree.oid OFFSET 0) c"
 # A row's `xmin` changes when a trigger is disabled and enabled again.
 _OUR_TRIGGERS = """(
     SELECT sum(t.xmin::text::bigint) FROM pg_trigger t

@@ -7,7 +7,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.changes.catalog import MEMBERS, TREE
 from transformd.changes.source import Source
 from transformd.compiler.plan import Plan
 from transformd.compiler.reached import Reached
@@ -16,6 +15,7 @@ from transformd.compiler.statement import Statement, parameter
 from transformd.expressions.columns import reference
 from transformd.expressions.lookups import column_of, leading_to
 from transformd.expressions.types import Lookup
+from transformd.store.catalog import MEMBERS, TREE
 from transformd.store.connections import Session
 from transformd.time.instants import DAY, EARLIEST, FOREVER, LATEST
 from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges

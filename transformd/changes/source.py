@@ -19,7 +19,7 @@ from transformd.store.bad_rows import BadRowFinder
 from transformd.store.catalog import Relation, TimeIndex
 from transformd.store.connections import Session
 from transformd.time.instants import LATEST, to_sql, to_sql_text
-from transformd.time.ranges import NOTHING, Ranges
+from transformd.time.ranges import Ranges
 
 AnySource = TypeVar("AnySource", bound="Source")
 
@@ -125,7 +125,7 @@ class Source:
 
     def touched_between(self, session: Session, start: int, end: int) -> Selection:
         """The cells of the rows whose sync time is in a range."""
-        return self.touched_by(session, Pass(Read(Form.WINDOW), bounds(start, end), NOTHING))
+        return self.touched_by(session, Pass(Read(Form.WINDOW), bounds(start, end)))
 
     def selection_of(
         self,
@@ -144,4 +144,4 @@ class Source:
 def rows_from(plan: Plan) -> sa.Select[Any]:
     assert plan.sync
     ahead = plan.sync.within(parameter("frontier", "timestamptz"), to_sql(LATEST))
-    return sa.select(sa.func.count()).select_from(plan.fields.relation).where(ahead)
+    return sql.count_of(plan.fields.relation).where(ahead)

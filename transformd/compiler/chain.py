@@ -26,7 +26,6 @@ from transformd.expressions.types import Column
 from transformd.sql import Expr, Select
 from transformd.time.durations import describe
 from transformd.time.instants import LATEST
-from transformd.time.ranges import NOTHING
 from transformd.time.zones import zone
 
 _STORED_TIME = TimeColumn(
@@ -170,7 +169,7 @@ class ChainReading(Reading):
         """`deltas` has the recorded rows as JSON, by the name of the parent's level."""
         names = (derivation.table.level.name for derivation in self.derivations.values())
         parameters = {change_records.deltas_parameter(name): deltas.get(name) for name in names}
-        return Pass(Read(Form.RECORDS), parameters, NOTHING, recorded=count)
+        return Pass(Read(Form.RECORDS), parameters, recorded=count)
 
     def _grouped(self, table: CellTable, read: Read, *, with_states: bool) -> sa.FromClause:
         if read.form is not Form.RECORDS:

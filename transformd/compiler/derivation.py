@@ -49,7 +49,7 @@ class Derivation:
 
     @property
     def gaps(self) -> Ranges:
-        return Ranges.of(span for gap in self.unfilled.values() for span in gap)
+        return Ranges.union(self.unfilled.values())
 
     def deltas(self) -> Select:
         """A row for each stored cell that counts, with the level's key and state columns.
@@ -67,7 +67,7 @@ class Derivation:
 
     def _selected(self, cells: sa.FromClause, columns: dict[str, str]) -> Select:
         values = {name: sql.ref(CELLS, column) for name, column in columns.items()}
-        selected = (sql.label(v, name) for name, v in (values | self.keys | self.states).items())
+        selected = sql.labelled(values | self.keys | self.states)
         return sa.select(*selected).select_from(joined(cells, self.joins)).where(*self.where)
 
     def _cells(self) -> sa.FromClause:

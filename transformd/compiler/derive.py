@@ -323,7 +323,7 @@ class _Deriver:
     def _key_gaps(self, *expressions: ClauseElement) -> Ranges:
         """The buckets in which a key that they read is NULL, as it was added later."""
         columns = sql.find(CellColumn, *expressions)
-        return Ranges.of(span for column in columns for span in self._unfilled(column.name))
+        return Ranges.union(self._unfilled(column.name) for column in columns)
 
     def _note_gap(self, name: str, gap: Ranges) -> None:
         if gap:

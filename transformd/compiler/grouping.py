@@ -61,10 +61,9 @@ class GroupBy:
         )
 
     def select(self) -> Select:
-        columns = (sql.label(value, name) for name, value in (self.keys | self.states).items())
         positions = (sql.raw(str(position + 1)) for position in range(len(self.keys)))
-        query = sa.select(*columns).select_from(self.relation).where(*self.conditions)
-        return query.group_by(*positions, *self.splits)
+        query = sa.select(*sql.labelled(self.keys | self.states)).select_from(self.relation)
+        return query.where(*self.conditions).group_by(*positions, *self.splits)
 
 
 def with_types(columns: Mapping[str, str], relation: sa.FromClause) -> Select:

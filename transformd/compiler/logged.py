@@ -92,7 +92,7 @@ def images(log: Log, fields: Fields) -> sa.FromClause:
     }
     is_wanted = f"{unseen_by(marker('snapshot', 'pg_snapshot'))} AND {log.concerns_reader}"
     return (
-        sa.select(*columns, *(sql.label(value, alias) for alias, value in entry.items()))
+        sa.select(*columns, *sql.labelled(entry))
         .select_from(sql.table("transformd", log.name).join(signs, sa.true()))
         .where(image.is_not(None), sql.ref("buckets").is_(None))
         .where(sa.true() if log.takes_all else sql.raw(is_wanted))

@@ -328,4 +328,4 @@ class Publishing:
 
 
 def _count(rows: sa.CTE, *conditions: Expr) -> Expr:
-    return sa.select(sa.func.count()).select_from(rows).where(*conditions).scalar_subquery()
+    return sql.count_of(rows).where(*conditions).scalar_subquery()

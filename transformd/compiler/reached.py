@@ -63,7 +63,7 @@ class Reached:
     def count(self, most: Expr) -> Select:
         """How often present rows lead to a changed key, up to `most`. Mostly indexes can tell."""
         some = sa.select(sql.literal(1)).select_from(self._reached(once=False)).limit(most)
-        return self._with_changes(sa.select(sa.func.count()).select_from(some.subquery("_some")))
+        return self._with_changes(sql.count_of(some.subquery("_some")))
 
     def in_force(self, lookup: Lookup, convert: Callable[[Expr], Expr]) -> sa.Select[Any, Any]:
         """With `as_of`: from and until when its changed rows were or are. No row if none has changed."""
@@ -138,7 +138,7 @@ class Reached:
                 starts = f"array_agg({{0}} ORDER BY {{0}} {order}) FILTER (WHERE {{1}})"
                 columns[name] = sql.item(sql.template(starts, start, count != 0), sql.literal(1))
         return (
-            sa.select(*(sql.label(value, name) for name, value in (keys | columns).items()))
+            sa.select(*sql.labelled(keys | columns))
             .select_from(net.subquery("_netted"))
             .group_by(*keys.values())
             .having(sa.func.bool_or(count != 0))

@@ -73,11 +73,10 @@ class Read:
 
 @dataclass(frozen=True)
 class Pass:
-    """One read of the source, and the buckets that it speaks for."""
+    """One read of the source."""
 
     read: Read
     parameters: Parameters
-    buckets: Ranges
     is_rebuild: bool = False
     recorded: int | None = None
     """How many deltas the change records hold, if it reads those."""
@@ -96,7 +95,7 @@ class Reading:
         clip = {"frontier": to_sql_text(frontier), "sealed": NOTHING.to_sql_text()}
         end = self.clip(frontier)
         for form, buckets, where in self._reads(selection.buckets, end):
-            yield Pass(Read(form), {**where, **clip, **range_parameters(buckets)}, buckets, True)
+            yield Pass(Read(form), {**where, **clip, **range_parameters(buckets)}, is_rebuild=True)
         for form, buckets, where in self._reads(self.buckets_of(selection), end):
             cells = {cell: keys for cell, keys in selection.cells.items() if cell[0] in buckets}
             scattered = narrowing.by_bucket(cells) if form is Form.SEEK else None
@@ -104,9 +103,7 @@ class Reading:
                 **cell_parameters(cells),
                 **narrowing.parameters(self.plan.other_keys, cells, scattered),
             }
-            yield Pass(
-                Read(form, True, scattered is not None), {**where, **clip, **listed}, buckets
-            )
+            yield Pass(Read(form, True, scattered is not None), {**where, **clip, **listed})
 
     def clip(self, frontier: int) -> int:
         """Where the rows to read end, on the date bucket's field."""
@@ -119,10 +116,10 @@ class Reading:
         if self.plan.follows_buckets:
             # A seek's plan expects a share of all rows, for which it would hash whole looked-up tables.
             reading = replace(self, seeks=False) if self.plan.table.lookups else self
-            for form, buckets, where in reading._reads(Ranges.between(start, end), end):
-                yield Pass(Read(form), where, buckets)
+            for form, _, where in reading._reads(Ranges.between(start, end), end):
+                yield Pass(Read(form), where)
         else:
-            yield Pass(Read(Form.WINDOW), bounds(start, end), NOTHING)
+            yield Pass(Read(Form.WINDOW), bounds(start, end))
 
     def buckets_of(self, selection: Selection) -> Ranges:
         """The buckets in which a selection's single cells lie."""
@@ -192,7 +189,7 @@ class Reading:
             .group_by(sql.ref("_entry"))
             .having(sa.func.bool_or(late), sa.not_(sa.func.bool_or(left_to_window)))
         )
-        return sa.select(sa.func.count()).select_from(entries.subquery("_late"))
+        return sql.count_of(entries.subquery("_late"))
 
     @property
     def source(self) -> sa.FromClause:

@@ -177,7 +177,7 @@ def _rebuilt(
     malformed = _malformed(table, "_fresh") - _malformed(table, "_stored")
     return (
         sa.select(
-            *(sql.label(value, name) for name, value in values.items()),
+            *sql.labelled(values),
             *_extras(
                 sa.false(),
                 old("ctid"),
@@ -222,7 +222,9 @@ def write(
         is_finished = sa.and_(shortcut.belongs, sa.not_(sql.ref(STALE)))
         changed = changed.where(sa.not_(is_finished))
         published = _timed(shortcut.publish_outcome(cells, is_finished))
-    growth = sa.select(sql.row_of(cells.c[BUCKET], _sum(cells.c._growth))).group_by(cells.c[BUCKET])
+    growth = sa.select(sql.row_of(cells.c[BUCKET], sql.total(cells.c._growth))).group_by(
+        cells.c[BUCKET]
+    )
     stale = sa.select(cells.c[table.origin], cells.c[ID], table.key_texts).where(cells.c[STALE])
     lost = sa.select(cells.c[table.origin]).where(cells.c._lost).distinct()
     sealed = sql.op(sql.ref(table.origin), "<@", parameter("sealed", "tstzmultirange"))
@@ -250,7 +252,7 @@ def fill(table: CellTable, deltas: Select, *, in_order: bool) -> Select:
     cells = added.returning(*results).cte("_added")
     sums = (sql.label(sa.func.sum(cells.c[name]), name) for name in (ROW_COUNT, "_malformed"))
     buckets = sa.select(*sums).group_by(cells.c[table.origin]).subquery("_buckets")
-    totals: list[Expr] = [_sum(_COUNT), sa.func.count(), _sum(sql.ref("_malformed"))]
+    totals: list[Expr] = [sql.total(_COUNT), sa.func.count(), sql.total(sql.ref("_malformed"))]
     return sa.select(*totals).select_from(buckets)
 
 
@@ -276,8 +278,4 @@ def _malformed(table: CellTable, relation: str) -> Expr:
 
 
 def _total(value: Expr, relation: sa.FromClause) -> Expr:
-    return sa.select(_sum(value)).select_from(relation).scalar_subquery()
-
-
-def _sum(value: Expr) -> Expr:
-    return sql.cast(sa.func.coalesce(sa.func.sum(value), 0), "bigint")
+    return sa.select(sql.total(value)).select_from(relation).scalar_subquery()

@@ -6,7 +6,7 @@ from typing import Literal
 from transformd.progress.parts import Progress
 from transformd.progress.runs import Statistics
 from transformd.time.instants import FOREVER
-from transformd.time.ranges import Range, Ranges
+from transformd.time.ranges import Ranges
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Issue:
 class Built:
     """Pending buckets that a build has finished since the last checkpoint, at its own snapshot."""
 
-    buckets: Range
+    buckets: Ranges
     snapshot: str
     statistics: Statistics
 
@@ -45,8 +45,12 @@ class Record:
         return total
 
     @property
+    def built_buckets(self) -> Ranges:
+        return Ranges.union(chunk.buckets for chunk in self.built)
+
+    @property
     def unbuilt(self) -> Ranges:
-        return self.progress.pending - Ranges.of(part.buckets for part in self.built)
+        return self.progress.pending - self.built_buckets
 
     @property
     def share_built(self) -> float | None:

@@ -101,7 +101,7 @@ class Stored:
         for name in sketches:
             stored = (ordered.c[f"_wants_{name}"], cell.c[derivation.sources[name]])
             values[name] = sa.case(stored, else_=ordered.c[name])
-        whole = sa.select(*(sql.label(value, name) for name, value in values.items()))
+        whole = sa.select(*sql.labelled(values))
         return whole.select_from(ordered.outerjoin(cell, sa.true()))
 
     def _stored(self, level: Level) -> Select:

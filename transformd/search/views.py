@@ -105,7 +105,7 @@ def _shown(view: View, candidates: Select, outputs: Mapping[str, Output]) -> Sel
     if view.shows_empty:
         empty = _empty(view)
         alike = sa.select(*map(sql.ref, empty)).select_from(relation)
-        blank = sa.select(*(sql.label(value, name) for name, value in empty.items()))
+        blank = sa.select(*sql.labelled(empty))
         relation = sa.union_all(blank, alike).subquery("_with_empty")
     values = (sql.label(sql.cast(o.sql, o.sql_type), name) for name, o in outputs.items())
     keys = (sql.label(sql.cast(key.column, key.type.value), key.name) for key in view.grain.keys)

@@ -12,6 +12,17 @@ from transformd.errors import Forbidden, Invalid, suggest
 from transformd.expressions.types import EDITION, Column, Lookup, Table
 from transformd.store.connections import Row, Session
 
+# Unlike `pg_partition_tree`, this takes no locks. The fences keep every poll on the catalog's
+# indexes, which the planner would pass over, as it expects a large tree.
+TREE = """
+    WITH RECURSIVE tree(oid, attached) AS (
+        SELECT to_regclass(%(table)s::text)::oid, ''
+        UNION ALL
+        SELECT i.inhrelid, i.xmin::text
+        FROM tree, LATERAL (SELECT inhrelid, xmin FROM pg_inherits WHERE inhparent = tree.oid OFFSET 0) i
+    )
+"""
+MEMBERS = "tree, LATERAL (SELECT * FROM pg_class WHERE oid = tree.oid OFFSET 0) c"
 _NOW = Statement("SELECT statement_timestamp()", pinned=True)
 _RELATIONS = """
     SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text, c.relpersistence = 'u',

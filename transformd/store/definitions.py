@@ -177,7 +177,7 @@ class Layout:
     def gaps(self) -> Ranges:
         """The buckets that lack any state or key that is in use."""
         paths = (f"{table}.{name}" for table, columns in self.tables.items() for name in columns)
-        return Ranges.of(span for path in paths for span in self.unfilled.get(path, NOTHING))
+        return Ranges.union(self.unfilled.get(path, NOTHING) for path in paths)
 
     @property
     def root_table(self) -> str:

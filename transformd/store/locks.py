@@ -14,6 +14,7 @@ import psycopg
 
 from transformd.compiler.statement import Statement
 from transformd.errors import TransformdError
+from transformd.store.catalog import TREE
 from transformd.store.connections import Session
 
 Result = TypeVar("Result")
@@ -26,13 +27,8 @@ _LEAST_QUEUE_SECONDS = 0.1
 _REST_PER_SECOND_QUEUED = 60
 """So that attempts which fail hold up a table for under 2% of the time."""
 _TIMEOUT = Statement("SELECT current_setting('statement_timeout')")
-# Unlike `pg_partition_tree`, this takes no locks.
-_USERS = Statement.fixed("""
-    WITH RECURSIVE tree(oid) AS (
-        SELECT to_regclass(%(table)s::text)::oid
-        UNION ALL SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = tree.oid
-    )
-    SELECT DISTINCT virtualtransaction FROM pg_locks
+_USERS = Statement.fixed(f"""
+    {TREE} SELECT DISTINCT virtualtransaction FROM pg_locks
     WHERE relation IN (SELECT oid FROM tree) AND granted AND pid IS DISTINCT FROM pg_backend_pid()
       AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
       AND mode <> 'SIReadLock'

@@ -5,14 +5,14 @@ import json
 from pydantic import TypeAdapter
 
 from transformd import sql
-from transformd.compiler.statement import Statement
+from transformd.compiler.statement import Parameters, Statement
 from transformd.progress.parts import Progress
 from transformd.progress.record import Built, Issue, Record
 from transformd.progress.runs import Run, Statistics
 from transformd.store import runs
 from transformd.store.connections import Session
 from transformd.time.instants import FOREVER, to_sql_text, to_stored_text
-from transformd.time.ranges import Range
+from transformd.time.ranges import Ranges
 
 # The fields of these parts stand at the top of the stored JSON.
 _FLAT_PARTS = ("window", "log", "backfill", "sealing", "freshness", "counters")
@@ -56,7 +56,7 @@ _CLEAR = Statement.fixed(
 _CLAIM = Statement.fixed(
     """
     INSERT INTO transformd.built (transform, buckets, snapshot)
-    VALUES (%(number)s::int, tstzrange(%(start)s::timestamptz, %(end)s::timestamptz), %(snapshot)s)
+    VALUES (%(number)s::int, range_merge(%(buckets)s::tstzmultirange), %(snapshot)s)
     ON CONFLICT DO NOTHING RETURNING true
     """,
     pinned=True,
@@ -64,7 +64,7 @@ _CLAIM = Statement.fixed(
 _REPORT = Statement.fixed(
     """
     UPDATE transformd.built SET statistics = %(statistics)s::json
-    WHERE transform = %(number)s::int AND buckets = tstzrange(%(start)s::timestamptz, %(end)s::timestamptz)
+    WHERE transform = %(number)s::int AND buckets = range_merge(%(buckets)s::tstzmultirange)
     """,
     pinned=True,
 )
@@ -88,7 +88,7 @@ def load(
         revision,
         known.progress if known and known.loaded_from == detail else parse(detail),
         {kind: Issue(*rest) for kind, *rest in issues},
-        [Built((start, end), seen, Statistics(**done)) for start, end, seen, done in built],
+        [Built(Ranges.between(*span), seen, Statistics(**done)) for *span, seen, done in built],
         detail,
         dest_file,
     )
@@ -114,7 +114,6 @@ def serialize(progress: Progress) -> str:
 
 
 def save(session: Session, number: int, progress: Progress, state: str, done: list[Run]) -> None:
-
     before = progress.counters.run_count
     for run in done:
         progress.counters.count_run(run)
@@ -145,18 +144,16 @@ def set_issue(session: Session, number: int, kind: str, issue: Issue | None) -> 
         session.run(_RAISE, {"number": number, "kind": kind, **vars(issue), **expiry})
 
 
-def claim(session: Session, number: int, buckets: Range, snapshot: str) -> bool:
+def claim(session: Session, number: int, buckets: Ranges, snapshot: str) -> bool:
     """Reserve pending buckets for this transaction. False if a build has had some of them."""
-    return bool(session.run(_CLAIM, {**_span(number, buckets), "snapshot": snapshot}))
+    chunk: Parameters = {"number": number, "buckets": buckets.to_sql_text(), "snapshot": snapshot}
+    return bool(session.run(_CLAIM, chunk))
 
 
-def report(session: Session, number: int, buckets: Range, statistics: Statistics) -> None:
-    session.run(_REPORT, {**_span(number, buckets), "statistics": statistics.to_json()})
+def report(session: Session, number: int, buckets: Ranges, statistics: Statistics) -> None:
+    done = statistics.to_json()
+    session.run(_REPORT, {"number": number, "buckets": buckets.to_sql_text(), "statistics": done})
 
 
 def clear_built(session: Session, number: int) -> None:
     session.run(_CLEAR_BUILT, {"number": number})
-
-
-def _span(number: int, buckets: Range) -> dict[str, str | int]:
-    return {"number": number, "start": to_sql_text(buckets[0]), "end": to_sql_text(buckets[1])}

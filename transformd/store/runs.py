@@ -43,7 +43,6 @@ _RECENT = Statement.fixed(
 
 def parameters(number: int, runs: list[Run]) -> Parameters:
     """For `INSERT`."""
-
     rows = [
         vars(run)
         | {

@@ -28,6 +28,10 @@ class Ranges:
         return Ranges(tuple(parts))
 
     @staticmethod
+    def union(each: Iterable["Ranges"]) -> "Ranges":
+        return Ranges.of(part for ranges in each for part in ranges)
+
+    @staticmethod
     def between(start: int, end: int) -> "Ranges":
         return Ranges(((start, end),) if start < end else ())
 

@@ -19,7 +19,7 @@ from transformd.time.ranges import EVERYTHING, NOTHING
 TYPES = {"ts": "timestamptz", "updated_at": "timestamptz", "k": "text", "v": "int4"}
 TABLE = Table("public", "ev", {name: Column(name, kind, kind) for name, kind in TYPES.items()})
 NOW = instant("20:00")
-LOG = Delta(Pass(Read(Form.LOG), {}, NOTHING))
+LOG = Delta(Pass(Read(Form.LOG), {}))
 BY_UPDATE = {"sync": {"time": {"field": "updated_at"}}}
 
 
@@ -33,21 +33,25 @@ def changes(*rereads, **found):
     return Changes(Snapshot(NOW, ""), rereads=[Selection(times) for times in rereads], **found)
 
 
-def merged_buckets(known, work):
-    return [delta.read.buckets for delta in work.merges(known.live, Reading(known.plan, True))]
+def reads(known, window):
+    return list(Reading(known.plan, True).window(window.start, window.end))
+
+
+def merged(known, work):
+    return [delta.read for delta in work.merges(known.live, Reading(known.plan, True))]
 
 
 def test_new_rows_are_merged():
     known, window = history(), between("19:10", "19:20")
     work = plan_checkpoint(known, changes(window=window))
-    assert merged_buckets(known, work) == [window]
+    assert merged(known, work) == reads(known, window) != []
     assert not (work.rebuild or work.pending)
 
 
 def test_a_long_window_merges_its_head_and_leaves_whole_buckets_to_a_build():
     known = history()
     work = plan_checkpoint(known, changes(window=between("10:10", "19:20")))
-    assert merged_buckets(known, work) == [between("10:10", "11:00")]
+    assert merged(known, work) == reads(known, between("10:10", "11:00"))
     assert work.pending == between("11:00", "20:00")
 
 
@@ -62,7 +66,7 @@ def test_nothing_is_merged_into_a_bucket_that_is_read_again():
     known = history(backfill=Backfill(between("03:00", "04:00"), is_built=True))
     found = changes(between("18:50", "18:51"), window=between("18:55", "19:05"), deltas=[LOG])
     window, log = plan_checkpoint(known, found).merges(known.live, Reading(known.plan, True))
-    assert window.read.buckets == between("19:00", "19:05")
+    assert [window.read] == reads(known, between("19:00", "19:05"))
     assert ~log.buckets == between("03:00", "04:00") | between("18:00", "19:00")
 
 

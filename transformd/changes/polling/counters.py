@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from transformd import sql
-from transformd.changes.catalog import MEMBERS, TREE
 from transformd.compiler.statement import Statement
 from transformd.expressions.types import Table
 from transformd.progress.tally import Counts
+from transformd.store.catalog import MEMBERS, TREE
 from transformd.store.connections import Session
 
 _LEAVES = Statement.fixed(

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from transformd.changes.catalog import MEMBERS, TREE
 from transformd.changes.feed import Hint
 from transformd.compiler.plan import Plan
 from transformd.compiler.statement import Statement
 from transformd.expressions.types import INTEGERS, Column
+from transformd.store.catalog import MEMBERS, TREE
 from transformd.store.connections import Session
 
 _MOST = 4

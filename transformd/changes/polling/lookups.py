@@ -66,7 +66,7 @@ class SmallTables:
             changes.reread(EVERYTHING)
             return
         given = {"frontier": to_sql_text(LATEST), **dict(self._differences(changed, before, now))}
-        everything = Pass(Read(Form.REACHED), given, NOTHING)
+        everything = Pass(Read(Form.REACHED), given)
         if tx.source.connection.is_distributed:
             changes.reread(reach.buckets(source, tx.source, everything, changed))
             return
@@ -94,7 +94,7 @@ class SmallTables:
         if changed & leading_to(plan.table, (column.name for column in times)):
             return NOTHING  # rows may change their buckets
         # A build may have seen any version, and a purge must take no rows from overdue buckets.
-        return ~(Ranges.of(chunk.buckets for chunk in record.built) | history.overdue)
+        return ~(record.built_buckets | history.overdue)
 
     def _differences(
         self, changed: set[str], before: Mapping[str, str], now: Mapping[str, str]

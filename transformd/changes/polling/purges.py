@@ -80,7 +80,7 @@ class PurgeCounter:
     def rows_between(self, session: Session, start: int, end: int) -> int:
         def build() -> sql.Select:
             rows = self._between().add_columns(sql.literal(1)).limit(sql.literal(_MOST_ROWS))
-            return sa.select(sa.func.count()).select_from(rows.subquery("_sealed"))
+            return sql.count_of(rows.subquery("_sealed"))
 
         return int(session.value(self.source.statement("sealed rows", build), bounds(start, end)))
 

@@ -18,7 +18,7 @@ from transformd.compiler.statement import Parameters, marker, parameter
 from transformd.progress.trails import SerialMark
 from transformd.store.connections import Session
 from transformd.time.instants import EARLIEST, LATEST, to_sql, to_sql_text
-from transformd.time.ranges import NOTHING, Ranges
+from transformd.time.ranges import Ranges
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class RewrittenRows:
 
     def reread(self, window: Ranges, sealed: Ranges) -> Counter[int]:
         """Gives the rows in each bucket that the transform would count, if some are in sealed ones."""
-        read = Pass(Read(Form.WINDOW), bounds(window.start, window.end), NOTHING)
+        read = Pass(Read(Form.WINDOW), bounds(window.start, window.end))
         if self._reread(read).buckets & sealed:
             with suppress(psycopg.DataError), self.session.savepoint():
                 return self._rows_by_bucket(read, admitted_only=True)
@@ -57,7 +57,7 @@ class RewrittenRows:
 
     def merge_new(self, mark: SerialMark, *, may_be_counted: bool) -> None:
         """`may_be_counted` after a build, whose chunks have read at later snapshots than the mark."""
-        read = Pass(Read(Form.WINDOW, serial_key=mark.column), {"last": mark.last}, NOTHING)
+        read = Pass(Read(Form.WINDOW, serial_key=mark.column), {"last": mark.last})
         if may_be_counted:
             self._reread(read)
         else:

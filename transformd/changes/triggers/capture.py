@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from transformd import sql
-from transformd.changes.catalog import TREE
 from transformd.changes.triggers import ddl
 from transformd.changes.triggers.ddl import FUNCTIONS, SCHEMA, SEQUENCES, TABLES, Ddl
 from transformd.changes.triggers.design import Design
@@ -20,7 +19,7 @@ from transformd.changes.triggers.names import (
 from transformd.changes.triggers.readers import Reader, Readers
 from transformd.changes.triggers.writing import design_in
 from transformd.compiler.statement import Statement
-from transformd.store.catalog import Relation
+from transformd.store.catalog import TREE, Relation
 from transformd.store.connections import Session
 
 _LOCK = Statement.fixed(

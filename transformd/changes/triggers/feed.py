@@ -29,7 +29,7 @@ from transformd.progress.record import Record
 from transformd.store.locks import Blocked
 from transformd.store.transactions import Outdated, Overtaken, Transaction
 from transformd.time.instants import SECOND
-from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS, Ranges
+from transformd.time.ranges import EVERYTHING, NOTHING, TIMELESS
 
 _LAZILY = "SET LOCAL synchronous_commit = off"
 
@@ -169,13 +169,12 @@ class TriggerFeed(CaptureFeed[LogPoll]):
 
     def unread(self, record: Record, history: History) -> Pass:
         """The entries that neither the last checkpoint nor a build has seen. Later rows are a window's."""
-        ranges = (Ranges.between(*chunk.buckets).to_sql_text() for chunk in record.built)
         parameters = {
             **history.log_parameters,
-            "built_ranges": sql.array_text(ranges),
+            "built_ranges": sql.array_text(chunk.buckets.to_sql_text() for chunk in record.built),
             "built_snapshots": sql.array_text(chunk.snapshot for chunk in record.built),
         }
-        return Pass(Read(Form.LOG), parameters, NOTHING)
+        return Pass(Read(Form.LOG), parameters)
 
     def applied(self, tx: Transaction, poll: LogPoll, changes: Changes) -> None:
         """A writer that is still open may have passed the old watermark without logging."""

@@ -51,7 +51,7 @@ def _count(reading: Reading, read: Read) -> Select:
         .group_by(pair)
         .subquery("_late")
     )
-    return sa.select(sql.cast(sa.func.coalesce(sa.func.sum(counts.c.rows), 0), "bigint"))
+    return sa.select(sql.total(counts.c.rows))
 
 
 def _times(reading: Reading) -> sa.Select[Any, Any]:

@@ -176,9 +176,8 @@ class LookupsFeed(backlog.LogFeed[JoinedPoll]):
         history = History(source.plan, tx.progress, snapshot.now)
         unread = self._since(tx.progress.log.snapshot, history)
         # A chunk of a build has seen some of the entries, and the tables as they then were.
-        built = [(chunk.snapshot, Ranges.between(*chunk.buckets)) for chunk in tx.record.built]
-        deltas = [Delta(self._since(seen, history), buckets) for seen, buckets in built]
-        deltas.insert(0, Delta(unread, ~Ranges.of(chunk.buckets for chunk in tx.record.built)))
+        built = (Delta(self._since(c.snapshot, history), c.buckets) for c in tx.record.built)
+        deltas = [Delta(unread, ~tx.record.built_buckets), *built]
 
         frontier = poll.now if is_news and not source.plan.sync else poll.frontier
         window = self.open_window(tx, snapshot, frontier, poll.now).window
@@ -307,7 +306,7 @@ class LookupsFeed(backlog.LogFeed[JoinedPoll]):
         return survey
 
     def _since(self, snapshot: str, history: History) -> Pass:
-        return Pass(Read(Form.REACHED), {**history.log_parameters, "snapshot": snapshot}, NOTHING)
+        return Pass(Read(Form.REACHED), {**history.log_parameters, "snapshot": snapshot})
 
 
 def _layout_of(layout: Layout, oid: int, source: Source) -> Layout:

@@ -8,7 +8,6 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.states import SIGN
-from transformd.changes.catalog import TREE
 from transformd.changes.feed import Changes
 from transformd.changes.triggers.design import Time
 from transformd.compiler import aging, logged
@@ -16,7 +15,7 @@ from transformd.compiler.live import backlog
 from transformd.compiler.reading import Form, Read, Reading, bounds
 from transformd.compiler.statement import Statement, bind, marker, parameter
 from transformd.progress.history import History
-from transformd.store.catalog import Relation
+from transformd.store.catalog import TREE, Relation
 from transformd.store.connections import Session
 from transformd.time.instants import EARLIEST, SECOND
 from transformd.time.ranges import Ranges
@@ -102,7 +101,7 @@ class PartialEntries:
             if rows and span & history.sealed:
                 changes.too_late += 1 if span - history.sealed else rows
             changes.has_missed |= not rows and history.may_hide_unread_rows(span)
-        return Ranges.of(part for span, _ in spanned for part in span)
+        return Ranges.union(span for span, _ in spanned)
 
     @cached_property
     def _purged_unread(self) -> Statement:

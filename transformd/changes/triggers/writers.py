@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from transformd.changes.catalog import TREE
 from transformd.compiler.statement import Statement
+from transformd.store.catalog import TREE
 from transformd.store.connections import Session
 from transformd.store.locks import outlasting
 

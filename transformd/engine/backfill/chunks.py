@@ -8,7 +8,7 @@ from transformd.changes.window import widening
 from transformd.store.catalog import TimeIndex
 from transformd.store.connections import Session
 from transformd.time.instants import EARLIEST, FOREVER, LATEST, NO_TIME, SECOND
-from transformd.time.ranges import TIMELESS, Range, Ranges
+from transformd.time.ranges import TIMELESS, Ranges
 
 _ROWS = 1_000_000
 _SECONDS = 0.8
@@ -17,7 +17,7 @@ _MOST_GROWTH = 32
 
 @dataclass(frozen=True)
 class Chunk:
-    buckets: Range
+    buckets: Ranges
     rows_end: int
     """From here on the chunk has no rows in the source."""
     has_rows: bool = False
@@ -27,9 +27,8 @@ class Chunk:
     @property
     def parts(self) -> list[Ranges]:
         """Apart, so that a long empty stretch does not decide how the rest is read."""
-        start, end = self.buckets
-        both = (Ranges.between(start, self.rows_end), Ranges.between(self.rows_end, end))
-        return [part for part in both if part]
+        empty = self.buckets & Ranges.between(self.rows_end, FOREVER)
+        return [part for part in (self.buckets - empty, empty) if part]
 
 
 @dataclass
@@ -50,14 +49,14 @@ class Chunker:
         start, end = wanted.parts[-1]
         bucketing = source.plan.bucketing
         if bucketing is None or not source.bucket_index:
-            return Chunk((start, end), end)  # every piece would scan the whole table
+            return Chunk(Ranges.between(start, end), end)  # every piece would scan the whole table
         last = max(min(end, source.reading.clip(frontier)), EARLIEST)
         if source.bucket_index is TimeIndex.ORDERED:
             newest, scale = source.newest_row(session, start, last), 1.0
         else:
             newest, scale = _newest_by_ranges(source, session, start, last)
         if newest is None:
-            return Chunk((start, end), end)
+            return Chunk(Ranges.between(start, end), end)
         rows_end = min(bucketing.rounding.next(newest), end)
         first = min(
             bucketing.rounding.floor(
@@ -67,7 +66,7 @@ class Chunker:
         )
         first = max(first, start)
         first = NO_TIME if first <= EARLIEST and start == NO_TIME else first
-        return Chunk((first, end), rows_end, True, scale)
+        return Chunk(Ranges.between(first, end), rows_end, True, scale)
 
     def newest_of(self, source: Source, scattered: Ranges) -> Ranges:
         """As many of some buckets as make a chunk, however far apart they lie."""
@@ -86,7 +85,7 @@ class Chunker:
 
     def learn(self, chunk: Chunk, rows: int, seconds: float) -> None:
         if chunk.has_rows:
-            buckets = Ranges.between(chunk.buckets[0], chunk.rows_end)
+            buckets = Ranges.between(chunk.buckets.start, chunk.rows_end)
             self.learn_from(buckets, rows, seconds, chunk.scale)
 
     def learn_from(self, buckets: Ranges, rows: int, seconds: float, scale: float = 1) -> None:

@@ -6,12 +6,12 @@ import sqlalchemy as sa
 
 from transformd import sql
 from transformd.aggregations.core.levels import ROW_COUNT, joined
-from transformd.changes.catalog import MEMBERS, TREE
 from transformd.compiler.selection import range_parameters, times_text
 from transformd.compiler.statement import Statement, parameter
 from transformd.compiler.storage import BUCKET, listed_ranges
 from transformd.engine.backfill.chunks import Chunk
 from transformd.engine.storage.cells import CellWriter
+from transformd.store.catalog import MEMBERS, TREE
 from transformd.time.instants import EARLIEST, LATEST
 from transformd.time.ranges import TIMELESS, Range, Ranges
 
@@ -46,7 +46,7 @@ def differing(cells: CellWriter, chunk: Chunk) -> tuple[Ranges, int]:
         rest = cells.tx.source.value(counts, in_source)
     fresh = [sum(pair) for pair in zip(skipped, rest, strict=True)]
     found = Ranges.of(part for part, a, b in zip(slices, fresh, known, strict=True) if a != b)
-    timeless = Ranges.between(*chunk.buckets) & TIMELESS
+    timeless = chunk.buckets & TIMELESS
     if timeless and sum(cells.source_rows(timeless).values()) != cells.stored_rows(timeless):
         found |= timeless
     return found, sum(fresh)
@@ -67,7 +67,7 @@ def _slices(cells: CellWriter, chunk: Chunk) -> list[Range]:
         cells.source.plan.bucketing.rounding,
         _SLICES if cells.source.reading.seeks else 4,
     )
-    start, end = max(chunk.buckets[0], EARLIEST), min(chunk.buckets[1], LATEST)
+    start, end = max(chunk.buckets.start, EARLIEST), min(chunk.buckets.end, LATEST)
     first = cells.tables.edges(cells.tx.dest, start, end)[0] or start  # a chunk may reach far back
     width = max(chunk.rows_end - first, 0) // count if chunk.has_rows else 0
     inner = (rounding.floor(first + width * number) for number in range(count))
@@ -92,14 +92,13 @@ def _in_source(cells: CellWriter) -> sql.Select:
         .where(plan.bucketing.column.within(_START, _END), *filters)
         .offset(sql.ref("_ranges", "_skipped"))
     )
-    return _for_each(slices, sa.select(sa.func.count()).select_from(rows.subquery("_rest")))
+    return _for_each(slices, sql.count_of(rows.subquery("_rest")))
 
 
 def _in_cells(cells: CellWriter) -> sql.Select:
     root = cells.tables.root.relation
-    total = sql.cast(sa.func.coalesce(sa.func.sum(root.c[ROW_COUNT]), 0), "bigint")
-    rows = sa.select(total).where(root.c[BUCKET] >= _START, root.c[BUCKET] < _END)
-    return _for_each(listed_ranges(), rows)
+    within = root.c[BUCKET] >= _START, root.c[BUCKET] < _END
+    return _for_each(listed_ranges(), sa.select(sql.total(root.c[ROW_COUNT])).where(*within))
 
 
 def _for_each(ranges: sa.FromClause, count: sql.Select) -> sql.Select:

@@ -53,11 +53,10 @@ def _next_chunk(compiled: CompiledTransform, chunker: Chunker) -> bool:
             return False
         cells = compiled.writer(tx)
         chunk = chunker.next(cells.source, tx.source, buckets, LATEST)
-        whole = _whole_buckets(cells, chunk)
-        if whole:
+        if whole := _whole_buckets(cells, chunk):
             _fill(cells, whole)
-        layout.refilling -= Ranges.between(*chunk.buckets)
-        rows = cells.stored_rows(Ranges.between(*chunk.buckets)) if chunk.has_rows else 0
+        layout.refilling -= chunk.buckets
+        rows = cells.stored_rows(chunk.buckets) if chunk.has_rows else 0
         definitions.save(tx.dest, tx.definition)
         compiled.feed.end_chunk(tx)
     chunker.learn(chunk, rows, time.monotonic() - began)
@@ -65,7 +64,7 @@ def _next_chunk(compiled: CompiledTransform, chunker: Chunker) -> bool:
 
 
 def _whole_buckets(cells: CellWriter, chunk: Chunk) -> Ranges:
-    buckets, bucketing = Ranges.between(*chunk.buckets), cells.tables.plan.bucketing
+    buckets, bucketing = chunk.buckets, cells.tables.plan.bucketing
     assert bucketing
     found = cells.tables.root.selected(listed=False, by=BUCKET).subquery("_cells")
     query = Statement.of(sa.select(sql.collect(sa.select(found.c[BUCKET]).distinct())))
@@ -103,8 +102,7 @@ def _fill(cells: CellWriter, buckets: Ranges) -> None:
             n: (gap & buckets) - unknown.get(table.path(n), NOTHING) for n, gap in gaps.items()
         }
         build = partial(writing.rebuild, table, listed=False, only=filled)
-        touched = Ranges.of(span for each in filled.values() for span in each)
-        for read in reading.passes(Selection(touched), LATEST) if touched else ():
+        for read in reading.passes(Selection(Ranges.union(filled.values())), LATEST):
             cells.staging.run(table, read, "refill", build)
         for name, gap in gaps.items():
             layout.set_unfilled(table.path(name), gap - filled[name])
@@ -113,7 +111,7 @@ def _fill(cells: CellWriter, buckets: Ranges) -> None:
         were - tables.publishing.unfilled_in(column)
         for were, column in zip(were_null, tables.publishing.columns, strict=True)
     )
-    cells.publish(Ranges.of(span for each in changed for span in each))
+    cells.publish(Ranges.union(changed))
 
 
 def _gaps(cells: CellWriter, table: CellTable) -> dict[str, Ranges]:

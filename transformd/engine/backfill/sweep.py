@@ -205,7 +205,7 @@ class Sweeper:
         sweep, frontier = agenda.sweep, cells.history.progress.frontier
         self._counter.span = self._counter.span or self.chunker.span
         chunk = self._counter.next(cells.source, cells.tx.source, sweep.counting.left, frontier)
-        began, buckets = time.perf_counter(), Ranges.between(*chunk.buckets)
+        began, buckets = time.perf_counter(), chunk.buckets
         differing, rows = recount.differing(cells, chunk)
         self._counter.learn(chunk, rows // _COUNTS_FOR_A_READ, time.perf_counter() - began)
         staleness.note(cells, Selection(differing), sweep.counting)
@@ -231,7 +231,7 @@ class Sweeper:
     def _read(self, task: Task, cells: CellWriter, agenda: Agenda) -> Ranges:
         sweep, frontier = agenda.sweep, cells.history.progress.frontier
         chunk = self.chunker.next(cells.source, cells.tx.source, agenda.left(task), frontier)
-        began, buckets = time.perf_counter(), Ranges.between(*chunk.buckets)
+        began, buckets = time.perf_counter(), chunk.buckets
         for part in chunk.parts:
             cells.rebuild(Selection(part))
         changed = cells.publish()

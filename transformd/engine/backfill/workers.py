@@ -98,8 +98,8 @@ class Build:
                 chunk = self.chunker.next(
                     cells.source, tx.source, wanted, record.progress.frontier, share
                 )
-                self._taken |= Ranges.between(*chunk.buckets)
-            is_new = not cells.has_cells(Ranges.between(*chunk.buckets))
+                self._taken |= chunk.buckets
+            is_new = not cells.has_cells(chunk.buckets)
             guard = Guard(cells, feed.reads_raw_rows)
             if not is_new:
                 guard.before_chunk()
@@ -125,15 +125,14 @@ class Build:
         return sum(end - start for start, end in left) // (self._workers + 1)
 
     def build_chunk(self, cells: CellWriter, chunk: Chunk, *, is_new: bool) -> None:
-        buckets = Ranges.between(*chunk.buckets)
         is_new &= not self._reaches_out
-        only_adds = is_new and not self._has_rows_shown(cells, buckets)
+        only_adds = is_new and not self._has_rows_shown(cells, chunk.buckets)
         for part in chunk.parts:
             if is_new:
                 cells.fill(part)
             else:
                 cells.rebuild(Selection(part))
-        cells.publish(buckets, is_new=only_adds)
+        cells.publish(chunk.buckets, is_new=only_adds)
 
     def _has_rows_shown(self, cells: CellWriter, buckets: Ranges) -> bool:
         if not cells.tables.layout.is_published:

@@ -23,7 +23,6 @@ from transformd.progress.runs import Kind, Run, Statistics
 from transformd.store import change_records
 from transformd.store import progress as stored
 from transformd.store.transactions import Transaction
-from transformd.time.ranges import Ranges
 
 
 @dataclass
@@ -127,10 +126,7 @@ class Checkpoint:
             return
         progress.counters.count_checkpoint(now)
         if record.built:
-            buckets, built = (
-                Ranges.of(chunk.buckets for chunk in record.built),
-                record.built_statistics,
-            )
+            buckets, built = record.built_buckets, record.built_statistics
             end = min(buckets.end, start if self.compiled.plan.follows_buckets else now)
             self._record("build", built, buckets.start, end, self.began)
             self.runs[-1].duration_in_ms = round(

@@ -290,8 +290,9 @@ class _Eraser:
             .group_by(sql.raw("1"))
             .cte("_found")
         )
-        total = sql.cast(sa.func.coalesce(sa.func.sum(found.c[ROW_COUNT]), 0), "bigint")
-        query = Statement.of(sa.select(total, sa.func.array_agg(found.c[BUCKET])))
+        query = Statement.of(
+            sa.select(sql.total(found.c[ROW_COUNT]), sa.func.array_agg(found.c[BUCKET]))
+        )
         count, starts = cells.tx.source.one(query, {"live": cells.history.live.to_sql_text()})
         return count, _coarse(cells.source.reading.buckets_at(starts or []))
 
@@ -302,7 +303,7 @@ def _stored_key(columns: Collection[str], name: str) -> Expr:
 
 def _delete(session: Session, rows: sa.Delete) -> int:
     gone = rows.returning(sql.literal(1)).cte("_gone")
-    return int(session.value(Statement.of(sa.select(sa.func.count()).select_from(gone))))
+    return int(session.value(Statement.of(sql.count_of(gone))))
 
 
 def _note_recount(cells: CellWriter, buckets: Ranges, orphaned: Ranges) -> None:
@@ -319,7 +320,7 @@ def _note_recount(cells: CellWriter, buckets: Ranges, orphaned: Ranges) -> None:
 
 def _summary(cells: sa.CTE) -> sql.Select:
     """How many cells there are, their buckets, and their keys as a change record has them."""
-    count = sa.select(sa.func.count()).select_from(cells).scalar_subquery()
+    count = sql.count_of(cells).scalar_subquery()
     keys = sa.select(sql.cast(sa.func.json_agg(sql.raw(cells.name)), "text")).select_from(cells)
     return sa.select(
         count,

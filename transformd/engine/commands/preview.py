@@ -158,7 +158,7 @@ def _from_whole_buckets(
                 if (began := time.monotonic()) > deadline:
                     return (texts, warnings) if texts else None
                 chunk = chunker.next(first.source, tx.source, wanted, LATEST)
-                buckets = last.plan.cover(Ranges.between(*chunk.buckets)) & wanted
+                buckets = last.plan.cover(chunk.buckets) & wanted
                 needed = _looked_at(last.plan, buckets) & unfilled
                 _fill(chain, tx, needed)
                 warnings = _warnings(chain, tx)
@@ -224,7 +224,7 @@ def _first_rows(publishing: Publishing, limit: int) -> sql.Select:
         values[key.name].desc().nulls_last() if key is publishing.time_column else values[key.name]
         for key in publishing.keys
     ]
-    named = sa.select(*(sql.label(value, name) for name, value in values.items()))
+    named = sa.select(*sql.labelled(values))
     first = named.where(rows.c._keep).order_by(*order).limit(sql.literal(limit))
     return sa.select(sql.raw("CAST(row_to_json(_first.*) AS text)")).select_from(
         first.subquery("_first")

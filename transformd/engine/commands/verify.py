@@ -84,15 +84,11 @@ def _compare(compiled: CompiledTransform, wanted: Ranges, *, with_log: bool = Fa
                 return Verdict(sorted(differing), pending)
             chunk = chunker.next(compiled.source, tx.source, wanted, progress.frontier)
             unread = compiled.feed.unread(tx.record, history) if with_log else None
-            with (
-                _log_applied(cells, unread, Ranges.between(*chunk.buckets))
-                if unread
-                else nullcontext()
-            ):
+            with _log_applied(cells, unread, chunk.buckets) if unread else nullcontext():
                 for part in chunk.parts:
                     differing |= _differing(cells, part)
-            rows = cells.stored_rows(Ranges.between(*chunk.buckets))
-        wanted -= Ranges.between(*chunk.buckets)
+            rows = cells.stored_rows(chunk.buckets)
+        wanted -= chunk.buckets
         chunker.learn(chunk, rows, time.monotonic() - began)
 
 

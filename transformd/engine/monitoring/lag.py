@@ -88,7 +88,7 @@ class _NewRows:
         rows = sa.select().select_from(plan.fields.relation).where(window)
         some = rows.add_columns(sql.literal(1)).limit(sql.literal(MOST_COUNTED)).subquery("waiting")
         self._oldest = Statement.of(plan.sync.edge(rows, is_last=False))
-        self._count = Statement.of(sa.select(sa.func.count()).select_from(some))
+        self._count = Statement.of(sql.count_of(some))
         aligned = plan.bucketing if plan.config.settings.align_checkpoints else None
         self._rounding, self._delay = aligned.rounding if aligned else None, plan.config.delay
 

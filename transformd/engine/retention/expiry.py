@@ -38,10 +38,8 @@ def drop(tables: Tables, dest: Session, history: History) -> int:
     _drop_cells(tables, dest, history)
 
     def build() -> sql.Select:
-        dropped = (
-            sa.delete(publishing.relation).where(publishing.expired()).returning(sql.literal(1))
-        )
-        return sa.select(sa.func.count()).select_from(dropped.cte("_dropped"))
+        dropped = sa.delete(publishing.relation).where(publishing.expired())
+        return sql.count_of(dropped.returning(sql.literal(1)).cte("_dropped"))
 
     statement = tables.statement("drop expired", build, pinned=True)
     return int(dest.value(statement, history.expiry))

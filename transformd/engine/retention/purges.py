@@ -21,7 +21,7 @@ class Stretch:
     @classmethod
     def of(cls, parts: Iterable["Stretch"]) -> "Stretch":
         parts = list(parts)
-        buckets = Ranges.of(span for part in parts for span in part.buckets)
+        buckets = Ranges.union(part.buckets for part in parts)
         return cls(buckets, sum(p.had for p in parts), sum(p.had - p.lost for p in parts))
 
     @property

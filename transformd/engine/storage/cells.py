@@ -285,5 +285,4 @@ class CellWriter:
 
 
 def _rows_in(cells: Select, *by: sql.Expr) -> Select:
-    total = sa.func.coalesce(sa.func.sum(sql.ref(ROW_COUNT)), 0)
-    return sa.select(*by, sql.cast(total, "bigint")).select_from(cells.subquery("_cells"))
+    return sa.select(*by, sql.total(sql.ref(ROW_COUNT))).select_from(cells.subquery("_cells"))

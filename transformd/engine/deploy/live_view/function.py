@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from transformd import sql
-from transformd.changes.catalog import TREE
 from transformd.compiler.live import overlay
 from transformd.compiler.live.backlog import LAYOUT, NO_TIMES
 from transformd.compiler.live.rows import changed_rows
 from transformd.compiler.statement import Statement, bind, marker
 from transformd.engine.deploy.live_view.stage import VARIABLES, Stage
+from transformd.store.catalog import TREE
 from transformd.store.connections import Session
 from transformd.store.definitions import Definition, Layout
 from transformd.store.transactions import Outdated

@@ -5,12 +5,7 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.aggregations.core.levels import (
-    Join,
-    Key,
-    Shift,
-    joined,
-)
+from transformd.aggregations.core.levels import Join, Key, Shift, joined
 from transformd.compiler import change_records
 from transformd.compiler.rollup import CELLS
 from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, CellTable

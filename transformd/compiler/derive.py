@@ -8,14 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.sql.elements import ClauseElement
 
 from transformd import sql
-from transformd.aggregations.core.levels import (
-    GLOBAL,
-    ROW_COUNT,
-    Key,
-    Level,
-    Shift,
-    Slot,
-)
+from transformd.aggregations.core.levels import GLOBAL, ROW_COUNT, Key, Level, Shift, Slot
 from transformd.aggregations.core.series import Segment
 from transformd.aggregations.core.states import Count
 from transformd.compiler.derivation import Derivation

@@ -17,12 +17,7 @@ from transformd.compiler import aging, logged, narrowing
 from transformd.compiler.grouping import GroupBy
 from transformd.compiler.plan import Plan
 from transformd.compiler.reached import Reached
-from transformd.compiler.selection import (
-    Selection,
-    cell_parameters,
-    range_parameters,
-    times_text,
-)
+from transformd.compiler.selection import Selection, cell_parameters, range_parameters, times_text
 from transformd.compiler.statement import Parameters, parameter
 from transformd.compiler.storage import BUCKET, ID, NO_BUCKET, ORIGIN, CellTable, listed_cells
 from transformd.sql import Expr, Select

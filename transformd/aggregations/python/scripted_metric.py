@@ -6,12 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import sqlalchemy as sa
-from pydantic import (
-    Field,
-    JsonValue,
-    ValidationInfo,
-    field_validator,
-)
+from pydantic import Field, JsonValue, ValidationInfo, field_validator
 
 from transformd import sql
 from transformd.aggregations.core.base import Aggregation, Children, MetricNode, Node, Output

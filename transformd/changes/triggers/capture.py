@@ -9,13 +9,7 @@ from transformd import sql
 from transformd.changes.triggers import ddl
 from transformd.changes.triggers.ddl import FUNCTIONS, SCHEMA, SEQUENCES, TABLES, Ddl
 from transformd.changes.triggers.design import Design
-from transformd.changes.triggers.names import (
-    EVENTS,
-    FILTERED,
-    Names,
-    filter_type,
-    watermark,
-)
+from transformd.changes.triggers.names import EVENTS, FILTERED, Names, filter_type, watermark
 from transformd.changes.triggers.readers import Reader, Readers
 from transformd.changes.triggers.writing import design_in
 from transformd.compiler.statement import Statement

@@ -8,14 +8,7 @@ from typing import Any
 from transformd.changes.catalog import Survey
 from transformd.changes.feed import AnyPoll, ChangeFeed, Description, Parent
 from transformd.changes.source import Source
-from transformd.changes.triggers import (
-    attaching,
-    backlog,
-    capture,
-    erasing,
-    refusals,
-    subscription,
-)
+from transformd.changes.triggers import attaching, backlog, capture, erasing, refusals, subscription
 from transformd.changes.triggers.log_queries import count_unread
 from transformd.changes.triggers.names import Names
 from transformd.changes.triggers.partial_entries import PartialEntries

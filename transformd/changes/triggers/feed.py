@@ -11,12 +11,7 @@ from functools import cached_property
 
 from transformd import sql
 from transformd.changes.feed import Changes, Delta, Poll
-from transformd.changes.triggers import (
-    attaching,
-    in_doubt,
-    subscription,
-    writers,
-)
+from transformd.changes.triggers import attaching, in_doubt, subscription, writers
 from transformd.changes.triggers.capture_feed import CaptureFeed
 from transformd.changes.triggers.design import MOST_ENTRIES, Time
 from transformd.changes.triggers.log_queries import LogQueries

@@ -16,15 +16,7 @@ from typing import Any
 from transformd.aggregations.core.scope import Scope
 from transformd.changes import catalog, reach
 from transformd.changes.catalog import Survey
-from transformd.changes.feed import (
-    ChangeFeed,
-    Changes,
-    Delta,
-    Description,
-    Parent,
-    Poll,
-    Snapshot,
-)
+from transformd.changes.feed import ChangeFeed, Changes, Delta, Description, Parent, Poll, Snapshot
 from transformd.changes.source import Source
 from transformd.changes.triggers import attaching, backlog, late_lookups, refusals
 from transformd.changes.triggers.feed import LogPoll, TriggerFeed

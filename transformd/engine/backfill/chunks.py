@@ -38,12 +38,7 @@ class Chunker:
     span: int = 0
 
     def next(
-        self,
-        source: Source,
-        session: Session,
-        wanted: Ranges,
-        frontier: int,
-        most: int = FOREVER,
+        self, source: Source, session: Session, wanted: Ranges, frontier: int, most: int = FOREVER
     ) -> Chunk:
         """`most` is a span to keep to, unless that would make the chunk very small."""
         start, end = wanted.parts[-1]

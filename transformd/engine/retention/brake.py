@@ -15,11 +15,7 @@ from transformd.compiler.plan import compile_plan
 from transformd.compiler.reading import Reading
 from transformd.engine.retention.census import Census
 from transformd.engine.retention.purge_watch import Watch
-from transformd.engine.retention.purges import (
-    MOST_ROWS,
-    Stretch,
-    purged_run,
-)
+from transformd.engine.retention.purges import MOST_ROWS, Stretch, purged_run
 from transformd.engine.storage.cells import CellWriter
 from transformd.progress.brake import Brake
 from transformd.progress.record import Issue

@@ -15,12 +15,7 @@ from transformd.compiler import writing
 from transformd.compiler.change_records import of_cells, of_deltas
 from transformd.compiler.linking import link_stored
 from transformd.compiler.reading import SIGNED_FORMS, Form, Pass, Read
-from transformd.compiler.selection import (
-    MOST_LISTED,
-    Selection,
-    cell_parameters,
-    range_parameters,
-)
+from transformd.compiler.selection import MOST_LISTED, Selection, cell_parameters, range_parameters
 from transformd.compiler.statement import Parameters, Statement
 from transformd.compiler.storage import CellTable
 from transformd.engine.storage.staging import FILL, Staging

@@ -64,10 +64,7 @@ def _part(unit: str) -> Callable[[Operand], Operand]:
 
 def _named(pattern: str, unit: str) -> Callable[[Operand], Operand]:
     return lambda date: build(
-        f"to_char({date.wall_clock}, 'FM{pattern}')",
-        Type.TEXT,
-        date,
-        ordinal=_part(unit)(date),
+        f"to_char({date.wall_clock}, 'FM{pattern}')", Type.TEXT, date, ordinal=_part(unit)(date)
     )
 
 

@@ -17,6 +17,8 @@ METRICS = {
     "users": {"cardinality": {"field": "user_id", "approximate": True}},
     "mean": {"avg": {"field": "ms"}},
 }
+EXACT = """count(*), count(DISTINCT user_id) AS users,
+           percentile_cont(ARRAY[0.5, 0.99]) WITHIN GROUP (ORDER BY ms)"""
 
 
 def load(db, rows, start, end, seed):
@@ -62,8 +64,21 @@ def main():
         load(db, options.rows, START, END, 0)
         db.run("CREATE INDEX ON requests (at)", "VACUUM ANALYZE requests", "SET work_mem = '256MB'")
         table = Table("Work", "Rollups, ms", "Raw rows, ms", "Ratio")
+
+        def compare(name, ours, raw):
+            table.row(name, ours, raw, f"{raw / ours:.1f}x")
+
+        plain = timed(
+            db.run,
+            f"CREATE TABLE plain AS SELECT date_trunc('minute', at), endpoint, avg(ms), {EXACT} "
+            "FROM requests GROUP BY 1, 2",
+            "CREATE UNIQUE INDEX ON plain (date_trunc, endpoint)",
+        )
+        minutes = level("minutes", "1m", {"table": "requests", "retention": "forever"})
+        compare(
+            "first build of minutes, against CREATE TABLE AS", timed(daemon.add, minutes), plain
+        )
         for config in (
-            level("minutes", "1m", {"table": "requests", "retention": "forever"}),
             level("hours", "1h", {"transform": "minutes"}),
             level("days", "1d", {"transform": "hours"}),
         ):
@@ -75,14 +90,7 @@ def main():
             start = END + timedelta(seconds=next(seconds))
             load(db, 200, start, start + timedelta(seconds=100), int(start.timestamp()))
 
-        def compare(name, ours, raw):
-            table.row(name, ours, raw, f"{raw / ours:.1f}x")
-
-        day = f"""
-            SELECT endpoint, count(*), count(DISTINCT user_id),
-                   percentile_cont(ARRAY[0.5, 0.99]) WITHIN GROUP (ORDER BY ms)
-            FROM requests WHERE at >= '{END.date()}' GROUP BY 1 ORDER BY 1
-        """
+        day = f"SELECT endpoint, {EXACT} FROM requests WHERE at >= '{END.date()}' GROUP BY 1 ORDER BY 1"
         through = median_of(15, partial(daemon.checkpoint, "minutes"), append)
         compare(
             "200 new rows through all three, against that day again",

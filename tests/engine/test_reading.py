@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support import events
+from tests.support.clock import set_clock
+from tests.support.polling import Polled, late_row, write
 from transformd.engine.commands import operations
 from transformd.time.instants import from_datetime
 from transformd.time.ranges import Ranges
@@ -44,6 +46,32 @@ def test_six_checkpoints_to_a_bucket_do_not_multiply_reads(db, capture, sweep, m
         transform.catch_up()
     assert set(events.totals(db).values()) == {3000}
     assert 1 <= rows_read(db)["ev"] / 12_000 <= most
+
+
+@pytest.mark.parametrize(
+    "waiting",
+    [{"settings": {"align_checkpoints": True}}, {"sync": {"time": {"delay": "20m"}}}],
+    ids=["aligned", "delayed"],
+)
+def test_rows_that_wait_past_the_frontier_are_not_counted_at_each_poll(db, waiting):
+    set_clock(db, "2025-01-11 00:00")
+    config = events.merged({"sync": {"sweep": "0%"}}, waiting)
+    polled = Polled(db, **config)
+    write(db, "ANALYZE ev")
+    before = rows_read(db)["ev"]
+    for minute in range(30):
+        feed(db, START + timedelta(days=10, minutes=minute), 200, 60)
+        write(db)
+        set_clock(db, f"2025-01-11 00:{minute + 1:02}")
+        polled.poll()
+    assert (rows_read(db)["ev"] - before) / 6000 < 2
+    # A row among the waiting ones is no cause for doubt, and excuses no row behind the frontier.
+    for minute, time in ((31, "2025-01-11 00:25"), (33, "2025-01-10 23:00")):
+        write(db, late_row(time))
+        for later in (0, 1):
+            set_clock(db, f"2025-01-11 00:{minute + later}")
+            polled.poll()
+        assert (polled.stats["unverified_seconds"] == 0) == (minute == 31)
 
 
 def test_late_rows_updates_and_deletes_are_merged_without_reading_their_buckets(db):

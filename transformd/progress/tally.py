@@ -97,6 +97,8 @@ class Tally:
     """Inserts and updates, less the new versions seen. It is negative while the counters lag."""
     ahead: int = 0
     """The rows past the frontier. They count as seen, since a window will read them."""
+    newest_ahead: tuple[int, int] | None = None
+    """A time just after the newest of those that the clock had reached, and how many lay beyond it."""
     slack: int = 0
     """How far the counters may have lagged when the tally began, so that `unseen` is too high."""
     slack_to_come: int = 0
@@ -214,6 +216,9 @@ class Tally:
             grown = min(max(new, 0), self.slack_to_come)
             self.ahead, self.slack = ahead, self.slack + grown
             self.slack_to_come -= grown
+
+    def mark_ahead(self, newest: int | None, beyond: int) -> None:
+        self.newest_ahead = None if newest is None else (newest + 1, beyond)
 
     def gain(self, rows: int) -> None:
         """The cells count this many more rows. One that is not a new version is an old one."""

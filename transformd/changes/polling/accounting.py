@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -13,10 +14,28 @@ from transformd.progress.tally import LATENESS
 from transformd.store.connections import Session
 from transformd.store.definitions import SourceRecord
 from transformd.store.transactions import Transaction
-from transformd.time.instants import LATEST, to_sql, to_sql_text
+from transformd.time.instants import LATEST, to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
-_START, _END = parameter("start", "timestamptz"), parameter("end", "timestamptz")
+_START, _END, _FRONTIER, _NOW = (
+    parameter(name, "timestamptz") for name in ("start", "end", "frontier", "now")
+)
+
+
+class Merged(NamedTuple):
+    """The buckets whose growth is to stand for the window's rows, which saves reading them."""
+
+    buckets: Ranges = NOTHING
+    is_ahead: bool = False
+    """Whether the tally still counts those rows among the ones past the frontier."""
+
+
+class _Rows(NamedTuple):
+    passed: int
+    ahead: int
+    future: int
+    newest: int | None
+    """The last time before the clock."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +45,10 @@ class Accountant:
 
     def take_in(
         self, tx: Transaction, history: History, activity: Activity, follows: int, start: int
-    ) -> Ranges:
+    ) -> Merged:
         """The counters as a poll read them, and the rows from `start`, where the frontier was.
 
         `follows` is the tally's `read_at` then. If it has moved, another process has newer counts.
-        Gives the buckets whose growth is to stand for the window's rows, which saves reading them.
         """
         tally, now, frontier = tx.progress.tally, history.now, tx.progress.frontier
         counts, is_newest = activity.counts, follows == tally.read_at
@@ -39,35 +57,66 @@ class Accountant:
             fresh = self.source.rows_from(tx.source, now - LATENESS) if counts else 0
             ahead = self.source.rows_from(tx.source, frontier) if counts else 0
             tally.start(counts, activity.epoch, now, ahead=ahead, fresh=fresh)
-            return NOTHING
+            return Merged()
         if counts is None or tally.counts is None or not (has_counts or frontier > start):
-            return NOTHING
+            return Merged()
         if has_counts:
             tally.count(counts, self._spans, now)
         merged = _counted_by_cells(history, start)
-        passed, ahead = self._rows(tx.source, frontier if merged else start, frontier)
-        tally.see(passed, now, ahead)
-        return merged
+        first = frontier if merged else start
+        if self._see_arrivals(tx.source, history):
+            passed = (
+                self._rows(tx.source, history, first, frontier).passed if first < frontier else 0
+            )
+            tally.see(passed, now, tally.ahead - passed)
+            return Merged(merged, is_ahead=True)
+        rows = self._rows(tx.source, history, first)
+        tally.see(rows.passed, now, rows.ahead)
+        tally.mark_ahead(rows.newest, rows.future)
+        return Merged(merged)
 
     @cached_property
     def _spans(self) -> dict[int, Ranges]:
         return {oid: member.times for oid, member in self.catalog.members.items()}
 
-    def _rows(self, session: Session, start: int, frontier: int) -> tuple[int, int]:
-        """From `start` up to the frontier, and past it, whatever the transform's filters."""
+    def _see_arrivals(self, session: Session, history: History) -> bool:
+        """Count just the rows after the last count's newest, if they explain all writes.
+
+        A long delay or an aligned bucket keeps many rows past the frontier. Those that this misses
+        leave a write unexplained, and then all are counted again.
+        """
+        tally = history.progress.tally
+        if not (tally.newest_ahead and history.plan.follows_buckets):
+            return False
+        since, known = tally.newest_ahead
+        if not history.progress.frontier < since <= history.now:
+            return False
+        rows = self._rows(session, history, since)
+        if (arrived := rows.ahead - known) < max(tally.unseen, 0):
+            return False
+        tally.see(0, history.now, tally.ahead + arrived)
+        tally.mark_ahead(rows.newest or since - 1, rows.future)
+        return True
+
+    def _rows(self, session: Session, history: History, start: int, end: int = LATEST) -> _Rows:
+        """Whatever the transform's filters."""
 
         def build() -> sa.ClauseElement:
-            sync = self.source.plan.sync
+            sync, count = self.source.plan.sync, sa.func.count()
             assert sync
-            counts = (sa.func.count().filter(sync.before(_END)), sa.func.count())
-            rows = sa.select(*counts).select_from(self.source.reading.source)
-            return rows.where(sync.within(_START, to_sql(LATEST)))
+            counts = (sync.before(_FRONTIER), sync.at_or_after(_FRONTIER), sync.at_or_after(_NOW))
+            newest = sa.func.max(sync.position).filter(sync.before(_NOW))
+            rows = sa.select(*map(count.filter, counts), newest)
+            return rows.select_from(self.source.reading.source).where(sync.within(_START, _END))
 
         query = self.source.statement("rows seen", build, pinned=self.source.seeks_new_rows)
-        passed, total = session.one(
-            query, {"start": to_sql_text(start), "end": to_sql_text(frontier)}
-        )
-        return passed, total - passed
+        given = {
+            "start": start,
+            "end": end,
+            "frontier": history.progress.frontier,
+            "now": history.now,
+        }
+        return _Rows(*session.one(query, {name: to_sql_text(at) for name, at in given.items()}))
 
 
 def _counted_by_cells(history: History, start: int) -> Ranges:

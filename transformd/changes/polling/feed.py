@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from transformd import sql
 from transformd.changes.feed import Changes, Description, Gauge, Hint, Parent, Poll
 from transformd.changes.polling import plan_notes
-from transformd.changes.polling.accounting import Accountant
+from transformd.changes.polling.accounting import Accountant, Merged
 from transformd.changes.polling.counters import Activity
 from transformd.changes.polling.gauge import PollingGauge
 from transformd.changes.polling.hints import Hints, Look
@@ -59,8 +59,7 @@ class PolledChanges(Changes):
     """Where the frontier was."""
     mark: SerialMark | None = None
     """The rows past it are among the changes."""
-    merged: Ranges = NOTHING
-    """Buckets whose growth is the number of rows in the window."""
+    merged: Merged = field(default_factory=Merged)
 
 
 @dataclass
@@ -190,9 +189,9 @@ class PollingFeed(TableFeed[PollingPoll]):
         assert isinstance(changes, PolledChanges)
         if changes.window:
             tx.progress.trails.note(changes.snapshot.id)
-        if changes.merged:
-            rows = max(_within(tx.growth, changes.merged).total(), 0)
-            tx.progress.tally.see(rows, poll.now, tx.progress.tally.ahead)
+        if (merged := changes.merged).buckets:
+            tally, rows = tx.progress.tally, max(_within(tx.growth, merged.buckets).total(), 0)
+            tally.see(rows, poll.now, tally.ahead - rows * merged.is_ahead)
 
     @property
     def useless_hints(self) -> set[Hint]:

@@ -34,7 +34,7 @@ CHANGES = {
 }
 """Each alters the total of its bucket, which nothing else does."""
 SEARCHED = ("Delete", "Other update, old")
-IN_A_ROW = 6
+IN_A_ROW = 3
 """Deletes with no rest between them, which use up the time that has been saved."""
 
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from transformd.client import Client
 
 __all__ = ["Invalid", "TransformdError", "connect"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def connect(url: str | None = None) -> "Client":

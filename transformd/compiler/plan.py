@@ -41,6 +41,7 @@ _PLAIN_DATA = (
     "order",
     "buckets_path",
     "on",
+    "constants",
 )
 
 

@@ -39,9 +39,8 @@ FINGERPRINT = f"""(
                 FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND a.atttypid > 16383)), 0) END))
     FROM {MEMBERS}
 )"""
-_FINGERPRINT = Statement.fixed(f"SELECT {FINGERPRINT}", pinned=True)
-_MEMBERS = Statement.fixed(
-    f"""
+_FINGERPRINT = Statement.indexed(f"SELECT {FINGERPRINT}")
+_MEMBERS = Statement.indexed(f"""
     {TREE}
     SELECT c.oid, {_MEMBER_FINGERPRINT}, c.relkind::text, c.relispartition OR tree.attached = '',
            (SELECT i.inhparent FROM pg_inherits i WHERE i.inhrelid = c.oid AND tree.attached <> '' LIMIT 1),
@@ -50,9 +49,7 @@ _MEMBERS = Statement.fixed(
            CASE WHEN c.relkind = 'r' AND tree.attached <> '' THEN pg_relation_size(c.oid) = 0 END,
            ARRAY(SELECT pg_get_expr(k.conbin, k.conrelid) {CHECKS})
     FROM {MEMBERS}
-""",
-    pinned=True,
-)
+""")
 _SHAPE = Statement.fixed(f"""
     SELECT concat_ws(' ', {_VIEW}, (SELECT oid FROM pg_database WHERE datname = current_database()),
                (SELECT string_agg(e.oid || e.enumlabel, ' ' ORDER BY e.oid)

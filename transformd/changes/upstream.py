@@ -19,9 +19,8 @@ _MAKERS = Statement.fixed("""
     WHERE i.indrelid IN (SELECT to_regclass(name) FROM unnest(%(tables)s::text[]) name)
       AND x.relname ~ '^transformd_[0-9a-f]+_keys$'
 """)
-_STATES = Statement.fixed(
-    "SELECT id, health, state, complete_until FROM transformd.status WHERE id = ANY(%(ids)s::text[])",
-    pinned=True,
+_STATES = Statement.indexed(
+    "SELECT id, health, state, complete_until FROM transformd.status WHERE id = ANY(%(ids)s::text[])"
 )
 
 

@@ -71,9 +71,14 @@ class Statement:
         return _MARKER.sub(constant, self.marked_text)
 
     @classmethod
-    def fixed(cls, text: str, *, pinned: bool = False) -> Self:
+    def fixed(cls, text: str) -> Self:
         """From SQL of our own, with parameters written as `%(name)s`."""
-        return cls.of(cls.marked(text), pinned=pinned)
+        return cls.of(cls.marked(text))
+
+    @classmethod
+    def indexed(cls, text: str) -> Self:
+        """`fixed` and `pinned`."""
+        return cls.of(cls.marked(text), pinned=True)
 
     @staticmethod
     def marked(text: str) -> str:

@@ -23,7 +23,7 @@ TREE = """
     )
 """
 MEMBERS = "tree, LATERAL (SELECT * FROM pg_class WHERE oid = tree.oid OFFSET 0) c"
-_NOW = Statement("SELECT statement_timestamp()", pinned=True)
+_NOW = Statement.indexed("SELECT statement_timestamp()")
 _RELATIONS = """
     SELECT c.oid, n.nspname::text, c.relname::text, c.relkind::text, c.relpersistence = 'u',
            row_security_active(c.oid), pg_has_role(c.relowner, 'USAGE'),
@@ -33,11 +33,8 @@ _RELATIONS = """
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
 """
-_NAMED = Statement.fixed(
-    f"""{_RELATIONS} AND c.relname = %(name)s::text
-        AND coalesce(n.nspname = %(schema)s::text, pg_table_is_visible(c.oid))""",
-    pinned=True,
-)
+_NAMED = Statement.indexed(f"""{_RELATIONS} AND c.relname = %(name)s::text
+        AND coalesce(n.nspname = %(schema)s::text, pg_table_is_visible(c.oid))""")
 _NAMED_ALIKE = Statement.fixed(
     f"""{_RELATIONS} AND lower(c.relname) = lower(%(name)s::text)
         AND coalesce(lower(n.nspname) = lower(%(schema)s::text), pg_table_is_visible(c.oid))"""
@@ -50,8 +47,7 @@ _ALL_NAMES = Statement.fixed("""
       AND n.nspname !~ '^(pg_|information_schema$|transformd$)'
     LIMIT 5000
 """)
-_ATTRIBUTES = Statement.fixed(
-    """
+_ATTRIBUTES = Statement.indexed("""
     SELECT a.attname::text, a.atttypid, a.atttypmod, a.attnotnull, a.attnum, a.attgenerated = 'v',
            CASE WHEN l.collname <> 'default' THEN format('%s.%I', l.collnamespace::regnamespace, l.collname) END,
            l.collisdeterministic IS NOT FALSE,
@@ -61,11 +57,8 @@ _ATTRIBUTES = Statement.fixed(
     FROM pg_attribute a LEFT JOIN pg_collation l ON l.oid = a.attcollation
     WHERE a.attrelid = %(oid)s::oid AND a.attnum > 0 AND NOT a.attisdropped
     ORDER BY a.attnum
-""",
-    pinned=True,
-)
-_TYPES = Statement.fixed(
-    """
+""")
+_TYPES = Statement.indexed("""
     WITH RECURSIVE steps(position, type, modifier, is_array) AS (
         SELECT position, type, modifier, false
         FROM unnest(%(types)s::oid[], %(modifiers)s::int[]) WITH ORDINALITY u(type, modifier, position)
@@ -81,9 +74,7 @@ _TYPES = Statement.fixed(
     FROM steps s JOIN pg_type t ON t.oid = s.type
     WHERE t.typtype <> 'd' AND t.typcategory <> 'A'
     ORDER BY s.position
-""",
-    pinned=True,
-)
+""")
 _INDEXED = Statement.fixed("""
     SELECT NOT EXISTS (
         SELECT FROM (SELECT %(oid)s::oid UNION SELECT relid FROM pg_partition_tree(%(oid)s::oid)) t(oid)

@@ -12,8 +12,7 @@ from transformd.time.instants import to_sql_text
 from transformd.time.ranges import Ranges
 
 _MOST_STORED_BYTES = 2**21
-_TAKE = Statement.fixed(
-    f"""
+_TAKE = Statement.indexed(f"""
     WITH taken AS (DELETE FROM transformd.parent_changes WHERE transform = %(number)s::int RETURNING *),
     size AS (SELECT sum(pg_column_size(cells)) <= {_MOST_STORED_BYTES} AS is_small FROM taken)
     SELECT ARRAY(SELECT ROW(lower(r), upper(r), cells IS NOT NULL AND is_small)
@@ -21,9 +20,7 @@ _TAKE = Statement.fixed(
            ARRAY(SELECT ROW(cells->0->>'{LEVEL}', json_array_length(cells), cells::text)
                  FROM taken WHERE cells IS NOT NULL AND is_small ORDER BY number)
     FROM size
-    """,
-    pinned=True,
-)
+    """)
 _FOLD = Statement.fixed("""
     WITH crowded AS (
         SELECT transform FROM transformd.parent_changes WHERE transform = ANY(%(children)s::int[])

@@ -229,13 +229,10 @@ class Definition:
 
 _LAYOUT = TypeAdapter(Layout)
 _COLUMNS = "number, revision, config::text, layout::text, refused_config::text, is_stopped"
-_FIND = Statement.fixed(
-    f"SELECT {_COLUMNS} FROM transformd.definitions WHERE id = %(id)s::text", pinned=True
-)
+_FIND = Statement.indexed(f"SELECT {_COLUMNS} FROM transformd.definitions WHERE id = %(id)s::text")
 # `->` decodes every escape in a document, and the database's encoding may lack the character.
 _PLAIN_CONFIG = r"regexp_replace(line.config::text, E'\\\\.', '', 'g')::json"
-_LINEAGE = Statement.fixed(
-    f"""
+_LINEAGE = Statement.indexed(f"""
     WITH RECURSIVE line AS (
         SELECT d.*, 0 AS depth FROM transformd.definitions d WHERE id = %(id)s::text
         UNION ALL
@@ -243,11 +240,9 @@ _LINEAGE = Statement.fixed(
         FROM line JOIN transformd.definitions d ON d.id = {_PLAIN_CONFIG}->'source'->>'transform'
     ) CYCLE id SET is_repeat USING path
     SELECT {_COLUMNS} FROM line WHERE NOT is_repeat ORDER BY depth
-    """,
-    pinned=True,
-)
+    """)
 _ALL = Statement(f"SELECT {_COLUMNS} FROM transformd.definitions ORDER BY id")
-_IDS = Statement("SELECT id FROM transformd.definitions ORDER BY id", pinned=True)
+_IDS = Statement.indexed("SELECT id FROM transformd.definitions ORDER BY id")
 _LOCK_ID = Statement.fixed(
     "SELECT pg_advisory_xact_lock(hashtextextended('transformd ' || %(id)s::text, 0))"
 )

@@ -24,18 +24,15 @@ _BRIEF_WAITS = "SET LOCAL lock_timeout = '5s'"  # readers queue behind a lock th
 _SCHEMA = Statement("""
     SELECT to_regnamespace('transformd') IS NOT NULL, current_user::text, current_database()::text
 """)
-_HAS_VERSION = Statement(
-    """
+_HAS_VERSION = Statement.indexed("""
     SELECT EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
                    WHERE n.nspname = 'transformd' AND c.relname = 'alembic_version')
-""",
-    pinned=True,
-)
+""")
 # Such a dump has the tables of some version, but not its number. So later migrations can run twice.
 _AFTER_DUMP_OF_SCHEMA = Statement(
     "INSERT INTO transformd.alembic_version SELECT '0001' WHERE NOT EXISTS (TABLE transformd.alembic_version)"
 )
-_VERSION = Statement("SELECT max(version_num) FROM transformd.alembic_version", pinned=True)
+_VERSION = Statement.indexed("SELECT max(version_num) FROM transformd.alembic_version")
 
 
 def migrate(database: Database, *, create: bool = True) -> bool:

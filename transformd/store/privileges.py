@@ -33,8 +33,7 @@ _DEFAULT_READERS = Statement.fixed(f"""
       AND defaclnamespace IN (0, (SELECT oid FROM pg_namespace WHERE nspname = %(schema)s::text))
     ORDER BY 1
 """)
-_ROW_SECURITY = Statement.fixed(
-    """
+_ROW_SECURITY = Statement.indexed("""
     WITH RECURSIVE behind(oid) AS (
         SELECT %(oid)s::oid
         UNION
@@ -47,9 +46,7 @@ _ROW_SECURITY = Statement.fixed(
             JOIN pg_depend d ON (d.classid, d.objid) = ('pg_rewrite'::regclass, r.oid)
             WHERE r.ev_class = behind.oid AND d.refclassid = 'pg_class'::regclass) steps(next))
     SELECT bool_or(relrowsecurity) FROM behind JOIN pg_class USING (oid)
-""",
-    pinned=True,
-)
+""")
 
 
 @dataclass(frozen=True)

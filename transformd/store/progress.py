@@ -17,8 +17,7 @@ from transformd.time.ranges import Ranges
 # The fields of these parts stand at the top of the stored JSON.
 _FLAT_PARTS = ("window", "log", "backfill", "sealing", "freshness", "counters")
 _PROGRESS = TypeAdapter(Progress)
-_LOAD = Statement.fixed(
-    """
+_LOAD = Statement.indexed("""
     SELECT d.revision, p.detail::text,
            ARRAY(SELECT ROW(kind, health, message, expires_at) FROM transformd.issues
                  WHERE transform = d.number AND expires_at > now()),
@@ -27,20 +26,15 @@ _LOAD = Statement.fixed(
            pg_relation_filenode(to_regclass(%(dest)s::text))
     FROM transformd.definitions d JOIN transformd.progress p ON p.transform = d.number
     WHERE d.number = %(number)s::int
-    """,
-    pinned=True,
-)
-_SAVE = Statement.fixed(
-    f"""
+    """)
+_SAVE = Statement.indexed(f"""
     WITH recorded AS ({runs.INSERT})
     INSERT INTO transformd.progress VALUES (%(number)s::int, %(state)s, %(complete_until)s::timestamptz,
         %(verified_at)s::timestamptz, %(sealed_before)s::timestamptz, %(detail)s::json)
     ON CONFLICT (transform) DO UPDATE
     SET (state, complete_until, verified_at, sealed_before, detail) = (excluded.state,
         excluded.complete_until, excluded.verified_at, excluded.sealed_before, excluded.detail)
-    """,
-    pinned=True,
-)
+    """)
 _DETAILS = Statement.fixed(
     "SELECT detail::text FROM transformd.progress WHERE transform = ANY(%(numbers)s::int[])"
 )
@@ -53,24 +47,16 @@ _RAISE = Statement.fixed("""
 _CLEAR = Statement.fixed(
     "DELETE FROM transformd.issues WHERE transform = %(number)s::int AND kind = %(kind)s::text"
 )
-_CLAIM = Statement.fixed(
-    """
+_CLAIM = Statement.indexed("""
     INSERT INTO transformd.built (transform, buckets, snapshot)
     VALUES (%(number)s::int, range_merge(%(buckets)s::tstzmultirange), %(snapshot)s)
     ON CONFLICT DO NOTHING RETURNING true
-    """,
-    pinned=True,
-)
-_REPORT = Statement.fixed(
-    """
+    """)
+_REPORT = Statement.indexed("""
     UPDATE transformd.built SET statistics = %(statistics)s::json
     WHERE transform = %(number)s::int AND buckets = range_merge(%(buckets)s::tstzmultirange)
-    """,
-    pinned=True,
-)
-_CLEAR_BUILT = Statement.fixed(
-    "DELETE FROM transformd.built WHERE transform = %(number)s::int", pinned=True
-)
+    """)
+_CLEAR_BUILT = Statement.indexed("DELETE FROM transformd.built WHERE transform = %(number)s::int")
 
 
 def load(

@@ -5,8 +5,8 @@ from transformd.store import heartbeat
 from transformd.store.connections import Session
 from transformd.store.urls import without_password
 
-_REMOTES = Statement(
-    f"SELECT id, url FROM transformd.remote_destinations WHERE id <> '{heartbeat.KEY}'", pinned=True
+_REMOTES = Statement.indexed(
+    f"SELECT id, url FROM transformd.remote_destinations WHERE id <> '{heartbeat.KEY}'"
 )
 _SET_REMOTE = Statement.fixed("""
     INSERT INTO transformd.remote_destinations AS r VALUES (%(id)s, %(url)s)

@@ -32,13 +32,10 @@ _PRUNE = Statement.fixed(f"""
         SELECT ctid FROM transformd.runs WHERE transform = %(number)s::int
         ORDER BY number DESC OFFSET {KEPT} FOR UPDATE SKIP LOCKED))
 """)
-_RECENT = Statement.fixed(
-    """
+_RECENT = Statement.indexed("""
     SELECT kind, checkpoint, started_at, duration_in_ms, lower_bound, upper_bound, statistics, error
     FROM transformd.runs WHERE transform = %(number)s::int ORDER BY number DESC LIMIT %(limit)s::int
-    """,
-    pinned=True,
-)
+    """)
 
 
 def parameters(number: int, runs: list[Run]) -> Parameters:

@@ -32,8 +32,7 @@ from transformd.store.transactions import Overtaken, Transaction
 from transformd.time.instants import FOREVER, to_sql_text
 from transformd.time.ranges import NOTHING, Ranges
 
-_PARENT = Statement.fixed(
-    f"""
+_PARENT = Statement.indexed(f"""
     SELECT statement_timestamp(), d.revision::text, p.detail::text, {change_records.ARE_WAITING},
            EXISTS (SELECT FROM transformd.issues WHERE transform = d.number AND expires_at > now()
                    AND (health = 'red' OR kind IN ('parent', 'too_late', 'missed_check', 'sweep', 'rewritten', 'brake',
@@ -42,9 +41,7 @@ _PARENT = Statement.fixed(
     FROM (SELECT) one
     LEFT JOIN (transformd.definitions d JOIN transformd.progress p ON p.transform = d.number)
         ON d.number = %(parent)s::int
-    """,
-    pinned=True,
-)
+    """)
 # Change records have no time, but none is older than the parent's first run since the child's last.
 _WAITING = Statement.fixed("""
     SELECT (SELECT coalesce(min(started_at), %(followed_at)s::timestamptz)

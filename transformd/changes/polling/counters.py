@@ -10,8 +10,7 @@ from transformd.progress.tally import Counts
 from transformd.store.catalog import MEMBERS, TREE
 from transformd.store.connections import Session
 
-_LEAVES = Statement.fixed(
-    f"""
+_LEAVES = Statement.indexed(f"""
     {TREE}
     SELECT c.oid, c.oid::regclass::text, c.relispartition OR tree.attached = '',
            c.relkind = 'r' AND to_regclass('pg_catalog.pg_dist_partition') IS NULL,
@@ -21,9 +20,7 @@ _LEAVES = Statement.fixed(
                           AND has_schema_privilege(c.relnamespace, 'USAGE'))
            THEN coalesce(pg_get_partition_constraintdef(c.oid), 'true') END
     FROM {MEMBERS} WHERE c.relkind <> 'p'
-""",
-    pinned=True,
-)
+""")
 # TimescaleDB keeps a chunk's compressed rows in a table that is no child of the hypertable.
 _HAS_COMPRESSION = Statement("""
     SELECT EXISTS (SELECT FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
@@ -38,8 +35,7 @@ _COMPRESSED = Statement("""
 _ARE_KEPT = "current_setting('track_counts')::boolean AND NOT pg_is_in_recovery()"
 # A crash resets all counters, and the time of that tells. A clean restart keeps them.
 # Any write to compressed rows counts as an update, as it may stand for a thousand of any kind.
-_COUNTS = Statement.fixed(
-    f"""
+_COUNTS = Statement.indexed(f"""
     SELECT pg_current_snapshot()::text,
            CASE WHEN {_ARE_KEPT} THEN concat_ws(' ', pg_stat_get_bgwriter_stat_reset_time(),
                pg_stat_get_db_stat_reset_time(
@@ -53,9 +49,7 @@ _COUNTS = Statement.fixed(
            FROM unnest(%(leaves)s::oid[], %(compressed)s::oid[]) u(leaf, compressed),
                 coalesce(pg_stat_get_tuples_inserted(compressed) + pg_stat_get_tuples_updated(compressed)
                          + pg_stat_get_tuples_deleted(compressed), 0) packed)
-    """,
-    pinned=True,
-)
+    """)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,7 @@ from transformd.store.connections import Session
 _MOST = 4
 _SAYS_CHANGED = re.compile(r"updat|modif|chang|edit|revis", re.IGNORECASE)
 # The columns that lead a B-tree on every partition, and whether each is a serial key.
-_INDEXED = Statement.fixed(
-    f"""
+_INDEXED = Statement.indexed(f"""
     {TREE}, leaves AS (SELECT c.oid FROM {MEMBERS} WHERE c.relkind <> 'p')
     SELECT a.attname::text, bool_or(i.indisunique AND i.indnkeyatts = 1) OR EXISTS (
         SELECT FROM pg_attribute own
@@ -26,9 +25,7 @@ _INDEXED = Statement.fixed(
     JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[0]
     WHERE i.indisvalid AND i.indpred IS NULL AND m.amname = 'btree'
     GROUP BY a.attname HAVING count(DISTINCT i.indrelid) = (SELECT count(*) FROM leaves)
-""",
-    pinned=True,
-)
+""")
 
 
 @dataclass(frozen=True)

@@ -67,8 +67,7 @@ _OBJECTS = Statement.fixed(f"""
     ) o(name, owner, is_granted, detail)
     WHERE name >= %(prefix)s::text::name AND name < (%(prefix)s::text || '~')::name
 """)
-_SURROUNDINGS = Statement.fixed(
-    f"""
+_SURROUNDINGS = Statement.indexed(f"""
     {TREE}, members AS (
         SELECT relowner, (
             SELECT count(*) FROM pg_trigger
@@ -90,9 +89,7 @@ _SURROUNDINGS = Statement.fixed(
            (SELECT json_object_agg(attname, atttypid::bigint) FROM pg_attribute
             WHERE attrelid = to_regclass(%(table)s::text)),
            current_setting('server_version_num')::int / 10000
-""",
-    pinned=True,
-)
+""")
 
 
 class Part(NamedTuple):

@@ -203,4 +203,4 @@ class Readers:
     def _run(self, text: str, **parameters: str | int | None) -> list[Row]:
         named = text.format(readers=self.names("readers"), log=self.names("log"))
         given: Parameters = parameters
-        return self.session.run(Statement.fixed(named, pinned=True), given)
+        return self.session.run(Statement.indexed(named), given)

@@ -9,8 +9,7 @@ from transformd.store.locks import outlasting
 
 # Locks are joined by virtual transaction, as a prepared one has no process. A writer with no
 # transaction id has written no row yet, so it will see the new watermark.
-OPEN = Statement.fixed(
-    f"""
+OPEN = Statement.indexed(f"""
     {TREE}, locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted)
     SELECT ARRAY(
         SELECT array_to_string(array_agg(x.transactionid), ' ') FROM locks x
@@ -20,20 +19,15 @@ OPEN = Statement.fixed(
               AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
         GROUP BY x.virtualtransaction
     ), pg_snapshot_xmax(pg_current_snapshot())::text::bigint
-    """,
-    pinned=True,
-)
-_HOLDERS = Statement.fixed(
-    f"""
+    """)
+_HOLDERS = Statement.indexed(f"""
     {TREE}, locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted)
     SELECT DISTINCT concat(pid, ' ', virtualtransaction), virtualtransaction IN (
         SELECT virtualtransaction FROM locks WHERE locktype = 'transactionid' AND mode = 'ExclusiveLock')
     FROM locks WHERE mode = 'RowExclusiveLock' AND relation IN (SELECT oid FROM tree)
       AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-    """,
-    pinned=True,
-)
-_SNAPSHOT = Statement("SELECT pg_current_snapshot()::text", pinned=True)
+    """)
+_SNAPSHOT = Statement.indexed("SELECT pg_current_snapshot()::text")
 _WRAP = 2**32
 
 

@@ -17,9 +17,8 @@ from transformd.time.ranges import TIMELESS, Range, Ranges
 
 _SLICES = 64
 _START, _END = sql.ref("_ranges", "_start"), sql.ref("_ranges", "_end")
-_IS_VACUUMED = Statement.fixed(
-    f"{TREE} SELECT 2 * sum(relallvisible) > sum(relpages) FROM {MEMBERS} WHERE relkind = 'r'",
-    pinned=True,
+_IS_VACUUMED = Statement.indexed(
+    f"{TREE} SELECT 2 * sum(relallvisible) > sum(relpages) FROM {MEMBERS} WHERE relkind = 'r'"
 )
 
 

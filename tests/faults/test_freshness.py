@@ -159,6 +159,7 @@ def test_idle_poll_writes_nothing(db, capture):
         capture, source={"retention": "3d"}, retention_policy=policy, sync={"sweep": "0%"}
     )
     transform = db.transform(started(db, config, ("10:05", "a", 1)))
+    db.run("SELECT pg_stat_force_next_flush()")  # or its row's count would arrive as news
     transform.step()
     versions = "SELECT xmin::text FROM transformd.progress UNION ALL SELECT xmin::text FROM transformd.definitions"
     before = db.run(versions)

@@ -311,3 +311,18 @@ def test_health_is_yellow_when_the_sweep_keeps_finding_old_differences(db):
         set_clock(db, f"2025-01-11 {minutes // 60:02}:{minutes % 60:02}")
         db.run_once(polled.config)
         assert list(polled.issues) == expected
+
+
+@pytest.mark.parametrize("has_holes", [True, False])
+def test_counters_that_lag_a_feed_hide_no_insert_into_freed_space(db, has_holes):
+    set_clock(db, "2025-01-11 00:30")
+    no_key = set(Hint) - {Hint.SERIAL_KEY}
+    polled = Polled(db, PLAIN, FILL, *HOLES * has_holes, sync=EAGER, hints=no_key)
+    polled.poll_until(polled.is_settled)
+    feed = db.connect(db.admin_url)
+    feed.execute("SET track_counts = off")  # as if its counts were yet to come
+    feed.execute(FILL.replace("2025-01-01", "2025-01-11").replace(str(ROWS - 1), "9"))
+    with db.connect() as other:  # which has no page of its own yet
+        other.execute(f"{late_row()}; SELECT pg_stat_force_next_flush()")
+    read = polled.poll_until(polled.is_right)
+    assert has_holes or read < ROWS / 10

@@ -196,8 +196,8 @@ class PollingFeed(TableFeed[PollingPoll]):
     @property
     def useless_hints(self) -> set[Hint]:
         hints = self.source.hints
-        needs = {Hint.SERIAL_KEY: hints.serial_key, Hint.ROW_VERSIONS: hints.heaps}
-        return {hint for hint, needed in needs.items() if not needed}
+        of_heaps = set() if hints.heaps else {Hint.HEAP_END, Hint.ROW_VERSIONS}
+        return of_heaps if hints.serial_key else of_heaps | {Hint.SERIAL_KEY}
 
     def has_purge_to_count(self, history: History) -> bool:
         return self._purges.is_due(history)

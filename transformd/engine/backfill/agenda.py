@@ -84,7 +84,7 @@ class Agenda:
             return is_needed and is_routine if self.sweep.unswept else is_needed or self._has_rested
         if self.left(task) or (task is Task.LAST_DAY and not self._is_last_day_due):
             return False
-        if task is Task.COUNT and self._is_last_day_due and self._may_hide_inserts:
+        if task is Task.COUNT and self._is_last_day_due and self._should_count_last_day:
             # Counting the last day takes the turn of reading it.
             return not self.is_wanted(Task.LAST_DAY) or self.calls_for(task)
         return self.calls_for(task)
@@ -110,6 +110,15 @@ class Agenda:
         """For deletes alone, the partitions that a live feed is filling need no count."""
         tally = self.tally
         return self._buckets_of(tally.suspects if tally.has_unseen_rows else tally.changed_in)
+
+    @property
+    def cannot_rest(self) -> bool:
+        """Whether there may be a change that neither the counters nor a hint would show."""
+        if (counts := self.tally.counts) is None:
+            return True
+        has_freed_space = any(each.updated or each.deleted for each in counts.values())
+        all_land_in_sight = Hint.HEAP_END in self.hints and not has_freed_space
+        return not all_land_in_sight and self._may_hide_inserts(self.sweep.started_at)
 
     @property
     def verified_until(self) -> int | None:
@@ -177,7 +186,7 @@ class Agenda:
 
     @property
     def _has_rested(self) -> bool:
-        return self.tally.counts is None or self._has_passed(LONGEST_REST, self.sweep.ended_at)
+        return self.cannot_rest or self._has_passed(LONGEST_REST, self.sweep.ended_at)
 
     @property
     def _is_last_day_due(self) -> bool:
@@ -192,10 +201,15 @@ class Agenda:
         return bool(self._doubted_since) and tally.moved_at > self.sweep.last_day.began_at
 
     @property
-    def _may_hide_inserts(self) -> bool:
+    def _should_count_last_day(self) -> bool:
+        return Hint.ROW_COUNTS in self.hints and self._may_hide_inserts(
+            self.sweep.last_day.began_at
+        )
+
+    def _may_hide_inserts(self, since: int) -> bool:
         """While counters lag a live feed, they can't show a late row or two."""
-        is_live = self.tally.unseen and self.tally.moved_at > self.sweep.last_day.began_at
-        return bool(is_live) and Hint.SERIAL_KEY not in self.hints and Hint.ROW_COUNTS in self.hints
+        is_live = bool(self.tally.unseen) and self.tally.moved_at > since
+        return is_live and Hint.SERIAL_KEY not in self.hints
 
     def _buckets_of(self, partitions: Ranges) -> Ranges:
         return self.history.cover(partitions) if Hint.PARTITIONS in self.hints else EVERYTHING

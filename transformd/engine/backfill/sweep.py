@@ -87,7 +87,7 @@ class Sweeper:
     def goes_on(self, agenda: Agenda) -> bool:
         """Whether to take the next step at once. A pass that never rests waits for the next poll."""
         task = self.next_task(agenda)
-        is_new_pass = task is Task.PASS and agenda.tally.counts is None and not agenda.left(task)
+        is_new_pass = task is Task.PASS and agenda.cannot_rest and not agenda.left(task)
         goes_on = task is not None and (self.since is not None or not is_new_pass)
         if not goes_on:
             self._busy_again_at = 0

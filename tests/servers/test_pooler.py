@@ -84,7 +84,7 @@ def test_another_daemon_takes_over_from_one_that_is_killed(db, request, tmp_path
         first.catch_up()
         second.catch_up()
         holder = open_writer(db)
-        holder.execute("LOCK rollup IN SHARE MODE")
+        holder.execute("SELECT FROM rollup FOR SHARE")
         events.add(db, ("10:15", "a", 4))
         first.post("_schedule_now")
         eventually(lambda: waiting_backends(db))  # it has the turn, and has merged the row

@@ -63,14 +63,16 @@ class CompiledTransform:
         return CellWriter(self.source, self.tables, tx, History(self.plan, tx.progress, now))
 
     @contextmanager
-    def glance(self, known: Record | None = None) -> Iterator[Transaction]:
+    def glance(self, known: Record | None = None, *opening: str) -> Iterator[Transaction]:
         """For looking without locks. Each statement sees what has been committed by then.
 
         It changes no progress, so an earlier glance's can be `known`, and need not be parsed again.
         """
         # All that a glance may write is sequences, which the checkpoint's own commit makes durable.
         lazily = ["SET LOCAL synchronous_commit = off"]
-        with self.databases.sessions([], lazily, timeout=self.config.timeout) as sessions:
+        with self.databases.sessions(
+            [], [*lazily, *opening], timeout=self.config.timeout
+        ) as sessions:
             yield Transaction.load(*sessions, self.definition, known)
 
     @contextmanager
@@ -80,10 +82,13 @@ class CompiledTransform:
         The snapshots follow the locks, so they see all that earlier transactions wrote.
         """
         mode = "ROW SHARE" if shared else "EXCLUSIVE"
+        # Before the source, which a migration that has this table may want next.
+        dest = f"LOCK {self.definition.layout.dest.qualified} IN ROW EXCLUSIVE MODE"
         with self.databases.sessions(
-            [each.lock(mode) for each in (self.definition, *others)],
+            [*(each.lock(mode) for each in (self.definition, *others)), dest],
             self.source.relation.lock,
             snapshot=True,
+            tables=self.source.relation.names,
             timeout=self.config.timeout,
             pauses=bool(others) or any(level.in_python for level in self.tables.cells),
         ) as sessions:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Self, TypeVar
 
 import psycopg
@@ -225,10 +226,12 @@ class Transform:
         self, compiled: CompiledTransform, done: list[Run], follow_clock: bool, sweep: bool
     ) -> Step:
         """Poll, and make one if it is due."""
-        began = time.monotonic()
         self.sweeper.only_mends = not sweep
-        polled = poll(compiled, self.sweeper, self._last_polled, follow_clock=follow_clock)
-        self._last_polled = polled.record
+        look = partial(poll, compiled, self.sweeper, self._last_polled, follow_clock=follow_clock)
+        polled = compiled.databases.source.giving_way(
+            look, compiled.config.timeout, compiled.source.relation.names
+        )
+        self._last_polled, began = polled.record, polled.began
         step = Step(polled.record, polled.found.now, done)
         if compiled.plan.sync and compiled.source.sync_index is not TimeIndex.ORDERED:
             step.rest = _REST_FOR_EACH_SECOND * (time.monotonic() - began)

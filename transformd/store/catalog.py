@@ -10,7 +10,7 @@ from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.errors import Forbidden, Invalid, suggest
 from transformd.expressions.types import EDITION, Column, Lookup, Table
-from transformd.store.connections import Row, Session
+from transformd.store.connections import Row, Session, all_or_none
 
 # Unlike `pg_partition_tree`, this takes no locks. The fences keep every poll on the catalog's
 # indexes, which the planner would pass over, as it expects a large tree.
@@ -75,11 +75,10 @@ _TYPES = Statement.indexed("""
     WHERE t.typtype <> 'd' AND t.typcategory <> 'A'
     ORDER BY s.position
 """)
-_INDEXED = Statement.fixed("""
-    SELECT NOT EXISTS (
-        SELECT FROM (SELECT %(oid)s::oid UNION SELECT relid FROM pg_partition_tree(%(oid)s::oid)) t(oid)
-        JOIN pg_class c USING (oid)
-        WHERE c.relkind <> 'p' AND NOT EXISTS (
+_INDEXED = Statement.fixed(f"""
+    {TREE} SELECT NOT EXISTS (
+        SELECT FROM {MEMBERS}
+        WHERE c.relkind <> 'p' AND (c.relispartition OR tree.attached = '') AND NOT EXISTS (
             SELECT FROM pg_index i
             JOIN pg_class x ON x.oid = i.indexrelid JOIN pg_am m ON m.oid = x.relam
             JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = ANY(i.indkey)
@@ -99,10 +98,7 @@ UNIQUE_KEYS = Statement.fixed("""
     GROUP BY indexrelid, indisprimary, indnkeyatts HAVING count(*) = indnkeyatts
     ORDER BY indisprimary DESC, 1
 """)
-_UNLOGGED = Statement.fixed("""
-    SELECT EXISTS (SELECT FROM pg_partition_tree(%(oid)s::oid) JOIN pg_class ON oid = relid
-                   WHERE relpersistence = 'u')
-""")
+_UNLOGGED = Statement.fixed(f"{TREE} SELECT bool_or(relpersistence = 'u') FROM {MEMBERS}")
 _IS_TAKEN = Statement.fixed("SELECT to_regclass(%(name)s::text) IS NOT NULL")
 
 
@@ -127,6 +123,8 @@ class Relation:
     can_lock: bool = False
     """Locking a view locks the tables behind it. Rights on single columns allow no lock."""
     lookups: Mapping[str, "Relation"] = field(default_factory=dict)
+    type_ids: Mapping[str, int] = field(default_factory=dict)
+    """Of its own columns."""
 
     @property
     def each(self) -> list["Relation"]:
@@ -153,10 +151,15 @@ class Relation:
         return self.is_table or self.kind == "m"
 
     @property
+    def names(self) -> list[str]:
+        """As SQL, with those of its lookups."""
+        return [each.table.qualified for each in (self, *self.lookups.values())]
+
+    @property
     def lock(self) -> list[str]:
         """Taken before a snapshot: without it, a table that is being rewritten looks empty."""
         names = (each.table.qualified for each in (self, *self.lookups.values()) if each.can_lock)
-        return [f"LOCK {name} IN ACCESS SHARE MODE" for name in dict.fromkeys(names)]
+        return all_or_none(*(f"LOCK {name} IN ACCESS SHARE MODE" for name in dict.fromkeys(names)))
 
     def how_to_index(self, column: str, *further: str) -> str:
         """Advice that blocks no writer, and that PostgreSQL takes for this kind of relation.
@@ -264,9 +267,8 @@ def _with_columns(session: Session, relation: Relation) -> Relation:
         if position is not None:
             key[position] = column
     primary_key = tuple(key[position] for position in sorted(key))
-    return replace(
-        relation, table=replace(relation.table, columns=columns, primary_key=primary_key)
-    )
+    table = replace(relation.table, columns=columns, primary_key=primary_key)
+    return replace(relation, table=table, type_ids={row[0]: row[1] for row in attributes})
 
 
 def database_clock(session: Session) -> int:
@@ -274,7 +276,9 @@ def database_clock(session: Session) -> int:
 
 
 def has_unlogged_partition(session: Session, relation: Relation) -> bool:
-    return relation.kind == "p" and bool(session.value(_UNLOGGED, {"oid": relation.oid}))
+    return relation.kind == "p" and bool(
+        session.value(_UNLOGGED, {"table": relation.table.qualified})
+    )
 
 
 def time_index(session: Session, relation: Relation, column: str) -> TimeIndex:
@@ -286,7 +290,8 @@ def time_index(session: Session, relation: Relation, column: str) -> TimeIndex:
         return time_index(session, relation.lookups[lookup.name], column)
     if relation.stores_rows:
         for kind, methods in ((TimeIndex.ORDERED, "{btree}"), (TimeIndex.RANGES, "{btree,brin}")):
-            if session.value(_INDEXED, {"oid": relation.oid, "column": column, "methods": methods}):
+            wanted = {"table": relation.table.qualified, "column": column, "methods": methods}
+            if session.value(_INDEXED, wanted):
                 return kind
         return TimeIndex.NONE
     name = sql.quote(column)

@@ -1,12 +1,17 @@
 """Databases, and transactions on them. They work through a pooler too."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
+from typing import TypeVar
 
 import psycopg
-from psycopg.errors import InsufficientPrivilege
+from psycopg.errors import InsufficientPrivilege, LockNotAvailable, QueryCanceled
 
+from transformd import sql
+from transformd.compiler.statement import Statement
 from transformd.store import settings
 from transformd.store.pool import Pool
 from transformd.store.session import Connection, Interrupted, Row, Session, Silent
@@ -18,6 +23,22 @@ __all__ = ["Database", "Databases", "Interrupted", "Row", "Session", "Silent"]
 GRACE_SECONDS = 3.0
 _BEGIN_SECONDS = 10.0
 IDLE_SECONDS = 20
+SHORT_WAITS = "SET LOCAL lock_timeout = '100ms'"
+"""For users' tables. If we held one and waited long for another, a migration could lose a deadlock."""
+# It waits for each table and partition in turn, and keeps no lock.
+_WAIT_FOR_EACH = Statement.fixed("""
+    WITH RECURSIVE tree(oid) AS (
+        SELECT to_regclass(name)::oid FROM unnest(%(tables)s::text[]) name
+        UNION SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = tree.oid
+    ) SELECT count(pg_relation_size(oid)) FROM tree
+""")
+
+Result = TypeVar("Result")
+
+
+def all_or_none(*locks: str) -> list[str]:
+    """To open a transaction. It starts again until it has them all."""
+    return [SHORT_WAITS, *locks, "SET LOCAL lock_timeout = 0"] if locks else []
 
 
 class Database:
@@ -40,12 +61,39 @@ class Database:
         commit: bool = True,
         pinned: bool = True,
         pauses: bool = False,
+        tables: Collection[str] = (),
     ) -> Iterator[Session]:
         """Run `opening`, such as locks, before any snapshot is taken.
 
         With `snapshot`, every statement then sees the same one. A `timeout` of 0 is no limit.
-        `pauses` says that it may sit idle during work elsewhere.
+        `pauses` says that it may sit idle during work elsewhere. `tables` are as for `giving_way`.
         """
+        with ExitStack() as stack:
+            attempt = partial(self._begun, opening, snapshot, timeout, pinned, pauses)
+            session = self.giving_way(lambda: stack.enter_context(attempt()), timeout, tables)
+            yield session
+            session.script("COMMIT" if commit else "ROLLBACK")
+
+    def giving_way(
+        self, attempt: Callable[[], Result], timeout: float, tables: Collection[str] = ()
+    ) -> Result:
+        """Try a transaction with `SHORT_WAITS` until it gets its locks. In between, wait for `tables`."""
+        deadline, pause = time.monotonic() + (timeout or float("inf")), 0.01
+        while True:
+            with suppress(LockNotAvailable):
+                return attempt()
+            if self.pool.stopping.wait(pause):
+                raise Interrupted
+            if (left := deadline - time.monotonic()) < 0.001:
+                raise QueryCanceled("canceling statement due to statement timeout")
+            pause = min(2 * pause, 0.5)
+            with self.transaction(timeout=timeout and left, pinned=False) as session:
+                session.run(_WAIT_FOR_EACH, {"tables": sql.array_text(tables)})
+
+    @contextmanager
+    def _begun(
+        self, opening: tuple[str, ...], snapshot: bool, timeout: float, pinned: bool, pauses: bool
+    ) -> Iterator[Session]:
         idle_seconds = IDLE_SECONDS + (min(2 * timeout, 86400) if timeout else 86400) * pauses
         isolation = "REPEATABLE READ" if snapshot else "READ COMMITTED"
         begin = (
@@ -73,7 +121,6 @@ class Database:
                     stack.close()
             connection.patience = patience
             yield session
-            session.script("COMMIT" if commit else "ROLLBACK")
 
     def _settings_on(self, connection: Connection) -> tuple[str, ...]:
         if self._search_path is None:

@@ -38,7 +38,7 @@ class Pool:
         self._conninfo = with_defaults(url)
         self.could_connect = False
         """At the last attempt."""
-        self._stopping = stopping
+        self.stopping = stopping
         self._meant_for_writes_at = float("-inf")
         self._slots = Slots(_SHARED_CONNECTIONS, _SPARE_CONNECTIONS, lambda _: _SLOW_SECONDS)
         # The slots set the limit. The connection used last is the likeliest to have a plan ready.
@@ -91,7 +91,7 @@ class Pool:
                 except psycopg.OperationalError as error:
                     if not (is_crowded(error) and time.monotonic() < deadline):
                         raise
-                    if not self._slots.shrink(_CROWDED_SECONDS) and self._stopping.wait(0.25):
+                    if not self._slots.shrink(_CROWDED_SECONDS) and self.stopping.wait(0.25):
                         raise
                     continue
                 yield pooled
@@ -119,7 +119,7 @@ class Pool:
             self.could_connect = False
             raise
         self.could_connect = True
-        connection.stopping, connection.opened_at = self._stopping, time.monotonic()
+        connection.stopping, connection.opened_at = self.stopping, time.monotonic()
         with ExitStack() as unless_ready:
             unless_ready.callback(connection.close)
             _make_ready(connection)

@@ -56,7 +56,7 @@ def test_data_commits_with_its_checkpoint_or_not_at_all(db, capture):
     transform = started(db, events.hourly(capture, frequency="1h"), ("10:05", "a", 1))
     before, holder = db.status("rollup")["complete_until"], open_writer(db)
     events.add(db, ("10:10", "a", 2))
-    holder.execute("LOCK rollup IN SHARE MODE")
+    holder.execute("SELECT FROM rollup FOR SHARE")
     with ThreadPoolExecutor() as pool:
         step = pool.submit(transform.step)
         ((pid,),) = eventually(lambda: waiting_backends(db))

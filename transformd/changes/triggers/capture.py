@@ -13,6 +13,7 @@ from transformd.changes.triggers.names import EVENTS, FILTERED, Names, filter_ty
 from transformd.changes.triggers.readers import Reader, Readers
 from transformd.changes.triggers.writing import design_in
 from transformd.compiler.statement import Statement
+from transformd.errors import Invalid
 from transformd.store.catalog import TREE, Relation
 from transformd.store.connections import Session
 
@@ -86,8 +87,6 @@ _SURROUNDINGS = Statement.indexed(f"""
                           AND has_schema_privilege(relowner, {SCHEMA}, 'USAGE'))),
            EXISTS (SELECT FROM pg_publication WHERE puballtables)
                OR EXISTS (SELECT FROM pg_publication_namespace WHERE pnnspid = {SCHEMA}),
-           (SELECT json_object_agg(attname, atttypid::bigint) FROM pg_attribute
-            WHERE attrelid = to_regclass(%(table)s::text)),
            current_setting('server_version_num')::int / 10000
 """)
 
@@ -116,7 +115,6 @@ class Surroundings(NamedTuple):
     """The table's owner, if it can't create objects there."""
     is_published: bool
     """Whether a publication would take in a new table of the schema."""
-    type_ids: dict[str, int]
     server: int
 
 
@@ -162,6 +160,8 @@ class Capture:
     def read(cls, session: Session, names: Names, relation: Relation) -> Self:
         table = {"table": relation.table.qualified, "triggers": names.trigger_prefix}
         around = Surroundings(*session.one(_SURROUNDINGS, {"prefix": names.prefix, **table}))
+        if not around.table_owners:
+            raise Invalid(f"{relation.table.qualified} has just been renamed or dropped")
         return cls(names, relation, parts_of(session, names), around)
 
     @property
@@ -197,7 +197,7 @@ class Capture:
     def alteration(self, design: Design, readers: Collection[str] = ()) -> Alteration:
         """What would give it a design, and mend it. `readers` are the roles of its other readers."""
         around, had = self.around, self.design
-        type_ids = tuple(around.type_ids[value.column] for value in design.values)
+        type_ids = tuple(self.relation.type_ids[value.column] for value in design.values)
         design = replace(design, server=around.server, type_ids=type_ids)
         script = Ddl(self.names, design, self.relation.table)
         types = script.types(self.parts)

@@ -1,5 +1,6 @@
 """The steps of a checkpoint that come before its snapshot: is there any work?"""
 
+import time
 from dataclasses import dataclass, field
 
 from transformd.changes import upstream
@@ -11,6 +12,7 @@ from transformd.engine.compiled import CompiledTransform
 from transformd.engine.retention import clock_skew, expiry, unfilled
 from transformd.progress.history import History
 from transformd.progress.record import Record
+from transformd.store.connections import SHORT_WAITS
 from transformd.store.transactions import Outdated
 
 
@@ -18,6 +20,8 @@ from transformd.store.transactions import Outdated
 class Polled:
     record: Record
     found: Poll
+    began: float
+    """By the monotonic clock, after any wait for a locked table."""
     is_due: bool = False
     verified_until: int | None = None
     """If it is not due: every change before this is in the destination, as far as can be told."""
@@ -28,13 +32,13 @@ def poll(
     compiled: CompiledTransform, sweeper: Sweeper, last: Record | None, *, follow_clock: bool
 ) -> Polled:
     """Unless there is work, this writes nothing. `last` is the record of the poll before."""
-    feed, tables = compiled.feed, compiled.tables
-    with compiled.glance(last) as tx:
+    feed, tables, began = compiled.feed, compiled.tables, time.monotonic()
+    with compiled.glance(last, SHORT_WAITS) as tx:
         record, progress, found = tx.record, tx.progress, feed.poll(tx, follow_clock=follow_clock)
         unfilled.check(tables.layout, record)
         if record.dest_file != tables.layout.dest.file:
             raise Outdated  # the table was dropped or truncated, which a deployment mends
-        polled, history = Polled(record, found), History(compiled.plan, progress, found.now)
+        polled, history = Polled(record, found, began), History(compiled.plan, progress, found.now)
         if tables.layout.follows:
             upstream.look(tx.source, tables.layout.follows, history, found)
         if found.must_wait:

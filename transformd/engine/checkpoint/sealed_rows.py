@@ -35,7 +35,7 @@ class SealedRowsWatch:
         began = time.monotonic()
         if compiled is self._compiled and (not self._is_prompted or began < self._rests_until):
             return
-        with compiled.glance() as tx:
+        with compiled.glance(None, *compiled.source.relation.lock) as tx:
             cells, known = compiled.writer(tx, now), tx.record.issues.get("too_late")
             found = sealed_empty.find(cells, pages=None if self._is_prompted else 1)
             self._renews_at = now + DAY // 2 if found.rows else None

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 
 import psycopg
 
@@ -28,7 +29,7 @@ from transformd.errors import Invalid, NotFound, Refused, TransformdError, at, n
 from transformd.progress.record import Issue
 from transformd.store import definitions, publications
 from transformd.store import progress as stored
-from transformd.store.connections import Database, Databases
+from transformd.store.connections import SHORT_WAITS, Database, Databases
 from transformd.store.definitions import Definition, Restraint
 from transformd.store.locks import patiently
 from transformd.store.migrate import migrate
@@ -129,7 +130,7 @@ class Deployment:
         def inspect(restraint: Restraint | None) -> tuple[CompiledTransform, Survey]:
             layout.restraint = restraint
             with databases.source.transaction(
-                snapshot=True, pinned=False, timeout=config.timeout
+                SHORT_WAITS, snapshot=True, pinned=False, timeout=config.timeout
             ) as session:
                 source = feeds.feed_for(config).inspect(session, definition, unstored)
                 inherits = any(other.layout.has_row_security for other in followed)
@@ -137,9 +138,9 @@ class Deployment:
                 draft = CompiledTransform.of(definition, source, databases)
                 return draft, draft.feed.survey(session)
 
-        draft, survey = inspect(None)
+        draft, survey = databases.source.giving_way(partial(inspect, None), config.timeout)
         if restraint := upgrading.restraint(databases.dest, definition, draft.source):
-            draft, survey = inspect(restraint)
+            draft, survey = databases.source.giving_way(partial(inspect, restraint), config.timeout)
         with databases.dest.transaction(pinned=False) as session:
             install.check(session, draft.tables)
             live_view.check(session, draft.tables)

@@ -15,14 +15,13 @@ from transformd.compiler.statement import Statement, parameter
 from transformd.errors import TransformdError
 from transformd.progress.parts import Progress
 from transformd.store.catalog import database_clock
-from transformd.store.connections import Database, Databases, Session
+from transformd.store.connections import SHORT_WAITS, Database, Databases, Session
 from transformd.store.definitions import Definition
 from transformd.store.failures import explain
 
 MOST_COUNTED = 100_000
 
 _TIMEOUT_SECONDS = 0.5
-_BRIEFLY = "SET LOCAL lock_timeout = '100ms'"
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class LagMeter:
                 source.under(self.definition.layout.settings),
                 self._compiled,
             )
-            with source.transaction(_BRIEFLY, timeout=_TIMEOUT_SECONDS, pinned=False) as session:
+            with source.transaction(SHORT_WAITS, timeout=_TIMEOUT_SECONDS, pinned=False) as session:
                 found = [new_rows.waiting(session, progress.frontier)] if new_rows else []
                 found.append(feed_for(config).waiting(session, self.definition, progress))
                 unseen = gauge.measure(session, progress)

@@ -47,7 +47,8 @@ def test_a_crash_in_the_middle_of_a_run(spare_db, tmp_path):
     with Daemon(db.url, tmp_path, BOTH) as daemon:
         for name in BOTH:
             daemon.catch_up(name)
-        open_writer(db).execute("LOCK poll, triggers IN SHARE MODE")
+        # A run is recorded last, when its cells and rows have been written.
+        open_writer(db).execute("LOCK transformd.runs IN SHARE MODE")
         db.run(
             "INSERT INTO ev (ts, k, v) VALUES ('2025-01-01 10:05', 'a', 1), ('2025-01-01 11:05', 'a', 2)"
         )

@@ -196,6 +196,17 @@ def test_a_search_reads_it(filled):
     assert {bucket["key"]: bucket["total"]["value"] for bucket in found["buckets"]} == dict(wanted)
 
 
+@pytest.mark.parametrize(("wide", "narrow"), [("int", "smallint"), ("numeric", "numeric(3, 2)")])
+def test_a_column_is_narrowed_once_its_rows_fit(db, wide, narrow):
+    db.run(f"CREATE TABLE t (ts date, k {wide})")
+    db.run("INSERT INTO t VALUES ('2025-01-01', 1), ('2025-01-01', 99999)")
+    query = "SELECT ts, k, max(k) FROM t GROUP BY 1, 2"
+    db.run_once(selects.config(query))
+    db.run(f"DELETE FROM t WHERE k > 1; ALTER TABLE t ALTER k TYPE {narrow}")
+    db.run_once(selects.config(query))
+    selects.assert_equal(db, query)
+
+
 def test_a_long_key_beside_an_enum(filled):
     filled.run(
         "UPDATE t SET k = (SELECT string_agg(md5(n::text), '') FROM generate_series(1, 200) n)"

@@ -25,6 +25,13 @@ _OUR_TRIGGERS = """(
 )"""
 _MEMBER_FINGERPRINT = "concat_ws(' ', c.relfilenode, tree.attached)"
 _VIEW = "(SELECT max(r.xmin::text) FROM pg_rewrite r WHERE r.ev_class = c.oid)"
+# Of the column `a`: an enum, or an array or domain of one, or both.
+_LABELS = """
+    FROM pg_type t, pg_type inside, LATERAL (
+        SELECT oid, xmin, enumlabel FROM pg_enum
+        WHERE enumtypid = ANY(ARRAY[inside.oid, inside.typelem, inside.typbasetype]) OFFSET 0) e
+    WHERE t.oid = a.atttypid AND inside.oid = coalesce(nullif(t.typelem, 0), nullif(t.typbasetype, 0), t.oid)
+"""
 FINGERPRINT = f"""(
     {TREE}
     SELECT concat_ws(' ', sum(hashtextextended(concat_ws(' ',
@@ -35,7 +42,7 @@ FINGERPRINT = f"""(
                (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.oid AND i.indisvalid),
                (SELECT sum(a.xmin::text::bigint * a.attnum) FROM pg_attribute a
                 WHERE a.attrelid = c.oid AND a.attnum > 0),
-               (SELECT sum((SELECT sum(xmin::text::bigint) FROM pg_enum WHERE enumtypid = a.atttypid))
+               (SELECT sum((SELECT sum(e.xmin::text::bigint) {_LABELS}))
                 FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND a.atttypid > 16383)), 0) END))
     FROM {MEMBERS}
 )"""
@@ -53,7 +60,7 @@ _MEMBERS = Statement.indexed(f"""
 _SHAPE = Statement.fixed(f"""
     SELECT concat_ws(' ', {_VIEW}, (SELECT oid FROM pg_database WHERE datname = current_database()),
                (SELECT string_agg(e.oid || e.enumlabel, ' ' ORDER BY e.oid)
-                FROM pg_attribute a JOIN pg_enum e ON e.enumtypid = a.atttypid
+                FROM pg_attribute a, LATERAL (SELECT e.* {_LABELS}) e
                 WHERE a.attrelid = c.oid AND a.attname = ANY(%(columns)s::name[])),
                (SELECT sum(d.oid::bigint)
                 FROM pg_attribute a JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum

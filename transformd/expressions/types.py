@@ -85,6 +85,13 @@ class Column:
     """False under a nondeterministic collation."""
     number: int = 0
     is_virtual: bool = False
+    labels: tuple[tuple[int, str], ...] = ()
+    """Of an enum, or an array of one: each value's oid and text."""
+
+    @property
+    def enum(self) -> str:
+        """The type that has its `labels`."""
+        return self.declared_type.removesuffix("[]")
 
     def parse(self, text: Expr) -> Expr:
         """A value of it, from its text."""

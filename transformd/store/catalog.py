@@ -70,7 +70,9 @@ _TYPES = Statement.indexed("""
         WHERE t.typtype = 'd' OR t.typcategory = 'A'
     )
     SELECT t.typname::text,
-           format_type(s.type, s.modifier) || CASE WHEN s.is_array THEN '[]' ELSE '' END, s.is_array
+           format_type(s.type, s.modifier) || CASE WHEN s.is_array THEN '[]' ELSE '' END, s.is_array,
+           (SELECT json_agg(json_build_array(oid::bigint, enumlabel) ORDER BY oid)
+            FROM pg_enum WHERE enumtypid = t.oid)
     FROM steps s JOIN pg_type t ON t.oid = s.type
     WHERE t.typtype <> 'd' AND t.typcategory <> 'A'
     ORDER BY s.position
@@ -257,12 +259,18 @@ def _with_columns(session: Session, relation: Relation) -> Relation:
     attributes = session.run(_ATTRIBUTES, {"oid": relation.oid})
     types = resolve_types(session, [(row[1], row[2]) for row in attributes])
     columns, key = {}, {}
-    for row, (base, declared, is_array) in zip(attributes, types, strict=True):
+    for row, typed in zip(attributes, types, strict=True):
         column, _, _, not_null, number, virtual, collation, exact, position, unvalidated = row
         # A foreign table's NOT NULL is a mere claim, as is one that is NOT VALID.
         enforced = not_null and relation.kind != "f" and not unvalidated
-        columns[column] = Column(
-            column, base, declared, is_array, enforced, collation, exact, number, virtual
+        columns[column] = replace(
+            typed,
+            name=column,
+            not_null=enforced,
+            collation=collation,
+            exact_equality=exact,
+            number=number,
+            is_virtual=virtual,
         )
         if position is not None:
             key[position] = column
@@ -312,6 +320,11 @@ def plan_nodes(explained: Any) -> Iterator[dict[str, Any]]:
             yield from plan_nodes(part)
 
 
-def resolve_types(session: Session, types: list[tuple[int, int]]) -> list[Any]:
+def resolve_types(session: Session, types: list[tuple[int, int]]) -> list[Column]:
+    """A nameless column for each oid and modifier."""
     oids, modifiers = (sql.array_text(str(pair[side]) for pair in types) for side in (0, 1))
-    return session.run(_TYPES, {"types": oids, "modifiers": modifiers})
+    found = session.run(_TYPES, {"types": oids, "modifiers": modifiers})
+    return [
+        Column("", base, declared, is_array, labels=tuple(map(tuple, labels or ())))
+        for base, declared, is_array, labels in found
+    ]

@@ -43,8 +43,7 @@ class SelectCatalog:
         assert found
         if found.nfields != 1:
             raise Invalid("this must be one value; name each field")
-        (resolved,) = catalog.resolve_types(self.session, [(found.ftype(0), found.fmod(0))])
-        return Column("", *resolved)
+        return catalog.resolve_types(self.session, [(found.ftype(0), found.fmod(0))])[0]
 
     def check_scalar(self, text: str) -> None:
         user_sql.attempt(self.session, f"SELECT WHERE ({text}) IS NULL LIMIT 0")

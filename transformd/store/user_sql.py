@@ -11,7 +11,7 @@ from transformd import sql
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid, Location, at
 from transformd.expressions.columns import enclose
-from transformd.expressions.types import Column, Table
+from transformd.expressions.types import Table
 from transformd.options import as_list
 from transformd.store.catalog import plan_nodes, resolve_types
 from transformd.store.connections import Session
@@ -49,8 +49,8 @@ def with_sql_results(
             described = session.connection.execute(query.encode(), prepare=False).description or []
             if len(described) != 1:
                 raise Invalid("this must be one SQL expression")
-            ((base, declared, is_array),) = resolve_types(session, [(described[0].type_code, -1)])
-            results[text] = Column(text, base, declared, is_array)
+            (typed,) = resolve_types(session, [(described[0].type_code, -1)])
+            results[text] = replace(typed, name=text)
     return replace(table, sql_results=results)
 
 

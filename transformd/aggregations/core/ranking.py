@@ -97,6 +97,14 @@ class FirstRows(State):
         found = sql.template("ARRAY(SELECT {} FROM jsonb_array_elements({}) _entry)", value, column)
         return sa.case((column.is_not(None), found))
 
+    def text(self, column: Expr) -> Expr:
+        """The last item of the first row."""
+        return _field(sql.op(column, "->", sql.literal(0)), len(self.items), "text")
+
+    def with_text(self, column: Expr, text: Expr) -> Expr:
+        path = sql.array_literal(["0", f"f{len(self.items)}"], "text")
+        return sa.func.jsonb_set(column, path, sa.func.to_jsonb(text))
+
     def aggregate(self, rows: Rows) -> Expr:
         row = sql.row_of(*(sort_terms(item.sql, item.type)[0] for item in self.items))
         directions = {item.descending for item in self.items}

@@ -78,6 +78,8 @@ class State(ABC):
     """What else its rows must be grouped by, which gives a cell several deltas."""
     may_tie = False
     """True if it is one row's value, which other rows are likely to have too."""
+    shown_as = ""
+    """The type to which a result casts its `text`."""
 
     merges: ClassVar[bool] = True
     """False if `combine` is right only for a single delta."""
@@ -101,6 +103,12 @@ class State(ABC):
     def attains(self, state: Expr) -> Expr:
         """If it `may_tie`: whether a row alone gives this state, which `stale` then doubts in vain."""
         raise TypeError(f"no single row gives {self.signature}")
+
+    def text(self, column: Expr) -> Expr:
+        return column
+
+    def with_text(self, column: Expr, text: Expr) -> Expr:
+        return text
 
     def differs(self, fresh: Expr, stored: Expr, tolerance: float) -> Expr | None:
         """Whether a rebuild found a real change. None if this state has no say."""

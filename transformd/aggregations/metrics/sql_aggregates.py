@@ -48,8 +48,13 @@ _INTERVAL = (
 
 
 class _AnyAggregate(Opaque):
-    def __init__(self, call: Expr, signature: Signature, sql_type: str) -> None:
-        self.call, self.signature, self.sql_type = call, signature, sql_type
+    def __init__(self, call: Expr, signature: Signature, sql_type: str, shown_as: str) -> None:
+        self.call, self.signature, self.sql_type, self.shown_as = (
+            call,
+            signature,
+            sql_type,
+            shown_as,
+        )
 
     def aggregate(self, rows: Rows) -> Expr:
         return rows.only(self.call)
@@ -116,7 +121,8 @@ def _result(call: Call, scope: Scope, *, is_local: bool) -> Expr:
     result = rule(scope, *call.arguments) if rule else None
     if result is None:
         whole, kind = terms.condition_of(call.whole, scope.fields), terms.stored_type(call.whole)
-        result = scope.state(_AnyAggregate(whole.sql, whole.signature, kind.value))
+        state = _AnyAggregate(whole.sql, whole.signature, kind.value, call.whole.type.declared)
+        result = scope.state(state)
     return sql.cast(result, call.whole.type.declared)
 
 
@@ -215,9 +221,10 @@ def _first(scope: Scope, value: Term, time: Term, *, is_last: bool) -> Expr:
         )
         ordered = sql.template(form, terms.sql_of(value, fields), order)
         signature = Signature.of(form, terms.signature_of(value, fields), name)
-        return scope.state(_FirstOfAll(ordered, signature, "text"))
+        return scope.state(_FirstOfAll(ordered, signature, "text", value.type.declared))
     kept = Item.of(terms.values_of(value, fields))
     state = FirstRows(fields, [Item(sql.cast(order, kind.value), kind, name, is_last)], [kept])
+    state.shown_as = value.type.declared
     return state.first(scope.state(state), kept, kept.type.value)
 
 

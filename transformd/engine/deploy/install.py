@@ -9,7 +9,7 @@ from transformd.changes import feeds
 from transformd.config.models import TransformConfig
 from transformd.engine.checkpoint import issues
 from transformd.engine.compiled import CompiledTransform
-from transformd.engine.deploy import compare, exposure, upgrading
+from transformd.engine.deploy import compare, enums, exposure, upgrading
 from transformd.engine.deploy.compare import Judgement
 from transformd.engine.deploy.remapping import Remapping, describe
 from transformd.engine.retention import removed, unfilled
@@ -72,6 +72,11 @@ def install(
         remapping = Remapping(tables, deepcopy(layout))
         remapping.apply(tx, history)
         reworded = remapping.reworded
+        assert kept.layout.table
+        if enums.follow(cells, kept.layout.table, force=force) or remapping.retypes_query:
+            # Cells of rows that the migration removed may not fit the new types.
+            layout.is_published = False
+            tx.mark_pending(history, history.live)
     if judgement.resyncs:
         tx.progress.window.restart()
         tx.progress.log.doubt([])

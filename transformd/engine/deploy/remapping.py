@@ -86,6 +86,13 @@ class Remapping:
         return None if are_cast and not is_replaced else "changes what an aggregation stores"
 
     @property
+    def retypes_query(self) -> bool:
+        """Whether a column of a `select` has another type, which may be a narrower one."""
+        stored, columns = self.stored.columns, self.columns
+        pairs = ((stored[old], columns[new]) for new, old in self.origins.items())
+        return bool(self._plan.shape) and any(a.sql_type != b.sql_type for a, b in pairs)
+
+    @property
     def changes_keys(self) -> bool:
         """Whether it has more of them, or another order."""
         return self._keys != list(self._plan.keys)

@@ -1,6 +1,6 @@
 """The destination table itself: creating it, and changing its shape while keeping the table."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import dropwhile
 
@@ -40,7 +40,7 @@ _EXISTING = Statement.fixed("""
 _FITTING = Statement.fixed("""
     SELECT name, CASE WHEN atttypid = to_regtype(type) THEN type ELSE atttypid::regtype::text END
     FROM unnest(%(names)s::text[], %(types)s::text[]) wanted(name, type)
-    JOIN pg_attribute ON attrelid = %(table)s::text::regclass AND attname = name
+    JOIN pg_attribute ON attrelid = to_regclass(%(table)s::text) AND attname = name
 """)
 _VIEWS = Statement.fixed("""
     SELECT r.ev_class::regclass::text, a.attname::text
@@ -137,12 +137,18 @@ def adopt(session: Session, publishing: Publishing, layout: Layout) -> str | Non
         _check_is_abandoned(session, dest, maker, publishing.plan.config.id)
         for token in (maker, layout.token):
             _drop_indexes(session, token)
-        names, types = sql.array_text(wanted), sql.array_text(c.sql_type for c in wanted.values())
-        found = session.run(_FITTING, {"table": dest.qualified, "names": names, "types": types})
-        dest.columns = {name: replace(wanted[name], sql_type=kind) for name, kind in found}
+        dest.columns = _fitting(session, dest, wanted)
         mend(session, publishing, layout)
         return str(maker)
     return None
+
+
+def note_replaced_types(session: Session, dest: Destination, types: Collection[str]) -> bool:
+    """Whether some columns have a type whose name, one of `types`, has passed to another."""
+    had = {n: c for n, c in dest.columns.items() if c.sql_type.removesuffix("[]") in types}
+    found = _fitting(session, dest, had) if had else {}
+    dest.columns |= found
+    return any(column != had[name] for name, column in found.items())
 
 
 def check_state_is_whole(session: Session, tables: Tables, history: History) -> None:
@@ -218,6 +224,15 @@ def reindex_for_age(session: Session, publishing: Publishing, layout: Layout) ->
     statements = _index_statements(publishing, layout.token)
     if len(statements) > 1 or len(_indexes(session, layout.token)) > 1:
         reindex(session, publishing, layout)
+
+
+def _fitting(
+    session: Session, dest: Destination, wanted: Mapping[str, StoredColumn]
+) -> dict[str, StoredColumn]:
+    """Those that the table has, with the types that they have there."""
+    names, types = sql.array_text(wanted), sql.array_text(c.sql_type for c in wanted.values())
+    found = session.run(_FITTING, {"table": dest.qualified, "names": names, "types": types})
+    return {name: replace(wanted[name], sql_type=kind) for name, kind in found}
 
 
 def _check_is_abandoned(

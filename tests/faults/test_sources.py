@@ -384,3 +384,39 @@ def test_the_last_timestamp_of_all_is_missing_in_a_western_zone(db, capture):
     events.add(db, ("05:05", "a", 1), ("294276-12-31 23:59:59", "a", 2))
     db.run_once(events.hourly(capture, source={"time_zone": "America/New_York"}))
     assert events.totals(db) == {("10h", "a"): 1, (None, "a"): 2}
+
+
+FUNCTIONS = """
+    CREATE FUNCTION rate() RETURNS int IMMUTABLE RETURN 1;
+    CREATE FUNCTION "Price"(v int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN v * RATE (); END';
+    CREATE FUNCTION step(total int, v int) RETURNS int IMMUTABLE RETURN total + "Price"(v);
+    CREATE AGGREGATE bill(int) (sfunc = step, stype = int, initcond = 0)
+"""
+NEW_RATE = "CREATE OR REPLACE FUNCTION rate() RETURNS int IMMUTABLE RETURN 10"
+
+
+@pytest.mark.parametrize(
+    "total", [{"sum": {"sql": '"Price"(v)'}}, {"aggregate": {"sql": "public.bill(v)"}}]
+)
+def test_a_replaced_function_has_the_buckets_read_again(db, capture, total):
+    db.run(FUNCTIONS)
+    config = hourly(capture)
+    config["pivot"]["aggregations"] = {"total": total}
+    started(db, config, *ROWS)
+    transform = db.transform(config)
+    transform.catch_up()
+    db.run(FUNCTIONS.split(";")[0].replace("CREATE", "CREATE OR REPLACE"))
+    assert not any(run.statistics.documents_processed for run in transform.step().runs)
+    db.run(NEW_RATE)
+    transform.catch_up()
+    assert totals(db) == {("10h", "a"): 10, ("11h", "a"): 20}
+
+
+def test_live_views_follow_a_replaced_function_at_once(db):
+    db.run(FUNCTIONS)
+    priced = {"aggregations": {"total": {"sum": {"field": None, "sql": '"Price"(v)'}}}}
+    started(db, hourly("triggers", pivot=priced, dest={"live_view": "hours"}), *ROWS)
+    db.run_once(merged(child(dest={"live_view": "days"}), {"pivot": priced}))
+    db.run(NEW_RATE)
+    assert totals(db, "hours") == {("10h", "a"): 10, ("11h", "a"): 20}
+    assert totals(db, "days") == {("00h", "a"): 30}

@@ -46,7 +46,9 @@ FINGERPRINT = f"""(
                 FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND a.atttypid > 16383)), 0) END))
     FROM {MEMBERS}
 )"""
-_FINGERPRINT = Statement.indexed(f"SELECT {FINGERPRINT}")
+_FUNCTIONS = "FROM pg_proc WHERE proname = ANY(%(functions)s::name[])"
+_FUNCTION_VERSIONS = f"(SELECT sum(xmin::text::bigint) {_FUNCTIONS})"
+_FINGERPRINT = Statement.indexed(f"SELECT concat_ws(' ', {FINGERPRINT}, {_FUNCTION_VERSIONS})")
 _MEMBERS = Statement.indexed(f"""
     {TREE}
     SELECT c.oid, {_MEMBER_FINGERPRINT}, c.relkind::text, c.relispartition OR tree.attached = '',
@@ -64,7 +66,10 @@ _SHAPE = Statement.fixed(f"""
                 WHERE a.attrelid = c.oid AND a.attname = ANY(%(columns)s::name[])),
                (SELECT sum(d.oid::bigint)
                 FROM pg_attribute a JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
-                WHERE a.attrelid = c.oid AND a.attgenerated = 'v' AND a.attname = ANY(%(columns)s::name[]))),
+                WHERE a.attrelid = c.oid AND a.attgenerated = 'v' AND a.attname = ANY(%(columns)s::name[])),
+               (SELECT sum(hashtext(concat(oid, prosrc, pg_get_function_sqlbody(oid),
+                                           pg_get_function_arguments(oid), proconfig, proisstrict)))
+                {_FUNCTIONS})),
            quote_ident(%(time)s::text)
     FROM pg_class c WHERE c.oid = %(oid)s::oid
 """)
@@ -153,11 +158,14 @@ def watched(relation: Relation, plan: Plan) -> list[Watched]:
 
 
 def fingerprint(relation: Relation) -> str:
-    """`FINGERPRINT`, and then those of the looked-up tables."""
+    """`FINGERPRINT`, and then those of the functions and of the looked-up tables."""
     own, tables = Statement.fixed(FINGERPRINT), {each.oid: each.table for each in relation.each}
     others = [
         own.inline({"table": t.qualified, "triggers": None}) for t in list(tables.values())[1:]
     ]
+    if relation.table.functions:
+        names = {"functions": sql.array_text(relation.table.functions)}
+        others.insert(0, Statement.fixed(_FUNCTION_VERSIONS).inline(names))
     return f"concat_ws(' ', {', '.join([own.marked_text, *others])})" if others else own.marked_text
 
 
@@ -170,7 +178,8 @@ def survey(session: Session, relation: Relation, plan: Plan, triggers: str | Non
 
 def survey_of(session: Session, watched: Watched, triggers: str | None) -> Survey:
     relation, used, time = watched.relation, watched.fields.used_columns, watched.time
-    parameters = {"table": relation.table.qualified, "triggers": triggers}
+    functions = sql.array_text(relation.table.functions)
+    parameters = {"table": relation.table.qualified, "triggers": triggers, "functions": functions}
     # The fingerprint first: a change after it makes the next poll look again.
     fingerprint = session.value(_FINGERPRINT, parameters)
     details: Parameters = {

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from transformd.changes.source import Source
-from transformd.compiler.plan import compile_plan, sql_expressions
+from transformd.compiler.plan import compile_plan, sql_expressions, sql_texts
 from transformd.compiler.reading import Reading
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
@@ -46,7 +46,8 @@ def inspect_table(session: Session, draft: Definition) -> Source:
             outside_reads += (
                 (what, location) for what in user_sql.outside_reads(session, table, text)
             )
-    table = replace(table, first_edition=(layout.table or table).first_edition)
+    functions = user_sql.functions_called(session, sql_texts(config))
+    table = replace(table, first_edition=(layout.table or table).first_edition, functions=functions)
     relation = replace(
         relation, table=replace(table, **vars(layout.restraint) if layout.restraint else {})
     )

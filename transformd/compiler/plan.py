@@ -289,6 +289,12 @@ def sql_expressions(config: Any, of: Sequence[str] = ()) -> Iterator[tuple[str, 
             yield text, path
 
 
+def sql_texts(config: TransformConfig) -> list[str]:
+    """All the SQL in a config."""
+    options = (text for text, _ in _sql_options(config.written()))
+    return list(filter(None, [config.select, config.source.where, *options]))
+
+
 def _sql_options(config: Any) -> Iterator[tuple[str, Location]]:
     if isinstance(config, dict):
         for key, value in config.items():

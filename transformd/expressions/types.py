@@ -140,6 +140,8 @@ class Table:
     """By name, each after those that it needs."""
     known_as: str = ""
     """If it is looked up, the lookup's name."""
+    functions: tuple[str, ...] = ()
+    """The names of the user's own that the config's SQL may call."""
 
     @property
     def qualified(self) -> str:

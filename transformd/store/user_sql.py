@@ -21,6 +21,18 @@ _FUNCTIONS = Statement.fixed("""
            bool_or(provolatile <> 'i' AND pronamespace <> 'pg_catalog'::regnamespace)
     FROM pg_proc WHERE proname = ANY(%(names)s::name[]) GROUP BY 1 ORDER BY 1
 """)
+# The catalog does not record what a function's body calls. A name too many does no harm.
+_CALLED = Statement.indexed(r"""
+    WITH RECURSIVE called(name, code) AS (
+        SELECT NULL::name, %(code)s::text COLLATE "C"
+        UNION
+        SELECT p.proname, concat_ws('(', p.prosrc, pg_get_function_sqlbody(p.oid), aggtransfn, aggfinalfn, '')
+        FROM called, regexp_matches(code, '(?:"([^"]+)"|([\w$]+))\s*\(', 'g') found
+        JOIN pg_proc p ON p.proname = coalesce(found[1], lower(found[2]))::name
+        LEFT JOIN pg_aggregate ON aggfnoid = p.oid
+        WHERE p.pronamespace <> 'pg_catalog'::regnamespace AND p.probin IS NULL
+    ) SELECT DISTINCT name::text FROM called WHERE name IS NOT NULL ORDER BY 1
+""")
 _CLOCK = re.compile(
     r"\b(now|(transaction|statement|clock)_timestamp|timeofday)\s*\(|\bage\s*\([^,]*\)"
     r"|\b(current_(date|time|timestamp)|localtime|localtimestamp)\b",
@@ -107,6 +119,12 @@ def outside_reads(session: Session, table: Table, text: str) -> list[str]:
         f'function "{name}", which is not IMMUTABLE' for name, _, loose in functions if loose
     ]
     return outside
+
+
+def functions_called(session: Session, texts: Iterable[str]) -> tuple[str, ...]:
+    """The user's own, and those that they call in turn."""
+    code = "\n".join(texts)
+    return tuple(name for (name,) in session.run(_CALLED, {"code": code})) if code else ()
 
 
 def attempt(session: Session, query: str) -> list[Any]:

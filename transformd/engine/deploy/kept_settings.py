@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from transformd.compiler.plan import OVER_GROUPS, sql_expressions
+from transformd.compiler.plan import sql_texts
 from transformd.errors import Invalid
 from transformd.store import catalog, settings
 from transformd.store.connections import Database
@@ -19,8 +19,7 @@ def follow_zone(definition: Definition) -> None:
 def choose(source: Database, definition: Definition, *, is_new: bool) -> None:
     """At its first run, or at the first since 0.2.0."""
     config, layout = definition.config, definition.layout
-    options = (text for of in ((), OVER_GROUPS) for text in sql_expressions(config.written(), of))
-    has_sql = bool(config.source.where or config.select or any(options))
+    has_sql = bool(sql_texts(config))
     types = {"money"} if "money" in (config.select or "").lower() else set()
     with source.transaction(pinned=False) as session:
         for name in config.tables:

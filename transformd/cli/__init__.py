@@ -29,6 +29,8 @@ def main() -> NoReturn:
     # Searching the libraries for garbage, as they load and at the exit, is a third of a command.
     gc.set_threshold(400_000)
     atexit.register(gc.freeze)
+    # While one thread builds sketches, another would wait 5 ms to send each of its statements.
+    sys.setswitchinterval(0.0005)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack a value's letters
     try:

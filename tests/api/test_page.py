@@ -126,6 +126,7 @@ def edit_responses(page, path, edit):
     page.route(f"**/{path}", handle)
 
 
+@pytest.mark.wide
 def test_it_says_which_token_it_needs_and_whether_one_was_refused(daemon, page):
     policy = page.goto(daemon.url).headers["content-security-policy"]
     assert "default-src 'none'" in policy

@@ -79,6 +79,7 @@ def publish(mount, version, text):
     (mount / "..new").replace(mount / "..data")
 
 
+@pytest.mark.wide
 def test_the_kubernetes_deployment(db, reader, tmp_path):
     deployment = YAML(typ="safe").load(dict(blocks(CONTAINERS))["yaml"])
     (container,) = deployment["spec"]["template"]["spec"]["containers"]

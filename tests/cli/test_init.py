@@ -49,6 +49,7 @@ def init_and_run(cli, table):
 
 
 @pytest.mark.parametrize("table", TABLES)
+@pytest.mark.wide(after=3)
 def test_the_config_fits_the_table_and_runs(db, cli, table):
     columns, expected = TABLES[table]
     db.run(f"CREATE TABLE {sql.quote(table)} AS SELECT {columns} FROM generate_series(1, 200) n")

@@ -36,7 +36,7 @@ def first_rows(db, table, limit, order="day DESC NULLS LAST"):
 
 @pytest.mark.parametrize("limit", [7, 1000])
 @pytest.mark.parametrize("variant", VARIANTS)
-@pytest.mark.wide(after=4)
+@pytest.mark.wide(after=1)
 def test_the_rows_are_those_that_a_run_writes(db, cli, daily, catalog, variant, limit):
     db.run("UPDATE sales SET note = id % 2; INSERT INTO sales (shop) VALUES ('no time')")
     before = catalog()

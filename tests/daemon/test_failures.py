@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.daemon import Daemon, eventually
 from tests.support.events import TABLE, add, hourly, totals
 from tests.support.wire import Wire
@@ -33,6 +35,7 @@ def test_the_routes_answer_without_the_database_and_it_heals(db, tmp_path):
     assert "Traceback" not in daemon.log
 
 
+@pytest.mark.wide
 def test_it_starts_and_stops_while_the_database_is_out_of_reach(db, tmp_path):
     db.run(TABLE)
     add(db, ("10:05", "a", 1))

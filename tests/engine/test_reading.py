@@ -141,6 +141,7 @@ def reads_for(db, transform, change):
     ("key_type", "key"),
     [("char(9)", "n"), ("citext", "n"), ("bytea", "int4send(n)"), ("timestamp", "to_timestamp(n)")],
 )
+@pytest.mark.wide(after=1)
 def test_a_group_is_read_again_by_the_index_on_its_key(db, key_type, key):
     db.run(f"""
         CREATE EXTENSION citext;

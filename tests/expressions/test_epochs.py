@@ -36,6 +36,7 @@ def add(db, epoch, *rows):
         )
 
 
+@pytest.mark.wide(after=1)
 def test_new_late_and_removed_rows(db, epoch, capture):
     set_clock(db, "11:30")
     before = {"time_shift": {"field": "ts", "shift": "-1h"}}

@@ -77,6 +77,7 @@ def fill(db, rng, count):
         ("1M", "triggers", True),
     ],
 )
+@pytest.mark.wide(after=1)
 def test_it_equals_date_trunc(db, interval, capture, is_looked_up):
     rng = random.Random(interval + capture)
     db.run(TABLES)

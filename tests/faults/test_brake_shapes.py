@@ -91,6 +91,7 @@ BATCHES = {
 
 
 @pytest.mark.parametrize(("capture", "order"), in_turns(BATCHES))
+@pytest.mark.wide(after=2)
 def test_batches_take_no_more_than_the_limit_and_health_says_how_many(db, capture, order):
     lost, state = Rollup(db, capture).after(*BATCHES[order])
     assert lost <= 10_000
@@ -110,6 +111,7 @@ MONTHLY = {"group_by": {"hour": {"date_histogram": {"calendar_interval": "1M"}}}
         ("triggers", {"pivot": MONTHLY}, "true"),
     ],
 )
+@pytest.mark.wide(after=1)
 def test_small_purges_are_held_on_the_third_night(db, capture, config, taken):
     rollup, lost = Rollup(db, capture, **config), []
     for night in range(1, 5):
@@ -139,6 +141,7 @@ DELETES = {
 
 
 @pytest.mark.parametrize(("capture", "delete"), in_turns(DELETES))
+@pytest.mark.wide(after=2)
 def test_deletes_that_are_no_purge_go_through(db, capture, delete):
     setup = f"UPDATE ev SET k = 'left' WHERE {OLD} AND k < '2'" if "left" in delete else ""
     lost, state = Rollup(db, capture, setup=setup).after(*DELETES[delete])

@@ -142,6 +142,7 @@ def test_rebuild_shows_the_old_result_until_the_new_is_whole(db, capture):
         ),
     ],
 )
+@pytest.mark.wide(after=2)
 def test_other_keys_and_columns(db, pivot, rows):
     config = merged(started(db, hourly("triggers"), *ROWS), {"pivot": pivot})
     db.run_once(config)

@@ -54,6 +54,7 @@ def follow_the_advice(db):
         ("triggers", "ev", "attach"),
     ],
 )
+@pytest.mark.wide(after=1)
 def test_an_import_is_yellow_until_the_refresh_that_health_gives(db, capture, table, way):
     config = with_purged_history(db, capture, table)
     db.run(WAYS[way])

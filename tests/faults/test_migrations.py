@@ -45,6 +45,7 @@ def with_history(db, capture, *, is_purged=True):
         ("poll", "ALTER TABLE ev RENAME v TO cents; ALTER TABLE ev ADD v int DEFAULT 1"),
     ],
 )
+@pytest.mark.wide(after=2)
 def test_changed_values_are_yellow(db, capture, migration):
     config = with_history(db, capture)
     sealed = "SELECT sum(total) FROM rollup WHERE hour < '2025-01-06'"

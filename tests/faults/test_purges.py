@@ -30,6 +30,7 @@ PURGES = [
         *((mode, *each) for mode, each in zip(cycle(["triggers", "poll"]), PURGES)),
     ],
 )
+@pytest.mark.wide(after=2)
 def test_purged_rows_stay_counted(db, capture, age, night, zone, kind, condition):
     set_clock(db, f"{night} 18:30")
     time = MILLIS.format("t") if kind == "bigint" else f"t::{kind}"

@@ -279,6 +279,7 @@ WIDENED = {
     ("capture", "wider"),
     [("triggers", "bigint"), ("triggers", "numeric"), ("poll", "numeric"), ("poll", "float8")],
 )
+@pytest.mark.wide(after=1)
 def test_widened_columns_keep_sealed_history(db, capture, wider):
     db.run(
         f"{events.TABLE}; ALTER TABLE ev ALTER k TYPE varchar(5), ADD f real DEFAULT 0.5, ADD n int DEFAULT 7"

@@ -68,6 +68,7 @@ CALENDARS = {
 
 
 @pytest.mark.parametrize("calendar", CALENDARS)
+@pytest.mark.wide(after=3)
 def test_buckets_start_where_the_calendar_says(db, capture, calendar):
     options, buckets = CALENDARS[calendar]
     config = hourly(capture, pivot={"group_by": {"hour": {"date_histogram": options}}})

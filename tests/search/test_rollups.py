@@ -260,6 +260,7 @@ def test_a_repeated_search_follows_the_rows_the_clock_and_the_definition(db):
     ids=["none", "from", "until", "another field"],
 )
 @pytest.mark.parametrize("bounds", [{}, {"hard_bounds": {"min": "2025-01-02"}}], ids=["", "cut"])
+@pytest.mark.wide(after=2)
 def test_the_total_counts_rows_that_no_date_bucket_shows(db, query, bounds):
     times = ["10:05", "2025-01-02 10:05", None, "infinity", "-infinity"]
     config = events.hourly("triggers", pivot={"group_by": {"v": {"terms": {"field": "v"}}}})

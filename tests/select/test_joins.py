@@ -56,6 +56,7 @@ QUERIES = {
 
 
 @pytest.mark.parametrize("query", QUERIES.values(), ids=QUERIES)
+@pytest.mark.wide(after=2)
 def test_the_destination_equals_its_query(db, query):
     db.run(SHOP)
     config = selects.config(query, **({"sync": {}} if "::date" in query else {}))

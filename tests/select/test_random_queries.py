@@ -76,7 +76,7 @@ def query(rng):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.wide(after=3)
+@pytest.mark.wide(after=1)
 def test_the_destination_equals_its_query(db, seed):
     rng = random.Random(seed)
     db.run(selects.TABLE)

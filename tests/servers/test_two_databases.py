@@ -37,6 +37,7 @@ def end_transactions(db):
 @pytest.mark.parametrize(
     "moment", [(CellWriter, "merge"), (Checkpoint, "run")], ids=["merge", "commit"]
 )
+@pytest.mark.wide(after=1)
 def test_a_side_that_fails_in_a_checkpoint(db, other_db, monkeypatch, capture, side, moment):
     transform = started(db, sending_to(other_db, capture), FIRST)
     events.add(db, ON_TIME, LATE)

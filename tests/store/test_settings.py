@@ -49,6 +49,7 @@ def test_a_bytea_key_has_one_spelling(db, capture):
         ),
     ],
 )
+@pytest.mark.wide(after=2)
 def test_sql_means_the_same_under_any_setting(db, setting, expression, key):
     set_for_role(db, setting)
     started(db, keyed_by("poll", expression), ("10:05", "a", 1))

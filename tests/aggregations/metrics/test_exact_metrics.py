@@ -98,6 +98,7 @@ def rebuilding(rows):
     [(MERGING, merging), (REBUILDING, rebuilding)],
     ids=["merging", "rebuilding"],
 )
+@pytest.mark.wide(after=2)
 def test_metrics_follow_random_changes(db, setup, aggregations, calculate):
     capture, dest = setup
     for shown, rows in pivots.cells(db, dest, pivot(aggregations, capture)):
@@ -128,6 +129,7 @@ def test_whole_numbers_and_numerics_never_overflow(ev):
 
 
 @pytest.mark.parametrize("odd", [math.nan, math.inf, -math.inf, 1e17, 1e200, 1e-200, 1.7e308])
+@pytest.mark.wide(after=2)
 def test_an_odd_float_leaves_no_trace_once_removed(ev, odd):
     weighted = {"weighted_avg": {"value": {"field": "f"}, "weight": {"field": "f"}}}
     transform = ev.transform(pivot({"f": {"extended_stats": {"field": "f"}}, "w": weighted}))

@@ -60,6 +60,7 @@ def scripted(tmp_path):
     return config
 
 
+@pytest.mark.wide(after=1)
 def test_scripts_follow_random_changes(db, setup, scripted):
     capture, dest = setup
     for shown, rows in pivots.cells(db, dest, scripted(TALLY, STEPS, capture)):
@@ -143,6 +144,7 @@ def test_only_the_text_of_the_file_has_meaning(ev, scripted, tmp_path):
     ],
     ids=lambda value: str(value)[:12],
 )
+@pytest.mark.wide(after=3)
 def test_faults_name_the_file_and_line(ev, scripted, body, options, message):
     insert(ev, v=[1])
     with pytest.raises(TransformdError, match=re.escape(message)):

@@ -42,6 +42,7 @@ def change(pick, newest):
 
 
 @pytest.mark.parametrize(("seed", "left_out"), list(enumerate([*Hint, None])))
+@pytest.mark.wide(after=2)
 def test_destination_follows_random_changes(db, monkeypatch, seed, left_out):
     monkeypatch.setattr(agenda, "_PASSES_OF_REST", 1e9)  # which would mend the tally's mistakes
     pick, (table, changes) = random.Random(seed), SHAPES[seed % len(SHAPES)]

@@ -38,6 +38,7 @@ def test_a_build_works_out_each_row_of_a_view_once(db):
         ("ts >= '2025-01-03' AND ts < '2025-01-04' OR v = 0", 10),
     ],
 )
+@pytest.mark.wide(after=1)
 def test_an_inheritance_child_that_comes_or_goes_has_only_its_range_read(db, check, days_read):
     polled = Polled(db, sync={"sweep": "0%"})
     rows = "INSERT INTO part (id, ts, k, v) VALUES (0, '2025-01-03 23:30', 'new', 1), (0, NULL, 'new', 1)"

@@ -31,6 +31,7 @@ NAMED = {
     [("names", "ev"), ("ev", "names"), ("part", "ev"), ("rollup", "ev"), ("ev", "rollup")],
     ids=" then ".join,
 )
+@pytest.mark.wide(after=4)
 def test_one_of_several_tables_never_deadlocks(db, capture, monkeypatch, moment, order):
     config = events.hourly(capture, **NAMED)
     transform = started(db, config, ("10:05", "a", 1), table=TABLES)

@@ -98,6 +98,7 @@ def test_what_disabled_triggers_missed_shows_though_another_has_since_replaced_t
     "change",
     ["DROP w", "RENAME w TO x", "ALTER w TYPE text", "ALTER w TYPE amount", "ALTER k TYPE varchar"],
 )
+@pytest.mark.wide(after=2)
 def test_columns_in_use_can_be_changed_and_other_transforms_settle(db, change):
     first, _ = running(db, summing("first"), summing("second", "w"))
     add(db, LATE)  # so that this session has compiled the triggers

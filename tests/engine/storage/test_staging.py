@@ -75,6 +75,7 @@ def test_a_wide_scan_for_few_cells_runs_no_ddl(db, group_by):
 
 @with_and_without_sketches
 @pytest.mark.parametrize("is_remote", [False, True], ids=["local", "remote"])
+@pytest.mark.wide(after=1)
 def test_many_cells_go_through_a_temporary_table(db, other_db, monkeypatch, more, is_remote):
     monkeypatch.setattr(staging, "MOST_BATCHES", 1)
     dest = other_db if is_remote else db

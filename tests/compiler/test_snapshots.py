@@ -18,11 +18,12 @@ from transformd import sql
 from transformd.compiler import logged, writing
 from transformd.compiler.chain import compile_child
 from transformd.compiler.logged import Log
-from transformd.compiler.plan import compile_plan, sql_expressions
+from transformd.compiler.plan import compile_plan
 from transformd.compiler.publishing import Publishing
 from transformd.compiler.reached import Reached
 from transformd.compiler.reading import Form, Read, Reading
 from transformd.compiler.rollup import Rollup
+from transformd.compiler.sql_options import sql_expressions
 from transformd.compiler.statement import Statement
 from transformd.compiler.storage import cell_tables
 from transformd.expressions.fields import Fields

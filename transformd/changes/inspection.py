@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from transformd.changes.source import Source
-from transformd.compiler.plan import compile_plan, sql_expressions, sql_texts
+from transformd.compiler.plan import compile_plan
 from transformd.compiler.reading import Reading
+from transformd.compiler.sql_options import sql_expressions, sql_texts
 from transformd.compiler.statement import Statement
 from transformd.config.models import TransformConfig
 from transformd.errors import Location, at

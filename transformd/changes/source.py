@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from transformd import sql
-from transformd.compiler.plan import Plan, sql_expressions
+from transformd.compiler.plan import Plan
 from transformd.compiler.reading import Form, Pass, Read, Reading, bounds
 from transformd.compiler.selection import MOST_LISTED, Selection
+from transformd.compiler.sql_options import sql_expressions
 from transformd.compiler.statement import StatementCache, parameter
 from transformd.compiler.storage import CellTable, cell_tables
 from transformd.errors import Location

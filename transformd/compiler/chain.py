@@ -14,9 +14,10 @@ from transformd.compiler import change_records
 from transformd.compiler.derivation import ORIGIN, PARENT_ID, Derivation
 from transformd.compiler.derive import derive
 from transformd.compiler.grouping import GroupBy
-from transformd.compiler.plan import Bucketing, Plan, compile_plan, sql_expressions
+from transformd.compiler.plan import Bucketing, Plan, compile_plan
 from transformd.compiler.reading import Form, Pass, Read, Reading
 from transformd.compiler.rollup import CELLS, Rollup
+from transformd.compiler.sql_options import sql_expressions
 from transformd.compiler.statement import parameter
 from transformd.compiler.storage import BUCKET, NO_BUCKET, CellTable
 from transformd.config.models import TransformConfig

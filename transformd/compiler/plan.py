@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -15,7 +14,7 @@ from transformd.aggregations.core.states import Count
 from transformd.compiler.latest import Lowered, lower_latest
 from transformd.compiler.select import Shape, lower_select, synced_time
 from transformd.config.models import Pivot, TransformConfig
-from transformd.errors import Invalid, Location, at
+from transformd.errors import Invalid, at
 from transformd.expressions import epochs, terms
 from transformd.expressions.fields import Fields
 from transformd.expressions.signatures import Signature
@@ -29,23 +28,6 @@ from transformd.time.durations import describe
 from transformd.time.ranges import EVERYTHING, NOTHING, Ranges
 from transformd.time.rounding import Rounding
 from transformd.time.zones import zone
-
-# Options in which a key called "sql" is the user's own word, such as a column's name.
-_PLAIN_DATA = (
-    "params",
-    "meta",
-    "labels",
-    "term",
-    "prefix",
-    "wildcard",
-    "order",
-    "buckets_path",
-    "on",
-    "constants",
-)
-
-
-OVER_GROUPS = ("aggregate", "bucket_script", "bucket_selector")
 
 
 @dataclass(frozen=True)
@@ -276,42 +258,6 @@ def _periods(groupings: Sequence[Grouping]) -> list[Grouping]:
                 keys = periods.map(unchanged, Type.TIME, f"round {local.rounding.signature}")
                 return [Grouping(keys, periods, True, local.rounding)]
     return []
-
-
-def sql_expressions(config: Any, of: Sequence[str] = ()) -> Iterator[tuple[str, Location]]:
-    """Each `sql` option in a config or request, with its location. The catalog must type them.
-
-    They are those over one row, or else those `of` some types among `OVER_GROUPS`.
-    """
-    for text, path in _sql_options(config):
-        kind = path[-2] if path[1:] else None
-        if kind in of if of else kind not in OVER_GROUPS:
-            yield text, path
-
-
-def sql_texts(config: TransformConfig) -> list[str]:
-    """All the SQL in a config."""
-    options = (text for text, _ in _sql_options(config.written()))
-    return list(filter(None, [config.select, config.source.where, *options]))
-
-
-def _sql_options(config: Any) -> Iterator[tuple[str, Location]]:
-    if isinstance(config, dict):
-        for key, value in config.items():
-            if key == "sql" and isinstance(value, str):
-                yield value, (key,)
-            elif key not in _PLAIN_DATA or _is_aggregation(value):
-                yield from ((text, (key, *path)) for text, path in _sql_options(value))
-    elif isinstance(config, list):
-        for index, value in enumerate(config):
-            yield from ((text, (index, *path)) for text, path in _sql_options(value))
-
-
-def _is_aggregation(value: object) -> bool:
-    """Users may give an aggregation any name, such as `params`."""
-    return isinstance(value, dict) and any(
-        key in tree.TYPES and isinstance(options, dict) for key, options in value.items()
-    )
 
 
 def _with_sync(config: TransformConfig, fields: Fields) -> tuple[Fields, TimeColumn | None]:

@@ -11,8 +11,8 @@ from transformd.aggregations.core.answers import View
 from transformd.aggregations.core.levels import Level
 from transformd.compiler.derivation import Derivation
 from transformd.compiler.derive import derive
-from transformd.compiler.plan import sql_expressions
 from transformd.compiler.rollup import Rollup
+from transformd.compiler.sql_options import sql_expressions
 from transformd.compiler.statement import Statement
 from transformd.errors import Invalid
 from transformd.expressions.fields import Fields

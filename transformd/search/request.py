@@ -13,7 +13,7 @@ from transformd.aggregations.buckets.filters import Global
 from transformd.aggregations.core.answers import View
 from transformd.aggregations.core.base import Pipeline
 from transformd.aggregations.core.scope import Scope
-from transformd.compiler.plan import sql_expressions
+from transformd.compiler.sql_options import sql_expressions
 from transformd.errors import Invalid, at
 from transformd.expressions.fields import Fields
 from transformd.expressions.queries import Query

@@ -5,7 +5,7 @@ from typing import Any
 
 from transformd.aggregations.core.answers import View
 from transformd.aggregations.core.levels import Grain, Level
-from transformd.compiler.plan import sql_expressions
+from transformd.compiler.sql_options import sql_expressions
 from transformd.expressions.fields import Fields
 from transformd.search.answering import compile_search, respond
 from transformd.search.request import Request, parsed

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
-from transformd.compiler.plan import OVER_GROUPS, check_name, compile_plan, sql_expressions
+from transformd.compiler.plan import check_name, compile_plan
 from transformd.compiler.publishing import Publishing
+from transformd.compiler.sql_options import OVER_GROUPS, sql_expressions
 from transformd.compiler.storage import cell_tables
 from transformd.config.documents import along
 from transformd.config.models import TransformConfig

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from transformd.compiler.plan import sql_texts
+from transformd.compiler.sql_options import sql_texts
 from transformd.errors import Invalid
 from transformd.store import catalog, settings
 from transformd.store.connections import Database

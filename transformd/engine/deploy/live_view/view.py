@@ -2,7 +2,8 @@
 
 from transformd import sql
 from transformd.aggregations.core.levels import StateColumn
-from transformd.compiler.plan import Plan, check_name, sql_expressions
+from transformd.compiler.plan import Plan, check_name
+from transformd.compiler.sql_options import sql_expressions
 from transformd.compiler.statement import Statement
 from transformd.engine.compiled import CompiledTransform
 from transformd.engine.deploy import exposure

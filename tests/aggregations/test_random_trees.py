@@ -101,7 +101,7 @@ GROUPS = {
 
 
 @pytest.mark.parametrize("grouping", GROUPS)
-@pytest.mark.wide(after=1)
+@pytest.mark.wide(after=2)
 def test_pivot_follows_random_changes(db, capture, grouping):
     rng = random.Random(f"{capture} {grouping}")
     rows, group = filled(db, rng, 60), GROUPS[grouping](rng)

@@ -89,7 +89,6 @@ def check_every_way(db, folder, table, config, aggs):
         pytest.param("triggers", "new", "excluded", marks=pytest.mark.wide),
     ],
 )
-@pytest.mark.wide(after=1)
 def test_tables(db, tmp_path, capture, table, dest):
     create(db, table, [])
     aggs = aggregations({"field": "v"})
@@ -101,7 +100,7 @@ def test_tables(db, tmp_path, capture, table, dest):
 
 
 @pytest.mark.parametrize("are_renamed", [False, True])
-@pytest.mark.wide
+@pytest.mark.wide(after=1)
 def test_columns(db, tmp_path, are_renamed):
     """Apart, since SQL that names one renamed column has all of them in a scope of its own."""
     names = [n for n in our_names() if (Column(n, "", "").alias != n) == are_renamed]

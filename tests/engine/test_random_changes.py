@@ -101,7 +101,7 @@ def measures(rows):
         if (c, s) != ("poll", "with no sync field")
     ],
 )
-@pytest.mark.wide(after=1)
+@pytest.mark.wide(after=4)
 def test_destination_follows_random_changes(db, other_db, capture, shape):
     db.run(events.TABLE)
     db.run("ALTER TABLE ev ADD f float8, ADD tags text[], ADD updated_at timestamptz DEFAULT now()")

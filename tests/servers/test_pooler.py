@@ -74,7 +74,6 @@ def test_many_runs_beside_a_busy_client(db, other_db, pooled, capture, is_remote
 
 
 @pytest.mark.parametrize("through_pooler", [False, True], ids=["direct", "pooled"])
-@pytest.mark.wide(after=1)
 def test_another_daemon_takes_over_from_one_that_is_killed(db, request, tmp_path, through_pooler):
     url = request.getfixturevalue("pooled")(db) if through_pooler else db.url
     db.run(events.TABLE)

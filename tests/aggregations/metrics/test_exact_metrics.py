@@ -98,7 +98,6 @@ def rebuilding(rows):
     [(MERGING, merging), (REBUILDING, rebuilding)],
     ids=["merging", "rebuilding"],
 )
-@pytest.mark.wide(after=2)
 def test_metrics_follow_random_changes(db, setup, aggregations, calculate):
     capture, dest = setup
     for shown, rows in pivots.cells(db, dest, pivot(aggregations, capture)):

@@ -60,7 +60,6 @@ def scripted(tmp_path):
     return config
 
 
-@pytest.mark.wide(after=1)
 def test_scripts_follow_random_changes(db, setup, scripted):
     capture, dest = setup
     for shown, rows in pivots.cells(db, dest, scripted(TALLY, STEPS, capture)):

@@ -46,7 +46,6 @@ def raw_hashes(hashes):
     return frame(b"h", np.asarray(hashes).astype(">u4").tobytes())
 
 
-@pytest.mark.wide(after=1)
 def test_sketches_follow_random_changes(db, setup):
     capture, dest = setup
     aggregations = {

@@ -155,7 +155,6 @@ def test_so_is_one_that_has_written_nothing_yet(db, monkeypatch, is_kept):
 
 
 @with_and_without
-@pytest.mark.wide(after=1)
 def test_a_reader_that_the_triggers_stop_serving_is_dismissed(db, monkeypatch, is_kept):
     first, second = running(db, summing("first"), summing("second", "w"))
     if not is_kept:

@@ -88,7 +88,6 @@ def assert_exact(connection, config):
 
 
 @pytest.mark.parametrize("shape", cases(SHAPES, "by the sync field", "by another field"))
-@pytest.mark.wide(after=1)
 def test_with_triggers_it_equals_the_source_at_any_moment(db, shape):
     chance, quick, slow = writers(db, shape)
     db.run("DROP INDEX ev_ts_idx" if "index" in shape else "SELECT")
@@ -195,7 +194,6 @@ TREES = {
 @pytest.mark.parametrize(
     "tree", cases(TREES, "a shift and a selector", "series and sketches", "a zone for each row")
 )
-@pytest.mark.wide(after=1)
 def test_it_shows_what_the_next_checkpoint_publishes(db, tree):
     chance, writer, _ = writers(db, tree)
     transform = db.transform(live(**TREES[tree]))
@@ -260,7 +258,6 @@ CHAINS = {
 
 
 @pytest.mark.parametrize("name", cases(CHAINS, "of sums", "of series"))
-@pytest.mark.wide(after=1)
 def test_children_and_searches_have_what_their_ancestors_have_yet_to_apply(db, name):
     (chance, writer, _), (metrics, middle, last, aggs) = writers(db, name), CHAINS[name]
     chain = [
